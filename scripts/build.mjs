@@ -1,0 +1,58 @@
+// Bundles src/ into dist/. With --no-types it leaves out the library's declarations, which are slow.
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const root = join(import.meta.dirname, '..');
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const common = { absWorkingDir: root, bundle: true, outdir: 'dist', logLevel: 'warning' };
+const forNode = { ...common, platform: 'node', target: 'node20', packages: 'external' };
+const define = { PACKAGE_VERSION: JSON.stringify(version) };
+
+// What a stdio wrapper never needs stays out of its bundle and is imported on demand.
+const onDemand = { commands: 'commands/main.ts', remote: 'relay/http/remote.ts' };
+const leaveOutOnDemand = {
+  name: 'leave-out-on-demand',
+  setup(bundler) {
+    for (const [name, source] of Object.entries(onDemand)) {
+      const filter = new RegExp(`${source.split('/').slice(-2).join('/')}$`);
+      bundler.onResolve({ filter }, () => ({ path: `./${name}.js`, external: true }));
+    }
+  },
+};
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+await Promise.all([
+  // One CommonJS file starts faster than any ES module, and the wrapper starts once per server.
+  build({
+    ...forNode,
+    entryPoints: ['src/cli.ts'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    plugins: [leaveOutOnDemand],
+    define: { ...define, 'import.meta.dirname': '__dirname' },
+  }),
+  build({
+    ...forNode,
+    entryPoints: Object.entries({ ...onDemand, index: 'index.ts' }).map(([out, file]) => ({
+      in: `src/${file}`,
+      out,
+    })),
+    format: 'esm',
+    splitting: true,
+    define,
+  }),
+  build({
+    ...common,
+    entryPoints: ['src/views/browser/*.entry.ts'],
+    outdir: 'dist/browser',
+    format: 'iife',
+    minify: true,
+  }),
+]);
+
+if (!process.argv.includes('--no-types')) {
+  const tsc = join(root, 'node_modules/typescript/bin/tsc');
+  execFileSync(process.execPath, [tsc, '-p', 'tsconfig.types.json'], { cwd: root, stdio: 'inherit' });
+}

@@ -1,0 +1,17 @@
+// Makes a fresh clone runnable: installs the dependencies if they are missing, then builds.
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+const root = join(import.meta.dirname, '..');
+
+if (existsSync(join(root, 'node_modules/esbuild'))) {
+  await import('./build.mjs');
+} else {
+  // A global install from a git URL passes its own settings down, and they would send the tools elsewhere.
+  const inherited = /^npm_config_(global|prefix|location|dry_run)$/i;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
+  // `npm ci` ends by running this script again as `prepare`, which builds. Its talk goes to stderr
+  // because `npm pack` prints the tarball's name on stdout.
+  execSync('npm ci --include=dev', { cwd: root, env, stdio: ['ignore', 2, 2] });
+}
