@@ -1,0 +1,30 @@
+import { hash, randomBytes } from 'node:crypto';
+import { existsSync, linkSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { codeOf } from '../user-error.ts';
+import { privateFile, replaceFile } from './store.ts';
+
+export const keyFile = (store: string) => privateFile(store, 'key');
+
+function createKey(file: string): void {
+  const draft = `${file}.${process.pid}.new`;
+  replaceFile(draft, randomBytes(32).toString('hex'));
+  try {
+    // Of many wrappers that start at once, one link succeeds, and all read that key whole.
+    linkSync(draft, file);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') renameSync(draft, file);
+  }
+  rmSync(draft, { force: true });
+}
+
+/**
+ * A hash keyed with the store's own key, since a plain one gives up a short secret to guessing.
+ * Only 64 bits are kept, so the length extension that HMAC guards against cannot be done.
+ */
+export function keyedHash(store: string): (text: string) => string {
+  const file = keyFile(store);
+  if (!existsSync(file)) createKey(file);
+  return hashWith(readFileSync(file, 'utf8').trim());
+}
+
+export const hashWith = (key: string) => (text: string) => hash('sha256', key + text).slice(0, 16);

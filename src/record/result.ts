@@ -1,0 +1,77 @@
+import { type DescribedArgs, maskHead, type Privacy } from './args.ts';
+import type { CallRecord } from './call.ts';
+import { cutText } from './cut.ts';
+import { stringifyExact } from './exact-json.ts';
+import { asArray, asObject, asString, isObject, type Json } from './json.ts';
+import { maskText } from './mask.ts';
+import { findMismatch } from './mismatch.ts';
+import { outcomeOfText } from './outcome.ts';
+
+const ERROR_HEAD_LENGTH = 200;
+
+/** A result, whether it came over the wire or from a transcript. */
+export interface Result {
+  text: string;
+  /** Content that is not text, such as images, spelt out only to be measured and hashed. */
+  other?: string;
+  /** The server or the client marked it as an error. */
+  flagged: boolean;
+  code?: number;
+}
+
+export type ResultFields = Pick<
+  CallRecord,
+  'outcome' | 'result_bytes' | 'result_hash' | 'error_code' | 'error_head' | 'mismatch'
+>;
+
+/** Reads the `result` of a `tools/call`. */
+export function toolResult(result: Json | undefined): Result {
+  const { content, structuredContent, toolResult: firstRevision, isError } = asObject(result);
+  const texts: string[] = [];
+  let other = '';
+  for (const block of typeof content === 'string' ? [{ text: content }] : asArray(content)) {
+    const text = asString(asObject(block).text);
+    if (text === undefined) other += spell(block);
+    else texts.push(text);
+  }
+  // Structured content normally repeats the text, so it counts only where there is none.
+  const structured = structuredContent ?? firstRevision;
+  const text = texts.join('\n') || (structured === undefined ? '' : spell(structured));
+  return { text, other, flagged: isError === true };
+}
+
+/** Reads the `error` of a JSON-RPC response. */
+export function rpcError(error: Json | undefined): Result {
+  const { message, code } = asObject(error);
+  const text = asString(isObject(error) ? message : error) ?? '';
+  return { text, flagged: true, code: typeof code === 'number' ? code : undefined };
+}
+
+function spell(value: Json): string {
+  try {
+    return stringifyExact(value);
+  } catch {
+    return '[nested too deeply]';
+  }
+}
+
+/** All that is kept of a result: its size, a keyed hash and, of a failure, a masked head. */
+export function describeResult(result: Result, args: DescribedArgs, privacy: Privacy): ResultFields {
+  const { text, other = '', flagged, code } = result;
+  const read = flagged ? 'error' : outcomeOfText(text);
+  const fields: ResultFields = {
+    outcome: read === 'empty' && other ? 'ok' : read,
+    result_bytes: Buffer.byteLength(text) + other.length,
+    result_hash: privacy.hash(text + other),
+    error_code: code,
+  };
+  // Errors quote arguments, so a user who keeps no values keeps no error text either.
+  if (privacy.args === 'keys') return fields;
+  if (read === 'error' || read === 'soft_error') {
+    fields.error_head = cutText(maskHead(text, args.secrets), ERROR_HEAD_LENGTH);
+  } else if (read === 'ok') {
+    const mismatch = findMismatch(args.fields.args_summary, text);
+    if (mismatch) fields.mismatch = { ...mismatch, got: maskText(mismatch.got, args.secrets) };
+  }
+  return fields;
+}

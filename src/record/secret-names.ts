@@ -1,0 +1,54 @@
+import { wordSet, wordsOf } from './words.ts';
+
+const SECRET_LAST = wordSet(`
+  pass pwd pw pin otp totp cvv cvc ssn pat jwt bearer auth authorization authentication cookie cookies
+  credential credentials creds signature sig mnemonic dsn sessionid sessid phpsessid jsessionid`);
+const SECRET_ANYWHERE =
+  /passw(?:or)?d|passphrase|passcode|secrets?$|(?:api|access|private|secret|auth)key|パスワード|密码/;
+const SECRET_PAIRS = wordSet(`
+  card-number credit-card seed-phrase recovery-code recovery-phrase auth-code authorization-code auth-header
+  security-code verification-code otp-code pin-code mfa-code backup-code`);
+const SECRET_KEY_KINDS = wordSet(`
+  api access private secret signing encryption decryption license licence master auth session client
+  account subscription functions app application service role admin ssh deploy shared consumer hmac aes
+  stripe openai anthropic`);
+const PLAIN_KEY_KINDS = wordSet('public primary foreign sort partition issue project cache object bucket');
+const PLAIN_TOKEN_KINDS = wordSet(`
+  page next prev previous continuation pagination cursor sync delta progress idempotency
+  max min stop eos bos pad per from to base quote`);
+// `secret_name` and `password_file` say where a secret is, not what it is.
+const ABOUT_A_SECRET = wordSet(`
+  name names id ids arn path file dir url uri type length count policy ref version enabled required field
+  label mode expiry expires at stdin env`);
+const HOLDER = wordSet('value string str data pem hex base b header');
+
+function judge(name: string): boolean {
+  const words = wordsOf(name);
+  while (words.length > 1 && HOLDER.has(words.at(-1) as string)) words.pop();
+  const last = words.at(-1) ?? '';
+  const before = words.at(-2) ?? '';
+  if (ABOUT_A_SECRET.has(last) || name === 'PWD') return false;
+  if (SECRET_LAST.has(last) || SECRET_PAIRS.has(`${before}-${last}`)) return true;
+  if (words.some((word) => SECRET_ANYWHERE.test(word))) return true;
+  if (last.endsWith('token')) return !PLAIN_TOKEN_KINDS.has(before) && !/^(?:page|next)/.test(last);
+  if (last === 'tokens' || last === 'keys') return before !== 'session' && SECRET_KEY_KINDS.has(before);
+  if (last !== 'key') return false;
+  // A lower-case `key` is an identifier, as in S3. In an environment variable it is a credential.
+  return SECRET_KEY_KINDS.has(before) || (name === name.toUpperCase() && !PLAIN_KEY_KINDS.has(before));
+}
+
+const MAX_REMEMBERED = 2000;
+const MAX_NAME_LENGTH = 100;
+const remembered = new Map<string, boolean>();
+
+/** Whether an argument, header, flag or variable of this name holds a secret. */
+export function isSecretName(name: string): boolean {
+  if (name.length > MAX_NAME_LENGTH) return judge(name.slice(-MAX_NAME_LENGTH));
+  let secret = remembered.get(name);
+  if (secret === undefined) {
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+    secret = judge(name);
+    remembered.set(name, secret);
+  }
+  return secret;
+}
