@@ -1,0 +1,63 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../package.ts';
+import { codeOf, messageOf } from '../user-error.ts';
+import { warn } from '../views/terminal.ts';
+
+// Only the command that runs is loaded: some need libraries that are slow to import.
+const commands: Record<string, () => Promise<{ command: Command }>> = {
+  install: () => import('./install.ts'),
+  uninstall: () => import('./uninstall.ts'),
+  scan: () => import('./scan.ts'),
+  doctor: () => import('./doctor.ts'),
+  import: () => import('./import.ts'),
+  report: () => import('./report.ts'),
+  calls: () => import('./calls.ts'),
+  explain: () => import('./explain.ts'),
+  label: () => import('./label.ts'),
+  review: () => import('./review.ts'),
+  query: () => import('./query.ts'),
+  dashboard: () => import('./dashboard.ts'),
+  export: () => import('./export.ts'),
+  sync: () => import('./sync.ts'),
+  prune: () => import('./prune.ts'),
+  wrap: () => import('./wrap.ts'),
+  login: () => import('./login.ts'),
+};
+
+const FIRST_STEPS = `
+First steps:
+  $ mcp-attrib import && mcp-attrib report   # from the transcripts you have
+  $ mcp-attrib install                       # log every call from now on
+  $ mcp-attrib scan                          # find tool names that collide`;
+
+const SYSTEM_FIXES: Record<string, string> = {
+  ENOSPC: 'Free some disk space and run this again.',
+  SQLITE_FULL: 'Free some disk space and run this again.',
+  EACCES: 'Check its owner and permissions.',
+  EROFS: 'Choose a place that can be written to.',
+  ENOTDIR: 'Part of that path is a file, not a folder.',
+};
+
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` has seen enough.
+  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? process.exitCode : 2));
+
+  const program = new Command('mcp-attrib')
+    .description('Log which MCP server got each tool call, and find the calls that went astray.')
+    .version(version)
+    .addHelpText('after', FIRST_STEPS)
+    .showHelpAfterError('Run it with --help for the options and examples.')
+    .exitOverride();
+  const named = Object.entries(commands).filter(([name]) => name === args[0]);
+  try {
+    for (const [, load] of named.length > 0 ? named : Object.entries(commands)) {
+      program.addCommand((await load()).command.copyInheritedSettings(program));
+    }
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+  } catch (error) {
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+    if (error instanceof CommanderError) return;
+    warn([messageOf(error), SYSTEM_FIXES[codeOf(error) ?? '']].filter(Boolean).join('\n'));
+    if (process.env.MCP_ATTRIB_DEBUG) console.error(error);
+  }
+}

@@ -1,0 +1,5 @@
+import { defineCommand } from './define.ts';
+
+export const command = defineCommand('uninstall', 'not built yet', []).action(() => {
+  throw new Error('uninstall is not built yet');
+});

@@ -1,0 +1,31 @@
+import { createRequire } from 'node:module';
+import type BetterSqlite3 from 'better-sqlite3';
+import { packageFile } from '../package.ts';
+import { messageOf, UserError } from '../user-error.ts';
+
+export type Database = BetterSqlite3.Database;
+
+// Version 13 ships its binaries but crashes Node 20, which gets version 12 under an alias.
+const driver = Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3' : 'better-sqlite3-node20';
+
+let loaded: typeof BetterSqlite3 | undefined;
+
+function loadDriver(): typeof BetterSqlite3 {
+  try {
+    const Driver: typeof BetterSqlite3 = createRequire(packageFile('package.json'))(driver);
+    // The native part loads only with the first database.
+    new Driver(':memory:').close();
+    return Driver;
+  } catch (error) {
+    throw new UserError(
+      `SQLite cannot load on Node ${process.versions.node}: ${messageOf(error).split('\n')[0]}\n` +
+        'Use Node 22 or later, which needs no build, or install again with --allow-scripts=better-sqlite3 ' +
+        `(or run \`npm rebuild\` in ${packageFile()}). Calls are still being logged.`,
+    );
+  }
+}
+
+export function openSqlite(file: string, options?: BetterSqlite3.Options): Database {
+  loaded ??= loadDriver();
+  return new loaded(file, options);
+}

@@ -1,0 +1,1 @@
+export type { CallRecord, Outcome } from './record/call.ts';

@@ -1,0 +1,137 @@
+import type { SessionLog } from '../log/session-log.ts';
+import { type DescribedArgs, describeArgs, type Privacy } from '../record/args.ts';
+import type { CallRecord } from '../record/call.ts';
+import { asObject, asString, type JsonObject } from '../record/json.ts';
+import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../record/result.ts';
+import { clientIds } from './client-ids.ts';
+import type { RequestId } from './messages.ts';
+
+// Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
+const MAX_OPEN_CALLS = 100_000;
+
+export interface OpenCall {
+  record: CallRecord;
+  args: DescribedArgs;
+  startedAt: number;
+  task?: string;
+  /** A task that is known to be over, for a client that never fetches its result. */
+  lastKnown?: ResultFields;
+}
+
+/** Follows each logical call from its request to its outcome, through tasks and repeats, as one record. */
+export class Calls {
+  private count = 0;
+  private readonly open = new Set<OpenCall>();
+  private readonly tasks = new Map<string, OpenCall>();
+  private readonly awaitingInput = new Map<OpenCall, string | undefined>();
+
+  constructor(
+    private readonly log: SessionLog,
+    private readonly privacy: Privacy,
+  ) {}
+
+  get anyOpen(): boolean {
+    return this.open.size > 0;
+  }
+
+  start(id: RequestId | undefined, params: JsonObject, tool: string, rules: string[] | undefined): OpenCall {
+    const args = describeArgs(params.arguments, this.privacy);
+    const resumed = this.awaitingInput.size > 0 && this.resume(tool, args, params);
+    if (resumed) return resumed;
+
+    const { session } = this.log;
+    const ids = clientIds(params);
+    // Every field is set here, so that all records share one shape and one order.
+    const record: CallRecord = {
+      v: 1,
+      ts: new Date().toISOString(),
+      server_name: session.server_name,
+      tool_name: tool,
+      args_summary: args.fields.args_summary,
+      outcome: 'unanswered',
+      duration_ms: undefined,
+      result_bytes: undefined,
+      client: session.client,
+      session: session.session,
+      id: `${session.session}-${++this.count}`,
+      project: session.project,
+      exposed_name: params.name === tool ? undefined : asString(params.name),
+      request_id: id?.toString(),
+      client_call_id: ids.client_call_id,
+      conversation_id: ids.conversation_id,
+      traceparent: ids.traceparent,
+      catalog_hash: session.catalog_hash,
+      args_hash: args.fields.args_hash,
+      result_hash: undefined,
+      masked: args.fields.masked,
+      cut: args.fields.cut,
+      rules,
+      error_code: undefined,
+    };
+    const call = { record, args, startedAt: performance.now() };
+    this.open.add(call);
+    this.log.callStarted(record);
+    if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
+    return call;
+  }
+
+  /** After `input_required` the client sends the same call again, under a new id. */
+  private resume(tool: string, args: DescribedArgs, params: JsonObject): OpenCall | undefined {
+    if (params.inputResponses === undefined && params.requestState === undefined) return undefined;
+    for (const [call, state] of this.awaitingInput) {
+      const same = call.record.tool_name === tool && call.record.args_hash === args.fields.args_hash;
+      if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
+    }
+    return undefined;
+  }
+
+  /** The response to `tools/call` or to `tasks/result`. */
+  answered(call: OpenCall, response: JsonObject): void {
+    const result = asObject(response.result);
+    const task = result.resultType === 'task' && !result.task ? result : asObject(result.task);
+    if (result.resultType === 'input_required') this.awaitingInput.set(call, asString(result.requestState));
+    else if (typeof task.taskId === 'string' && !call.task) {
+      call.task = task.taskId;
+      this.tasks.set(task.taskId, call);
+      this.taskChanged(task);
+    } else if (typeof response.unreadBytes === 'number') {
+      this.finish(call, { outcome: result.isError ? 'error' : 'ok', result_bytes: response.unreadBytes });
+    } else
+      this.finish(call, this.describe(call, response.error ? rpcError(response.error) : toolResult(result)));
+  }
+
+  ofTask(taskId: unknown): OpenCall | undefined {
+    return this.tasks.get(taskId as string);
+  }
+
+  /** A task's state, from a poll or a notification. Since 2026-07-28 it carries the outcome too. */
+  taskChanged(task: JsonObject): void {
+    const call = this.ofTask(task.taskId);
+    if (!call) return;
+    if (task.status === 'cancelled') this.finish(call, { outcome: 'cancelled' });
+    if (task.status !== 'completed' && task.status !== 'failed') return;
+    if (task.result || task.error) this.answered(call, task);
+    else if (task.status === 'completed') call.lastKnown = { outcome: 'unknown' };
+    else call.lastKnown = this.describe(call, { text: asString(task.statusMessage) ?? '', flagged: true });
+  }
+
+  finish(call: OpenCall, fields: ResultFields, timed = true): void {
+    if (!this.open.delete(call)) return;
+    if (call.task) this.tasks.delete(call.task);
+    this.awaitingInput.delete(call);
+    if (timed) call.record.duration_ms = Math.round((performance.now() - call.startedAt) * 10) / 10;
+    this.log.callEnded(Object.assign(call.record, fields));
+  }
+
+  giveUpAll(): void {
+    for (const call of this.open) this.giveUp(call);
+  }
+
+  private giveUp(call: OpenCall): void {
+    this.finish(call, call.lastKnown ?? { outcome: 'unanswered' }, false);
+  }
+
+  private describe(call: OpenCall, result: Result): ResultFields {
+    return describeResult(result, call.args, this.privacy);
+  }
+}

@@ -1,0 +1,73 @@
+import { loadCatalog } from '../log/catalogs.ts';
+import type { SessionLog } from '../log/session-log.ts';
+import { type Tool, toolsIn } from '../record/catalog.ts';
+import { asString, type JsonObject } from '../record/json.ts';
+import { matchesGlob } from '../rules/glob.ts';
+import type { WatchOptions } from './options.ts';
+
+// A server whose cursors never end must not fill the wrapper's memory.
+const MAX_TOOLS = 50_000;
+
+/** Puts the pages of `tools/list` together, and knows the server's current tools. */
+export class Listing {
+  private names = new Set<string>();
+  private unfinished?: { cursor: string; tools: Tool[] };
+  private triedRecalling = false;
+
+  constructor(
+    private readonly log: SessionLog,
+    private readonly options: WatchOptions,
+    private readonly secrets: readonly string[],
+  ) {}
+
+  /** Takes the page asked for with `cursor`. Returns whether it completed a list, which is then stored. */
+  page(cursor: string | undefined, result: JsonObject): boolean {
+    const earlier =
+      cursor === undefined ? [] : this.unfinished?.cursor === cursor ? this.unfinished.tools : undefined;
+    if (!earlier || !Array.isArray(result.tools)) return false;
+    const tools = earlier.concat(toolsIn(result.tools));
+    const next = asString(result.nextCursor);
+    this.unfinished = next === undefined || tools.length > MAX_TOOLS ? undefined : { cursor: next, tools };
+    if (next !== undefined) return false;
+    const distinct = [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+    this.adopt(distinct, this.log.storeCatalog(distinct, this.secrets), undefined);
+    return true;
+  }
+
+  changed(): void {
+    if (this.log.session.catalog_hash) this.log.update({ catalog_outdated: true });
+  }
+
+  /** For a client that works from a cached list: takes the one that this entry gave last time. */
+  recall(): void {
+    if (this.triedRecalling || this.log.session.catalog_hash) return;
+    this.triedRecalling = true;
+    const hash = this.log.rememberedCatalog();
+    const tools = loadCatalog(this.log.store, hash);
+    if (tools) this.adopt(tools, hash, true);
+  }
+
+  /** The server's own name for a tool. Bare names stay valid, since MCP Apps call tools by them. */
+  ownName(exposed: string): string {
+    const { prefix } = this.options;
+    if (!prefix || !exposed.startsWith(prefix)) return exposed;
+    const stripped = exposed.slice(prefix.length);
+    return this.names.has(exposed) && !this.names.has(stripped) ? exposed : stripped;
+  }
+
+  private adopt(tools: Tool[], catalog_hash: string | undefined, catalog_remembered: true | undefined): void {
+    this.names = new Set(tools.map(({ name }) => name));
+    const { hide, only } = this.options;
+    const listedIn = (patterns: string[], name: string) =>
+      patterns.some((pattern) => matchesGlob(pattern, name));
+    const hidden = [...this.names].filter(
+      (name) => listedIn(hide, name) || (only.length > 0 && !listedIn(only, name)),
+    );
+    this.log.update({
+      catalog_hash,
+      catalog_remembered,
+      catalog_outdated: undefined,
+      hidden: hidden.length > 0 ? hidden : undefined,
+    });
+  }
+}

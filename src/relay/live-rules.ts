@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import { readRules, rulesFile } from '../log/rules-file.ts';
+import type { JsonObject } from '../record/json.ts';
+import { coversTool, matchesArgs, type Rule } from '../rules/rule.ts';
+import { messageOf, UserError } from '../user-error.ts';
+
+const RECHECK_MS = 100;
+
+/** The user's rules, which take effect without a restart. A broken edit leaves the earlier ones in force. */
+export class LiveRules {
+  private rules: Rule[] = [];
+  private version = '';
+  private checkedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly store: string,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  matching(tool: string, args: JsonObject): Rule[] {
+    if (performance.now() - this.checkedAt > RECHECK_MS) this.reload();
+    return this.rules.filter((rule) => coversTool(rule, tool) && matchesArgs(rule, args));
+  }
+
+  private reload(): void {
+    this.checkedAt = performance.now();
+    try {
+      const stat = statSync(rulesFile(this.store), { throwIfNoEntry: false });
+      const version = `${stat?.mtimeMs} ${stat?.size}`;
+      if (version === this.version) return;
+      this.version = version;
+      this.rules = readRules(this.store);
+    } catch (error) {
+      // A store that cannot be read at all has had its one warning already.
+      if (error instanceof UserError) this.warn(messageOf(error));
+    }
+  }
+}

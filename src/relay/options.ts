@@ -1,0 +1,103 @@
+import { resolve } from 'node:path';
+import { prefixFault, sanitisePrefix } from '../collisions/prefix.ts';
+import { storeDir } from '../log/store.ts';
+import { UserError } from '../user-error.ts';
+
+/** What decides how calls are logged and guarded, whatever carries them. */
+export interface WatchOptions {
+  name: string;
+  store: string;
+  /** Sanitised. */
+  prefix?: string;
+  onCollision: 'warn' | 'block';
+  args: 'summary' | 'keys';
+  client?: string;
+  source?: string;
+  group?: string;
+  hide: string[];
+  only: string[];
+  sqlite: boolean;
+}
+
+export interface WrapOptions extends WatchOptions {
+  /** The server's command and arguments. Empty with `url`. */
+  command: string[];
+  url?: string;
+  /** Each is `HEADER=VARIABLE`. */
+  headerEnv: string[];
+}
+
+/** The wrapper reads these itself, to start without a library. `wrap --help` prints the same list. */
+export const WRAP_FLAGS: [usage: string, help: string][] = [
+  ['--name <name>', "the server's key in the client's config (required)"],
+  ['--prefix <prefix>', 'put this before every tool name'],
+  [
+    '--on-collision <warn|block>',
+    'block also stops calls to colliding names and calls that break a rule (default: warn)',
+  ],
+  ['--args <summary|keys>', 'keys logs no argument values (default: summary)'],
+  ['--sqlite', 'keep attrib.db up to date in the background'],
+  ['--client <id>', 'the client whose naming applies (default: from the handshake)'],
+  ['--source <config>', 'the config file that holds this entry'],
+  ['--group <name>', 'servers of one group are peers (default: servers of one parent process)'],
+  ['--hide <tool>', 'a tool that the client filters out, so that it has no rivals (repeatable)'],
+  ['--only <tool>', 'the client filters out all but these (repeatable)'],
+  ['--url <url>', 'a remote server, in place of a command'],
+  ['--header-env <HEADER=VARIABLE>', 'send a header whose value is in the environment (repeatable)'],
+  ['--store <dir>', 'the store (default: $MCP_ATTRIB_STORE or ~/.mcp-attrib)'],
+];
+
+const usageError = (cause: string) =>
+  new UserError(`${cause}. Usage: mcp-attrib wrap --name NAME [OPTION…] -- COMMAND [ARG…]`);
+
+function readFlags(words: string[]): { flags: Map<string, string[]>; command: string[] } {
+  const flags = new Map<string, string[]>();
+  const rest = [...words];
+  while (rest[0]?.startsWith('-')) {
+    const [flag = '', attached] = (rest.shift() as string).split(/=(.*)/s);
+    if (flag === '--') break;
+    const usage = WRAP_FLAGS.find(([usage]) => usage.split(' ')[0] === flag)?.[0];
+    if (!usage) throw usageError(`unknown option ${flag}`);
+    const value = usage.includes('<') ? (attached ?? rest.shift()) : '';
+    if (value === undefined || value === '--') throw usageError(`${flag} needs a value`);
+    flags.set(flag, [...(flags.get(flag) ?? []), value]);
+  }
+  return { flags, command: rest };
+}
+
+export function checkedPrefix(raw: string | undefined): string | undefined {
+  if (!raw) return undefined;
+  const fault = prefixFault(raw);
+  if (fault) throw new UserError(`the prefix "${raw}" ${fault}. Choose one such as "gh_".`);
+  return sanitisePrefix(raw);
+}
+
+/** Reads the words after `wrap`. */
+export function parseWrapOptions(words: string[]): WrapOptions {
+  const { flags, command } = readFlags(words);
+  const one = (flag: string) => flags.get(flag)?.at(-1);
+  const choice = <T extends string>(flag: string, choices: [T, ...T[]]): T => {
+    const value = (one(flag) ?? choices[0]) as T;
+    if (!choices.includes(value)) throw usageError(`${flag} takes ${choices.join(' or ')}`);
+    return value;
+  };
+  const [name, url, source] = [one('--name'), one('--url'), one('--source')];
+  if (!name) throw usageError('--name is required');
+  if (!url === !command[0]) throw usageError('give either a command or --url');
+  return {
+    name,
+    command,
+    url,
+    store: storeDir(one('--store')),
+    prefix: checkedPrefix(one('--prefix')),
+    onCollision: choice('--on-collision', ['warn', 'block']),
+    args: choice('--args', ['summary', 'keys']),
+    client: one('--client'),
+    source: source && resolve(source),
+    group: one('--group'),
+    hide: flags.get('--hide') ?? [],
+    only: flags.get('--only') ?? [],
+    sqlite: flags.has('--sqlite'),
+    headerEnv: flags.get('--header-env') ?? [],
+  };
+}

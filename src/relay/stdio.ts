@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { knownSecrets } from '../record/known-secrets.ts';
+import { maskText } from '../record/mask.ts';
+import type { EndReason } from '../record/session.ts';
+import { codeOf } from '../user-error.ts';
+import type { WrapOptions } from './options.ts';
+import { connect } from './pipes.ts';
+import { ServerProcess } from './server-process.ts';
+import { Watcher, warn } from './watcher.ts';
+
+// A client gives a server two seconds after closing its stdin, and two more after SIGTERM.
+const TERM_AFTER_MS = 2000;
+const STALLED_AFTER_MS = 10_000;
+const POLL_MS = 10;
+const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+function failToStart(watcher: Watcher, { name, command }: WrapOptions, error: unknown): never {
+  const missing = codeOf(error) === 'ENOENT';
+  const fix = missing
+    ? 'was not found. Check PATH, or give its full path'
+    : `cannot be run (${codeOf(error)}). Check its permissions`;
+  warn(`cannot start ${name}: the command "${maskText(command[0] ?? '')}" ${fix}.`);
+  watcher.end({ end_reason: 'start_failed' });
+  process.exit(missing ? 127 : 126);
+}
+
+/** Waits until the client has all that the server wrote. A client that is leaving must keep reading. */
+async function drain(fromServer: Readable, patience: () => number): Promise<void> {
+  let unread = -1;
+  let progressAt = performance.now();
+  for (let idlePolls = 0; idlePolls < 2; await sleep(POLL_MS)) {
+    // A process that left the group may hold the pipe open, so silence counts as its end.
+    const waiting = process.stdout.writable ? process.stdout.writableLength + fromServer.readableLength : 0;
+    if (waiting === 0 && fromServer.closed) return;
+    idlePolls = waiting === 0 ? idlePolls + 1 : 0;
+    if (waiting !== unread) [unread, progressAt] = [waiting, performance.now()];
+    else if (performance.now() - progressAt > patience()) break;
+  }
+  if (!fromServer.closed) await once(fromServer.destroy(), 'close');
+}
+
+function exitAs(code: number | null, signal: NodeJS.Signals | null): never {
+  if (signal) {
+    process.removeAllListeners(signal);
+    process.kill(process.pid, signal);
+  }
+  process.exit(code ?? 128 + constants.signals[signal ?? 'SIGKILL']);
+}
+
+/** Runs the server as a child, relays its stdio, and exits as it did. */
+export async function relayStdio(options: WrapOptions): Promise<never> {
+  const watch = () => new Watcher(options, 'stdio', knownSecrets(process.env, options.command));
+  // Without a prefix to claim, the server starts first and boots while the log is being opened.
+  const early = options.prefix ? watch() : undefined;
+  await early?.claimPrefix();
+  const server = new ServerProcess(options.command);
+  const { child } = server;
+
+  let asked: EndReason | undefined;
+  let signalled = false;
+  for (const signal of SIGNALS) {
+    process.on(signal, () => {
+      asked ??= 'signal';
+      signalled = true;
+      server.stop(signal);
+    });
+  }
+  const watcher = early ?? watch();
+  const exited = once(child, 'exit').catch((error) => failToStart(watcher, options, error));
+
+  const clientLeft = () => {
+    asked ??= 'client_closed';
+    child.stdin.end();
+    const grace = setTimeout(() => server.stop(), TERM_AFTER_MS);
+    // A server that is only waiting for the client to read a long reply is not ignoring the end of input.
+    process.stdout.on('drain', () => watcher.hasOpenCalls && grace.refresh());
+  };
+  const client = { input: process.stdin, output: process.stdout };
+  connect(client, { input: child.stdout, output: child.stdin }, watcher, options.prefix !== undefined).then(
+    clientLeft,
+  );
+  process.stdout.once('error', clientLeft);
+
+  const [code, signal] = await exited;
+  const end_reason = asked ?? 'server_exited';
+  await server.stop();
+  await drain(child.stdout, () =>
+    signalled ? TERM_AFTER_MS / 4 : asked ? STALLED_AFTER_MS : Number.POSITIVE_INFINITY,
+  );
+  watcher.end({ end_reason, exit_code: code ?? undefined, exit_signal: signal ?? undefined });
+  return exitAs(code, signal);
+}

@@ -1,0 +1,64 @@
+import { rivalKey } from '../collisions/predicate.ts';
+import { MORE, wasCut } from '../record/cut.ts';
+import { isObject, type Json, type JsonObject } from '../record/json.ts';
+import { MASK } from '../record/mask.ts';
+import { matchesGlob } from './glob.ts';
+
+/** Calls of `tool` whose arguments match `args` belong on `server`. */
+export interface Rule {
+  /** Derived from the pattern, so that a record can say which patterns its full arguments matched. */
+  id: string;
+  tool: string;
+  /** By argument, or by a dotted path into one: patterns of which any may match. */
+  args: Record<string, string[]>;
+  server: string;
+}
+
+export const coversTool = (rule: Rule, tool: string) => matchesGlob(rivalKey(rule.tool), rivalKey(tool));
+
+/**
+ * A rule that names its tool holds everywhere. One with a wildcard only chooses among the servers that
+ * offer the tool, or `owner=acme` would claim the calls of every server with an `owner` argument.
+ */
+export const appliesAmong = (rule: Rule, servers: string[]) =>
+  !rule.tool.includes('*') || servers.includes(rule.server);
+
+export function describeRule({ tool, args, server }: Rule): string {
+  const conditions = Object.entries(args).map(([key, patterns]) => `${key}=${patterns.join('|')}`);
+  const calls = tool === '*' ? 'a call' : tool;
+  return `${[calls, conditions.join(', ')].filter(Boolean).join(' with ')} belongs on ${server}`;
+}
+
+function valuesAt(args: JsonObject, path: string): Json[] {
+  let values: Json[] = [args];
+  for (const key of Object.hasOwn(args, path) ? [path] : path.split('.')) {
+    values = values.flatMap((value) => {
+      if (!isObject(value)) return typeof value === 'string' && wasCut(value) ? [value] : [];
+      return (Object.hasOwn(value, key) ? value[key] : value[MORE]) ?? [];
+    });
+  }
+  return values.filter((value) => typeof value !== 'object');
+}
+
+const matchesAny = (patterns: string[], text: string) =>
+  patterns.some((pattern) => matchesGlob(pattern.toLowerCase(), text.toLowerCase()));
+
+export const matchesArgs = (rule: Rule, args: JsonObject) =>
+  Object.entries(rule.args).every(([path, patterns]) =>
+    valuesAt(args, path).some((value) => matchesAny(patterns, String(value))),
+  );
+
+const IS_ONLY_A_TYPE = /^\[(?:string|number|boolean|array|object|null)\]$/;
+
+/** As `matchesArgs`, but undefined where the answer lies in something that was masked or cut. */
+export function matchesSummary(rule: Rule, summary: JsonObject): boolean | undefined {
+  const answers = Object.entries(rule.args).map(([path, patterns]) => {
+    const top = summary[Object.hasOwn(summary, path) ? path : (path.split('.')[0] as string)];
+    if (typeof top === 'string' && IS_ONLY_A_TYPE.test(top)) return undefined;
+    const texts = valuesAt(summary, path).map(String);
+    const whole = texts.filter((text) => !wasCut(text) && !text.includes(MASK));
+    if (whole.some((text) => matchesAny(patterns, text))) return true;
+    return whole.length < texts.length ? undefined : false;
+  });
+  return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
+}
