@@ -1,0 +1,40 @@
+import { asArray, asObject } from '../record/json.ts';
+import type { Client } from './client.ts';
+import { API_LIMIT, safe } from './naming.ts';
+
+const stem = (server: string) => `mcp__${safe(server)}__`;
+
+const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:/Program Files/ClaudeCode',
+};
+
+export const claudeCode: Client = {
+  id: 'claude-code',
+  title: 'Claude Code',
+  announces: ['claude-code'],
+  naming: { toolName: ({ name }, tool) => stem(name) + safe(tool), limit: API_LIMIT },
+  layout: {
+    userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
+    projectFiles: ['.mcp.json'],
+    root: 'mcpServers',
+    types: { local: 'stdio', remote: 'http' },
+    variables: ['${V}'],
+    switchesOff(config, server, project) {
+      const { disabledMcpServers, disabledMcpjsonServers } = asObject(asObject(config.projects)[project]);
+      return [...asArray(disabledMcpServers), ...asArray(disabledMcpjsonServers)].includes(server);
+    },
+    rules: [
+      { at: 'permissions.deny', restricts: true, stem },
+      { at: 'permissions.ask', restricts: true, stem },
+      { at: 'hooks.PreToolUse.*.matcher', restricts: true, stem },
+      { at: 'permissions.allow', stem },
+      { at: 'projects.*.allowedTools', stem },
+    ],
+    ruleFiles: ({ home, env, platform }, project) => [
+      `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings*.json`,
+      `${project}/.claude/settings*.json`,
+      `${MANAGED[platform] ?? '/etc/claude-code'}/managed-settings.json`,
+    ],
+  },
+};

@@ -1,0 +1,29 @@
+import type { Client, Machine } from './client.ts';
+import { API_LIMIT, safe } from './naming.ts';
+
+const stem = (server: string) => `${safe(server.toLowerCase().replace(/\s/g, ''))}__`;
+
+const folder = ({ home, appData, platform, env }: Machine) =>
+  platform === 'win32'
+    ? `${appData}/Block/goose/config`
+    : `${env.XDG_CONFIG_HOME || `${home}/.config`}/goose`;
+
+export const goose: Client = {
+  id: 'goose',
+  title: 'Goose',
+  announces: ['goose'],
+  naming: { toolName: ({ name }, tool) => stem(name) + tool, limit: API_LIMIT, settles: 'overwrites' },
+  layout: {
+    userFiles: (machine) => [`${folder(machine)}/config.yaml`],
+    root: 'extensions',
+    keys: { command: 'cmd', env: 'envs', url: 'uri' },
+    needsArgs: true,
+    types: { local: 'stdio', remote: 'streamable_http' },
+    rules: [
+      { at: 'user.never_allow', restricts: true, stem },
+      { at: 'user.ask_before', restricts: true, stem },
+      { at: 'user.always_allow', stem },
+    ],
+    ruleFiles: (machine) => [`${folder(machine)}/permission.yaml`],
+  },
+};

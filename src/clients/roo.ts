@@ -1,0 +1,26 @@
+import type { Client } from './client.ts';
+import { safe, shortening } from './naming.ts';
+
+const part = (text: string) =>
+  safe(text.replace(/\s+/g, '_'), '')
+    .replace(/-+/g, '-')
+    .replace(/^(?=[\d-])/, '_');
+
+export const roo: Client = {
+  id: 'roo',
+  title: 'Roo Code',
+  announces: ['Roo Code'],
+  naming: {
+    ...shortening(({ name }, tool) => `mcp--${part(name)}--${part(tool)}`, 64),
+    settles: 'overwrites',
+  },
+  layout: {
+    userFiles: ({ appData }) => [
+      `${appData}/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json`,
+    ],
+    projectFiles: ['.roo/mcp.json'],
+    root: 'mcpServers',
+    types: { local: 'stdio', remote: 'streamable-http' },
+    variables: ['${env:V}'],
+  },
+};
