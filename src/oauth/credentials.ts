@@ -1,0 +1,73 @@
+import { rmSync } from 'node:fs';
+import { searchable } from '../record/known-secrets.ts';
+import type { Refusal } from '../relay/http/endpoint.ts';
+import type { Target } from '../relay/http/target.ts';
+import { whileLocked } from './lock.ts';
+import { type Login, loginFile, readLogin, saveLogin, secretsOfLogin } from './logins.ts';
+import { SignInRequired } from './sign-in-required.ts';
+
+const MARGIN_MS = 30_000;
+// RFC 6749's characters for a scope, less the backtick that ends a command shown in a message.
+const SCOPE = /\bscope=(?:"([ !#-[\]-_a-~]+)"|([\w:./-]+))/;
+
+function isExpiring({ tokens: { expires_in }, obtained }: Login): boolean {
+  const lifetime = (expires_in || Number.POSITIVE_INFINITY) * 1000;
+  return Date.now() > obtained + lifetime - Math.min(MARGIN_MS, lifetime / 10);
+}
+
+/** An entry's stored login, as any number of wrappers share it. It never starts a sign-in. */
+export class Credentials {
+  refreshing?: Promise<Login | undefined>;
+  private readonly file: string;
+  private lastToken?: string;
+
+  constructor(
+    private readonly target: Target,
+    private readonly store: string,
+  ) {
+    this.file = loginFile(store, target.name, target.url);
+  }
+
+  /** Read for each request, so that a new sign-in takes effect without a restart. */
+  current(): Login | undefined | Promise<Login | undefined> {
+    const login = this.read();
+    return login?.tokens.refresh_token && isExpiring(login) ? this.replace(login) : login;
+  }
+
+  /** The login that follows `stale`, or undefined if only a sign-in can give one. */
+  replace(stale: Login): Promise<Login | undefined> {
+    this.refreshing ??= whileLocked(this.file, () => this.refresh(stale)).finally(() => {
+      this.refreshing = undefined;
+    });
+    return this.refreshing;
+  }
+
+  /** What to tell the user, if signing in would mend this refusal. */
+  signInFor({ status, challenge = '' }: Refusal, login: Login | undefined): SignInRequired | undefined {
+    if (status === 401) return new SignInRequired(this.target, this.store);
+    if (!challenge.includes('insufficient_scope')) return undefined;
+    const [, quoted, bare] = SCOPE.exec(challenge) ?? [];
+    const scopes = new Set(`${login?.tokens.scope ?? ''} ${quoted ?? bare ?? ''}`.split(' ').filter(Boolean));
+    return new SignInRequired(this.target, this.store, [...scopes].join(' '));
+  }
+
+  private read(): Login | undefined {
+    const login = readLogin(this.file);
+    if (login && login.tokens.access_token !== this.lastToken) {
+      this.lastToken = login.tokens.access_token;
+      this.target.secrets.push(...searchable(secretsOfLogin(login)));
+    }
+    return login;
+  }
+
+  private async refresh(stale: Login): Promise<Login | undefined> {
+    const login = this.read();
+    // Another wrapper has done it while this one waited for the lock.
+    if (login?.obtained !== stale.obtained) return login;
+    if (!login.tokens.refresh_token) return undefined;
+    const tokens = await (await import('./refresh.ts')).refreshTokens(this.target, login);
+    if (tokens) saveLogin(this.file, { ...login, tokens, obtained: Date.now() });
+    else rmSync(this.file, { force: true });
+    return this.read();
+  }
+}

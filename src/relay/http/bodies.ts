@@ -1,0 +1,74 @@
+import type { Readable } from 'node:stream';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { Reply } from './request.ts';
+
+/** A message is held until it is whole, so one that never ends must not fill the memory. */
+const MAX_MESSAGE_BYTES = 256 << 20;
+
+export class TooLarge extends Error {
+  constructor(limit: number) {
+    super(`its reply is over ${limit >> 20} MiB`);
+  }
+}
+
+export const isEventStream = ({ headers }: Reply) =>
+  /^text\/event-stream/i.test(headers['content-type'] ?? '');
+
+export function readBody(body: Readable, limit = MAX_MESSAGE_BYTES): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    body.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length > limit) body.destroy(new TooLarge(limit));
+    });
+    body.on('error', reject);
+    body.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+  });
+}
+
+/** Where a stream has got to, for taking it up again. */
+export interface Position {
+  lastEventId?: string;
+  retryMs?: number;
+}
+
+/** Hands on each event as it arrives. While a promise from `take` is pending, the server is held back. */
+export async function readEvents(
+  body: Readable,
+  position: Position,
+  take: (type: string, data: Buffer) => Promise<void> | undefined,
+): Promise<void> {
+  const events: EventSourceMessage[] = [];
+  const parser = createParser({
+    maxBufferSize: MAX_MESSAGE_BYTES,
+    onEvent: (event) => events.push(event),
+    onRetry: (retryMs) => Object.assign(position, { retryMs }),
+    onError: ({ type }) =>
+      type === 'max-buffer-size-exceeded' && body.destroy(new TooLarge(MAX_MESSAGE_BYTES)),
+  });
+  for await (const chunk of body) {
+    // As Latin-1 each byte is one character, so every byte comes out as it went in.
+    parser.feed(chunk.toString('latin1'));
+    for (const { id, event, data } of events.splice(0)) {
+      position.lastEventId = id ?? position.lastEventId;
+      await take(event || 'message', Buffer.from(data, 'latin1'));
+    }
+  }
+}
+
+/** A JSON text as one line of stdio. In valid JSON a line break is only ever white space. */
+export function asLine(json: Buffer): Buffer {
+  const start = json[0] === 0xef ? 3 : 0;
+  let end = json.length;
+  while (json[end - 1] === 10 || json[end - 1] === 13) end--;
+  const line = Buffer.allocUnsafe(Math.max(end - start, 0) + 1);
+  line.set(json.subarray(start, end));
+  line[line.length - 1] = 32;
+  for (const lineBreak of [10, 13]) {
+    for (let at = line.indexOf(lineBreak); at !== -1; at = line.indexOf(lineBreak, at)) line[at] = 32;
+  }
+  line[line.length - 1] = 10;
+  return line;
+}

@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import { type Tool, toolsIn } from '../../record/catalog.ts';
+import { asObject, asString, type JsonObject } from '../../record/json.ts';
+import { type Endpoint, Refusal, SessionGone } from './endpoint.ts';
+import { Exchange, type Inbox, type Session } from './exchange.ts';
+import { LegacySseSession } from './legacy-sse.ts';
+import { Mirror, statelessVersion } from './mirror.ts';
+import { StreamableSession } from './streamable.ts';
+
+const HEADER_MISMATCH = -32020;
+const MAYBE_LEGACY = [400, 404, 405];
+const MAX_PAGES = 10_000;
+
+/** A server as its client knows it: one connection, however many sessions and whichever transport it takes. */
+export class Connection {
+  private session: Session;
+  private readonly mirror = new Mirror();
+  /** What the client has said to set its session up, to be said again to a new one. */
+  private readonly setup = new Map<string, Buffer>();
+  private renewal?: Promise<void>;
+
+  constructor(
+    readonly endpoint: Endpoint,
+    readonly inbox: Inbox,
+  ) {
+    this.session = this.streamable();
+  }
+
+  /** Resolves once every request in the exchange has its response. */
+  async carry(exchange: Exchange): Promise<void> {
+    if (exchange.method === 'initialize') {
+      this.setup.clear();
+      await this.open(exchange);
+    } else {
+      // A response goes at once, since the server may be waiting for it to finish the handshake.
+      if (this.renewal && exchange.messages[0]?.method) await this.renewal;
+      const { session } = this;
+      await session.post(exchange).catch((error) => this.recover(exchange, session, error));
+    }
+    this.remember(exchange);
+  }
+
+  /** A request of the wrapper's own. Resolves to its result. */
+  async ask(method: string, params: JsonObject): Promise<JsonObject> {
+    const exchange = Exchange.own({ id: `mcp-attrib-${randomUUID()}`, method, params });
+    this.inbox.expect(exchange);
+    await this.carry(exchange);
+    const { result, error } = exchange.response ?? {};
+    if (error) throw new Error(`it refused ${method}: ${asObject(error).message}`);
+    return asObject(result);
+  }
+
+  async listTools(params: JsonObject): Promise<Tool[]> {
+    const pages: Tool[][] = [];
+    const seen = new Set<string>();
+    for (let from: JsonObject = {}; seen.size < MAX_PAGES; ) {
+      const page = await this.ask('tools/list', { ...params, ...from });
+      pages.push(toolsIn(page.tools));
+      const cursor = asString(page.nextCursor);
+      if (cursor === undefined) return pages.flat();
+      if (seen.has(cursor)) break;
+      seen.add(cursor);
+      from = { cursor };
+    }
+    throw new Error('its list of tools never ends');
+  }
+
+  close(): Promise<void> {
+    return this.session.close();
+  }
+
+  private streamable(): Session {
+    const expired = () => this.renew(session).catch(() => {});
+    const session: Session = new StreamableSession(this.endpoint, this.inbox, this.mirror, expired);
+    return session;
+  }
+
+  private async open(initialize: Exchange): Promise<void> {
+    this.session.close();
+    this.session = this.streamable();
+    try {
+      await this.session.post(initialize);
+    } catch (error) {
+      if (!(error instanceof Refusal && MAYBE_LEGACY.includes(error.status))) throw error;
+      const legacy = new LegacySseSession(this.endpoint, this.inbox);
+      if (!(await legacy.open(initialize))) throw error;
+      this.session = legacy;
+      await legacy.post(initialize);
+    }
+  }
+
+  /** Sends a message again only where the server has said that it did nothing with it. */
+  private async recover(exchange: Exchange, session: Session, error: unknown): Promise<void> {
+    const { method, params } = exchange;
+    if (error instanceof SessionGone) {
+      // A notification or a response was about the old session.
+      if (!exchange.isOpen) return;
+      await this.renew(session);
+    } else if (error instanceof Refusal && error.status === 400 && error.error.code === HEADER_MISMATCH) {
+      if (method !== 'tools/call' || !statelessVersion(params)) throw error;
+      // The client works from a cached list, so the tool's schema has not passed through here.
+      const headers = () => JSON.stringify(this.mirror.headers(method, params));
+      const sent = headers();
+      const { progressToken, ..._meta } = asObject(params._meta);
+      await this.listTools({ _meta }).catch(() => {});
+      if (headers() === sent) throw error;
+    } else throw error;
+    if (exchange.isOpen) await this.session.post(exchange);
+  }
+
+  private remember({ method, params, body, response }: Exchange): void {
+    if (response?.error || statelessVersion(params)) return;
+    if (method === 'resources/subscribe') this.setup.set(`resource ${params.uri}`, body);
+    else if (method === 'resources/unsubscribe') this.setup.delete(`resource ${params.uri}`);
+    else if (
+      method === 'initialize' ||
+      method === 'notifications/initialized' ||
+      method === 'logging/setLevel'
+    )
+      this.setup.set(method, body);
+  }
+
+  /** However many calls find a session gone, one new one is made. If that fails, the next call tries again. */
+  private async renew(gone: Session): Promise<void> {
+    const replay = async () => {
+      for (const body of [...this.setup.values()]) {
+        const exchange = new Exchange(body, true);
+        this.inbox.expect(exchange);
+        if (exchange.method !== 'initialize') await this.session.post(exchange);
+        else {
+          await this.open(exchange);
+          if (exchange.response?.error) throw new SessionGone();
+        }
+      }
+    };
+    if (!this.renewal && this.session === gone) {
+      this.renewal = replay()
+        .catch((error) => {
+          this.session.close();
+          throw error;
+        })
+        .finally(() => {
+          this.renewal = undefined;
+        });
+    }
+    await this.renewal;
+  }
+}

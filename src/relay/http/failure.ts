@@ -1,0 +1,38 @@
+import { SignInRequired } from '../../oauth/sign-in-required.ts';
+import { maskKnown, maskText } from '../../record/mask.ts';
+import { codeOf, messageOf } from '../../user-error.ts';
+import { DROPPED, Refusal } from './endpoint.ts';
+import type { Target } from './target.ts';
+
+const TIMED_OUT = 'the request timed out';
+const CAUSES: [code: RegExp, cause: string][] = [
+  [/^ECONNREFUSED$/, 'it refused the connection. Check the URL, and that the server runs'],
+  [/^(?:ENOTFOUND|EAI_AGAIN)$/, 'its name was not found. Check the URL and the network'],
+  [/^(?:ECONNRESET|EPIPE|UND_ERR_SOCKET)$/, DROPPED],
+  [/TIME(?:D)?OUT$/, TIMED_OUT],
+  [/SELF_SIGNED|^UNABLE_TO_/, 'its certificate is not trusted. Name your CA file in NODE_EXTRA_CA_CERTS'],
+];
+
+const causeOf = (error: unknown) =>
+  CAUSES.find(([code]) => code.test(codeOf(error) ?? ''))?.[1] ?? messageOf(error);
+
+/** What went wrong with a server, fit to be shown and stored. Of the URL it names only the host. */
+export function describeFailure({ name, url, headers, secrets }: Target, error: unknown): string {
+  if (error instanceof SignInRequired) return error.message;
+  const denied = error instanceof Refusal && error.status === 401 && headers.authorization;
+  const masked = maskText(
+    maskKnown(
+      causeOf(error),
+      Object.values(headers).filter((value) => value.length > 3),
+    ),
+    secrets,
+  );
+  const fix = denied ? ' Check the value of its Authorization header.' : '';
+  return `${name} (${url.host}) failed: ${masked.replace(/\.$/, '')}.${fix}`;
+}
+
+/** For the model, which would otherwise repeat a write that may have been made. */
+export const mayHaveArrived = (error: unknown) =>
+  error instanceof Refusal
+    ? error.status >= 500
+    : [DROPPED, TIMED_OUT].some((end) => causeOf(error).includes(end));
