@@ -1,0 +1,93 @@
+import type { Client, Layout } from '../clients/client.ts';
+import { clients } from '../clients/index.ts';
+import { asObject, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
+import { clientsReading, projectOfFile } from './discover.ts';
+import { type Document, readDocument } from './document.ts';
+
+export type Path = (string | number)[];
+
+export interface Entry {
+  name: string;
+  /** Where it is in the file. */
+  path: Path;
+  value: JsonObject;
+  project?: string;
+}
+
+export interface ConfigFile extends Document {
+  /** The clients that read it: none if that is unknown, and more than one for `.mcp.json`. */
+  clients: Client[];
+  layout: Layout;
+  project?: string;
+  entries: Entry[];
+}
+
+const COMMON_LAYOUT: Layout = {
+  userFiles: () => [],
+  root: 'mcpServers',
+  variables: ['${V}', '${env:V}', '${workspaceFolder}'],
+};
+
+export const valueAt = (root: Json, path: Path) =>
+  path.reduce<Json | undefined>((value, key) => (value as JsonObject | undefined)?.[key], root);
+
+/** Most clients have a root key, or a use of the common one, that gives them away. */
+function clientByShape(value: JsonObject): Client | undefined {
+  const { mcpServers, projects } = value;
+  const byId = (id: string) => clients.find((client) => client.id === id);
+  if (Array.isArray(mcpServers)) return byId('continue');
+  if (Object.values(asObject(projects)).some((project) => asObject(project).mcpServers))
+    return byId('claude-code');
+  if (mcpServers) return undefined;
+  if (asObject(value.mcp).servers) return byId('vscode');
+  return clients.find(({ layout }) => layout && isObject(value[layout.root]));
+}
+
+function entriesAt(root: JsonObject, path: Path, project: string | undefined): Entry[] {
+  const holder = valueAt(root, path);
+  const members: [string | number, Json][] = Array.isArray(holder)
+    ? [...holder.entries()]
+    : Object.entries(asObject(holder));
+  return members.flatMap(([key, value]) => {
+    if (!isObject(value)) return [];
+    const name =
+      typeof key === 'string' ? key : (asString(value.name) ?? asString(value.uses) ?? `#${key + 1}`);
+    return { name, path: [...path, key], value, project };
+  });
+}
+
+/** Where in a file its entries are. Claude Code keeps some for each project in the user's file. */
+export function entryHolders(value: JsonObject, layout: Layout): { path: Path; project?: string }[] {
+  const local = Object.keys(asObject(value.projects)).map((project) => ({
+    path: ['projects', project, 'mcpServers'],
+    project,
+  }));
+  if (layout.root in value) return [...local, { path: [layout.root] }];
+  // VS Code's settings.json has them one level down, and a project's .mcp.json may be a bare map.
+  if (asObject(value.mcp)[layout.root]) return [{ path: ['mcp', layout.root] }];
+  const members = Object.values(value).map(asObject);
+  const isBare = members.length > 0 && members.every((entry) => entry.command || entry.url);
+  return isBare ? [{ path: [] }] : local;
+}
+
+/** `client` is the user's word on whose file it is. Its path and shape still say how it is written. */
+export function configOf(document: Document, client?: Client): ConfigFile {
+  const { path, value } = document;
+  const byPath = clientsReading(path);
+  const byShape = clientByShape(value);
+  const owners = byPath.length > 0 ? byPath : byShape ? [byShape] : [];
+  const layouts = [client, ...owners, byShape].flatMap((candidate) => candidate?.layout ?? []);
+  const layout = [...layouts, COMMON_LAYOUT].find(({ root }) => root in value) ?? layouts[0] ?? COMMON_LAYOUT;
+  const project = projectOfFile(path);
+  return {
+    ...document,
+    clients: client && !owners.includes(client) ? [client] : owners,
+    layout,
+    project,
+    entries: entryHolders(value, layout).flatMap((holder) =>
+      entriesAt(value, holder.path, holder.project ?? project),
+    ),
+  };
+}
+
+export const readConfig = (path: string, client?: Client) => configOf(readDocument(path), client);

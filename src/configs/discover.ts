@@ -1,0 +1,87 @@
+// Finds the config files on this machine, and tells whose a file is from its path.
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import type { Client, Machine } from '../clients/client.ts';
+import { clients, folderAbove, projectOfSource } from '../clients/index.ts';
+import { matchesGlob } from '../rules/glob.ts';
+
+export function currentMachine(): Machine {
+  const { env, platform } = process;
+  const home = homedir();
+  const elsewhere: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: join(home, 'Library/Application Support'),
+    win32: env.APPDATA || join(home, 'AppData/Roaming'),
+  };
+  return {
+    home,
+    env,
+    platform,
+    appData: elsewhere[platform] ?? (env.XDG_CONFIG_HOME || join(home, '.config')),
+  };
+}
+
+/** The files that exist at a path, one part of which may hold a `*`. */
+export function existingFiles(pattern: string): string[] {
+  const parts = pattern.split('/');
+  const at = parts.findLastIndex((part) => part.includes('*'));
+  if (at < 0 || existsSync(pattern)) return existsSync(pattern) ? [resolve(pattern)] : [];
+  const folder = parts.slice(0, at).join('/');
+  try {
+    const names = readdirSync(folder).filter((name) => matchesGlob(parts[at] as string, name));
+    return names
+      .sort()
+      .map((name) => resolve(folder, name, ...parts.slice(at + 1)))
+      .filter(existsSync);
+  } catch {
+    return [];
+  }
+}
+
+/** From `cwd` up to the root of its git repository. Outside one, `cwd` alone. */
+export function projectFolders(cwd: string): string[] {
+  const folders = [cwd];
+  for (let folder = cwd; !existsSync(join(folder, '.git')); folders.push(folder)) {
+    if (dirname(folder) === folder) return [cwd];
+    folder = dirname(folder);
+  }
+  return folders;
+}
+
+/** The user's configs and those of the project at `cwd`. A file that is linked from two places counts once. */
+export function discoverConfigs(cwd: string, among: Client[] = clients): string[] {
+  const machine = currentMachine();
+  const folders = projectFolders(cwd);
+  const nearest = (pattern: string) =>
+    folders.map((folder) => existingFiles(`${folder}/${pattern}`)).find((files) => files.length > 0) ?? [];
+  const files = among.flatMap(({ layout }) => [
+    ...(layout?.projectFiles?.flatMap(nearest) ?? []),
+    ...(layout?.userFiles(machine).flatMap(existingFiles) ?? []),
+  ]);
+  return distinctFiles(files);
+}
+
+export function distinctFiles(files: string[]): string[] {
+  const real = files.map((file) => (existsSync(file) ? realpathSync(file) : file));
+  return files.filter((_, index) => real.indexOf(real[index] as string) === index);
+}
+
+// Any client could be behind these, so only the folder that holds one says whose it is.
+const COMMON_NAME = /^(?:mcp|settings|config|\*)\.\w+$/;
+
+/** The clients that read a file of this path, wherever their folder is. */
+export function clientsReading(file: string): Client[] {
+  const machine = currentMachine();
+  const tailOf = (path: string) => {
+    const parts = path.split(/[/\\]/);
+    return parts.slice(COMMON_NAME.test(parts.at(-1) as string) ? -2 : -1).join('/');
+  };
+  const matching = (patternsOf: (layout: NonNullable<Client['layout']>) => string[]) =>
+    clients.filter(
+      ({ layout }) => layout && patternsOf(layout).some((pattern) => folderAbove(file, pattern)),
+    );
+  const exact = matching((layout) => [...layout.userFiles(machine), ...(layout.projectFiles ?? [])]);
+  return exact.length > 0 ? exact : matching((layout) => layout.userFiles(machine).map(tailOf));
+}
+
+export const projectOfFile = (file: string) => projectOfSource(file, homedir());

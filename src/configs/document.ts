@@ -1,0 +1,63 @@
+import { readFileSync, statSync } from 'node:fs';
+import { isObject, type JsonObject } from '../record/json.ts';
+import { codeOf, UserError } from '../user-error.ts';
+import { type Format, MAX_DEPTH, SyntaxFault } from './formats/format.ts';
+import { formatOf } from './formats/index.ts';
+
+const BOM = '\ufeff';
+
+/** A JSON, TOML or YAML file, as text and as a value. */
+export interface Document {
+  path: string;
+  format: Format;
+  /** The byte order mark, or nothing. With `text` it makes up the file. */
+  bom: string;
+  text: string;
+  value: JsonObject;
+}
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: 'there is no such file. Check the path',
+  EACCES: 'permission is denied. Check its owner and mode',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8. Save it as UTF-8',
+};
+
+const isDeeperThan = (depth: number, value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner)));
+
+export function parseDocument(path: string, content: string, format = formatOf(path)): Document {
+  const bom = content.startsWith(BOM) ? BOM : '';
+  const text = content.slice(bom.length);
+  const tooDeep = new UserError(`Cannot use ${path}: it nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
+  let value: unknown;
+  try {
+    value = format.parse(text) ?? {};
+  } catch (error) {
+    if (error instanceof RangeError) throw tooDeep;
+    const { line, message } = error instanceof SyntaxFault ? error : new SyntaxFault('it cannot be parsed');
+    throw new UserError(
+      `${path}${line ? `:${line}` : ''} is not valid ${format.name}: ${message}. Correct it and run this again.`,
+    );
+  }
+  if (isDeeperThan(MAX_DEPTH, value)) throw tooDeep;
+  if (!isObject(value))
+    throw new UserError(`${path} is not a client's config: it has no keys. Check the path.`);
+  return { path, format, bom, text, value };
+}
+
+/** The text of a file, with its byte order mark if it has one. */
+export function readText(path: string, maxBytes: number): string {
+  const fault = (cause: string) => new UserError(`Cannot read ${path}: ${cause}.`);
+  try {
+    const stat = statSync(path);
+    if (!stat.isFile()) throw fault('it is not a file. Name the file itself');
+    if (stat.size > maxBytes) throw fault(`it is over ${maxBytes >> 20} MiB. Make it smaller`);
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw error instanceof UserError ? error : fault(READ_FAULTS[codeOf(error) ?? ''] ?? `${codeOf(error)}`);
+  }
+}
+
+export const readDocument = (path: string) => parseDocument(path, readText(path, formatOf(path).maxBytes));

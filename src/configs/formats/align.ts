@@ -1,0 +1,72 @@
+// Works out which members of a collection stay, go and come, so that an edit touches as little as it can.
+import { isObject, type Json, type JsonObject } from '../../record/json.ts';
+import type { Member } from './format.ts';
+
+export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return Object.is(a, b);
+  const [left, right] = [a as JsonObject, b as JsonObject];
+  const keys = Object.keys(left);
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    keys.length === Object.keys(right).length &&
+    keys.every((key) => Object.hasOwn(right, key) && sameValue(left[key], right[key]))
+  );
+}
+
+export interface Addition {
+  key?: string;
+  value: Json;
+  /** The member that it goes after. Absent at the front. */
+  follows?: Member;
+}
+
+export interface Alignment {
+  /** In the order of the text. `key` is a new key. */
+  kept: { member: Member; key?: string; before: Json; after: Json }[];
+  added: Addition[];
+}
+
+export function alignLists(members: Member[], before: Json[], after: Json[]): Alignment {
+  const shorter = Math.min(before.length, after.length);
+  let tail = 0;
+  while (tail < shorter && sameValue(before.at(-1 - tail), after.at(-1 - tail))) tail++;
+  const head = shorter - tail;
+  const kept = members.flatMap((member, index) => {
+    const to =
+      index < head ? index : index >= before.length - tail ? index + after.length - before.length : -1;
+    return to < 0 ? [] : { member, before: before[index] as Json, after: after[to] as Json };
+  });
+  const added = after
+    .slice(head, after.length - tail)
+    .map((value) => ({ value, follows: members[head - 1] }));
+  return { kept, added };
+}
+
+const kindOf = (value: Json | undefined) =>
+  Array.isArray(value) ? 'list' : isObject(value) ? 'map' : 'scalar';
+
+/** A key that goes is renamed to one of the same kind that comes, which keeps the comments in and around it. */
+export function alignMaps(members: Member[], before: JsonObject, after: JsonObject): Alignment {
+  const written = new Set(members.map(({ key }) => key));
+  // What YAML merges in from elsewhere has no member here, and gets one only if it changes.
+  const coming = Object.keys(after).filter((key) => !written.has(key) && !sameValue(before[key], after[key]));
+  const byKey = new Map<string, Member>();
+  const kept = members.flatMap((member): Alignment['kept'] => {
+    const old = member.key ?? '';
+    if (!Object.hasOwn(before, old)) return [{ member, before: null, after: null }];
+    const match = coming.findIndex((key) => kindOf(after[key]) === kindOf(before[old]));
+    const key = Object.hasOwn(after, old) ? old : match < 0 ? undefined : coming.splice(match, 1)[0];
+    if (key === undefined) return [];
+    byKey.set(key, member);
+    return [
+      { member, key: key === old ? undefined : key, before: before[old] as Json, after: after[key] as Json },
+    ];
+  });
+  const added: Addition[] = [];
+  let follows: Member | undefined;
+  for (const [key, value] of Object.entries(after)) {
+    if (coming.includes(key)) added.push({ key, value, follows: follows ?? kept.at(-1)?.member });
+    follows = byKey.get(key) ?? follows;
+  }
+  return { kept, added };
+}

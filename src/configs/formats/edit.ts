@@ -1,0 +1,149 @@
+// Changes a config's text so that it holds another value, leaving every other byte alone.
+import { groupBy } from '../../collisions/group-by.ts';
+import { isObject, type Json } from '../../record/json.ts';
+import type { Span } from '../../record/json-spans.ts';
+import { type Addition, alignLists, alignMaps, sameValue } from './align.ts';
+import type { Format, Member, Node } from './format.ts';
+
+interface Edit extends Span {
+  text: string;
+}
+
+const BLANK_OR_COMMENT = /(?:\s+|\/\/.*|#.*|\/\*[\s\S]*?\*\/)*/y;
+const BLANK = /\s*/y;
+const REST_OF_LINE = /[^\r\n]*/y;
+
+const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
+const deletion = (start: number, end: number): Edit => ({ start, end, text: '' });
+
+class Editor {
+  private readonly newline: string;
+
+  constructor(
+    private readonly text: string,
+    private readonly format: Format,
+  ) {
+    this.newline = text.includes('\r\n') ? '\r\n' : '\n';
+  }
+
+  edits(node: Node, before: Json, after: Json): Edit[] {
+    if (sameValue(before, after)) return [];
+    const alignment =
+      Array.isArray(before) && Array.isArray(after)
+        ? alignLists(node.members, before, after)
+        : isObject(before) && isObject(after) && alignMaps(node.members, before, after);
+    // A YAML block cannot be left without members, even for a moment.
+    if (!node.layout || !alignment || (alignment.kept.length === 0 && node.lead)) {
+      return [{ start: node.start, end: node.end, text: (node.lead ?? '') + this.render(after) }];
+    }
+    const kept = new Set(alignment.kept.map(({ member }) => member));
+    const inner = alignment.kept.flatMap(({ member, key, before, after }) => [
+      ...(key === undefined ? [] : member.keySpans.map((span) => ({ ...span, text: this.format.key(key) }))),
+      ...this.edits(member.value, before, after),
+    ]);
+    const inBrackets = node.layout === 'brackets';
+    const additions = [...groupBy(alignment.added, ({ follows }) => follows)].map(([follows, added]) => {
+      const items = added.map((addition) => this.renderMember(addition));
+      return inBrackets
+        ? this.addInBrackets(node, kept, follows, items)
+        : this.addLines(node, kept, follows, items);
+    });
+    const removals = inBrackets ? this.removeInBrackets(node, kept) : this.removeLines(node, kept);
+    return [...inner, ...additions, ...removals];
+  }
+
+  private render(value: Json): string {
+    if (Array.isArray(value)) return `[${value.map((item) => this.render(item)).join(', ')}]`;
+    if (!isObject(value)) return this.format.scalar(value);
+    const members = Object.entries(value).map(([key, value]) => this.renderMember({ key, value }));
+    return members.length > 0 ? `{ ${members.join(', ')} }` : '{}';
+  }
+
+  private renderMember({ key, value }: Addition): string {
+    return (key === undefined ? '' : this.format.key(key) + this.format.assign) + this.render(value);
+  }
+
+  private skip(pattern: RegExp, from: number): number {
+    pattern.lastIndex = from;
+    pattern.test(this.text);
+    return pattern.lastIndex;
+  }
+
+  private blankBefore(offset: number): string {
+    let start = offset;
+    while (/\s/.test(this.text[start - 1] ?? '')) start--;
+    return this.text.slice(start, offset);
+  }
+
+  /** What separates a new member from its neighbour: a new line if the neighbour has one of its own. */
+  private separator({ start }: Member): string {
+    const blank = this.blankBefore(start);
+    return blank.includes('\n') ? `,${this.newline}${blank.slice(blank.lastIndexOf('\n') + 1)}` : ', ';
+  }
+
+  private addInBrackets(node: Node, kept: Set<Member>, follows: Member | undefined, items: string[]): Edit {
+    const next = [...kept].find(({ start }) => start > (follows?.start ?? -1));
+    if (next) return insertion(next.start, items.map((item) => item + this.separator(next)).join(''));
+    if (follows) return insertion(follows.end, items.map((item) => this.separator(follows) + item).join(''));
+    return insertion(node.start + 1, items.join(', '));
+  }
+
+  /** The exact inverse of adding. A member takes the comma after it along, or at the end the one before. */
+  private removeInBrackets({ members }: Node, kept: Set<Member>): Edit[] {
+    const lastKept = members.findLastIndex((member) => kept.has(member));
+    return members.flatMap((member, index) => {
+      if (kept.has(member)) return [];
+      const previous = lastKept >= 0 && index > lastKept ? members[index - 1] : undefined;
+      const comma = this.skip(BLANK_OR_COMMENT, (previous ?? member).end);
+      const own = deletion(member.start, member.end);
+      if (this.text[comma] !== ',') return [own];
+      const blankEnd = this.skip(BLANK, comma + 1);
+      // A line break stays if it ends a comment.
+      const takesBlank = previous ? blankEnd === member.start : comma === member.end;
+      return [own, deletion(comma, takesBlank ? blankEnd : comma + 1)];
+    });
+  }
+
+  private addLines(node: Node, kept: Set<Member>, follows: Member | undefined, items: string[]): Edit {
+    const anchors = [...kept].filter(({ lineLead }) => lineLead !== undefined);
+    const anchor = follows?.lineLead === undefined ? anchors[0] : follows;
+    const lead = anchor?.lineLead ?? '';
+    if (!follows && anchor) {
+      const indent = lead.slice(0, lead.length - lead.trimStart().length);
+      return insertion(
+        anchor.start,
+        items.map((item) => lead.trimStart() + item + this.newline + indent).join(''),
+      );
+    }
+    const lineEnd = this.skip(REST_OF_LINE, anchor?.end ?? node.headerEnd ?? 0);
+    return insertion(lineEnd, items.map((item) => this.newline + lead + item).join(''));
+  }
+
+  private removeLines({ members }: Node, kept: Set<Member>): Edit[] {
+    const gone = members.filter((member) => !kept.has(member)).flatMap((member) => member.parts ?? member);
+    return gone.map(({ start, end }) => {
+      const lineBreak = /\r?\n[ \t]*$/.exec(this.blankBefore(start))?.[0];
+      const hasComment = this.text.slice(end, this.skip(REST_OF_LINE, end)).trim() !== '';
+      if (hasComment || !lineBreak) return deletion(start, this.skip(BLANK, end));
+      return deletion(start - lineBreak.length, this.skip(REST_OF_LINE, end));
+    });
+  }
+}
+
+/** `before` is what `text` parses to. Undefined if the new text would not parse to exactly `after`. */
+export function editText(text: string, format: Format, before: Json, after: Json): string | undefined {
+  if (sameValue(before, after)) return text;
+  const edits = new Editor(text, format).edits(format.locate(text), before, after);
+  let edited = '';
+  let copied = 0;
+  for (const edit of edits.sort((a, b) => a.start - b.start || a.end - b.end)) {
+    edited += text.slice(copied, edit.start) + edit.text;
+    copied = Math.max(copied, edit.end);
+  }
+  edited += text.slice(copied);
+  try {
+    return sameValue(format.parse(edited) as Json, after) ? edited : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,43 @@
+// How an entry says what to run, in each of the shapes that clients use.
+import type { Layout } from '../clients/client.ts';
+import { asArray, isObject, type Json, type JsonObject } from '../record/json.ts';
+
+const URL_KEYS = ['httpUrl', 'serverUrl', 'url', 'uri'];
+
+export interface Launch {
+  /** The object that holds the keys below: the entry itself, or one nested in it. */
+  holder: JsonObject;
+  keys: Record<'command' | 'env' | 'url' | 'headers', string>;
+  /** The command and its arguments, as written. Empty if there is no command. */
+  words: Json[];
+  url?: string;
+}
+
+export function launchOf(entry: JsonObject, { keys: usual = {} }: Layout): Launch {
+  const holder = [entry.transport, entry.command].find(isObject) ?? entry;
+  const keys = {
+    command: holder === entry.command ? 'path' : (usual.command ?? 'command'),
+    env: usual.env ?? 'env',
+    url: URL_KEYS.find((key) => holder[key]) ?? usual.url ?? 'url',
+    headers: usual.headers ?? 'headers',
+  };
+  const [command, url] = [holder[keys.command], holder[keys.url]];
+  const words = Array.isArray(command) ? command : command ? [command, ...asArray(holder.args)] : [];
+  return { holder, keys, words, url: words.length === 0 && typeof url === 'string' ? url : undefined };
+}
+
+/** Changes the entry in place. */
+export function setWords({ holder, keys }: Launch, layout: Layout, words: Json[]): void {
+  const [command = '', ...args] = words;
+  if (Array.isArray(holder[keys.command]) || (layout.commandList && !holder[keys.command])) {
+    holder[keys.command] = words;
+    return;
+  }
+  // Keys are put back in order, so that a new `args` lands beside the command.
+  const members = Object.entries({ ...holder, [keys.command]: command });
+  for (const key of Object.keys(holder)) delete holder[key];
+  for (const [key, value] of members) {
+    holder[key] = key === 'args' ? args : value;
+    if (key === keys.command) holder.args = args;
+  }
+}

@@ -1,0 +1,131 @@
+// The places where a client's files name a server's tools. A prefix changes those names.
+import type { Layout, RuleList } from '../clients/client.ts';
+import { asObject, isObject, type Json, type JsonObject } from '../record/json.ts';
+
+const SHOWING_LISTS = ['includeTools', 'enabled_tools', 'available_tools', 'tools'];
+const HIDING_LISTS = ['excludeTools', 'disabled_tools', 'disabledTools'];
+const ENTRY_LISTS: RuleList[] = [...SHOWING_LISTS, ...HIDING_LISTS, 'autoApprove', 'alwaysAllow'].map(
+  (at) => ({
+    at,
+    stem: () => '',
+  }),
+);
+const WHOLE_SERVER = /^\.?\*?\)?$/;
+
+export interface ToolRule {
+  list: RuleList;
+  text: string;
+  /** The part of `text` that stands for the server, if it starts with one. */
+  stem?: string;
+  /** What a map holds for it. */
+  setting?: Json;
+  rewrite(text: string): void;
+}
+
+function rulesAt(parent: JsonObject, key: string, list: RuleList): Omit<ToolRule, 'stem'>[] {
+  const found = parent[key];
+  const item = (holder: object, at: string | number, text: Json) =>
+    typeof text === 'string'
+      ? [{ list, text, rewrite: (next: string) => void Reflect.set(holder, at, next) }]
+      : [];
+  if (Array.isArray(found)) return found.flatMap((text, index) => item(found, index, text));
+  if (!isObject(found)) return item(parent, key, found ?? null);
+  // The order of a map's rules can decide which wins, so a renamed key keeps its place.
+  const members = Object.entries(found);
+  return members.map((member) => ({
+    list,
+    text: member[0],
+    setting: member[1],
+    rewrite(next) {
+      member[0] = next;
+      parent[key] = Object.fromEntries(members);
+    },
+  }));
+}
+
+/** The rules of these lists. One whose start fits another of `servers` better is that server's. */
+export function rulesIn(
+  root: JsonObject,
+  lists: RuleList[] = [],
+  server: string,
+  servers: string[] = [],
+): ToolRule[] {
+  return lists.flatMap((list) => {
+    const keys = list.at.split('.');
+    let parents = [root];
+    for (const key of keys.slice(0, -1)) {
+      const children = (parent: JsonObject) =>
+        key === '*' ? Object.values(parent) : [parent[key === '$server' ? server : key]];
+      parents = parents
+        .flatMap(children)
+        .filter((child) => typeof child === 'object' && child) as JsonObject[];
+    }
+    const stem = list.stem(server);
+    const longerStems = servers.map(list.stem).filter((other) => other.length > stem.length);
+    return parents
+      .filter((parent) => list.where?.(parent, server) ?? true)
+      .flatMap((parent) => rulesAt(parent, keys.at(-1) as string, list))
+      .filter(({ text }) => !longerStems.some((other) => text.startsWith(other)))
+      .map((rule) => ({ ...rule, stem: rule.text.startsWith(stem) ? stem : undefined }));
+  });
+}
+
+export const entryRules = (entry: JsonObject) => rulesIn(entry, ENTRY_LISTS, '');
+
+/** The tool or pattern that a rule names, without `prefix`. Undefined if it does not name one so. */
+function ownName({ text, stem }: ToolRule, prefix: string): string | undefined {
+  const exposed = stem === undefined ? '' : text.slice(stem.length);
+  return !WHOLE_SERVER.test(exposed) && exposed.startsWith(prefix) ? exposed.slice(prefix.length) : undefined;
+}
+
+/** The rule once the server's prefix has changed, if it names one of its tools. */
+export function renamed(rule: ToolRule, from: string, to: string): string | undefined {
+  const name = ownName(rule, from);
+  return name === undefined ? undefined : `${rule.stem}${to}${name}`;
+}
+
+export function restricts({ list, setting }: ToolRule): boolean {
+  if (setting === undefined) return list.restricts ?? false;
+  return setting !== true && setting !== 'allow' && asObject(setting).default !== 'allow';
+}
+
+/** Own names and patterns, as `wrap --hide` and `--only` take them. */
+export interface ToolFilter {
+  hide: string[];
+  only: string[];
+}
+
+export function filterOf(entry: JsonObject, outer: ToolRule[], prefix: string): ToolFilter {
+  const namesIn = (rules: ToolRule[]) =>
+    rules.flatMap((rule) =>
+      rule.text === `${rule.stem}*` ? '*' : (ownName(rule, prefix)?.split('(')[0] ?? []),
+    );
+  const listed = (keys: string[]) =>
+    entryRules(entry).filter(({ list, setting }) => setting === undefined && keys.includes(list.at));
+  const only = namesIn(listed(SHOWING_LISTS));
+  // Goose writes an empty `available_tools` for "all of them". The other clients mean "none".
+  const showsNone =
+    only.length === 0 && SHOWING_LISTS.some((key) => key !== 'available_tools' && Array.isArray(entry[key]));
+  const filtering = outer.filter(({ list }) => list.filters);
+  // What is turned on again anywhere may still reach a model.
+  const turnedOff = outer.some((rule) => rule.stem !== undefined && rule.setting === true)
+    ? []
+    : filtering.filter(({ setting }) => setting === false);
+  return {
+    hide: showsNone ? ['*'] : namesIn([...listed(HIDING_LISTS), ...turnedOff]),
+    only: only.includes('*') ? [] : only,
+  };
+}
+
+export const outerRules = (
+  config: { value: JsonObject; layout: Layout; entries: { name: string }[] },
+  server: string,
+) =>
+  config.layout.rules
+    ? rulesIn(
+        config.value,
+        config.layout.rules,
+        server,
+        config.entries.map(({ name }) => name),
+      )
+    : [];
