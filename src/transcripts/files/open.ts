@@ -1,0 +1,95 @@
+// Finds out from its content how a file is laid out and which reader understands it.
+import { closeSync, fstatSync, openSync } from 'node:fs';
+import { UserError } from '../../user-error.ts';
+import type { Format } from '../format.ts';
+import { formats } from '../formats/index.ts';
+import { opencode } from '../formats/opencode.ts';
+import { digest } from '../ids.ts';
+import { piecesOf } from './document.ts';
+import { type Entry, entriesOf, isDocument, recordsIn } from './entries.ts';
+import { bytesAt, chunksOf, decompressed, type Line, linesOf } from './lines.ts';
+import { opencodeEntries } from './opencode-db.ts';
+
+// A server's stderr can fill the start of a log.
+const LINES_TO_TRY = 1000;
+const SMALL_DOCUMENT = 1 << 20;
+const FINGERPRINT_BYTES = 2048;
+
+export interface Transcript {
+  file: string;
+  format: Format;
+  layout: 'lines' | 'compressed' | 'document' | 'database';
+  modified: number;
+  /** `from` is an entry's `next`. Only lines and databases can start anywhere but at the beginning. */
+  entries(from: number): Iterable<Entry>;
+  /** Changes when what lies before `offset` is no longer what was read. */
+  fingerprint(offset: number): string;
+}
+
+function formatOf(lines: Iterable<Line>): Format | undefined {
+  let tried = 0;
+  for (const { text } of lines) {
+    const asJson = recordsIn(text);
+    const format = formats.find(({ parse, recognises }) =>
+      (parse ? recordsIn(text, parse) : asJson)?.some(recognises),
+    );
+    if (format || ++tried === LINES_TO_TRY) return format;
+  }
+  return undefined;
+}
+
+function looksLikeDocument(fd: number, head: string): boolean {
+  if (head[0] !== '{' && head[0] !== '[') return false;
+  for (const { text } of linesOf(chunksOf(fd))) {
+    const records = recordsIn(text);
+    if (!text || !records) return true;
+    if (records[0]) return text.length > SMALL_DOCUMENT && isDocument(records[0]);
+  }
+  return false;
+}
+
+function whyUnknown(start: Buffer, head: string): string {
+  if (/^(?:fffe|feff)/.test(start.toString('hex', 0, 2))) return 'it is UTF-16 text. Save it as UTF-8.';
+  if (start.toString('hex', 0, 2) === '1f8b') return 'it is compressed with gzip. Unpack it first.';
+  if (start.includes(0)) return 'it is not text, so it is no transcript.';
+  return head[0] === '{' || head[0] === '['
+    ? 'it holds no record of a known transcript format.'
+    : 'it is neither JSON nor a Claude Desktop log.';
+}
+
+function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layout' | 'entries'> | undefined {
+  const start = bytesAt(fd, 0, 4096);
+  const head = start.toString().trimStart();
+  if (head === '' && start.length < 4096) return undefined;
+  if (head.startsWith('SQLite format 3\0')) {
+    return { format: opencode, layout: 'database', entries: (since) => opencodeEntries(file, since) };
+  }
+  const lines = { layout: 'lines', read: (from: number) => linesOf(chunksOf(fd, from), from) } as const;
+  const document = { layout: 'document', read: () => piecesOf(fd) } as const;
+  const compressed = { layout: 'compressed', read: () => linesOf(decompressed(chunksOf(fd))) } as const;
+  const isCompressed = start.toString('hex', 0, 4) === '28b52ffd';
+  const layouts = isCompressed ? [compressed] : looksLikeDocument(fd, head) ? [document, lines] : [lines];
+  for (const { layout, read } of layouts) {
+    const format = formatOf(read(0));
+    if (format) return { format, layout, entries: (from) => entriesOf(read(from), format.parse) };
+  }
+  throw new UserError(whyUnknown(start, head));
+}
+
+/** Runs `work` on a transcript, unless the file is empty. Throws the reason if it is of no known format. */
+export function withTranscript<T>(file: string, work: (transcript: Transcript) => T): T | undefined {
+  const fd = openSync(file, 'r');
+  try {
+    const known = recognise(file, fd);
+    if (!known) return undefined;
+    const { mtimeMs, ino } = fstatSync(fd);
+    const fingerprint = (offset: number) => {
+      if (known.layout === 'database') return String(ino);
+      const ends = [Math.min(offset, FINGERPRINT_BYTES), offset];
+      return digest(ends.map((end) => bytesAt(fd, Math.max(0, end - FINGERPRINT_BYTES), end).toString()));
+    };
+    return work({ file, ...known, modified: Math.floor(mtimeMs), fingerprint });
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,95 @@
+// What a reader is: a pure function from one record of a transcript to what that record says.
+import type { Outcome } from '../record/call.ts';
+import type { Tool } from '../record/catalog.ts';
+import type { Json, JsonObject } from '../record/json.ts';
+import type { Result } from '../record/result.ts';
+
+/** A tool as a transcript spells it: under the name that the model saw, by server and tool, or both. */
+export interface Spelling {
+  exposed?: string;
+  server?: string;
+  tool?: string;
+}
+
+export interface Ending {
+  result?: Result;
+  /** Where it cannot be read from the result. */
+  outcome?: Outcome;
+  time?: number;
+  /** The client said that it has no such tool. */
+  noSuchTool?: boolean;
+}
+
+export interface Call {
+  /** What the call's result refers to. It may be a placeholder, or come again in the same file. */
+  id?: string;
+  /** `id` is unique nowhere, whatever it looks like. */
+  counter?: boolean;
+  /** Unique within the conversation, for when `id` proves not to be unique everywhere. */
+  key?: string;
+  name: Spelling;
+  args?: Json;
+  /** `args` is not the arguments as they were sent. */
+  argsLost?: boolean;
+  time?: number;
+  ending?: Ending;
+  /** This record says more about the open call with this id, if there is one. */
+  continues?: boolean;
+}
+
+export interface Setting {
+  /** The conversation. A subagent gives its parent's. */
+  id?: string;
+  /** The client's id for this part of the conversation, where that is not `id`. */
+  thread?: string;
+  project?: string;
+  client?: string;
+  began?: number;
+  /** Its requests come from a model and not from the user. */
+  subagent?: boolean;
+}
+
+/** How much an inventory covers: some tools, every server, every tool of its servers, or everything. */
+export type Extent = 'some' | 'servers' | 'tools' | 'all';
+
+export interface Listed {
+  name: Spelling;
+  definition?: Omit<Tool, 'name'>;
+}
+
+export interface Listener {
+  readonly setting: Setting;
+  /** Another id starts another conversation. Otherwise what is left out stays as it was. */
+  enter(setting: Setting): void;
+  prompt(text: string): void;
+  /** Other text, which tells apart conversations that have no ids. */
+  note(text: string): void;
+  call(call: Call): void;
+  /** The server and tool that the open call with this id really went to. */
+  rename(id: string | undefined, name: Spelling): void;
+  /** `ending` is asked for only if the call is open, since most results belong to built-in tools. */
+  end(id: string | undefined, ending: () => Ending): void;
+  inventory(tools: Listed[], extent: Extent): void;
+}
+
+/** A folder where a client keeps transcripts, and which of the paths below it are such. */
+export interface Place {
+  folder: string;
+  pattern: RegExp;
+}
+
+export interface Format {
+  id: string;
+  title: string;
+  /** The profile of the client that writes it. */
+  client?: string;
+  /** Its MCP tools cannot be told from other tools without knowing the servers. */
+  unmarked?: boolean;
+  places?(): Place[];
+  /** For a format whose lines are not JSON. Undefined for a line of no interest. */
+  parse?(line: string): JsonObject | undefined;
+  /** What only the file's place says. */
+  settingOf?(file: string): Setting;
+  recognises(record: JsonObject): boolean;
+  read(record: JsonObject, listener: Listener): void;
+}

@@ -1,0 +1,139 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { asObject, asString, isObject, type Json, type JsonObject } from '../../record/json.ts';
+import { rpcError, toolResult } from '../../record/result.ts';
+import type { Ending, Format, Listener } from '../format.ts';
+import { realId } from '../ids.ts';
+import { timeOf } from '../time.ts';
+import { argsOf, definitionOf, failure, objectsIn, resultOf, textOf } from './content.ts';
+
+const WORDING = {
+  rejected: /^user rejected MCP tool call/,
+  // Codex says this also when nobody was asked.
+  cancelled: /^(?:user cancelled MCP tool call|aborted\b)/,
+  noSuchTool: /unknown MCP server|^unsupported call/,
+};
+const NEVER_RAN = /^(?:user (?:rejected|cancelled) MCP|aborted\b|unsupported call|tool call error|err: )/;
+const TIMING = /^Wall time: [^\n]*\nOutput:\n?/;
+const RECORDS = ['session_meta', 'response_item', 'event_msg', 'turn_context'];
+
+function exposedName(namespace: Json | undefined, name: string): string {
+  if (typeof namespace !== 'string') return name;
+  return namespace.endsWith('__') || name.startsWith('_') ? namespace + name : `${namespace}__${name}`;
+}
+
+/** How a call ended, from the item that rollouts and `codex exec --json` both hold. */
+export function endingOfItem({ error, result, status }: JsonObject): Ending {
+  if (error) return failure(rpcError(error), WORDING);
+  if (status === 'declined') return { outcome: 'rejected' };
+  const { structured_content = null, is_error, ...rest } = asObject(result);
+  const read = toolResult(
+    structured_content === null ? rest : { ...rest, structuredContent: structured_content },
+  );
+  return { result: { ...read, flagged: read.flagged || is_error === true || status === 'failed' } };
+}
+
+/** The end of a call, which alone has the true names of its server and tool. */
+function readEnd(item: JsonObject, end: number | undefined, listener: Listener): void {
+  const { secs, nanos } = asObject(item.duration);
+  const took = Math.round(Number(secs) * 1000 + Number(nanos) / 1e6) || 0;
+  if (typeof item.server !== 'string' || typeof item.tool !== 'string') return;
+  listener.call({
+    id: asString(item.id),
+    key: realId(item.id),
+    name: { server: item.server, tool: item.tool },
+    ...argsOf(item.arguments),
+    time: end && timeOf(end - took),
+    ending: { ...endingOfItem(item), time: end },
+    continues: true,
+  });
+}
+
+function readEvent(event: JsonObject, timestamp: Json | undefined, listener: Listener): void {
+  if (event.type === 'user_message') listener.prompt(textOf(event.message));
+  else if (event.type === 'mcp_tool_call_end') {
+    const { Ok = null, Err = null } = asObject(event.result);
+    const item = {
+      ...event,
+      ...asObject(event.invocation),
+      id: event.call_id ?? null,
+      result: Ok,
+      error: Err,
+    };
+    readEnd(item, timeOf(timestamp), listener);
+  } else if (event.type === 'item_completed') {
+    const item = asObject(event.item);
+    if (item.type === 'UserMessage') listener.prompt(textOf(item.content));
+    if (item.type === 'McpToolCall')
+      readEnd(item, timeOf(event.completed_at_ms) ?? timeOf(timestamp), listener);
+  }
+}
+
+function endingOfOutput(output: Json | undefined): Ending {
+  const result = resultOf(isObject(output) ? output.content : output);
+  result.text = result.text.replace(TIMING, '');
+  return NEVER_RAN.test(result.text) || asObject(output).success === false
+    ? failure(result, WORDING)
+    : { result };
+}
+
+function readItem(item: JsonObject, timestamp: Json | undefined, listener: Listener): void {
+  const id = asString(item.call_id);
+  if (item.type === 'function_call' && typeof item.name === 'string') {
+    const exposed = exposedName(item.namespace, item.name);
+    // Built-in tools have namespaces too. An MCP call without the marker is found by its end event.
+    const isMcp = item.namespace ? exposed.startsWith('mcp__') : exposed.includes('__');
+    if (!isMcp) return;
+    listener.call({
+      id,
+      key: realId(id),
+      name: { exposed },
+      ...argsOf(item.arguments),
+      time: timeOf(timestamp),
+    });
+  } else if (item.type === 'function_call_output') {
+    listener.end(realId(id), () => ({ ...endingOfOutput(item.output), time: timeOf(timestamp) }));
+  } else if (item.type === 'tool_search_output') {
+    const namespaces = objectsIn(item.tools).filter(({ name }) => asString(name)?.startsWith('mcp__'));
+    const found = namespaces.flatMap((namespace) =>
+      objectsIn(namespace.tools).map((tool) => ({
+        name: { exposed: exposedName(namespace.name, asString(tool.name) ?? '') },
+        definition: definitionOf(tool),
+      })),
+    );
+    listener.inventory(found, 'some');
+  }
+}
+
+export const codex: Format = {
+  id: 'codex',
+  title: 'Codex',
+  client: 'codex',
+  places: () =>
+    ['sessions', 'archived_sessions'].map((name) => ({
+      folder: join(process.env.CODEX_HOME || join(homedir(), '.codex'), name),
+      pattern: /\.jsonl(?:\.zst)?$/,
+    })),
+
+  recognises: ({ type, payload }) => typeof type === 'string' && RECORDS.includes(type) && isObject(payload),
+
+  read({ type, timestamp, payload: body }, listener) {
+    const payload = asObject(body);
+    if (type === 'event_msg') readEvent(payload, timestamp, listener);
+    else if (type === 'response_item') readItem(payload, timestamp, listener);
+    // A fork replays its parent's header after its own.
+    else if (type === 'session_meta' && !listener.setting.id) {
+      const { subagent } = asObject(payload.source);
+      const parent = asString(asObject(asObject(subagent).thread_spawn).parent_thread_id);
+      const thread = asString(payload.id);
+      const root = subagent && payload.session_id !== thread ? asString(payload.session_id) : undefined;
+      listener.enter({
+        id: root ?? parent ?? thread,
+        thread,
+        project: asString(payload.cwd),
+        began: timeOf(payload.timestamp ?? timestamp),
+        subagent: Boolean(subagent),
+      });
+    }
+  },
+};

@@ -1,0 +1,177 @@
+// Turns batches of sightings into lines of the store.
+import { existsSync } from 'node:fs';
+import { appendOnce } from '../log/append.ts';
+import { saveCatalog } from '../log/catalogs.ts';
+import { readHorizon } from '../log/horizon.ts';
+import { dailyFile } from '../log/store.ts';
+import { type CallRecord, isSuccess } from '../record/call.ts';
+import type { OfferFact } from '../record/session.ts';
+import { Conversation, type Notes, type Offer } from './conversation.ts';
+import type { Transcript } from './files/open.ts';
+import type { Setting } from './format.ts';
+import { digest } from './ids.ts';
+import { Ledger } from './ledger.ts';
+import { serversNamedIn } from './mentions.ts';
+import { type Position, sessionAt } from './position.ts';
+import type { Prompt } from './prompt.ts';
+import { type Batch, type Mark, Reading, type Sighting } from './reading.ts';
+import { Setups } from './setup.ts';
+import type { Source } from './sources.ts';
+import type { Summary } from './summary.ts';
+import { toRecord } from './to-record.ts';
+
+const HOSTED = 'hosted-api';
+
+/** Ends the import, where a fault in a transcript ends only the reading of that file. */
+export class StoreError extends Error {}
+
+interface Cursor extends Mark {
+  fingerprint: string;
+}
+
+function bySession({ calls, inventories }: Batch): Map<string, Batch & { setting: Setting }> {
+  const groups = new Map<string, Batch & { setting: Setting }>();
+  const groupAt = (position: Position) => {
+    const session = sessionAt(position) ?? '';
+    const group = groups.get(session) ?? { calls: [], inventories: [], setting: position.setting };
+    groups.set(session, group);
+    return group;
+  };
+  for (const call of calls) groupAt(call.position).calls.push(call);
+  for (const inventory of inventories) groupAt(inventory.position).inventories.push(inventory);
+  return groups;
+}
+
+export class Importer {
+  readonly ledger: Ledger;
+  private readonly setups: Setups;
+  private readonly horizon: string;
+
+  constructor(
+    private readonly store: string,
+    private readonly summary: Summary,
+  ) {
+    this.horizon = readHorizon(store);
+    this.setups = new Setups(store);
+    this.ledger = new Ledger(store, this.horizon);
+  }
+
+  /** `resume` reads only what is new since the last time. */
+  read(transcript: Transcript, source: Source, resume: boolean, onProgress: (offset: number) => void): void {
+    const { file, fingerprint } = transcript;
+    const cursor = resume ? this.write(() => this.ledger.get<Cursor>('cursor', file)) : undefined;
+    const from = cursor && cursor.fingerprint === fingerprint(cursor.offset) ? cursor : undefined;
+    const deliver = (batch: Batch) =>
+      this.write(() => {
+        for (const [session, group] of bySession(batch)) this.take(session, group, transcript, source);
+        this.ledger.append();
+      });
+    const reading = new Reading(transcript, deliver, from);
+    const mark = reading.read(onProgress);
+    const next = mark && { ...mark, fingerprint: fingerprint(mark.offset) };
+    this.write(() => this.ledger.set('cursor', file, next));
+    this.summary.read(transcript, reading.unreadable);
+  }
+
+  private write<T>(work: () => T): T {
+    try {
+      return this.ledger.transaction(work);
+    } catch (cause) {
+      throw new StoreError('the store cannot be written', { cause });
+    }
+  }
+
+  private take(
+    session: string,
+    group: Batch & { setting: Setting },
+    transcript: Transcript,
+    source: Source,
+  ): void {
+    const { calls, inventories, setting } = group;
+    const began = new Date(setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
+    const notes = this.ledger.get<Notes>('conversation', session) ?? {
+      began,
+      seen: [],
+      members: [],
+      written: [],
+    };
+    const setup = this.setups.of(setting, source);
+    const conversation = new Conversation(notes, setup, setting.client, (hash) => this.setups.toolsOf(hash));
+    for (const { tools, extent } of inventories) conversation.list(tools, extent);
+    for (const { call } of calls) conversation.meet(call.name);
+    conversation.resolveNames();
+
+    const records = this.recordsOf(calls, session, conversation, transcript);
+    const absent = conversation.absentServers();
+    for (const [{ call, mark }, record] of records) {
+      if (call.ending?.noSuchTool && absent.has(record.server_name)) record.unknown_server = true;
+      const added = this.ledger.add(record, { origin: transcript.file, offset: mark.offset });
+      notes.hasCalls ||= added !== 'pruned';
+      this.summary.count(transcript.format, record, added);
+    }
+    if (notes.hasCalls) this.writeOffers(session, setting, conversation);
+    this.ledger.set('conversation', session, conversation.toNotes());
+  }
+
+  private recordsOf(
+    calls: Sighting[],
+    session: string,
+    conversation: Conversation,
+    { format, file }: Transcript,
+  ) {
+    const servers = conversation.serverNames();
+    const pointers = new Map<Prompt | undefined, CallRecord['prompt']>();
+    const records: [Sighting, CallRecord][] = [];
+    for (const sighting of calls) {
+      const { call, prompt, position } = sighting;
+      const seen = conversation.meet(call.name);
+      const { to } = seen;
+      if (!to) {
+        if (format.unmarked) this.summary.passOver(sighting);
+        continue;
+      }
+      if (prompt && !pointers.has(prompt)) {
+        pointers.set(prompt, { servers: serversNamedIn(prompt.text, servers), file, at: prompt.at });
+      }
+      const isBare = [to.tool, `${to.prefix}${to.tool}`].includes(call.name.exposed ?? '');
+      const hosted = format.unmarked && !format.client && !isBare;
+      const client = position.setting.client ?? (hosted ? HOSTED : undefined);
+      const privacy = conversation.setup.privacyOf([to.server, ...(to.candidates ?? [])]);
+      const record = toRecord(sighting, to, privacy, {
+        session,
+        client,
+        format: format.id,
+        prompt: pointers.get(prompt),
+      });
+      conversation.notes.hosted ||= hosted;
+      seen.offered ||= isSuccess(record.outcome);
+      seen[call.ending?.noSuchTool ? 'refused' : 'addressed'] = true;
+      records.push([sighting, record]);
+    }
+    return records;
+  }
+
+  private writeOffers(session: string, setting: Setting, conversation: Conversation): void {
+    const { notes, setup } = conversation;
+    const [, ts = ''] = [notes.began, this.horizon].sort();
+    const file = dailyFile(this.store, 'sessions', ts);
+    const written = new Map(existsSync(file) ? notes.written : []);
+    const offers = new Map<string, Offer>();
+    // An offer cannot be taken back, so a server that turns out to have another name is left with no tools.
+    for (const server of written.keys()) offers.set(server, { server, tools: [], complete: false });
+    for (const offer of conversation.offers()) offers.set(offer.server, offer);
+
+    let lines = '';
+    for (const { server, prefix, tools, complete } of offers.values()) {
+      const catalog_hash = saveCatalog(this.store, tools, setup.privacyOf([server]).secrets);
+      const client = setting.client ?? (notes.hosted ? HOSTED : undefined);
+      const about = { session, server_name: server, client, prefix, catalog_hash, complete };
+      const check = digest(ts, about);
+      if (written.get(server) === check) continue;
+      written.set(server, check);
+      lines += `${JSON.stringify({ v: 1, ts, event: 'offer', ...about, project: setting.project } satisfies OfferFact)}\n`;
+    }
+    if (lines) appendOnce(file, lines);
+    notes.written = [...written];
+  }
+}

@@ -1,0 +1,147 @@
+// From a tool's name as a transcript spells it to the user's config key and the server's own name for it.
+import type { Naming } from '../clients/client.ts';
+import { clients, namingOf } from '../clients/index.ts';
+import { safe } from '../clients/naming.ts';
+import { finalName } from '../collisions/predicate.ts';
+import type { Tool } from '../record/catalog.ts';
+import type { Spelling } from './format.ts';
+
+export const UNRESOLVED = '(unresolved)';
+export const NO_TOOL = '(not logged)';
+
+const PROBE = 'probe';
+const SHORTENED_TO = 13;
+const CURSOR_SCOPE = /^(?:user|project-\d+)-/;
+
+export interface Server {
+  name: string;
+  prefix?: string;
+  tools?: Tool[];
+}
+
+export interface Resolved {
+  server: string;
+  tool: string;
+  /** Our prefix, where the name had it. */
+  prefix?: string;
+  /** The server is one that we know, and not only a spelling. */
+  known?: boolean;
+  candidates?: string[];
+}
+
+interface Stem {
+  /** What the names of the server's tools start with. */
+  text: string;
+  server: Server;
+}
+
+const loose = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, '_');
+
+function onServer({ name, prefix, tools }: Server, tool: string): Resolved {
+  const lists = (wanted: string) => tools?.some((listed) => listed.name === wanted);
+  const bare = prefix && tool.startsWith(prefix) ? tool.slice(prefix.length) : '';
+  // A server's own names may start like our prefix, which a call from before the prefix did not have.
+  const isOurs = bare !== '' && (lists(bare) || !lists(tool));
+  return { server: name, known: true, ...(isOurs ? { tool: bare, prefix } : { tool }) };
+}
+
+function among(readings: Resolved[], spelt: string): Resolved | undefined {
+  const [first] = readings;
+  const candidates = [...new Set(readings.map(({ server }) => server))].sort();
+  return first && candidates.length > 1 ? { server: spelt, tool: first.tool, candidates } : first;
+}
+
+function longest(stems: Stem[], name: string): Stem[] {
+  const matches = stems.filter(({ text }) => name.length > text.length && name.startsWith(text));
+  const length = matches.reduce((most, { text }) => Math.max(most, text.length), 0);
+  return matches.filter(({ text }) => text.length === length);
+}
+
+export class Names {
+  private readonly stems: Stem[] = [];
+  private readonly tools = new Map<string, Resolved[]>();
+
+  /** An unknown client may name tools in any client's way. */
+  constructor(
+    private readonly servers: Server[],
+    private readonly client: string | undefined,
+  ) {
+    for (const naming of client ? [namingOf(client)] : new Set(clients.map(({ naming }) => naming))) {
+      for (const server of servers) this.learn(naming, server);
+    }
+  }
+
+  private learn(naming: Naming, server: Server): void {
+    const probed = (naming.uncutName ?? naming.toolName)(server, PROBE);
+    if (probed !== PROBE && probed.endsWith(PROBE))
+      this.stems.push({ text: probed.slice(0, -PROBE.length), server });
+    for (const { name: tool } of server.tools ?? []) {
+      for (const prefix of new Set([server.prefix, undefined])) {
+        const name = finalName(naming, { name: server.name, prefix }, tool);
+        const readings = this.tools.get(name) ?? [];
+        readings.push({ server: server.name, tool, prefix, known: true });
+        this.tools.set(name, readings);
+      }
+    }
+  }
+
+  /** Undefined when nothing says that it is an MCP tool. */
+  resolve({ exposed = '', server, tool }: Spelling): Resolved | undefined {
+    if (server)
+      return this.onNamed(server, tool || (exposed ? this.byStem(exposed)?.tool || exposed : NO_TOOL));
+    return this.byStem(exposed) ?? this.bySeparator(exposed) ?? this.byShortStem(exposed);
+  }
+
+  private onNamed(spelt: string, tool: string): Resolved {
+    const key = this.client === 'cursor' ? spelt.replace(CURSOR_SCOPE, '') : spelt;
+    const tests = [
+      (name: string) => name === spelt,
+      (name: string) => safe(name) === key || name === key,
+      // Cursor puts the project's folder before a project's keys.
+      (name: string) => key !== spelt && spelt.startsWith('project-') && key.endsWith(`-${name}`),
+    ];
+    const servers = tests
+      .map((test) => this.servers.filter(({ name }) => test(name)))
+      .find(({ length }) => length);
+    return among(servers?.map((server) => onServer(server, tool)) ?? [], spelt) ?? { server: spelt, tool };
+  }
+
+  private byStem(name: string): Resolved | undefined {
+    const listed = this.tools.get(name) ?? [];
+    // A server whose tools are unknown may offer this one as well.
+    const stems = longest(this.stems, name).filter(({ server }) => listed.length === 0 || !server.tools);
+    return this.fromStems(name, stems, listed);
+  }
+
+  private fromStems(name: string, stems: Stem[], listed: Resolved[] = []): Resolved | undefined {
+    const readings = [
+      ...listed,
+      ...stems.map(({ text, server }) => onServer(server, name.slice(text.length))),
+    ];
+    const stem = name.slice(0, (stems[0] ?? longest(this.stems, name)[0])?.text.length ?? 0);
+    return among(readings, stem.replace(/^mcp__?|(?:__?|-)$/g, '') || UNRESOLVED);
+  }
+
+  /** Older Codex and Gemini CLI wrote `SERVER__TOOL`. Elsewhere that could be any function's name. */
+  private bySeparator(name: string): Resolved | undefined {
+    const marked = name.startsWith('mcp__');
+    const rest = marked ? name.slice('mcp__'.length) : name;
+    const at = rest.indexOf('__', 1);
+    if (at === -1 || !(marked || this.client === 'codex' || this.client === 'gemini')) return undefined;
+    return this.onNamed(rest.slice(0, at), rest.slice(at + 2) || NO_TOOL);
+  }
+
+  /** In `mcp_SERVER_TOOL` nothing shows where the server ends, and VS Code shortens it too. */
+  private byShortStem(name: string): Resolved | undefined {
+    if (!name.startsWith('mcp_')) return undefined;
+    const stems = this.servers.flatMap((server) =>
+      [server.name, server.name.slice(0, SHORTENED_TO)].map((key) => ({
+        text: `mcp_${loose(key)}_`,
+        server,
+      })),
+    );
+    return (
+      this.fromStems(name, longest(stems, loose(name))) ?? { server: UNRESOLVED, tool: name, candidates: [] }
+    );
+  }
+}

@@ -1,0 +1,62 @@
+// Where a reading stands in a transcript: all that it must know to go on from there. Never changed in place.
+import type { Call, Setting } from './format.ts';
+import { digest, digestOfArgs, idOfUnique, isUnique } from './ids.ts';
+
+export interface Position {
+  setting: Setting;
+  /** A digest of the conversation so far, which identifies calls that have neither id nor time. */
+  history: string;
+  /** The history at the first call, which identifies a conversation that has no id. */
+  opening?: string;
+  /** Where the latest request is. */
+  promptAt?: string;
+  /** The time of the latest call, and how many calls before it had that time too. */
+  time?: number;
+  ties?: number;
+  /** The transcript has given a time. */
+  timed?: boolean;
+}
+
+export const startOf = (setting: Setting): Position => ({ setting, history: '' });
+
+export function sessionAt({ setting: { id, project, client }, opening }: Position): string | undefined {
+  return id || (opening && digest(opening, project, client));
+}
+
+export function entering(position: Position, given: Setting): Position {
+  const { setting } = position;
+  const said = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  const isAnother = setting.id !== undefined && given.id !== undefined && given.id !== setting.id;
+  if (isAnother) return { ...position, setting: said, promptAt: undefined };
+  return { ...position, setting: { ...setting, ...said, began: setting.began ?? given.began } };
+}
+
+export const uniqueIdOf = ({ id, counter }: Call) => (id && !counter && isUnique(id) ? id : undefined);
+
+/** A call without a time comes a millisecond after what went before, or else when the file last changed. */
+function guessTime({ time = 0, timed, setting }: Position, modified: number): number {
+  return Math.max(time + 1, setting.began ?? (timed ? 0 : modified));
+}
+
+/** A call's id and time, from the strongest evidence that there is, and the position after it. */
+export function passing(
+  position: Position,
+  call: Call,
+  modified: number,
+): Position & { id: string; time: number } {
+  const { setting, history } = position;
+  const time = call.time ?? guessTime(position, modified);
+  const ties = time === position.time ? (position.ties ?? 0) + 1 : 0;
+  const timed = position.timed || call.time !== undefined;
+  const unique = uniqueIdOf(call);
+  let id: string;
+  if (unique) id = idOfUnique(unique, call.args);
+  else if (call.key && setting.id)
+    id = digest(setting.thread || setting.id, call.key, digestOfArgs(call.args));
+  else {
+    const { exposed, server, tool } = call.name;
+    const when = call.time === undefined ? history : [time, ties];
+    id = digest(setting.id, when, call.id, exposed, server, tool, digestOfArgs(call.args));
+  }
+  return { ...position, id, time, ties, timed, history: id, opening: position.opening ?? id };
+}

@@ -1,0 +1,36 @@
+// One call is met many times: in a re-import, a fork, a replayed turn, a subagent's file, a moved file.
+import { existsSync } from 'node:fs';
+import type { CallRecord } from '../record/call.ts';
+
+/** What the ledger knows of the call's last line. */
+export interface Kept {
+  ts: string;
+  inferred: number;
+  session: string;
+  answered: number;
+  /** The transcript that it was read from, and where in it. Null after the ledger was rebuilt. */
+  origin: string | null;
+  offset: number | null;
+}
+
+/** The record that should stand for a call that is met again, or undefined to leave it as it is. */
+export function revised(
+  kept: Kept,
+  found: CallRecord,
+  { origin, offset }: Pick<Kept, 'origin' | 'offset'>,
+): CallRecord | undefined {
+  const answered = found.outcome !== 'unanswered';
+  if (kept.answered && !answered) return undefined;
+  // A copy is never older than its original, and a real time is better than a guess.
+  if (!found.ts_inferred && (kept.inferred || found.ts < kept.ts)) return found;
+
+  const sameTime = found.ts_inferred ? kept.inferred === 1 : found.ts === kept.ts;
+  const moved = kept.origin === null || (kept.origin !== origin && !existsSync(kept.origin));
+  const samePlace = kept.origin === origin && kept.offset === offset;
+  const isOriginal = sameTime && found.session === kept.session && (samePlace || moved);
+  if (!isOriginal && (kept.answered || !answered)) return undefined;
+
+  const inPlace = { ...found, ts: kept.ts, ts_inferred: kept.inferred ? true : undefined };
+  if (found.session === kept.session) return inPlace;
+  return { ...inPlace, session: kept.session, conversation_id: kept.session };
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { withLock } from '../db/lock.ts';
+import { privateFile } from '../log/store.ts';
+import { codeOf, messageOf, UserError } from '../user-error.ts';
+import { progressBar } from '../views/progress.ts';
+import { withTranscript } from './files/open.ts';
+import { Importer, StoreError } from './importer.ts';
+import { discardLedger, isDamage } from './ledger.ts';
+import { changedFiles } from './refresh.ts';
+import { type Found, filesOf, type Imports, loadImports, type Source, saveImports } from './sources.ts';
+import { Summary } from './summary.ts';
+
+const locked = <T>(store: string, work: (imports: Imports) => T) =>
+  withLock(privateFile(store, 'import', 'lock'), () => work(loadImports(store)));
+
+function reasonOf(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  if (codeOf(error) === 'EACCES') return 'it may not be read. Check its owner and permissions.';
+  return `it cannot be read (${messageOf(error)}).`;
+}
+
+// A fork is made after its parent, and of two copies of a call with one time the first to be read stays.
+const created = ({ stats }: Found) => Math.min(stats.birthtimeMs || stats.mtimeMs, stats.mtimeMs);
+
+function readFiles(store: string, files: Found[], imports: Imports, resume: boolean): Summary {
+  const summary = new Summary();
+  const importer = new Importer(store, summary);
+  const bar = progressBar();
+  const total = files.reduce((sum, { stats }) => sum + stats.size, 0);
+  let done = 0;
+  try {
+    importer.ledger.transaction(() => importer.ledger.catchUp());
+    for (const { file, source, stamp, stats } of files.toSorted((a, b) => created(a) - created(b))) {
+      const show = (offset: number) =>
+        bar.update('Reading transcripts', (done + Math.min(offset, stats.size)) / total);
+      show(0);
+      try {
+        withTranscript(file, (transcript) =>
+          importer.read(transcript, source, resume && file in imports.stamps, show),
+        );
+      } catch (error) {
+        if (error instanceof StoreError) throw error.cause;
+        summary.unreadFiles.push({ file, reason: reasonOf(error) });
+      }
+      imports.stamps[file] = [stamp, Date.now()];
+      done += stats.size;
+    }
+  } finally {
+    bar.done();
+    importer.ledger.close();
+  }
+  const stamps = Object.entries(imports.stamps).filter(([file]) => resume || existsSync(file));
+  saveImports(store, { ...imports, stamps: Object.fromEntries(stamps) });
+  return summary;
+}
+
+function read(store: string, files: Found[], imports: Imports, resume: boolean): Summary {
+  try {
+    return readFiles(store, files, imports, resume);
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    discardLedger(store);
+    return readFiles(store, files, imports, resume);
+  }
+}
+
+/** Reads these sources whole, since configs and catalogs may now say more, and remembers them. */
+export const importSources = (store: string, sources: Source[]): Promise<Summary> =>
+  locked(store, (imports) => {
+    const paths = new Set(sources.map(({ path }) => path));
+    const catalogsOf = ({ path }: Source) => imports.sources.find((old) => old.path === path)?.catalogs;
+    const added = sources.map((source) => ({ ...source, catalogs: source.catalogs ?? catalogsOf(source) }));
+    imports.sources = [...added, ...imports.sources.filter(({ path }) => !paths.has(path))];
+    const unread: Summary['unreadFiles'] = [];
+    const files = filesOf(added, store, (file, error) => unread.push({ file, reason: reasonOf(error) }));
+    // Saved first, so that the next command finishes an import that was cut short.
+    for (const { file } of files) delete imports.stamps[file];
+    saveImports(store, imports);
+    const summary = read(store, files, imports, false);
+    summary.unreadFiles.push(...unread);
+    return summary;
+  });
+
+export const importChanges = (store: string) =>
+  locked(store, (imports) => read(store, changedFiles(imports, store), imports, true));

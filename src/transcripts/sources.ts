@@ -1,0 +1,100 @@
+// The files and folders that were imported. Every reading command loads this, so it needs only built-ins.
+import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { privateFile, replaceFile } from '../log/store.ts';
+import { codeOf } from '../user-error.ts';
+
+export interface Source {
+  path: string;
+  /** In a client's own folder, the paths below it that are transcripts. */
+  pattern?: string;
+  /** Where `import` ran, for transcripts that name no project. */
+  cwd: string;
+  /** From `--catalog`: each server with the hash of its tools. */
+  catalogs?: [string, string][];
+}
+
+export interface Imports {
+  /** The latest first. */
+  sources: Source[];
+  /** Each file as it was when it was last read, and when that was. */
+  stamps: Record<string, [string, number]>;
+}
+
+export interface Found {
+  file: string;
+  source: Source;
+  stamp: string;
+  stats: Stats;
+}
+
+const NEVER_TRANSCRIPTS =
+  /^(?:node_modules|\.git|\.mcp-attrib|\.DS_Store|\.project_root)$|-(?:wal|shm|journal)$/;
+const DATABASE = /\.(?:db|sqlite3?)$/;
+
+const fileOf = (store: string) => privateFile(store, 'import', 'sources.json');
+
+export function loadImports(store: string): Imports {
+  try {
+    const { sources = [], stamps = {} } = JSON.parse(readFileSync(fileOf(store), 'utf8'));
+    return { sources, stamps };
+  } catch {
+    return { sources: [], stamps: {} };
+  }
+}
+
+export const saveImports = (store: string, imports: Imports) =>
+  replaceFile(fileOf(store), JSON.stringify(imports));
+
+export const isDatabase = (file: string) => DATABASE.test(file);
+
+/** Changes whenever the file does. A database's latest changes are in its write-ahead log. */
+export function stampOf(file: string, stats = statSync(file)): string {
+  const log = isDatabase(file) ? statSync(`${file}-wal`, { throwIfNoEntry: false }) : undefined;
+  return [stats, log]
+    .map((one) => (one ? `${one.size} ${one.ctimeMs} ${one.mtimeMs}` : ''))
+    .join(' ')
+    .trim();
+}
+
+export type OnError = (file: string, error: unknown) => void;
+
+function* walk(folder: string, store: string, onError: OnError): Generator<string> {
+  let entries: Dirent[] = [];
+  try {
+    if (folder !== store) entries = readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    onError(folder, error);
+  }
+  for (const entry of entries) {
+    if (NEVER_TRANSCRIPTS.test(entry.name)) continue;
+    if (entry.isDirectory()) yield* walk(join(folder, entry.name), store, onError);
+    else yield join(folder, entry.name);
+  }
+}
+
+/** The files that the sources hold now. One that is in several belongs to the latest that has a catalog. */
+export function filesOf(sources: Source[], store: string, onError: OnError = () => {}): Found[] {
+  const found = new Map<string, Found>();
+  const statOf = (file: string) => {
+    try {
+      return statSync(file);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') onError(file, error);
+      return undefined;
+    }
+  };
+  for (const source of sources) {
+    const pattern = new RegExp(source.pattern ?? '');
+    for (const file of statOf(source.path)?.isDirectory()
+      ? walk(source.path, store, onError)
+      : [source.path]) {
+      const earlier = found.get(file);
+      if (earlier && !earlier.source.catalogs && source.catalogs) earlier.source = source;
+      if (earlier || !pattern.test(file.slice(source.path.length).replaceAll(sep, '/'))) continue;
+      const stats = statOf(file);
+      if (stats?.isFile()) found.set(file, { file, source, stats, stamp: stampOf(file, stats) });
+    }
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,63 @@
+import type { CallRecord } from '../record/call.ts';
+import type { Transcript } from './files/open.ts';
+import type { Format } from './format.ts';
+import type { Ledger } from './ledger.ts';
+import type { Sighting } from './reading.ts';
+
+const MAX_NAMES = 100;
+
+export interface Counts {
+  format: string;
+  title: string;
+  files: number;
+  calls: number;
+  new_calls: number;
+}
+
+/** What an import found. A call that it met several times counts once. */
+export class Summary {
+  readonly formats = new Map<Format, Counts>();
+  readonly skippedLines: { file: string; lines: number }[] = [];
+  readonly unreadFiles: { file: string; reason: string }[] = [];
+  /** By the name that the transcript used. */
+  readonly unresolved = new Map<string, { name: string; calls: number; candidates: string[] }>();
+  /** Tools that may or may not belong to an MCP server. */
+  readonly unmarked = new Set<string>();
+  unattributable = 0;
+  pruned = 0;
+
+  private of(format: Format): Counts {
+    const counts = this.formats.get(format) ?? {
+      format: format.id,
+      title: format.title,
+      files: 0,
+      calls: 0,
+      new_calls: 0,
+    };
+    this.formats.set(format, counts);
+    return counts;
+  }
+
+  read({ format, file }: Transcript, lines: number): void {
+    this.of(format).files++;
+    if (lines > 0) this.skippedLines.push({ file, lines });
+  }
+
+  count(format: Format, record: CallRecord, added: ReturnType<Ledger['add']>): void {
+    if (added === 'pruned') this.pruned++;
+    if (added === 'pruned' || added === 'again') return;
+    const counts = this.of(format);
+    counts.calls++;
+    if (added === 'new') counts.new_calls++;
+    if (record.unattributable) this.unattributable++;
+    if (!record.candidates) return;
+    const name = record.exposed_name ?? record.tool_name;
+    const entry = this.unresolved.get(name) ?? { name, calls: 0, candidates: record.candidates };
+    entry.calls++;
+    if (this.unresolved.size < MAX_NAMES) this.unresolved.set(name, entry);
+  }
+
+  passOver({ call }: Sighting): void {
+    if (this.unmarked.size < MAX_NAMES) this.unmarked.add(call.name.exposed ?? '');
+  }
+}

@@ -1,0 +1,84 @@
+import { homedir } from 'node:os';
+import { sep } from 'node:path';
+import type { Counts, Summary } from '../transcripts/summary.ts';
+import { count, paragraph, plural, table } from './terminal.ts';
+
+const MAX_LISTED = 10;
+
+export const shortPath = (path: string) =>
+  path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
+
+const total = (summary: Summary, field: keyof Counts) =>
+  [...summary.formats.values()].reduce((sum, counts) => sum + Number(counts[field]), 0);
+
+function listing(heading: string, items: string[]): string[] {
+  const rest =
+    items.length > MAX_LISTED ? [`and ${count(items.length - MAX_LISTED)} more (--json lists them)`] : [];
+  const lines = [...items.slice(0, MAX_LISTED), ...rest].map((item) => paragraph(item, '    ', '  '));
+  return items.length > 0 ? [[paragraph(heading), ...lines].join('\n')] : [];
+}
+
+export function summaryJson(summary: Summary) {
+  return {
+    files: total(summary, 'files'),
+    calls: total(summary, 'calls'),
+    new_calls: total(summary, 'new_calls'),
+    formats: [...summary.formats.values()],
+    skipped_lines: summary.skippedLines,
+    unread_files: summary.unreadFiles,
+    unresolved: [...summary.unresolved.values()],
+    unmarked_tools: [...summary.unmarked],
+    unattributable: summary.unattributable,
+    pruned: summary.pruned,
+  };
+}
+
+export function summaryText(summary: Summary): string {
+  const { files, calls, new_calls, formats, unresolved, unmarked_tools, unattributable, pruned } =
+    summaryJson(summary);
+  const columns = ['Files', 'MCP calls', 'New'].map((title) => ({ title, align: 'right' as const }));
+  const rows = formats
+    .toSorted((a, b) => b.calls - a.calls || a.title.localeCompare(b.title))
+    .map((row) => [row.title, ...[row.files, row.calls, row.new_calls].map(count)]);
+  const unresolvedLine = ({ name, calls, candidates }: (typeof unresolved)[number]) =>
+    `${name} (${plural(calls, 'call')}): ${candidates.join(' or ') || 'no known server fits'}`;
+  const sections = [
+    table([{ title: 'Transcripts' }, ...columns], rows),
+    ...listing('Unresolved names, counted under no server of yours:', unresolved.map(unresolvedLine)),
+    ...listing(
+      'Left out, since no known server has these tools. If they are MCP tools, import again with --catalog FILE:',
+      unmarked_tools,
+    ),
+    unattributable > 0 &&
+      paragraph(
+        `${plural(unattributable, 'call')} ${unattributable === 1 ? 'is' : 'are'} unattributable: the log names no tool. ` +
+          'Run `mcp-attrib install` to log the tool of every call from now on.',
+      ),
+    pruned > 0 && paragraph(`Left out: ${plural(pruned, 'call')} from the time that was pruned.`),
+    `Found ${plural(calls, 'MCP call')} in ${plural(files, 'file')}, ${count(new_calls)} new.` +
+      (calls > 0 ? '\nNext: mcp-attrib report' : ''),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+/** What could not be read, for stderr. */
+export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[] {
+  const lines = skippedLines.reduce((sum, skipped) => sum + skipped.lines, 0);
+  return [
+    ...listing(
+      `skipped ${plural(lines, 'line')} (half-written, not JSON or over 32 MiB):`,
+      skippedLines.map(({ file, lines }) => `${shortPath(file)}: ${plural(lines, 'line')}`),
+    ),
+    ...listing(
+      `could not import ${plural(unreadFiles.length, 'file')}:`,
+      unreadFiles.map(({ file, reason }) => `${shortPath(file)}: ${reason}`),
+    ),
+  ];
+}
+
+export const placesText = (places: { title: string; folder: string }[]) =>
+  table(
+    [{ title: 'Looked for' }, { title: 'In' }],
+    places.map(({ title, folder }) => [title, shortPath(folder)]),
+    1000,
+  );
