@@ -14,6 +14,8 @@ export interface LiveSession {
   owner: ProcessMark;
   /** When the owner last showed that it was running. */
   seenAt: number;
+  /** Its watchdog saw it die, at `seenAt`. */
+  deathSeen: boolean;
 }
 
 export const liveDir = (store: string) => join(store, 'live');
@@ -27,10 +29,10 @@ export function registeredSessions(store: string): LiveSession[] {
     .flatMap((name) => {
       const file = join(liveDir(store), name);
       try {
-        const { session, owner } = JSON.parse(readFileSync(file, 'utf8'));
-        return /^\w+$/.test(session.session) && owner.pid
-          ? { file, session, owner, seenAt: statSync(file).mtimeMs }
-          : [];
+        const text = readFileSync(file, 'utf8');
+        const { session, owner } = JSON.parse(text);
+        if (!/^\w+$/.test(session.session) || !owner.pid) return [];
+        return { file, session, owner, seenAt: statSync(file).mtimeMs, deathSeen: text.endsWith('\n') };
       } catch {
         // It ended while we looked.
         return [];

@@ -4,7 +4,7 @@ import { isCallRecord } from '../record/call.ts';
 import type { SessionFact } from '../record/session.ts';
 import { appendOnce } from './append.ts';
 import { readJournal } from './journal.ts';
-import { isAlive, journalFile, type LiveSession, liveDir, registeredSessions } from './live.ts';
+import { HEARTBEAT_MS, isAlive, journalFile, type LiveSession, liveDir, registeredSessions } from './live.ts';
 import { isRunning, markOfThisProcess, thisMachine } from './processes.ts';
 import { readLines } from './read-lines.ts';
 import { dailyFile } from './store.ts';
@@ -55,8 +55,9 @@ export function recoverDeadSessions(store: string): void {
     if (!claimed) continue;
     const { session } = dead;
     const callTimes = logOpenCalls(store, session.session);
-    // Nobody saw it die, so its end is its last sign of life.
-    const ts = [new Date(dead.seenAt).toISOString(), session.started, ...callTimes].sort().at(-1) as string;
+    // If nothing saw it die, it may have lived until its next heartbeat was due.
+    const diedAt = dead.deathSeen ? dead.seenAt : Math.min(Date.now(), dead.seenAt + HEARTBEAT_MS);
+    const ts = [new Date(diedAt).toISOString(), session.started, ...callTimes].sort().at(-1) as string;
     const end: SessionFact = { v: 1, ts, event: 'end', ...session, ended: ts, end_reason: 'wrapper_killed' };
     appendOnce(dailyFile(store, 'sessions', ts), `${JSON.stringify(end)}\n`);
     rmSync(journalFile(store, session.session), { force: true });

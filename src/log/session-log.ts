@@ -17,7 +17,8 @@ import { dailyFile, replaceFile } from './store.ts';
 
 const MAX_BACKLOG = 2000;
 
-export type Ending = Required<Pick<Session, 'end_reason'>> & Pick<Session, 'exit_code' | 'exit_signal'>;
+export type Ending = Required<Pick<Session, 'end_reason'>> &
+  Pick<Session, 'open_calls' | 'exit_code' | 'exit_signal'>;
 
 /** All that one session writes to the store. Nothing here throws: a failing store costs one warning. */
 export class SessionLog {

@@ -43,8 +43,10 @@ export interface CallRecord {
 
   duration_ms?: number;
   result_bytes?: number;
-  /** A profile id such as `claude-code` where one is known, else the name that the client announced. */
+  /** The name that the client announced or, failing that, its profile's id. */
   client?: string;
+  /** The profile's id, such as `claude-desktop`, where that is known and is not `client`. */
+  client_id?: string;
   /** One run of one wrapper or, for an imported call, the conversation. */
   session?: string;
   project?: string;

@@ -24,6 +24,7 @@ export interface Session {
   source_project?: string;
   /** A profile id where one is known, else the name that the client announced. */
   client?: string;
+  announced_client?: string;
   prefix?: string;
   protocol?: string;
   server_info?: ServerInfo;
@@ -38,6 +39,8 @@ export interface Session {
   sqlite?: boolean;
   ended?: string;
   end_reason?: EndReason;
+  /** Calls that the end left unanswered. */
+  open_calls?: number;
   exit_code?: number;
   exit_signal?: string;
 }

@@ -30,8 +30,8 @@ export class Calls {
     private readonly privacy: Privacy,
   ) {}
 
-  get anyOpen(): boolean {
-    return this.open.size > 0;
+  get openCount(): number {
+    return this.open.size;
   }
 
   start(id: RequestId | undefined, params: JsonObject, tool: string, rules: string[] | undefined): OpenCall {
@@ -40,6 +40,7 @@ export class Calls {
     if (resumed) return resumed;
 
     const { session } = this.log;
+    const client = session.announced_client ?? session.client;
     const ids = clientIds(params);
     // Every field is set here, so that all records share one shape and one order.
     const record: CallRecord = {
@@ -51,7 +52,8 @@ export class Calls {
       outcome: 'unanswered',
       duration_ms: undefined,
       result_bytes: undefined,
-      client: session.client,
+      client,
+      client_id: session.client === client ? undefined : session.client,
       session: session.session,
       id: `${session.session}-${++this.count}`,
       project: session.project,

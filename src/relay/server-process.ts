@@ -8,8 +8,11 @@ const onWindows = process.platform === 'win32';
 const KILL_AFTER_MS = 1500;
 const POLL_MS = 20;
 
-// `read` returns when the wrapper's end of the pipe closes, which happens however the wrapper dies.
-const WATCHDOG = 'read _; kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"';
+// The last `read` returns when the wrapper's end of the pipe closes, which happens however the wrapper dies.
+const WATCHDOG = `
+  read -r file; read -r _
+  [ -f "$file" ] && echo >> "$file"
+  kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"`;
 
 /** A server in a process group of its own, so that it and all it starts can be ended together. */
 export class ServerProcess {
@@ -31,6 +34,11 @@ export class ServerProcess {
       detached: true,
       env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
     }).on('error', () => {});
+  }
+
+  /** Has the watchdog add a newline to `file` if this process is killed, which records when that was. */
+  markOnDeath(file: string): void {
+    this.watchdog?.stdin?.on('error', () => {}).write(`${file.replaceAll('\n', '')}\n`);
   }
 
   /** Asks the whole group to end, kills what is left after a grace period, and resolves once it is gone. */

@@ -69,6 +69,7 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
     });
   }
   const watcher = early ?? watch();
+  server.markOnDeath(watcher.liveFile);
   const exited = once(child, 'exit').catch((error) => failToStart(watcher, options, error));
 
   const clientLeft = () => {

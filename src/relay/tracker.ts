@@ -138,7 +138,7 @@ export class Tracker {
     this.greeted = true;
     const announced = this.shortText(asObject(clientInfo).name);
     const client = this.log.session.client ?? findClient(announced)?.id ?? announced;
-    this.log.update({ client, protocol: this.shortText(protocol) });
+    this.log.update({ client, announced_client: announced, protocol: this.shortText(protocol) });
   }
 
   private meetServer(result: JsonObject): void {

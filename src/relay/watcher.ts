@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { findClient, projectOfSource } from '../clients/index.ts';
+import { liveFile } from '../log/live.ts';
 import { type Ending, SessionLog } from '../log/session-log.ts';
 import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, type JsonObject } from '../record/json.ts';
@@ -92,7 +93,12 @@ export class Watcher {
   }
 
   get hasOpenCalls(): boolean {
-    return this.tracker.calls.anyOpen;
+    return this.tracker.calls.openCount > 0;
+  }
+
+  /** The file that stands for this session while it runs. */
+  get liveFile(): string {
+    return liveFile(this.options.store, this.log.session.session);
   }
 
   /** Rejects, having ended the session, if a peer holds this prefix. */
@@ -135,8 +141,9 @@ export class Watcher {
   /** Logs the calls that are still open as unanswered. Only the first ending counts. */
   end(ending: Ending): void {
     if (this.log.session.ended) return;
+    const open_calls = this.tracker.calls.openCount || undefined;
     this.log.attempt(() => this.tracker.calls.giveUpAll());
-    this.log.end(ending);
+    this.log.end({ ...ending, open_calls });
     this.log.attempt(() => this.releaseIndexer?.());
   }
 

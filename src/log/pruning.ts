@@ -1,0 +1,68 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { dailyFiles } from './daily-files.ts';
+import { advanceHorizon } from './horizon.ts';
+import { registeredSessions } from './live.ts';
+import { readLines } from './read-lines.ts';
+import { type DailyFolder, replaceFile } from './store.ts';
+
+// Named to sort before every day, so that it is read first.
+const CARRIED_OVER = '0-carried-over.jsonl';
+
+export interface Pruning {
+  /** The first UTC day that stays. */
+  day: string;
+  files: string[];
+  calls: number;
+  bytes: number;
+  firstDay?: string;
+  lastDay?: string;
+}
+
+const dayOf = (file: string) => /^(\d{4}-\d\d-\d\d)\.jsonl$/.exec(basename(file))?.[1];
+
+function* linesOf(files: string[]): Generator<string> {
+  for (const file of files) for (const { lines } of readLines(file)) yield* lines.filter(Boolean);
+}
+
+const sessionIn = (line: string) => /"session":"((?:[^"\\]|\\.)*)"/.exec(line)?.[1];
+
+/** A file that is not named for a day was put there by the user, and is left alone. */
+const oldFiles = (store: string, folder: DailyFolder, day: string) =>
+  dailyFiles(store, folder).filter((file) => (dayOf(file) ?? day) < day);
+
+export function planPruning(store: string, day: string): Pruning {
+  const callFiles = [...oldFiles(store, 'calls', day), ...oldFiles(store, 'imported', day)];
+  const files = [...callFiles, ...oldFiles(store, 'sessions', day)];
+  let calls = 0;
+  for (const _ of linesOf(callFiles)) calls++;
+  const days = files.map(dayOf).sort();
+  const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
+  return { day, files, calls, bytes, firstDay: days[0], lastDay: days.at(-1) };
+}
+
+/** A session that began before the horizon and went on after it still explains the calls that stay. */
+function carryOverSessions(store: string, { day, files }: Pruning): void {
+  const carried = join(store, 'sessions', CARRIED_OVER);
+  const staying = (['calls', 'imported', 'sessions'] as const)
+    .flatMap((folder) => dailyFiles(store, folder))
+    .filter((file) => !files.includes(file) && file !== carried);
+  const needed = new Set(registeredSessions(store).map(({ session }) => session.session));
+  // A match is a slice that would keep its whole chunk of the file in memory, hence the copy.
+  for (const line of linesOf(staying)) {
+    const session = sessionIn(line);
+    if (session && !needed.has(session)) needed.add(Buffer.from(session).toString());
+  }
+  const old = [carried, ...oldFiles(store, 'sessions', day)].filter(existsSync);
+  const kept = new Set<string>();
+  for (const line of linesOf(old)) if (needed.has(sessionIn(line) ?? '')) kept.add(`${line}\n`);
+  if (kept.size > 0) replaceFile(carried, [...kept].join(''));
+  else rmSync(carried, { force: true });
+}
+
+/** Each step is whole or not done, and running it again finishes the rest. */
+export function applyPruning(store: string, plan: Pruning): void {
+  advanceHorizon(store, `${plan.day}T00:00:00.000Z`);
+  carryOverSessions(store, plan);
+  for (const file of plan.files) rmSync(file, { force: true });
+}
