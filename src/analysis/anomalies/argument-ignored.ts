@@ -1,0 +1,42 @@
+import { isWriteTool } from '../../collisions/writes.ts';
+import { type Detector, type Finding, MINUTE_MS, type Sighting } from './detector.ts';
+
+const DIFFERENT_ARGUMENTS = 4;
+// Shorter results, such as acknowledgements, are rightly the same whatever was asked.
+const TRIVIAL_BYTES = 128;
+
+interface SameResults {
+  result: string;
+  asked: string[];
+  pending: number[];
+}
+
+function statedOtherwise({ seq, notable, record }: Sighting): Finding | undefined {
+  const mismatch = notable ? record().mismatch : undefined;
+  if (!mismatch) return undefined;
+  const { key, asked, got } = mismatch;
+  return { seqs: [seq], detail: `the result states another ${key}`, quote: `asked for ${asked}, got ${got}` };
+}
+
+export const argumentIgnored: Detector<SameResults> = {
+  forgetAfterMs: 60 * MINUTE_MS,
+  see(call, memory) {
+    const { seq, contest, server, tool, argsHash, resultHash } = call;
+    const stated = statedOtherwise(call);
+    if (stated || call.outcome !== 'ok' || !argsHash || !resultHash) return stated;
+
+    const key = `${contest.host} ${server} ${tool}`;
+    const run = memory.get(key);
+    if (run?.result !== resultHash) {
+      memory.set(key, { result: resultHash, asked: [argsHash], pending: [seq] });
+      return undefined;
+    }
+    if ((call.bytes ?? 0) < TRIVIAL_BYTES || run.asked.includes(argsHash)) return undefined;
+    if (isWriteTool(contest.tool ?? { name: tool })) return undefined;
+    const asked = [...run.asked, argsHash].slice(-DIFFERENT_ARGUMENTS);
+    const seqs = [...run.pending, seq];
+    const found = asked.length === DIFFERENT_ARGUMENTS;
+    memory.set(key, { result: resultHash, asked, pending: found ? [] : seqs });
+    return found ? { seqs, detail: 'different arguments keep giving one result' } : undefined;
+  },
+};

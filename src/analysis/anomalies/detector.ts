@@ -1,0 +1,68 @@
+import type { CallRecord, Outcome } from '../../record/call.ts';
+import type { Contest } from '../case.ts';
+
+/** A call as the detectors see it: they are shown every call once, oldest first. */
+export interface Sighting {
+  seq: number;
+  time: number;
+  server: string;
+  tool: string;
+  outcome: Outcome;
+  duration: number | null;
+  bytes: number | null;
+  argsHash: string | null;
+  resultHash: string | null;
+  contest: Contest;
+  /** Only a transcript has it. */
+  imported: boolean;
+  /** It was addressed to a server whose wrapper was running. */
+  wrapperWasRunning: () => boolean;
+  /** Whether the record has one of the rare fields, which are worth reading it for. */
+  notable: boolean;
+  record: () => CallRecord;
+}
+
+export interface Finding {
+  /** The calls that it covers. */
+  seqs: number[];
+  detail?: string;
+  /** Detail that quotes arguments or results, and so is left out of what gets passed on. */
+  quote?: string;
+}
+
+/** What a detector remembers under a key. It is forgotten `forgetAfterMs` after it was last set. */
+export interface Memory<State> {
+  get(key: string): State | undefined;
+  set(key: string, state: State): void;
+}
+
+export interface Detector<State = never> {
+  forgetAfterMs?: number;
+  see(call: Sighting, memory: Memory<State>): Finding | undefined;
+}
+
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 86_400_000;
+
+/** Like calls in a row. Those of a run that is still too short wait in `pending`. */
+export interface Run {
+  like: string;
+  length: number;
+  pending: number[];
+}
+
+/** Adds a call to its run, or starts a new one. Once a run is long enough, all its calls are found. */
+export function extendRun(
+  memory: Memory<Run>,
+  key: string,
+  like: string,
+  seq: number,
+  needed: number,
+): Finding | undefined {
+  const earlier = memory.get(key);
+  const run = earlier?.like === like ? earlier : { like, length: 0, pending: [] };
+  run.length++;
+  run.pending.push(seq);
+  memory.set(key, run);
+  return run.length >= needed ? { seqs: run.pending.splice(0) } : undefined;
+}

@@ -1,0 +1,14 @@
+import { isFailure, isSuccess } from '../../record/call.ts';
+import { type Detector, extendRun, MINUTE_MS, type Run } from './detector.ts';
+
+const FAILURES = 5;
+
+export const errorBurst: Detector<Run> = {
+  forgetAfterMs: 60 * MINUTE_MS,
+  see({ seq, contest, server, outcome }, memory) {
+    const key = `${contest.host} ${server}`;
+    if (isFailure(outcome)) return extendRun(memory, key, 'failure', seq, FAILURES);
+    if (isSuccess(outcome) && memory.get(key)?.length) memory.set(key, { like: '', length: 0, pending: [] });
+    return undefined;
+  },
+};

@@ -1,0 +1,54 @@
+import { argumentIgnored } from './argument-ignored.ts';
+import type { Detector } from './detector.ts';
+import { errorBurst } from './error-burst.ts';
+import { loop } from './loop.ts';
+import { oversizedResult } from './oversized-result.ts';
+import { ownerChanged } from './owner-changed.ts';
+import { serverCrashed } from './server-crashed.ts';
+import { slow } from './slow.ts';
+import { undelivered } from './undelivered.ts';
+import { unknownServer } from './unknown-server.ts';
+
+interface Anomaly {
+  /** Follows the name of the server, or of the tool and its server. */
+  says: string;
+  /** Grouped by server alone, not by tool. */
+  ofServer?: boolean;
+  /** Absent for a kind that is seen in sessions and not in calls. */
+  detector?: Detector<unknown>;
+}
+
+/** Worst first. */
+export const anomalies = {
+  owner_changed: { says: 'began to get the calls after a restart', detector: ownerChanged },
+  undelivered: { says: 'was addressed, but its wrapper saw no such call', detector: undelivered },
+  argument_ignored: { says: 'seems to ignore an argument', detector: argumentIgnored },
+  server_crashed: { says: 'stopped unasked', ofServer: true, detector: serverCrashed },
+  definition_changed: { says: 'changed its tools', ofServer: true },
+  error_burst: { says: 'failed five or more times running', ofServer: true, detector: errorBurst },
+  unknown_server: { says: 'was addressed, but was not connected', ofServer: true, detector: unknownServer },
+  loop: { says: 'got the same call, with the same result, five or more times running', detector: loop },
+  oversized_result: { says: 'returned about 25,000 tokens or more', detector: oversizedResult },
+  slow: { says: 'was far slower than it usually is', detector: slow },
+} satisfies Record<string, Anomaly>;
+
+export type AnomalyKind = keyof typeof anomalies;
+
+export const ANOMALY_KINDS = Object.keys(anomalies) as AnomalyKind[];
+
+export const anomalyOf = (kind: AnomalyKind): Anomaly => anomalies[kind];
+
+export interface Occurrence {
+  kind: AnomalyKind;
+  server_name: string;
+  tool_name: string | null;
+  detail: string | null;
+  quote: string | null;
+}
+
+/** A sentence without its full stop. */
+export function describeAnomaly({ kind, server_name, tool_name, detail, quote }: Occurrence): string {
+  const { says, ofServer } = anomalyOf(kind);
+  const subject = ofServer ? server_name : `${tool_name} on ${server_name}`;
+  return [`${subject} ${says}`, [detail, quote].filter(Boolean).join(', ')].filter(Boolean).join(': ');
+}

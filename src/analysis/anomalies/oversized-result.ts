@@ -1,0 +1,10 @@
+import { BYTES_PER_TOKEN } from '../../record/catalog.ts';
+import type { Detector } from './detector.ts';
+
+const TOKENS = 25_000;
+
+export const isOversized = (bytes: number | null | undefined) => (bytes ?? 0) >= TOKENS * BYTES_PER_TOKEN;
+
+export const oversizedResult: Detector = {
+  see: ({ seq, bytes }) => (isOversized(bytes) ? { seqs: [seq] } : undefined),
+};

@@ -1,0 +1,28 @@
+import { isSuccess } from '../../record/call.ts';
+import { DAY_MS, type Detector } from './detector.ts';
+
+const AT_LEAST_MS = 1000;
+const MIN_HISTORY = 10;
+const MAX_HISTORY = 40;
+
+/** Ten times the median, and twice the 90th percentile, so that a tool which varies is left in peace. */
+function isFarSlower(duration: number, history: number[]): boolean {
+  const shareBelow = (limit: number) =>
+    history.reduce((n, earlier) => n + Number(earlier < limit), 0) / history.length;
+  return history.length >= MIN_HISTORY && shareBelow(duration / 10) > 0.5 && shareBelow(duration / 2) >= 0.9;
+}
+
+export const slow: Detector<number[]> = {
+  forgetAfterMs: 30 * DAY_MS,
+  see({ seq, contest, tool, duration, outcome, imported }, memory) {
+    // A transcript's durations include the time that the user took to approve.
+    if (duration === null || imported || outcome === 'cancelled') return undefined;
+    const key = `${contest.identity} ${tool}`;
+    const history = memory.get(key) ?? [];
+    const found = duration > AT_LEAST_MS && isFarSlower(duration, history);
+    // Quick refusals say nothing of how long the work takes.
+    if (isSuccess(outcome) && history.push(duration) > MAX_HISTORY) history.shift();
+    memory.set(key, history);
+    return found ? { seqs: [seq] } : undefined;
+  },
+};

@@ -1,0 +1,66 @@
+// What evidence is drawn from. The index supplies it, so nothing in analysis/ touches a file or a database.
+import type { LabelFact } from '../log/labels.ts';
+import type { CallRecord } from '../record/call.ts';
+import type { Tool } from '../record/catalog.ts';
+import type { Rule } from '../rules/rule.ts';
+
+export const VERDICTS = ['wrong', 'suspect', 'right', 'undecided', 'uncontested'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface Rival {
+  name: string;
+  /** Tells it from a server of the same name in another config. */
+  identity: string;
+  /** Its namesake of the called tool. Absent when only a label, a rule or a transcript names it. */
+  tool?: Tool;
+  /** The client sees both tools under one name. */
+  collides: boolean;
+  twin: boolean;
+}
+
+/** A call's server and its rivals, at the time of the call. */
+export interface Contest {
+  host: string;
+  identity: string;
+  tool?: Tool;
+  /** The server's whole catalog is known, and has no tool of this name. */
+  unlisted: boolean;
+  rivals: Rival[];
+}
+
+/** Questions about other calls. A verdict is revised when the answer to one that it asked changes. */
+export interface History {
+  /** The identities of the servers on which a call that named this resource has succeeded. */
+  workedOn(resource: string): string[];
+  /** The servers of this host that got a call of this tool while it was in collision. */
+  gotHits(): string[];
+  /** That rival's successful calls of this tool, soon before or after this call, nearest first. */
+  succeededOn(rival: Rival, when: 'before' | 'after'): CallRecord[];
+  /** Whether this server soon got a call that deletes or closes something. */
+  wasUndone(): boolean;
+}
+
+export interface Case extends Contest {
+  record: CallRecord;
+  isWrite: boolean;
+  /** The running, wrapped server that the transcript addressed, where that is another one. */
+  addressed?: string;
+  /** The servers that the user's request names. */
+  prompted: string[];
+  label?: Pick<LabelFact, 'label' | 'meant'>;
+  rules: Rule[];
+  history: History;
+}
+
+export interface Evidence {
+  kind: string;
+  verdict: 'wrong' | 'suspect' | 'right';
+  meant_server?: string;
+  /** May quote an argument. */
+  message: string;
+}
+
+export type Signal = (call: Case) => Evidence | undefined;
+
+/** How long after a call another can still count as doing it again. */
+export const SOON_MS = 10 * 60_000;

@@ -1,0 +1,19 @@
+import { isFailure } from '../../record/call.ts';
+import type { Signal } from '../case.ts';
+import { faultsOf, fits } from '../schemas.ts';
+
+export const fitsRival: Signal = ({ record, tool, rivals }) => {
+  // Equal schemas are one object, and cannot tell two servers apart.
+  const distinct = rivals.filter(
+    (rival) => rival.tool?.inputSchema && rival.tool.inputSchema !== tool?.inputSchema,
+  );
+  const fault = distinct.length > 0 ? faultsOf(record, tool)?.[0] : undefined;
+  const fitting = fault && distinct.find((rival) => fits(record, rival.tool));
+  if (!fitting) return undefined;
+  return {
+    kind: 'fits_rival',
+    verdict: isFailure(record.outcome) ? 'wrong' : 'suspect',
+    meant_server: fitting.name,
+    message: `The arguments break the schema of ${record.server_name} (${fault}) and fit that of ${fitting.name}.`,
+  };
+};

@@ -1,0 +1,17 @@
+import { isFailure } from '../../record/call.ts';
+import type { Signal } from '../case.ts';
+import { fits } from '../schemas.ts';
+
+export const notOffered: Signal = ({ record, unlisted, rivals }) => {
+  // A source that records no results cannot have seen a tool succeed that the server does not have.
+  if (!unlisted || !(isFailure(record.outcome) || record.outcome === 'unknown')) return undefined;
+  const owner = rivals.find(({ tool }) => fits(record, tool));
+  return (
+    owner && {
+      kind: 'not_offered',
+      verdict: 'wrong',
+      meant_server: owner.name,
+      message: `${record.server_name} does not list ${record.tool_name}. ${owner.name} does, and the arguments fit it.`,
+    }
+  );
+};

@@ -1,0 +1,25 @@
+import type { CallRecord } from '../../record/call.ts';
+import { appliesAmong, coversTool, describeRule, matchesSummary, type Rule } from '../../rules/rule.ts';
+import type { Signal } from '../case.ts';
+
+/** The first rule that holds for a call, given the servers that offered its tool. */
+export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): Rule | undefined {
+  const captured = Array.isArray(record.rules) ? record.rules : undefined;
+  for (const rule of rules) {
+    if (!coversTool(rule, record.tool_name) || !appliesAmong(rule, servers)) continue;
+    const matches = captured?.includes(rule.id) || matchesSummary(rule, record.args_summary);
+    if (matches) return rule;
+    // An earlier rule that might have matched keeps a later one from being sure.
+    if (matches === undefined && !captured) return undefined;
+  }
+  return undefined;
+}
+
+export const rule: Signal = ({ record, rules, rivals }) => {
+  const found = ruleFor(record, rules, [record.server_name, ...rivals.map(({ name }) => name)]);
+  if (!found) return undefined;
+  const message = `Your rule says that ${describeRule(found)}.`;
+  return found.server === record.server_name
+    ? { kind: 'rule', verdict: 'right', message }
+    : { kind: 'rule', verdict: 'wrong', meant_server: found.server, message };
+};

@@ -1,0 +1,47 @@
+import { sqlIn } from '../collisions/writes.ts';
+import { wasCut } from '../record/cut.ts';
+import type { JsonObject } from '../record/json.ts';
+import { MASK } from '../record/mask.ts';
+
+const MAX_RESOURCES = 8;
+
+const CONTAINER =
+  /^(repo|project|bucket|team|channel|workspace|org|board)(?:sitory|ani[sz]ation)?_?(?:name|id|key|slug|path)?$/i;
+const MEMBER =
+  /^(?:(table|collection)_?(?:name)?|(?:(?:file|dir|folder)_?)?path|file(?:_?name)?|dir(?:ectory)?|folder)$/i;
+const TABLE =
+  /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*(?:…|\())/gi;
+
+const isWhole = (value: unknown): value is string | number =>
+  typeof value === 'number' ||
+  (typeof value === 'string' &&
+    value.length > 1 &&
+    value[0] !== '[' &&
+    !wasCut(value) &&
+    !value.includes(MASK));
+
+function tablesIn(sql: string): string[] {
+  if (!/^\s*(?:select|with|insert|update|delete|alter|drop|truncate)\b/i.test(sql)) return [];
+  const statement = sql.replace(/'[^']*'?/g, "''").replace(/(into\s+[\w."`]+)\(/i, '$1 (');
+  return [...statement.matchAll(TABLE)].map(
+    ([, name = '']) => `table ${name.replace(/["`]/g, '').toLowerCase()}`,
+  );
+}
+
+/** The repos, paths and tables that a call names, each as "kind value". */
+export function resourcesIn(args: JsonObject): string[] {
+  const containers: string[] = [];
+  const members: string[] = [];
+  for (const key in args) {
+    const container = CONTAINER.exec(key)?.[1]?.toLowerCase();
+    const member = container ? null : MEMBER.exec(key);
+    const value = args[key];
+    if ((!container && !member) || !isWhole(value)) continue;
+    const owner = container === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
+    if (container) containers.push(`${container} ${owner}${value}`.toLowerCase());
+    else members.push(member?.[1] ? `table ${value}`.toLowerCase() : `path ${value}`);
+  }
+  // Every repo has a README.md, so inside a container only the container tells servers apart.
+  const named = containers.length > 0 ? containers : members.concat(tablesIn(sqlIn(args) ?? ''));
+  return named.slice(0, MAX_RESOURCES);
+}

@@ -1,0 +1,22 @@
+const Z_95 = 1.959964;
+
+/** The nearest-rank percentile of sorted values, so it is always one that occurred. */
+export const percentile = (sorted: ArrayLike<number>, percent: number): number | null =>
+  sorted[Math.ceil((sorted.length * percent) / 100) - 1] ?? null;
+
+export interface Estimate {
+  rate: number;
+  low: number;
+  high: number;
+  sample: number;
+}
+
+/** Wilson's 95% interval, which stays honest for small samples and for rates near zero. */
+export function estimateRate(hits: number, sample: number): Estimate | null {
+  if (sample === 0) return null;
+  const rate = hits / sample;
+  const pull = Z_95 ** 2 / sample;
+  const centre = (rate + pull / 2) / (1 + pull);
+  const margin = (Z_95 * Math.sqrt((rate * (1 - rate) + pull / 4) / sample)) / (1 + pull);
+  return { rate, low: hits === 0 ? 0 : centre - margin, high: hits === sample ? 1 : centre + margin, sample };
+}
