@@ -1,0 +1,73 @@
+import { type Contest, type History, SOON_MS } from '../../analysis/case.ts';
+import { rivalKey } from '../../collisions/predicate.ts';
+import type { Connection } from '../connection.ts';
+import { shifted } from '../times.ts';
+import { Cache } from './cache.ts';
+import { type CallRow, recordOf } from './context.ts';
+
+const NEAREST_CALLS = 5;
+
+/** The successful contested calls of one tool on one server of one host. */
+export const laneOf = (host: string, server: string, tool: string) => `${host} ${server} ${rivalKey(tool)}`;
+
+const hitsOf = (host: string, tool: string) => `hit ${host} ${rivalKey(tool)}`;
+
+/** Notes what calls show about servers, and has the verdicts that asked about it judged again. */
+export class Chronicle {
+  private readonly noted = new Cache<void>();
+
+  constructor(private readonly index: Connection) {}
+
+  worked(resource: string, identity: string): void {
+    this.note(resource, identity);
+  }
+
+  gotHit(host: string, tool: string, server: string): void {
+    this.note(hitsOf(host, tool), server);
+  }
+
+  private note(fact: string, server: string): void {
+    this.noted.get(`${fact} ${server}`, () => {
+      if (this.index.run('INSERT OR IGNORE INTO seen VALUES (?, ?)', fact, server).changes === 0) return;
+      this.index.run('INSERT OR IGNORE INTO unjudged SELECT seq FROM asked WHERE fact = ?', fact);
+    });
+  }
+}
+
+export function historyOf(
+  index: Connection,
+  call: CallRow,
+  { host }: Contest,
+  tool: string,
+  server: string,
+): History {
+  const ask = (fact: string) => {
+    index.run('INSERT OR IGNORE INTO asked VALUES (?, ?)', fact, call.seq);
+    return index.column<string>('SELECT server FROM seen WHERE fact = ?', fact);
+  };
+  return {
+    workedOn: ask,
+    gotHits: () => ask(hitsOf(host, tool)),
+    succeededOn(rival, when) {
+      const [beyond, within, order] = when === 'after' ? ['>', '<=', 'ASC'] : ['<', '>=', 'DESC'];
+      const lines = index.column<string>(
+        `SELECT line FROM verdicts v CROSS JOIN call_rows USING (seq)
+         WHERE lane = ? AND (v.ts, seq) ${beyond} (?, ?) AND v.ts ${within} ?
+         ORDER BY v.ts ${order}, seq ${order} LIMIT ${NEAREST_CALLS}`,
+        [
+          laneOf(host, rival.name, tool),
+          call.ts,
+          call.seq,
+          shifted(call.ts, when === 'after' ? SOON_MS : -SOON_MS),
+        ],
+      );
+      return lines.map(recordOf);
+    },
+    wasUndone: () =>
+      index.value(
+        `SELECT 1 FROM call_rows CROSS JOIN routes USING (route)
+         WHERE undoing AND session = ? AND (ts, seq) > (?, ?) AND ts <= ? AND server_name = ? LIMIT 1`,
+        [call.session, call.ts, call.seq, shifted(call.ts, SOON_MS), server],
+      ) === 1,
+  };
+}

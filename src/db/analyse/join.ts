@@ -1,0 +1,137 @@
+// Pairs each transcript call with the wire call that it became, so that the two count as one.
+import { rivalKey } from '../../collisions/predicate.ts';
+import { asArray } from '../../record/json.ts';
+import type { Connection } from '../connection.ts';
+import { EVER, shifted } from '../times.ts';
+import { type CallRow, type Context, recordOf } from './context.ts';
+import { mayBeSameClient, wrapperWasRunning } from './running.ts';
+
+const SLACK_MS = 5000;
+// A call waits in the client while the user is asked, so the wire may be this much later.
+const USUAL_WAIT_MS = 60_000;
+const LONGEST_WAIT_MS = 3_600_000;
+const PAGE = 1000;
+
+function pair(index: Connection, a: Pick<CallRow, 'seq' | 'ts'>, b: Pick<CallRow, 'seq' | 'ts'>): void {
+  index.run('UPDATE call_rows SET partner = :a + :b - seq WHERE seq IN (:a, :b)', { a: a.seq, b: b.seq });
+  for (const { ts } of [a, b]) index.staleSince(ts);
+}
+
+function unpair(index: Connection, seq: number): void {
+  const freed = index.column<string>(
+    `UPDATE call_rows SET partner = NULL
+     WHERE partner NOT NULL AND seq IN (:seq, (SELECT partner FROM call_rows WHERE seq = :seq)) RETURNING ts`,
+    { seq },
+  );
+  for (const ts of freed) index.staleSince(ts);
+}
+
+/** The client's own id is proof, whatever the times say. */
+function joinById(context: Context): void {
+  const { index } = context;
+  const pairs = index.all<{ fresh: number; other: number }>(
+    `SELECT c.seq AS fresh, other.seq AS other
+     FROM call_rows c NOT INDEXED CROSS JOIN call_rows other USING (client_call_id)
+     WHERE c.seq > ? AND other.seq < c.seq AND other.imported != c.imported`,
+    index.meta('joined through') ?? 0,
+  );
+  const isProven = (call: CallRow) =>
+    call.partner && context.row(call.partner).client_call_id === call.client_call_id;
+  for (const { fresh, other } of pairs) {
+    const [a, b] = [context.row(fresh), context.row(other)];
+    if (context.route(a.route).store !== context.route(b.route).store || isProven(a) || isProven(b)) continue;
+    unpair(index, a.seq);
+    unpair(index, b.seq);
+    pair(index, a, b);
+  }
+  index.setMeta('joined through', index.value<number>('SELECT max(seq) FROM call_rows') ?? 0);
+}
+
+function* transcriptCalls(index: Connection, since: string): Generator<CallRow> {
+  for (let after = { ts: since, seq: 0 }; ; ) {
+    const page = index.all<CallRow>(
+      `SELECT * FROM call_rows WHERE imported AND (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${PAGE}`,
+      [after.ts, after.seq],
+    );
+    yield* page;
+    if (page.length < PAGE) return;
+    after = page.at(-1) as CallRow;
+  }
+}
+
+const latestFor = (call: CallRow) =>
+  shifted(call.ts, Math.min(call.duration_ms ?? USUAL_WAIT_MS, LONGEST_WAIT_MS) + SLACK_MS);
+
+const canJoin = (call: CallRow) =>
+  call.partner === null &&
+  call.args_hash !== null &&
+  call.outcome !== 'rejected' &&
+  !recordOf(call.line).ts_inferred;
+
+/** The unpaired calls on the other side that have this one's tool and arguments, in a span of time. */
+function* lookalikes(context: Context, call: CallRow, since: string, until: string): Generator<CallRow> {
+  const own = context.route(call.route);
+  const candidates = context.index
+    .statement(
+      `SELECT * FROM call_rows WHERE args_hash = ? AND ts BETWEEN ? AND ? AND partner IS NULL AND imported != ?
+       ORDER BY ts, seq`,
+    )
+    .iterate(call.args_hash, since, until, call.imported) as Iterable<CallRow>;
+  for (const other of candidates) {
+    const { store, tool_name, client_id } = context.route(other.route);
+    const bothHaveIds = call.client_call_id !== null && other.client_call_id !== null;
+    const sameTool = rivalKey(tool_name) === rivalKey(own.tool_name);
+    if (store === own.store && sameTool && !bothHaveIds && mayBeSameClient(client_id, own.client_id))
+      yield other;
+  }
+}
+
+const wireLookalikes = (context: Context, call: CallRow) =>
+  lookalikes(context, call, shifted(call.ts, -SLACK_MS), latestFor(call));
+
+function matchOnItsServer(context: Context, call: CallRow): CallRow | undefined {
+  const servers = [context.route(call.route).server_name, ...asArray(recordOf(call.line).candidates)];
+  for (const wire of wireLookalikes(context, call))
+    if (servers.includes(context.route(wire.route).server_name)) return wire;
+  return undefined;
+}
+
+/** This join accuses the client, so it needs a unique pair and a wrapper that would have seen the call. */
+function matchElsewhere(context: Context, call: CallRow): CallRow | undefined {
+  if (call.outcome === 'unanswered') return undefined;
+  const [wire, second] = wireLookalikes(context, call);
+  if (!wire || second || !wrapperWasRunning(context.index, context.route(call.route), call.ts))
+    return undefined;
+  const claimants = [
+    ...lookalikes(context, wire, shifted(wire.ts, -LONGEST_WAIT_MS), shifted(wire.ts, SLACK_MS)),
+  ];
+  return claimants.filter((other) => canJoin(other) && latestFor(other) >= wire.ts).length === 1
+    ? wire
+    : undefined;
+}
+
+export function join(context: Context, staleSince: string): void {
+  const { index } = context;
+  const kinds =
+    'SELECT EXISTS (SELECT 1 FROM call_rows WHERE imported) AND EXISTS (SELECT 1 FROM call_rows WHERE NOT imported)';
+  if (!index.value(kinds)) return;
+  // Only a store that has both kinds of call pays for this index.
+  index.db.exec(
+    'CREATE INDEX IF NOT EXISTS unpaired_by_args ON call_rows (args_hash, ts) WHERE partner IS NULL',
+  );
+  joinById(context);
+
+  const since = staleSince === EVER ? EVER : shifted(staleSince, -LONGEST_WAIT_MS);
+  // An accusation stands only while its pair is unique, which later calls can change.
+  for (const call of transcriptCalls(index, since)) {
+    const wire = call.partner === null ? undefined : context.row(call.partner);
+    const crossed = wire && context.route(wire.route).server_name !== context.route(call.route).server_name;
+    if (crossed && !(call.client_call_id && wire.client_call_id)) unpair(index, call.seq);
+  }
+  for (const match of [matchOnItsServer, matchElsewhere]) {
+    for (const call of transcriptCalls(index, since)) {
+      const wire = canJoin(call) ? match(context, call) : undefined;
+      if (wire) pair(index, call, wire);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import type { Rival } from '../../analysis/case.ts';
+import { judge } from '../../analysis/verdict.ts';
+import { isWriteCall } from '../../collisions/writes.ts';
+import { asArray } from '../../record/json.ts';
+import type { Progress } from '../../views/progress.ts';
+import { type CallRow, type Context, isContested, recordOf } from './context.ts';
+import { historyOf } from './history.ts';
+
+const PAGE = 5000;
+
+const SAVE = `
+  INSERT INTO verdicts VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)
+  ON CONFLICT DO UPDATE SET (rivals, collides_with, twins, is_write, verdict, meant_server, evidence) =
+    (excluded.rivals, excluded.collides_with, excluded.twins, excluded.is_write, excluded.verdict,
+     excluded.meant_server, excluded.evidence)
+  WHERE verdict IS NOT excluded.verdict OR rivals IS NOT excluded.rivals OR evidence IS NOT excluded.evidence
+    OR collides_with IS NOT excluded.collides_with OR twins IS NOT excluded.twins OR is_write IS NOT excluded.is_write`;
+
+const namesOf = (rivals: Rival[]) =>
+  rivals.length > 0 ? JSON.stringify(rivals.map(({ name }) => name).sort()) : null;
+
+/** Returns whether the call's verdict changed. */
+function judgeCall(context: Context, call: CallRow): boolean {
+  const { index } = context;
+  const placed = call.imported && call.partner !== null ? undefined : context.place(call);
+  if (!placed || !isContested(placed))
+    return index.run('DELETE FROM verdicts WHERE seq = ?', call.seq).changes > 0;
+
+  const record = recordOf(call.line);
+  const { host, identity, tool, unlisted, rivals, partner, addressed, label } = placed;
+  const { prompt } = partner ? recordOf(partner.line) : record;
+  const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record.args_summary);
+  const { verdict, meant_server, evidence } = judge({
+    host,
+    identity,
+    tool,
+    unlisted,
+    rivals,
+    addressed,
+    label,
+    record,
+    isWrite,
+    prompted: asArray(prompt?.servers) as string[],
+    rules: context.rules(context.route(call.route)),
+    history: historyOf(index, call, placed, record.tool_name, record.server_name),
+  });
+  const saved = index.run(SAVE, [
+    call.seq,
+    call.ts,
+    namesOf(rivals) ?? '[]',
+    namesOf(rivals.filter(({ collides }) => collides)),
+    namesOf(rivals.filter(({ twin }) => twin)),
+    Number(isWrite),
+    verdict,
+    meant_server,
+    evidence.length > 0 ? JSON.stringify(evidence) : null,
+  ]);
+  return saved.changes > 0;
+}
+
+/** Gives a verdict to every call that is waiting for one. */
+export function judgeWaiting(context: Context, progress: Progress): void {
+  const { index } = context;
+  const total = index.value<number>('SELECT count(*) FROM unjudged') ?? 0;
+  for (let done = 0; done < total; done += PAGE) {
+    progress.update('Weighing evidence', done / total);
+    index.transaction(() => {
+      const calls = index.all<CallRow>(
+        `SELECT seq, ts, route, imported, partner, session, line
+         FROM unjudged CROSS JOIN call_rows USING (seq) ORDER BY seq LIMIT ${PAGE}`,
+      );
+      const changed = calls.filter((call) => judgeCall(context, call)).map(({ ts }) => ts);
+      index.run('DELETE FROM unjudged WHERE seq <= ?', calls.at(-1)?.seq);
+      index.run(
+        'DELETE FROM spans WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE value >= since AND value < until)',
+        JSON.stringify(changed),
+      );
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import { findClient } from '../../clients/index.ts';
+import type { Connection } from '../connection.ts';
+import type { Route } from '../ingest/routes.ts';
+import type { Presence } from '../ingest/sessions.ts';
+
+// Far more than the copies of one server that ever run at once.
+const LATEST_SESSIONS = 200;
+
+const isSpecific = (client: string | null) =>
+  client !== 'flat' && findClient(client ?? undefined) !== undefined;
+
+/** Two clients differ only if both are known. */
+export const mayBeSameClient = (a: string | null, b: string | null) =>
+  a === b || !isSpecific(a) || !isSpecific(b);
+
+const isWithin = (folder: string | null, project: string | null) =>
+  !folder || !project || folder.startsWith(project);
+
+/** Whether the server that a transcript addressed had a running wrapper, in that client and project. */
+export function wrapperWasRunning(index: Connection, addressed: Route, ts: string): boolean {
+  if (addressed.gap) return false;
+  const running = index.all<Presence>(
+    `SELECT client_id, source_project FROM (
+       SELECT * FROM presences WHERE server_name = :server AND started <= :ts AND NOT imported AND store = :store
+       ORDER BY started DESC LIMIT ${LATEST_SESSIONS})
+     WHERE coalesce(ended, :ts) >= :ts`,
+    { server: addressed.server_name, store: addressed.store, ts },
+  );
+  return running.some(
+    ({ client_id, source_project }) =>
+      mayBeSameClient(client_id, addressed.client_id) && isWithin(addressed.project, source_project),
+  );
+}

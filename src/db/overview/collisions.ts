@@ -1,0 +1,90 @@
+import type { CollisionHit, KnownCollision, Overview } from '../../analysis/overview.ts';
+import { namingOf } from '../../clients/index.ts';
+import { arePeers } from '../../collisions/peers.ts';
+import { collisionsAmong } from '../../collisions/predicate.ts';
+import { isWriteTool } from '../../collisions/writes.ts';
+import { Catalogs } from '../analyse/catalogs.ts';
+import { placeOf } from '../analyse/roster.ts';
+import type { Connection } from '../connection.ts';
+import { type Filters, parametersOf, WAS_CONNECTED } from '../filters.ts';
+import type { Presence } from '../ingest/sessions.ts';
+import { runQuery } from '../named-queries.ts';
+import { NEVER } from '../times.ts';
+
+type HitRow = Omit<CollisionHit, 'calls_by_server'> & { server_name: string; collides_with: string };
+
+function hitsOf(index: Connection, filters: Filters): CollisionHit[] {
+  const byTool = new Map<string, HitRow[]>();
+  for (const row of runQuery<HitRow>(index, 'collision-hits', filters)) {
+    byTool.set(row.tool_name, [...(byTool.get(row.tool_name) ?? []), row]);
+  }
+  const hits = [...byTool].map(([tool_name, rows]) => {
+    const calls = new Map<string, number>();
+    for (const { server_name, hits } of rows) calls.set(server_name, (calls.get(server_name) ?? 0) + hits);
+    // With one server or session picked out, a rival's calls are out of sight, which is not "never".
+    const rivals =
+      filters.server || filters.session ? [] : rows.flatMap((row): string[] => JSON.parse(row.collides_with));
+    for (const rival of rivals) calls.set(rival, calls.get(rival) ?? 0);
+    return {
+      tool_name,
+      hits: rows.reduce((sum, row) => sum + row.hits, 0),
+      calls_by_server: Object.fromEntries(calls),
+      is_write: rows.some((row) => row.is_write),
+      call_id: (rows[0] as HitRow).call_id,
+    };
+  });
+  return hits.sort((a, b) => Number(b.is_write) - Number(a.is_write) || b.hits - a.hits);
+}
+
+const ranTogether = (a: Presence, b: Presence) =>
+  a.started <= (b.ended ?? NEVER) && b.started <= (a.ended ?? NEVER);
+
+/** Among each entry's latest session, so that a collision which has been fixed is no longer listed. */
+function knownCollisions(index: Connection, filters: Filters): KnownCollision[] {
+  const latest = index.all<Presence>(
+    `SELECT *, max(started) FROM presences WHERE NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
+     GROUP BY store, source, project, server_name`,
+    parametersOf({ ...filters, server: undefined, session: undefined }),
+  );
+  const catalogs = new Catalogs();
+  const known = new Map<string, KnownCollision>();
+  for (const own of latest) {
+    if (
+      (filters.server ?? own.server_name) !== own.server_name ||
+      (filters.session ?? own.session) !== own.session
+    )
+      continue;
+    const peers = latest.filter(
+      (peer) => peer.host === own.host && arePeers(placeOf(own), placeOf(peer)) && ranTogether(own, peer),
+    );
+    const listed = catalogs.listed(own);
+    const servers = [listed, ...peers.map((peer) => catalogs.listed(peer))];
+    for (const { claims } of collisionsAmong(servers, namingOf(own.client_id ?? undefined))) {
+      const tool_name = claims.find(({ server }) => server === listed)?.tool.name;
+      if (tool_name === undefined || (filters.tool ?? tool_name) !== tool_name) continue;
+      const names = [...new Set(claims.map(({ server }) => server.name))].sort();
+      known.set(`${tool_name} ${names}`, {
+        tool_name,
+        servers: names,
+        is_write: claims.some(({ tool }) => isWriteTool(tool)),
+      });
+    }
+  }
+  return [...known.values()].sort((a, b) => Number(b.is_write) - Number(a.is_write));
+}
+
+export function collisionsOf(
+  index: Connection,
+  filters: Filters,
+): Pick<Overview, 'collision_hits' | 'known_collisions'> {
+  const collision_hits = hitsOf(index, filters);
+  const wasHit = ({ tool_name, servers }: KnownCollision) =>
+    collision_hits.some(
+      (hit) =>
+        hit.tool_name === tool_name && servers.some((server) => Object.hasOwn(hit.calls_by_server, server)),
+    );
+  return {
+    collision_hits,
+    known_collisions: knownCollisions(index, filters).filter((known) => !wasHit(known)),
+  };
+}

@@ -1,0 +1,39 @@
+import { attentionOf } from '../../analysis/attention.ts';
+import type { Overview } from '../../analysis/overview.ts';
+import type { Connection } from '../connection.ts';
+import type { Filters } from '../filters.ts';
+import { runQuery } from '../named-queries.ts';
+import type { Stores } from '../stores.ts';
+import { anomaliesOf } from './anomalies.ts';
+import { collisionsOf } from './collisions.ts';
+import { coverageOf } from './coverage.ts';
+import { usageOf } from './usage.ts';
+import { wrongServerOf } from './wrong-server.ts';
+
+/** Without `withValues` it holds no argument value and no error text, and so is safe to pass on. */
+export function overviewOf(
+  index: Connection,
+  stores: Stores,
+  filters: Filters,
+  withValues: boolean,
+): Overview {
+  const verdicts = wrongServerOf(index, filters);
+  const findings = {
+    period: {
+      since: filters.since ?? null,
+      until: filters.until ?? null,
+      time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
+    },
+    calls: verdicts.wrong_server.calls,
+    ...usageOf(index, filters),
+    stores:
+      stores.dirs.length > 1
+        ? runQuery<NonNullable<Overview['stores']>[number]>(index, 'calls-by-store', filters)
+        : undefined,
+    ...collisionsOf(index, filters),
+    ...verdicts,
+    anomalies: anomaliesOf(index, filters, withValues),
+    coverage: coverageOf(index, stores, filters),
+  };
+  return { ...findings, attention: attentionOf(findings) };
+}

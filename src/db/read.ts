@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { recoverDeadSessions } from '../log/recover.ts';
+import { refreshImports } from '../transcripts/refresh.ts';
+import { codeOf, UserError } from '../user-error.ts';
+import { progressBar } from '../views/progress.ts';
+import { Connection, OutdatedIndex, removeIndex } from './connection.ts';
+import type { Filters } from './filters.ts';
+import { withLock } from './lock.ts';
+import type { Stores } from './stores.ts';
+import { sync } from './sync.ts';
+import { sumUp } from './totals.ts';
+
+const ATTEMPTS = 3;
+
+/** `SQLITE_ERROR` is what a dropped table gives, and `ENOENT` a log file that went while it was being read. */
+const needsRebuild = (error: unknown) =>
+  error instanceof OutdatedIndex ||
+  /^(?:SQLITE_(?:CORRUPT|NOTADB|ERROR$|IOERR_SHORT_READ)|ENOENT)/.test(codeOf(error) ?? '');
+
+export const indexLock = ({ indexFile }: Stores) => join(dirname(indexFile), 'private', 'index.lock');
+
+/** Returns inside a read transaction, so that what other processes do next cannot show half done. */
+function openCurrent(stores: Stores, totalsFor: Filters | undefined): Connection {
+  const index = new Connection(stores.indexFile);
+  const progress = progressBar();
+  try {
+    sync(index, stores, progress);
+    if (totalsFor) sumUp(index, totalsFor);
+    index.db.exec('BEGIN; SELECT count(*) FROM meta');
+    return index;
+  } catch (error) {
+    index.db.close();
+    throw error;
+  } finally {
+    progress.done();
+  }
+}
+
+/**
+ * Brings the index up to date and runs `read` on it. With `totalsFor`, the `totals` view is quick for those
+ * filters. An index found damaged is rebuilt, and `read` then runs again.
+ */
+export async function readIndex<T>(
+  stores: Stores,
+  read: (index: Connection) => T | Promise<T>,
+  totalsFor?: Filters,
+): Promise<T> {
+  if (stores.dirs.includes(stores.home) && existsSync(stores.home)) {
+    recoverDeadSessions(stores.home);
+    await refreshImports(stores.home);
+  }
+  for (let attempt = 1; ; attempt++) {
+    let index: Connection | undefined;
+    try {
+      index = await withLock(indexLock(stores), () => {
+        if (attempt > 1) removeIndex(stores.indexFile);
+        return openCurrent(stores, totalsFor);
+      });
+      return await read(index);
+    } catch (error) {
+      if (codeOf(error)?.startsWith('SQLITE_BUSY')) {
+        throw new UserError(
+          `${stores.indexFile} is locked by another program. Close that, or delete the file: it is rebuilt.`,
+        );
+      }
+      if (!needsRebuild(error) || attempt === ATTEMPTS) throw error;
+    } finally {
+      index?.db.close();
+    }
+  }
+}

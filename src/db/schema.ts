@@ -1,0 +1,125 @@
+// The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
+export const INDEX_VERSION = 1;
+
+const TABLES = `
+CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- How far each file has been read. It commits with the rows that came from it.
+CREATE TABLE files (
+  path TEXT PRIMARY KEY, offset INTEGER, fingerprint TEXT, size INTEGER, mtime REAL,
+  unreadable INTEGER, torn INTEGER
+) WITHOUT ROWID;
+
+-- What many calls have in common, kept once.
+CREATE TABLE routes (
+  route INTEGER PRIMARY KEY, key TEXT UNIQUE, store TEXT, server_name TEXT, tool_name TEXT,
+  client TEXT, client_id TEXT, project TEXT, gap TEXT
+);
+
+-- A wire call and the transcript's record of it are each other's partner.
+CREATE TABLE call_rows (
+  seq INTEGER PRIMARY KEY, id TEXT UNIQUE, ts TEXT, route INTEGER, imported INTEGER, partner INTEGER,
+  session TEXT, outcome TEXT, duration_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
+  client_call_id TEXT, resources TEXT, notable INTEGER, undoing INTEGER, line TEXT
+);
+CREATE INDEX calls_by_time ON call_rows (ts);
+CREATE INDEX imported_by_time ON call_rows (ts) WHERE imported;
+CREATE INDEX calls_by_client_id ON call_rows (client_call_id) WHERE client_call_id IS NOT NULL;
+CREATE INDEX undoing_calls ON call_rows (session, ts) WHERE undoing;
+
+-- A server that a client had: a wrapper's session, or one server of a transcript's conversation.
+CREATE TABLE presences (
+  session TEXT, server_name TEXT, store TEXT, imported INTEGER, host TEXT, host_uncertain INTEGER,
+  client TEXT, client_id TEXT, project TEXT, source TEXT, source_project TEXT, prefix TEXT,
+  server_info TEXT, protocol TEXT, transport TEXT, started TEXT, ended TEXT, end_reason TEXT,
+  catalog_hash TEXT, complete INTEGER, hidden TEXT, earlier_prefix TEXT, prefix_changed INTEGER,
+  PRIMARY KEY (session, server_name)
+);
+CREATE INDEX presences_by_host ON presences (host, started);
+CREATE INDEX presences_by_server ON presences (server_name, started);
+CREATE INDEX presences_with_new_prefix ON presences (started) WHERE prefix_changed;
+CREATE TABLE listings (
+  session TEXT, server_name TEXT, entry TEXT, ts TEXT, catalog_hash TEXT, hidden TEXT,
+  complete INTEGER
+);
+CREATE INDEX listings_by_session ON listings (session, server_name, ts);
+CREATE INDEX listings_by_entry ON listings (entry, ts);
+CREATE TABLE catalog_tools (
+  catalog_hash TEXT, tool_name TEXT, description_tokens INTEGER, PRIMARY KEY (catalog_hash, tool_name)
+) WITHOUT ROWID;
+
+CREATE TABLE labels (id TEXT, via TEXT, label TEXT, meant TEXT, ts TEXT, PRIMARY KEY (id, via)) WITHOUT ROWID;
+
+-- One row per contested call. Those in unjudged are waiting for a verdict, or for a new one.
+CREATE TABLE verdicts (
+  seq INTEGER PRIMARY KEY, ts TEXT, lane TEXT, rivals TEXT, collides_with TEXT, twins TEXT,
+  is_write INTEGER, verdict TEXT, meant_server TEXT, evidence TEXT
+);
+CREATE INDEX verdicts_by_lane ON verdicts (lane, ts) WHERE lane IS NOT NULL;
+CREATE TABLE unjudged (seq INTEGER PRIMARY KEY);
+
+-- What has been seen on which server, and which verdicts asked.
+CREATE TABLE seen (fact TEXT, server TEXT, PRIMARY KEY (fact, server)) WITHOUT ROWID;
+CREATE TABLE asked (fact TEXT, seq INTEGER, PRIMARY KEY (fact, seq)) WITHOUT ROWID;
+
+-- A checkpoint is what the detectors remembered after a call. Findings name the checkpoint they follow.
+CREATE TABLE checkpoints (checkpoint INTEGER PRIMARY KEY, ts TEXT, seq INTEGER, state BLOB);
+CREATE TABLE findings (
+  kind TEXT, ts TEXT, route INTEGER, session TEXT, call_id TEXT, detail TEXT, quote TEXT, checkpoint INTEGER
+);
+CREATE INDEX findings_by_time ON findings (ts);
+CREATE INDEX findings_by_checkpoint ON findings (checkpoint);
+
+-- Sums over a span of time, usually a local day. See totals.ts.
+CREATE TABLE spans (span INTEGER PRIMARY KEY, since TEXT, until TEXT, reusable INTEGER);
+CREATE TABLE span_totals (
+  span INTEGER REFERENCES spans ON DELETE CASCADE, ts TEXT, route INTEGER, origin TEXT, verdict TEXT,
+  meant_server TEXT, rivals TEXT, collides_with TEXT, twins TEXT, is_write INTEGER,
+  calls INTEGER, failures INTEGER, result_bytes INTEGER, call_id TEXT, durations TEXT
+);
+CREATE INDEX totals_by_span ON span_totals (span);`;
+
+export const IS_SHOWN = 'NOT (c.imported AND c.partner IS NOT NULL)';
+export const ORIGIN = "CASE WHEN c.imported THEN 'transcript' WHEN c.partner THEN 'both' ELSE 'wire' END";
+export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
+
+const FIELDS_OF_THE_LINE = `v args_summary exposed_name conversation_id traceparent request_id catalog_hash masked
+  cut error_code error_head mismatch rules format ts_inferred candidates unattributable unknown_server prompt`;
+
+// docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
+const VIEWS = `
+CREATE VIEW calls AS
+SELECT c.id, c.ts, r.server_name, r.tool_name, c.outcome, coalesce(v.verdict, 'uncontested') AS verdict,
+  c.duration_ms, c.result_bytes, r.client, r.client_id, r.project, c.session, r.store, ${ORIGIN} AS origin,
+  v.meant_server, coalesce(v.rivals, '[]') AS rivals, v.collides_with, v.twins, v.is_write,
+  coalesce(v.evidence, '[]') AS evidence, r.gap, c.args_hash, c.result_hash, c.client_call_id,
+  ${FIELDS_OF_THE_LINE.split(/\s+/)
+    .map((field) => `json_extract(c.line, '$.${field}') AS ${field}`)
+    .join(', ')}
+FROM call_rows c CROSS JOIN routes r USING (route) LEFT JOIN verdicts v USING (seq)
+WHERE ${IS_SHOWN};
+
+CREATE VIEW totals AS
+SELECT ts, date(ts, 'localtime') AS day, store, server_name, tool_name, client, client_id, project, session,
+  origin, gap, verdict, meant_server, rivals, collides_with, twins, is_write,
+  1 AS calls, ${HAS_FAILED} AS failures, coalesce(result_bytes, 0) AS result_bytes, id AS call_id,
+  CASE WHEN duration_ms IS NULL THEN '[]' ELSE json_array(duration_ms) END AS durations
+FROM calls;
+
+CREATE VIEW anomalies AS
+SELECT kind, ts, server_name, nullif(tool_name, '') AS tool_name, call_id, detail, quote,
+  client, client_id, project, session, store
+FROM findings CROSS JOIN routes USING (route);
+
+CREATE VIEW connections AS
+SELECT session, server_name, CASE WHEN imported THEN 'transcript' ELSE 'wire' END AS origin, started,
+  CASE WHEN imported THEN started ELSE ended END AS ended, end_reason, host, host_uncertain, client, client_id,
+  project, source, source_project, store, prefix, earlier_prefix, prefix_changed, server_info, protocol,
+  transport, catalog_hash, complete, coalesce(hidden, '[]') AS hidden
+FROM presences;
+
+CREATE VIEW tools AS SELECT catalog_hash, tool_name, description_tokens FROM catalog_tools;`;
+
+export const SCHEMA = `${TABLES}${VIEWS}
+INSERT INTO meta VALUES ('build', hex(randomblob(8)));
+PRAGMA user_version = ${INDEX_VERSION};`;

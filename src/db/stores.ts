@@ -1,0 +1,49 @@
+import { hash } from 'node:crypto';
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { keyFile } from '../log/hash-key.ts';
+import { storeDir } from '../log/store.ts';
+import { UserError } from '../user-error.ts';
+
+/** The stores that one command reads. */
+export interface Stores {
+  dirs: string[];
+  /** The reader's own store. It takes labels, and nothing is ever written to any other. */
+  home: string;
+  indexFile: string;
+}
+
+const real = (dir: string) => (existsSync(dir) ? realpathSync(dir) : dir);
+
+function isSomeoneElses(dir: string): boolean {
+  const stat = statSync(dir, { throwIfNoEntry: false });
+  if (!stat || dir === real(storeDir())) return false;
+  try {
+    accessSync(dir, constants.W_OK);
+  } catch {
+    return true;
+  }
+  // A store is shared without its private folder.
+  const isSharedCopy = existsSync(join(dir, 'sessions')) && !existsSync(keyFile(dir));
+  return isSharedCopy || stat.uid !== (process.getuid?.() ?? stat.uid);
+}
+
+/** From the values of `--store`. */
+export function resolveStores(options: string[] = []): Stores {
+  const dirs = [
+    ...new Set((options.length > 0 ? options : [undefined]).map((option) => real(storeDir(option)))),
+  ];
+  for (const dir of dirs) {
+    const stat = statSync(dir, { throwIfNoEntry: false });
+    if (stat ? !stat.isDirectory() : dirs.length > 1) {
+      throw new UserError(
+        `${dir} is no store: there is no folder there. Give --store the folder that holds calls/.`,
+      );
+    }
+  }
+  const [only] = dirs;
+  if (only && dirs.length === 1 && !isSomeoneElses(only))
+    return { dirs, home: only, indexFile: join(only, 'attrib.db') };
+  const home = real(storeDir());
+  return { dirs, home, indexFile: join(home, 'cache', `${hash('sha256', dirs.join('\n')).slice(0, 16)}.db`) };
+}

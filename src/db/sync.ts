@@ -1,0 +1,35 @@
+import { readRules } from '../log/rules-file.ts';
+import type { Progress } from '../views/progress.ts';
+import { Context } from './analyse/context.ts';
+import { join } from './analyse/join.ts';
+import { judgeWaiting } from './analyse/judging.ts';
+import { sweep } from './analyse/sweep.ts';
+import type { Connection } from './connection.ts';
+import { ingest } from './ingest/files.ts';
+import type { Stores } from './stores.ts';
+import { EVER } from './times.ts';
+
+/** Brings the index up to date. Each step commits what it has done, so a killed sync loses nothing. */
+export function sync(index: Connection, stores: Stores, progress: Progress): void {
+  ingest(index, stores, progress);
+
+  const rules = new Map(stores.dirs.map((store) => [store, readRules(store)]));
+  const spelt = JSON.stringify([...rules.values()]);
+  if (spelt !== index.meta('rules')) {
+    index.staleSince(EVER);
+    index.setMeta('rules', spelt);
+  }
+
+  const staleSince = () => index.meta<string>('stale since');
+  if (staleSince() === undefined && !index.value('SELECT 1 FROM unjudged')) return;
+  const context = new Context(index, rules);
+  if (staleSince() !== undefined) {
+    index.transaction(() => join(context, staleSince() as string));
+    // Joining may have moved it further back.
+    const since = staleSince() as string;
+    index.run('DELETE FROM spans WHERE until > ?', since);
+    sweep(context, since, progress);
+    index.setMeta('stale since', null);
+  }
+  judgeWaiting(context, progress);
+}

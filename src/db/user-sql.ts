@@ -1,0 +1,36 @@
+import { codeOf, messageOf, UserError } from '../user-error.ts';
+import type { Connection } from './connection.ts';
+import { type Filters, parametersOf } from './filters.ts';
+
+export interface Rows {
+  columns: string[];
+  rows: Iterable<unknown[]>;
+}
+
+/** A damaged index is rebuilt by the caller. Any other fault lies in the query. */
+const blame = (error: unknown) =>
+  /^SQLITE_(?:CORRUPT|NOTADB|IOERR)/.test(codeOf(error) ?? '')
+    ? error
+    : new UserError(
+        `The query failed: ${messageOf(error)}. The views are calls, totals, anomalies, connections and tools.`,
+      );
+
+/** Runs one statement that only reads. */
+export function selectRows(index: Connection, sql: string, filters: Filters): Rows {
+  try {
+    index.db.pragma('query_only = ON');
+    const statement = index.db.prepare(sql);
+    if (!statement.reader || !statement.readonly)
+      throw new Error('only a statement that reads rows is allowed');
+    function* rows() {
+      try {
+        yield* statement.safeIntegers().raw().iterate(parametersOf(filters)) as Iterable<unknown[]>;
+      } catch (error) {
+        throw blame(error);
+      }
+    }
+    return { columns: statement.columns().map(({ name }) => name), rows: rows() };
+  } catch (error) {
+    throw blame(error);
+  }
+}

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { markAsIndexer } from '../log/indexer-mark.ts';
+import { isAlive, registeredSessions } from '../log/live.ts';
+import { privateFile } from '../log/store.ts';
+import { messageOf } from '../user-error.ts';
+import { tryLock } from './lock.ts';
+import { readIndex } from './read.ts';
+import type { Stores } from './stores.ts';
+
+const INTERVAL_MS = 1000;
+const CHECK_MS = 200;
+
+/** Syncs until `wanted` says no more. A fault, such as a locked index, is told once and tried again. */
+export async function watch(
+  stores: Stores,
+  wanted: () => boolean,
+  tell: (fault: string) => void,
+): Promise<void> {
+  let lastFault = '';
+  for (let dueAt = 0; wanted(); await sleep(CHECK_MS)) {
+    if (performance.now() < dueAt) continue;
+    const fault = await readIndex(stores, () => '').catch(messageOf);
+    if (fault && fault !== lastFault) tell(fault);
+    lastFault = fault;
+    dueAt = performance.now() + INTERVAL_MS;
+  }
+}
+
+/** The one indexer that wrappers with `--sqlite` share. Any second one returns at once. */
+export async function watchWithWrappers(stores: Stores): Promise<void> {
+  const { home } = stores;
+  const wanted = () => registeredSessions(home).some((live) => live.session.sqlite && isAlive(live));
+  const release = existsSync(home) && tryLock(privateFile(home, 'indexer.lock'));
+  if (!release) return;
+  const unmark = markAsIndexer(home);
+  await watch(stores, wanted, () => {});
+  // A wrapper that ends after this starts another indexer, and one that ended before is covered by this sync.
+  release();
+  unmark();
+  if (existsSync(home)) await readIndex(stores, () => {});
+}
