@@ -1,5 +1,21 @@
-import { defineCommand } from './define.ts';
+import { readIndex } from '../db/read.ts';
+import { resolveStores } from '../db/stores.ts';
+import { storyOf } from '../db/story.ts';
+import { stringifyExact } from '../record/exact-json.ts';
+import { toTerminal } from '../views/document.ts';
+import { storyBlocks } from '../views/story.ts';
+import { print, type ReadingOptions, readingCommand } from './reading.ts';
 
-export const command = defineCommand('explain', 'not built yet', []).action(() => {
-  throw new Error('explain is not built yet');
-});
+export const command = readingCommand(
+  'explain',
+  "tell one call's story: its rivals, the evidence and the request",
+  ['explain k3f9x2m81qd7c-17'],
+)
+  .argument('<id>', 'a call id, from report or calls')
+  .action(async (id: string, options: ReadingOptions) => {
+    const stores = resolveStores(options.store);
+    const { call, ...story } = await readIndex(stores, (index) => storyOf(index, stores, id));
+    await print(
+      `${options.json ? stringifyExact({ ...call, ...story }) : toTerminal(storyBlocks({ call, ...story }))}\n`,
+    );
+  });

@@ -1,5 +1,28 @@
-import { defineCommand } from './define.ts';
+import { Argument } from 'commander';
+import { toJsonLine } from '../db/judged-calls.ts';
+import { labelCall } from '../db/labelling.ts';
+import { readIndex } from '../db/read.ts';
+import { resolveStores } from '../db/stores.ts';
+import { findCall } from '../db/story.ts';
+import { paragraph } from '../views/terminal.ts';
+import { print, type ReadingOptions, readingCommand } from './reading.ts';
 
-export const command = defineCommand('label', 'not built yet', []).action(() => {
-  throw new Error('label is not built yet');
-});
+export const command = readingCommand('label', 'say whether a call went to the right server', [
+  'label k3f9x2m81qd7c-17 wrong --meant github',
+  'label k3f9x2m81qd7c-17 none',
+])
+  .argument('<id>', 'a call id, from report or calls')
+  .addArgument(new Argument('<label>', 'none takes a label back').choices(['right', 'wrong', 'none']))
+  .option('--meant <server>', 'the server that it should have gone to')
+  .action(
+    async (id: string, label: 'right' | 'wrong' | 'none', options: ReadingOptions & { meant?: string }) => {
+      const stores = resolveStores(options.store);
+      await readIndex(stores, (index) =>
+        labelCall(index, stores, { id, label, meant: options.meant, via: 'choice' }),
+      );
+      const call = await readIndex(stores, (index) => findCall(index, id));
+      const { verdict, meant_server } = call.judged;
+      const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
+      await print(`${options.json ? toJsonLine(call) : paragraph(said)}\n`);
+    },
+  );

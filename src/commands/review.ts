@@ -1,5 +1,74 @@
-import { defineCommand } from './define.ts';
+import { rateInWords } from '../analysis/rate.ts';
+import { toJsonLine } from '../db/judged-calls.ts';
+import { reviewSample } from '../db/labelling.ts';
+import { overviewOf } from '../db/overview/overview.ts';
+import { readIndex } from '../db/read.ts';
+import { resolveStores, type Stores } from '../db/stores.ts';
+import { findCall, type Story, storyOf } from '../db/story.ts';
+import { appendLabel } from '../log/labels.ts';
+import { printable } from '../record/printable.ts';
+import { toTerminal } from '../views/document.ts';
+import { keyPresses } from '../views/keys.ts';
+import { factBlocks } from '../views/story.ts';
+import { positiveInteger, print, type ReadingOptions, readingCommand } from './reading.ts';
 
-export const command = defineCommand('review', 'not built yet', []).action(() => {
-  throw new Error('review is not built yet');
-});
+const ANSWERS = new Map<string, 'right' | 'wrong' | 'skip'>([
+  ['r', 'right'],
+  ['w', 'wrong'],
+  ['s', 'skip'],
+]);
+
+async function ask(story: Story, place: number, total: number): Promise<void> {
+  const card = toTerminal([{ heading: `Call ${place} of ${total}: ${story.call.id}` }, ...factBlocks(story)]);
+  await print(
+    `\n${card}\n\nWas ${printable(story.call.server_name)} the right server?\n[r]ight  [w]rong  [s]kip  [u]ndo  [q]uit: `,
+  );
+}
+
+/** Each answer is saved as it is given, so quitting loses nothing. */
+async function askAll(stores: Stores, ids: string[], answered: number): Promise<void> {
+  let at = 0;
+  const show = async () =>
+    ask(
+      await readIndex(stores, (index) => storyOf(index, stores, ids[at] as string)),
+      answered + at + 1,
+      answered + ids.length,
+    );
+  await show();
+  for await (const key of keyPresses()) {
+    if (key === 'q') break;
+    const label = key === 'u' && at > 0 ? 'none' : ANSWERS.get(key);
+    if (!label) continue;
+    appendLabel(stores.home, { id: ids[label === 'none' ? --at : at++] as string, label, via: 'review' });
+    await print(`${label === 'none' ? 'undo' : label}\n`);
+    if (at === ids.length) return;
+    await show();
+  }
+  await print('\nStopped. Run `mcp-attrib review` again to go on.\n');
+}
+
+async function review(options: ReadingOptions & { sample: number }): Promise<void> {
+  const stores = resolveStores(options.store);
+  const { ids, answered } = await readIndex(stores, (index) => reviewSample(index, options.sample));
+  if (options.json)
+    return print(
+      await readIndex(stores, (index) => ids.map((id) => `${toJsonLine(findCall(index, id))}\n`).join('')),
+    );
+
+  if (ids.length > 0) await askAll(stores, ids, answered);
+  else
+    await print(
+      answered > 0 ? 'Every contested call has been reviewed.\n' : 'There is no contested call to review.\n',
+    );
+  const overview = await readIndex(stores, (index) => overviewOf(index, stores, {}, false), {});
+  if (overview.wrong_server.contested > 0)
+    await print(`\n${toTerminal(rateInWords(overview).map((text) => ({ text })))}\n`);
+}
+
+export const command = readingCommand(
+  'review',
+  'label a random sample of contested calls, to estimate the true rate',
+  ['review', 'review --sample 100'],
+)
+  .option('--sample <n>', 'how many calls to draw', positiveInteger, 30)
+  .action(review);

@@ -1,5 +1,34 @@
-import { defineCommand } from './define.ts';
+import { Option } from 'commander';
+import { readIndex } from '../db/read.ts';
+import { resolveStores } from '../db/stores.ts';
+import { watch, watchWithWrappers } from '../db/watch.ts';
+import { plural } from '../record/wording.ts';
+import { paragraph, warn } from '../views/terminal.ts';
+import { print, type ReadingOptions, readingCommand } from './reading.ts';
 
-export const command = defineCommand('sync', 'not built yet', []).action(() => {
-  throw new Error('sync is not built yet');
-});
+async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: boolean }): Promise<void> {
+  const stores = resolveStores(options.store);
+  if (options.withWrappers) return watchWithWrappers(stores);
+  const { calls, unreadable_lines } = await readIndex(
+    stores,
+    (index) => ({
+      calls: index.value<number>('SELECT sum(calls) FROM totals') ?? 0,
+      unreadable_lines: index.value<number>('SELECT sum(unreadable + torn) FROM files') ?? 0,
+    }),
+    {},
+  );
+  const skipped = unreadable_lines > 0 ? ` ${plural(unreadable_lines, 'unreadable line')} skipped.` : '';
+  const said = paragraph(`${plural(calls, 'call')} in ${stores.indexFile}.${skipped}`);
+  await print(
+    `${options.json ? JSON.stringify({ index: stores.indexFile, calls, unreadable_lines }) : said}\n`,
+  );
+  if (options.watch) await watch(stores, () => true, warn);
+}
+
+export const command = readingCommand('sync', 'bring attrib.db up to date, for other programs to read', [
+  'sync',
+  'sync --watch',
+])
+  .option('--watch', 'keep it up to date until stopped')
+  .addOption(new Option('--with-wrappers', 'end with the last wrapper that has --sqlite').hideHelp())
+  .action(sync);

@@ -11,9 +11,7 @@ const NARROWEST_COLUMN = 8;
 export const styled = (style: Parameters<typeof styleText>[0], text: string) =>
   process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
 
-export const count = (n: number) => n.toLocaleString('en-US');
-
-export const plural = (n: number, noun: string, many = `${noun}s`) => `${count(n)} ${n === 1 ? noun : many}`;
+export { count, plural } from '../record/wording.ts';
 
 /** Wraps at spaces only, so that a path or an id stays whole to be copied. */
 export function paragraph(text: string, indent = '', firstIndent = indent): string {

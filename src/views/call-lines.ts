@@ -1,0 +1,26 @@
+import { type JudgedCall, recordIn } from '../db/judged-calls.ts';
+import { isFailure } from '../record/call.ts';
+import { cutText } from '../record/cut.ts';
+import { stringifyExact } from '../record/exact-json.ts';
+import { printable } from '../record/printable.ts';
+import { styled, WIDTH } from './terminal.ts';
+import { duration, localTime } from './units.ts';
+
+const ROOM_FOR_MARKER = 8;
+
+/** Two lines a call, since a list that is followed cannot know its columns' widths. */
+export function callLines(call: JudgedCall): string {
+  const { id, server_name, tool_name, outcome, duration_ms, args_summary } = recordIn(call);
+  const { verdict } = call.judged;
+  const head = [
+    localTime(call.ts, 'yyyy-MM-dd HH:mm:ss'),
+    styled('bold', printable(`${server_name} ${tool_name}`)),
+    isFailure(outcome) ? styled('red', outcome) : outcome,
+    duration_ms !== undefined && duration(duration_ms),
+    verdict !== 'uncontested' &&
+      styled(verdict === 'wrong' ? 'red' : verdict === 'suspect' ? 'yellow' : 'dim', verdict),
+  ];
+  const detail = printable(`  ${id}  ${stringifyExact(args_summary)}`);
+  const width = Math.max(process.stdout.columns ?? WIDTH, id.length + 30);
+  return `${head.filter(Boolean).join('  ')}\n${styled('dim', detail.length > width ? cutText(detail, width - ROOM_FOR_MARKER) : detail)}`;
+}

@@ -1,0 +1,226 @@
+import type { Latency, Overview, Rate, Usage } from '../analysis/overview.ts';
+import { rateInWords } from '../analysis/rate.ts';
+import { count, listOf, plural } from '../record/wording.ts';
+import { coverageNotes } from './coverage-notes.ts';
+import type { Block } from './document.ts';
+import { duration, localTime, roughly } from './units.ts';
+
+const MOST = { attention: 10, rows: 15, days: 31 };
+const BAR_WIDTH = 16;
+
+/** Titles after the first `textColumns` head figures. Rows past `most` are counted, with the query that has them. */
+function grid(
+  titles: string[],
+  textColumns: number,
+  rows: string[][],
+  query: string,
+  most = MOST.rows,
+): Block[] {
+  if (rows.length === 0) return [];
+  const columns = titles.map((title, at) => ({
+    title,
+    align: at < textColumns || !title ? ('left' as const) : ('right' as const),
+  }));
+  const more =
+    rows.length > most
+      ? [{ text: `And ${count(rows.length - most)} more: \`mcp-attrib query ${query}\`` }]
+      : [];
+  return [{ columns, rows: rows.slice(0, most) }, ...more];
+}
+
+const section = (heading: string, blocks: Block[]): Block[] =>
+  blocks.length > 0 ? [{ heading }, ...blocks] : [];
+const list = (items: { text: string; command?: string }[]): Block[] => (items.length > 0 ? [{ items }] : []);
+
+export function periodInWords({ since, until, time_zone }: Overview['period']): string {
+  const from = since ? `from ${localTime(since)}` : until ? '' : 'all time';
+  return `${[from, until && `until ${localTime(until)}`].filter(Boolean).join(' ')} (${time_zone})`;
+}
+
+function attention({ attention: items }: Overview): Block[] {
+  if (items.length === 0) return [{ text: 'Nothing was found in the calls that were seen.' }];
+  const shown = items.slice(0, MOST.attention).map(({ message, call_id, next_step }) => ({
+    text: call_id && !next_step.includes(call_id) ? `${message} See ${call_id}.` : message,
+    command: next_step,
+  }));
+  const more = items.length - shown.length;
+  return [
+    { items: shown },
+    ...(more > 0 ? [{ text: `And ${count(more)} more: see the sections below.` }] : []),
+  ];
+}
+
+function wrongServer(overview: Overview): Block[] {
+  const { pairs, prefixing } = overview.wrong_server;
+  const tally = (label: string, rate: Rate) => [
+    label,
+    ...[rate.calls, rate.collision_hits, rate.contested, rate.wrong, rate.suspect, rate.undecided].map(count),
+  ];
+  const around = prefixing ? [tally('before', prefixing.before), tally('after', prefixing.after)] : [];
+  return [
+    ...rateInWords(overview).map((text) => ({ text })),
+    ...grid(
+      ['Tool', 'Went to', 'Meant for', 'Wrong', 'Suspect'],
+      3,
+      pairs.map((pair) => [
+        pair.tool_name,
+        pair.server_name,
+        pair.meant_server ?? '?',
+        count(pair.wrong),
+        count(pair.suspect),
+      ]),
+      'wrong-server-pairs',
+    ),
+    ...section(
+      `Before and after the prefixes of ${prefixing && localTime(prefixing.ts)}`,
+      grid(['When', 'Calls', 'Collision hits', 'Contested', 'Wrong', 'Suspect', 'Undecided'], 1, around, ''),
+    ),
+  ];
+}
+
+function collisions({ collision_hits, known_collisions }: Overview): Block[] {
+  const kind = (isWrite: boolean) => (isWrite ? 'write' : 'read');
+  const hit = collision_hits.map(({ tool_name, is_write, hits, calls_by_server }) => {
+    const servers = Object.entries(calls_by_server);
+    const reached = servers
+      .filter(([, calls]) => calls > 0)
+      .map(([name, calls]) => (calls < hits ? `${name} (${count(calls)})` : name));
+    const missed = servers.filter(([, calls]) => calls === 0).map(([name]) => name);
+    return [tool_name, kind(is_write), reached.join(', '), missed.join(', '), count(hits)];
+  });
+  const waiting = known_collisions.map(({ tool_name, is_write, servers }) => [
+    tool_name,
+    kind(is_write),
+    '(no call yet)',
+    servers.join(', '),
+    '0',
+  ]);
+  return grid(
+    ['Tool', 'Kind', 'Got the calls', 'Never did', 'Hits'],
+    4,
+    [...hit, ...waiting],
+    'collision-hits',
+  );
+}
+
+function usage({ servers, tools, stores }: Overview): Block[] {
+  const titles = ['Calls', 'Failed', 'p50', 'p95', 'Est. tokens'];
+  const figures = (row: Usage & Latency) => [
+    count(row.calls),
+    count(row.errors),
+    duration(row.p50_ms),
+    duration(row.p95_ms),
+    roughly(row.result_tokens),
+  ];
+  const byStore = (stores ?? []).map((row) => [
+    row.store,
+    ...[row.calls, row.errors, row.contested, row.wrong, row.suspect].map(count),
+  ]);
+  return [
+    ...section(
+      'By store',
+      grid(['Store', 'Calls', 'Failed', 'Contested', 'Wrong', 'Suspect'], 1, byStore, 'calls-by-store', 50),
+    ),
+    ...section(
+      'By server',
+      grid(
+        ['Server', ...titles],
+        1,
+        servers.map((row) => [row.server_name, ...figures(row)]),
+        'calls-by-server',
+        50,
+      ),
+    ),
+    ...section(
+      'By tool',
+      grid(
+        ['Tool', 'Server', ...titles],
+        2,
+        tools.map((row) => [row.tool_name, row.server_name, ...figures(row)]),
+        'calls-by-tool',
+      ),
+    ),
+  ];
+}
+
+function trend({ days, wrong_server }: Overview): Block[] {
+  const most = days.reduce((max, { calls }) => Math.max(max, calls), 1);
+  const rows = days.map(({ day, calls, errors }, at) => {
+    const { contested, wrong, suspect } = wrong_server.by_day[at] as Rate;
+    const verdicts = wrong_server.contested > 0 ? [contested, wrong, suspect] : [];
+    return [
+      day,
+      ...[calls, errors, ...verdicts].map(count),
+      '█'.repeat(Math.ceil((BAR_WIDTH * calls) / most)),
+    ];
+  });
+  const titles = [
+    'Day',
+    'Calls',
+    'Failed',
+    ...(wrong_server.contested > 0 ? ['Contested', 'Wrong', 'Suspect'] : []),
+    '',
+  ];
+  return grid(titles, 1, rows.reverse(), 'calls-by-day', MOST.days);
+}
+
+function unused({ unused: { servers, tools } }: Overview): Block[] {
+  const idle = new Map<string, string[]>();
+  for (const { server_name, tool_name } of tools) {
+    if (!servers.includes(server_name)) idle.set(server_name, [...(idle.get(server_name) ?? []), tool_name]);
+  }
+  return list([
+    ...(servers.length > 0
+      ? [{ text: `${plural(servers.length, 'whole server')}: ${listOf(servers, 12)}.` }]
+      : []),
+    ...[...idle].map(([server, names]) => ({
+      text: `${plural(names.length, 'tool')} of ${server}: ${listOf(names, 3)}.`,
+    })),
+  ]);
+}
+
+const NO_CALLS_YET: Block[] = list([
+  {
+    text: 'No calls are logged yet. To read the transcripts that your agents have already written:',
+    command: 'mcp-attrib import',
+  },
+  {
+    text: 'To log every call from now on, wrap your servers and restart the client:',
+    command: 'mcp-attrib install',
+  },
+]);
+
+/** `filtered` says that the store may hold calls which the filters left out. */
+export function reportBlocks(overview: Overview, filtered: boolean): Block[] {
+  const { calls, period, twin_writes, anomalies } = overview;
+  const noCalls = filtered ? [{ text: 'No calls match. Widen the period, or drop a filter.' }] : NO_CALLS_YET;
+  const twinRows = twin_writes.map((row) => [
+    row.server_name,
+    row.twins.join(', '),
+    row.tool_name,
+    row.call_id,
+    count(row.writes),
+  ]);
+  const anomalyRows = anomalies.map((row) => [
+    row.kind,
+    row.server_name,
+    row.tool_name ?? '',
+    count(row.count),
+  ]);
+  return [
+    { heading: `${plural(calls, 'call')}, ${periodInWords(period)}` },
+    ...(calls === 0 ? noCalls : []),
+    ...section('Needs attention', calls > 0 || overview.attention.length > 0 ? attention(overview) : []),
+    ...section('Wrong-server rate', calls > 0 ? wrongServer(overview) : []),
+    ...section('Collisions', collisions(overview)),
+    ...section(
+      'Writes to twins',
+      grid(['Server', 'Twin of', 'Tool', 'Example', 'Writes'], 4, twinRows, 'twin-writes'),
+    ),
+    ...section('Anomalies', grid(['Kind', 'Server', 'Tool', 'Count'], 3, anomalyRows, 'anomalies')),
+    ...usage(overview),
+    ...section('By day', trend(overview)),
+    ...section('Connected but never used', unused(overview)),
+    ...section('Coverage', list(coverageNotes(overview.coverage))),
+  ];
+}

@@ -1,0 +1,16 @@
+import { lightFormat } from 'date-fns/lightFormat';
+import { count } from '../record/wording.ts';
+
+/** For a figure that is not known, which is not zero. */
+export const UNKNOWN = '-';
+
+export const localTime = (ts: string, pattern = 'yyyy-MM-dd HH:mm') => lightFormat(new Date(ts), pattern);
+
+export function duration(ms: unknown): string {
+  if (typeof ms !== 'number') return UNKNOWN;
+  if (ms >= 1000) return `${(ms / 1000).toFixed(ms < 100_000 ? 1 : 0)} s`;
+  return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
+}
+
+export const roughly = (n: number) =>
+  n >= 1e7 ? `${count(Math.round(n / 1e6))}M` : n >= 1e5 ? `${count(Math.round(n / 1e3))}k` : count(n);
