@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { createParser } from 'eventsource-parser';
 import type { Reply } from './request.ts';
 
 /** A message is held until it is whole, so one that never ends must not fill the memory. */
@@ -35,27 +35,28 @@ export interface Position {
 }
 
 /** Hands on each event as it arrives. While a promise from `take` is pending, the server is held back. */
-export async function readEvents(
+export function readEvents(
   body: Readable,
   position: Position,
   take: (type: string, data: Buffer) => Promise<void> | undefined,
 ): Promise<void> {
-  const events: EventSourceMessage[] = [];
   const parser = createParser({
     maxBufferSize: MAX_MESSAGE_BYTES,
-    onEvent: (event) => events.push(event),
+    onEvent({ id, event, data }) {
+      position.lastEventId = id ?? position.lastEventId;
+      const lagging = take(event || 'message', Buffer.from(data, 'latin1'));
+      if (lagging) body.pause();
+      lagging?.then(() => body.resume());
+    },
     onRetry: (retryMs) => Object.assign(position, { retryMs }),
     onError: ({ type }) =>
       type === 'max-buffer-size-exceeded' && body.destroy(new TooLarge(MAX_MESSAGE_BYTES)),
   });
-  for await (const chunk of body) {
+  return new Promise((resolve, reject) => {
     // As Latin-1 each byte is one character, so every byte comes out as it went in.
-    parser.feed(chunk.toString('latin1'));
-    for (const { id, event, data } of events.splice(0)) {
-      position.lastEventId = id ?? position.lastEventId;
-      await take(event || 'message', Buffer.from(data, 'latin1'));
-    }
-  }
+    body.on('data', (chunk: Buffer) => body.destroyed || parser.feed(chunk.toString('latin1')));
+    body.on('error', reject).on('end', resolve).on('close', resolve);
+  });
 }
 
 /** A JSON text as one line of stdio. In valid JSON a line break is only ever white space. */

@@ -36,7 +36,7 @@ export class Bridge {
     if (exchange.isOpen) this.stateless = statelessVersion(params) !== undefined;
     const cancelled =
       method === 'notifications/cancelled' ? this.inbox.settle(params.requestId as RequestId) : undefined;
-    const hangUp = () => cancelled?.isOpen === false && cancelled.stop.abort();
+    const hangUp = () => cancelled?.isOpen === false && cancelled.stop.now();
     // Without a session, hanging up is how a request is cancelled.
     if (method === 'notifications/cancelled' && this.stateless) return void hangUp();
 
@@ -65,7 +65,7 @@ export class Bridge {
   }
 
   private fail(exchange: Exchange, error: unknown): void {
-    if (exchange.stop.signal.aborted) return;
+    if (exchange.stop.stopped) return;
     const refusal = error instanceof Refusal ? error : undefined;
     // The server's own answer is the best one, whatever status it came with.
     const isAnswer =

@@ -2,6 +2,7 @@ import { stringifyExact } from '../../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../../record/json.ts';
 import { messagesIn, type RequestId, requestId } from '../messages.ts';
 import { asLine } from './bodies.ts';
+import { Stop } from './stop.ts';
 
 const HANDSHAKE_TIMEOUT_S = 60;
 const REQUEST_TIMEOUT_S = 3600;
@@ -15,7 +16,7 @@ export class Exchange {
   readonly params: JsonObject;
   readonly unanswered = new Set<RequestId>();
   readonly answered: Promise<void>;
-  readonly stop = new AbortController();
+  readonly stop = new Stop();
   response?: JsonObject;
   private resolve = () => {};
 
@@ -70,13 +71,13 @@ export class Inbox {
 
   expect(exchange: Exchange): void {
     for (const id of exchange.unanswered) this.waiting.set(id, exchange);
-    if (this.closed) exchange.stop.abort();
+    if (this.closed) exchange.stop.now();
   }
 
   /** Stops every request that is under way, and any that follows. */
   close(): void {
     this.closed = true;
-    for (const exchange of this.waiting.values()) exchange.stop.abort();
+    for (const exchange of this.waiting.values()) exchange.stop.now();
   }
 
   /** `via` is the exchange on whose reply this came. What is not JSON-RPC is dropped. */

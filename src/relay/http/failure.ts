@@ -2,9 +2,9 @@ import { SignInRequired } from '../../oauth/sign-in-required.ts';
 import { maskKnown, maskText } from '../../record/mask.ts';
 import { codeOf, messageOf } from '../../user-error.ts';
 import { DROPPED, Refusal } from './endpoint.ts';
+import { TIMED_OUT } from './request.ts';
 import type { Target } from './target.ts';
 
-const TIMED_OUT = 'the request timed out';
 const CAUSES: [code: RegExp, cause: string][] = [
   [/^ECONNREFUSED$/, 'it refused the connection. Check the URL, and that the server runs'],
   [/^(?:ENOTFOUND|EAI_AGAIN)$/, 'its name was not found. Check the URL and the network'],

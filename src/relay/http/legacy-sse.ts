@@ -2,11 +2,12 @@ import { isEventStream, readEvents } from './bodies.ts';
 import { DROPPED, type Endpoint, Refusal, SessionGone } from './endpoint.ts';
 import type { Exchange, Inbox, Session } from './exchange.ts';
 import { isOk } from './request.ts';
+import { Stop } from './stop.ts';
 
 /** The HTTP+SSE transport of 2024-11-05: one stream names where to post, and carries every answer. */
 export class LegacySseSession implements Session {
   private postTo?: URL;
-  private readonly closed = new AbortController();
+  private readonly closed = new Stop();
   /** Ends the wait of each request that is owed an answer. */
   private readonly waiting = new Set<() => void>();
 
@@ -18,16 +19,16 @@ export class LegacySseSession implements Session {
   /** Resolves to whether the server speaks this transport. */
   async open({ timeoutMs, stop }: Exchange): Promise<boolean> {
     const { url } = this.endpoint.target;
-    const signal = AbortSignal.any([this.closed.signal, stop.signal]);
+    stop.by(() => this.closed.now());
     const headers = { accept: 'text/event-stream' };
-    const reply = await this.endpoint.request({ method: 'GET', headers, signal, timeoutMs });
+    const reply = await this.endpoint.request({ method: 'GET', headers, stop: this.closed, timeoutMs });
     if (isOk(reply) && isEventStream(reply)) {
       await new Promise<void>((resolve) => {
         setTimeout(resolve, timeoutMs).unref();
         const take = (type: string, data: Buffer) => {
           if (type === 'message') return this.inbox.receive(data);
           if (type !== 'endpoint') return undefined;
-          this.postTo = new URL(data.toString(), url);
+          this.postTo = URL.parse(data.toString(), url) ?? undefined;
           return void resolve();
         };
         const ended = () => this.close().then(resolve);
@@ -41,11 +42,11 @@ export class LegacySseSession implements Session {
   }
 
   async post(exchange: Exchange): Promise<void> {
-    if (this.closed.signal.aborted) throw new SessionGone();
+    if (this.closed.stopped) throw new SessionGone();
     const { body, timeoutMs, stop } = exchange;
     const headers = { 'content-type': 'application/json' };
     const reply = await this.endpoint.request(
-      { method: 'POST', headers, body, timeoutMs, signal: stop.signal },
+      { method: 'POST', headers, body, timeoutMs, stop },
       this.postTo,
     );
     if (!isOk(reply)) {
@@ -53,7 +54,7 @@ export class LegacySseSession implements Session {
       throw reply.status === 404 && exchange.method !== 'initialize' ? new SessionGone() : refusal;
     }
     reply.body.resume();
-    if (!this.closed.signal.aborted) {
+    if (!this.closed.stopped) {
       await new Promise<void>((resolve) => {
         this.waiting.add(resolve);
         exchange.answered.then(() => this.waiting.delete(resolve) && resolve());
@@ -63,7 +64,7 @@ export class LegacySseSession implements Session {
   }
 
   async close(): Promise<void> {
-    this.closed.abort();
+    this.closed.now();
     for (const giveUp of this.waiting) giveUp();
   }
 }

@@ -12,6 +12,7 @@ import { Endpoint, Refusal } from './endpoint.ts';
 import { Exchange, Inbox } from './exchange.ts';
 import { describeFailure } from './failure.ts';
 import { isOk } from './request.ts';
+import { Stop } from './stop.ts';
 import { type Headers, type Target, targetOf } from './target.ts';
 
 export { SignInRequired };
@@ -103,12 +104,11 @@ export async function listRemoteTools(server: {
   });
 }
 
-async function advertisesSignIn(target: Target): Promise<boolean> {
+export async function advertisesSignIn(target: Target): Promise<boolean> {
   const endpoint = new Endpoint(target);
-  const signal = AbortSignal.timeout(PROBE_MS);
   const isThere = async (path: string) => {
     const url = new URL(`/.well-known/oauth-protected-resource${path}`, target.url);
-    const reply = await endpoint.request({ method: 'GET', signal }, url);
+    const reply = await endpoint.request({ method: 'GET', stop: Stop.after(PROBE_MS) }, url);
     const [metadata] = messagesIn(await readBody(reply.body, MAX_METADATA_BYTES));
     return (
       isOk(reply) && (metadata?.resource !== undefined || asArray(metadata?.authorization_servers).length > 0)

@@ -1,18 +1,20 @@
 // One HTTP request. It goes through node:http, since undici adds half again to a wrapper's memory, unless
 // the environment names a proxy.
+
 import { readFileSync } from 'node:fs';
 import type { Agent, IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { version } from '../../package.ts';
 import { codeOf, UserError } from '../../user-error.ts';
+import type { Stop } from './stop.ts';
 import type { Headers } from './target.ts';
 
 export interface Request {
   method: string;
   headers?: Headers;
   body?: Buffer;
-  signal?: AbortSignal;
+  stop?: Stop;
   /** How long the reply may take to begin. Once begun, it may idle for ever. */
   timeoutMs?: number;
 }
@@ -47,9 +49,12 @@ function trusted(): { ca?: string[] } {
   return { ca: [...rootCertificates, ...read('SSL_CERT_FILE'), ...read('NODE_EXTRA_CA_CERTS')] };
 }
 
-const timedOut = (what: string, ms: number) => new Error(`${what} timed out after ${ms / 1000} s`);
+export const TIMED_OUT = 'the request timed out';
 
-function direct(url: URL, { method, headers, body, signal, timeoutMs }: Request): Promise<Reply> {
+// A request that was stopped on purpose has nobody waiting to hear why.
+const timedOut = () => new Error(TIMED_OUT);
+
+function direct(url: URL, { method, headers, body, stop, timeoutMs }: Request): Promise<Reply> {
   const secure = url.protocol === 'https:';
   // An `import` would also load all that these modules put off loading.
   const http = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
@@ -60,19 +65,23 @@ function direct(url: URL, { method, headers, body, signal, timeoutMs }: Request)
     ...(secure && trusted()),
   });
   return new Promise((resolve, reject) => {
-    const sent = http.request(url, { method, headers, signal, agent: agents[url.protocol] });
-    const limit = (what: string, ms: number) => {
-      const timer = setTimeout(() => sent.destroy(timedOut(what, ms)), ms);
+    if (stop?.stopped) return reject(timedOut());
+    const host = url.hostname.replace(/^\[|\]$/g, '');
+    const path = url.pathname + url.search;
+    const sent = http.request({ host, port: url.port, path, method, headers, agent: agents[url.protocol] });
+    const limit = (ms: number, error: () => Error) => {
+      const timer = setTimeout(() => sent.destroy(error()), ms);
       sent.once('error', () => clearTimeout(timer));
       return () => clearTimeout(timer);
     };
-    if (timeoutMs) sent.once('response', limit('the request', timeoutMs));
+    if (timeoutMs) sent.once('response', limit(timeoutMs, timedOut));
     if (!sent.reusedSocket) {
-      const connected = limit('connecting', CONNECT_MS);
+      const connected = limit(CONNECT_MS, () => new Error('connecting timed out'));
       sent.once('socket', (socket) => socket.once(secure ? 'secureConnect' : 'connect', connected));
       sent.once('response', connected);
     }
     sent.on('error', reject);
+    stop?.by(() => sent.destroy(timedOut()));
     sent.on('response', (reply) =>
       resolve({ status: reply.statusCode as number, headers: reply.headers, body: reply }),
     );
@@ -80,18 +89,20 @@ function direct(url: URL, { method, headers, body, signal, timeoutMs }: Request)
   });
 }
 
-async function proxied(url: URL, { method, headers, body, signal, timeoutMs = 0 }: Request): Promise<Reply> {
+async function proxied(url: URL, { method, headers, body, stop, timeoutMs = 0 }: Request): Promise<Reply> {
   proxyAgent ??= import('undici').then(
     // Many proxies refuse to tunnel plain HTTP.
     ({ EnvHttpProxyAgent }) => new EnvHttpProxyAgent({ connect: trusted(), proxyTunnel: false }),
   );
+  const aborter = new AbortController();
+  stop?.by(() => aborter.abort(timedOut()));
   const reply = await (await proxyAgent).request({
     origin: url.origin,
     path: url.pathname + url.search,
     method,
     headers,
     body,
-    signal,
+    signal: aborter.signal,
     headersTimeout: timeoutMs,
     bodyTimeout: 0,
   });

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { asObject, asString } from '../../record/json.ts';
 import { isEventStream, type Position, readBody, readEvents, TooLarge } from './bodies.ts';
 import { DROPPED, type Endpoint, Refusal, SessionGone } from './endpoint.ts';
 import type { Exchange, Inbox, Session } from './exchange.ts';
 import { type Mirror, statelessVersion } from './mirror.ts';
 import { isOk, type Reply } from './request.ts';
+import { Stop } from './stop.ts';
 import type { Headers } from './target.ts';
 
 const FIRST_RETRY_MS = 250;
@@ -23,7 +23,7 @@ export class StreamableSession implements Session {
   private version?: string;
   private stateless = false;
   private listening = false;
-  private readonly closed = new AbortController();
+  private readonly closed = new Stop();
 
   /** `expired` is called when the listening stream finds the session gone. */
   constructor(
@@ -34,7 +34,7 @@ export class StreamableSession implements Session {
   ) {}
 
   async post(exchange: Exchange): Promise<void> {
-    if (this.closed.signal.aborted) throw new SessionGone();
+    if (this.closed.stopped) throw new SessionGone();
     const { method, params, body, timeoutMs, stop } = exchange;
     const claimed = statelessVersion(params);
     if (claimed && !this.id) [this.version, this.stateless] = [claimed, true];
@@ -48,7 +48,7 @@ export class StreamableSession implements Session {
       headers,
       body,
       timeoutMs,
-      signal: stop.signal,
+      stop,
     });
     if (!isOk(reply)) throw await this.refusal(reply);
     if (method === 'initialize') this.id = asString(reply.headers['mcp-session-id']);
@@ -67,8 +67,8 @@ export class StreamableSession implements Session {
   }
 
   async close(): Promise<void> {
-    if (this.closed.signal.aborted) return;
-    this.closed.abort();
+    if (this.closed.stopped) return;
+    this.closed.now();
     if (!this.id) return;
     const ending = this.endpoint.request({
       method: 'DELETE',
@@ -90,7 +90,7 @@ export class StreamableSession implements Session {
     const gone =
       reply.status === 404 || (reply.status === 400 && /No valid session ID/.test(refusal.message));
     if (!this.id || !gone) return refusal;
-    this.closed.abort();
+    this.closed.now();
     return new SessionGone();
   }
 
@@ -100,25 +100,29 @@ export class StreamableSession implements Session {
     );
   }
 
-  private get({ lastEventId }: Position, signal: AbortSignal): Promise<Reply> {
+  private get({ lastEventId }: Position, stop: Stop): Promise<Reply> {
     const headers = { accept: 'text/event-stream', ...(lastEventId && { 'last-event-id': lastEventId }) };
-    return this.endpoint.request({ method: 'GET', headers: this.headers(headers), signal });
+    return this.endpoint.request({ method: 'GET', headers: this.headers(headers), stop });
   }
 
   /** Reads a reply's stream until the answer. If it breaks it is resumed: the request is never sent again. */
   private async followStream(exchange: Exchange, first: Reply): Promise<void> {
-    const { signal } = exchange.stop;
+    const { stop } = exchange;
     const position: Position = {};
     let reply: Reply | undefined = first;
     for (let failures = 0; ; ) {
       const [before, openedAt] = [position.lastEventId, performance.now()];
       if (reply && isOk(reply)) {
         const { body } = reply;
-        await Promise.race([this.read(reply, position, exchange), exchange.answered]).catch((error) => {
+        const reading = this.read(reply, position, exchange);
+        await Promise.race([reading, exchange.answered]).catch((error) => {
           if (error instanceof TooLarge) throw error;
         });
         // A server ends the stream by itself, which keeps the connection fit for the next call.
-        if (!exchange.isOpen) return void setTimeout(() => body.destroy(), LINGER_MS).unref();
+        if (!exchange.isOpen) {
+          const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
+          return void reading.catch(() => {}).then(() => clearTimeout(linger));
+        }
       }
       reply?.body.destroy();
       // A server that sets `retry` hangs up on purpose, for as long as the work takes.
@@ -126,22 +130,22 @@ export class StreamableSession implements Session {
       const isAlive =
         isPolling || position.lastEventId !== before || performance.now() - openedAt > STEADY_MS;
       failures = reply && isAlive ? 0 : failures + 1;
-      if (!position.lastEventId || this.stateless || failures >= RESUME_TRIES) {
+      if (!position.lastEventId || this.stateless || stop.stopped || failures >= RESUME_TRIES) {
         throw new Error(DROPPED);
       }
-      await sleep(retryDelay(position, failures), undefined, { signal });
-      reply = await this.get(position, signal).catch(() => undefined);
+      await stop.sleep(retryDelay(position, failures));
+      reply = await this.get(position, stop).catch(() => undefined);
     }
   }
 
   /** Keeps open the stream on which the server speaks unasked, if it offers one. */
   private async listen(): Promise<void> {
-    const { signal } = this.closed;
+    const stop = this.closed;
     const position: Position = {};
     this.listening = true;
-    for (let failures = 0, everOpen = false; !signal.aborted; failures++) {
+    for (let failures = 0, everOpen = false; !stop.stopped; failures++) {
       const [before, openedAt] = [position.lastEventId, performance.now()];
-      const reply = await this.get(position, signal).catch(() => undefined);
+      const reply = await this.get(position, stop).catch(() => undefined);
       if (reply && isOk(reply) && isEventStream(reply)) {
         everOpen = true;
         await this.read(reply, position).catch(() => {});
@@ -154,7 +158,7 @@ export class StreamableSession implements Session {
         // The server may have forgotten that event, and would refuse it for ever.
         if (reply.status === 400) position.lastEventId = undefined;
       }
-      await sleep(retryDelay(position, failures), undefined, { signal }).catch(() => {});
+      await stop.sleep(retryDelay(position, failures));
     }
     this.listening = false;
   }
