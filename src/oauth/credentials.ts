@@ -1,6 +1,5 @@
-import { rmSync } from 'node:fs';
 import { searchable } from '../record/known-secrets.ts';
-import type { Refusal } from '../relay/http/endpoint.ts';
+import type { Refusal } from '../relay/http/refusal.ts';
 import type { Target } from '../relay/http/target.ts';
 import { whileLocked } from './lock.ts';
 import { type Login, loginFile, readLogin, saveLogin, secretsOfLogin } from './logins.ts';
@@ -29,9 +28,9 @@ export class Credentials {
   }
 
   /** Read for each request, so that a new sign-in takes effect without a restart. */
-  current(): Login | undefined | Promise<Login | undefined> {
+  async current(): Promise<Login | undefined> {
     const login = this.read();
-    return login?.tokens.refresh_token && isExpiring(login) ? this.replace(login) : login;
+    return login?.tokens.refresh_token && isExpiring(login) ? ((await this.replace(login)) ?? login) : login;
   }
 
   /** The login that follows `stale`, or undefined if only a sign-in can give one. */
@@ -66,8 +65,9 @@ export class Credentials {
     if (login?.obtained !== stale.obtained) return login;
     if (!login.tokens.refresh_token) return undefined;
     const tokens = await (await import('./refresh.ts')).refreshTokens(this.target, login);
-    if (tokens) saveLogin(this.file, { ...login, tokens, obtained: Date.now() });
-    else rmSync(this.file, { force: true });
-    return this.read();
+    // A login that is over stays, or calls would quietly go on without one where the server allows that.
+    const over = { tokens: { ...login.tokens, refresh_token: undefined } };
+    saveLogin(this.file, { ...login, ...(tokens ? { tokens, obtained: Date.now() } : over) });
+    return tokens && this.read();
   }
 }

@@ -20,7 +20,7 @@ export const fetchFor =
       body: init.body ? Buffer.from(init.body.toString()) : undefined,
       stop: Stop.after(TIMEOUT_MS),
     });
-    const text = (await readBody(body, MAX_BYTES)).toString();
+    const text = (await readBody(body, TIMEOUT_MS, MAX_BYTES)).toString();
     const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
     return new Response(text || null, { status, headers: pairs });
   };

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { createParser } from 'eventsource-parser';
-import type { Reply } from './request.ts';
+import { type Reply, TIMED_OUT } from './request.ts';
 
 /** A message is held until it is whole, so one that never ends must not fill the memory. */
 const MAX_MESSAGE_BYTES = 256 << 20;
@@ -14,16 +14,17 @@ export class TooLarge extends Error {
 export const isEventStream = ({ headers }: Reply) =>
   /^text\/event-stream/i.test(headers['content-type'] ?? '');
 
-export function readBody(body: Readable, limit = MAX_MESSAGE_BYTES): Promise<Buffer> {
+export function readBody(body: Readable, timeoutMs: number, limit = MAX_MESSAGE_BYTES): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;
+    const timer = setTimeout(() => body.destroy(new Error(TIMED_OUT)), timeoutMs).unref();
     body.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       length += chunk.length;
       if (length > limit) body.destroy(new TooLarge(limit));
     });
-    body.on('error', reject);
+    body.on('error', reject).on('close', () => clearTimeout(timer));
     body.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
   });
 }

@@ -1,11 +1,12 @@
 import { asObject } from '../../record/json.ts';
 import { maskKnown } from '../../record/mask.ts';
-import { messagesIn, type RequestId } from '../messages.ts';
+import type { RequestId } from '../messages.ts';
 import { Connection } from './connection.ts';
-import { type Endpoint, Refusal } from './endpoint.ts';
+import type { Endpoint } from './endpoint.ts';
 import { type Deliver, Exchange, Inbox } from './exchange.ts';
 import { describeFailure, mayHaveArrived } from './failure.ts';
 import { statelessVersion } from './mirror.ts';
+import { Refusal } from './refusal.ts';
 
 const INTERNAL_ERROR = -32603;
 const NOT_REPEATED = 'The call may have been carried out, so it was not sent again.';
@@ -68,8 +69,7 @@ export class Bridge {
     if (exchange.stop.stopped) return;
     const refusal = error instanceof Refusal ? error : undefined;
     // The server's own answer is the best one, whatever status it came with.
-    const isAnswer =
-      refusal && messagesIn(refusal.body).some(({ id }) => exchange.unanswered.has(id as RequestId));
+    const isAnswer = refusal && exchange.isAnsweredBy(refusal.body);
     if (isAnswer) this.inbox.receive(refusal.body, exchange);
     if (isAnswer && !exchange.isOpen) return;
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type Tool, toolsIn } from '../../record/catalog.ts';
 import { asObject, asString, type JsonObject } from '../../record/json.ts';
-import { type Endpoint, Refusal, SessionGone } from './endpoint.ts';
+import type { Endpoint } from './endpoint.ts';
 import { Exchange, type Inbox, type Session } from './exchange.ts';
 import { LegacySseSession } from './legacy-sse.ts';
 import { Mirror, statelessVersion } from './mirror.ts';
+import { Refusal, SessionGone } from './refusal.ts';
 import { StreamableSession } from './streamable.ts';
 
 const HEADER_MISMATCH = -32020;
@@ -126,10 +127,12 @@ export class Connection {
       for (const body of [...this.setup.values()]) {
         const exchange = new Exchange(body, true);
         this.inbox.expect(exchange);
-        if (exchange.method !== 'initialize') await this.session.post(exchange);
-        else {
+        if (exchange.method === 'initialize') {
           await this.open(exchange);
           if (exchange.response?.error) throw new SessionGone();
+        } else {
+          // A subscription that is refused by now must not keep every call from its server.
+          await this.session.post(exchange).catch((error) => exchange.isOpen || Promise.reject(error));
         }
       }
     };

@@ -1,46 +1,10 @@
 import { Credentials } from '../../oauth/credentials.ts';
-import { asObject, asString } from '../../record/json.ts';
-import { messagesIn } from '../messages.ts';
-import { readBody } from './bodies.ts';
+import type { Login } from '../../oauth/logins.ts';
+import { Refusal } from './refusal.ts';
 import { type Reply, type Request, request } from './request.ts';
 import type { Target } from './target.ts';
 
 const MAX_REDIRECTS = 5;
-const MAX_ERROR_BYTES = 1 << 20;
-const MAX_QUOTED_LENGTH = 200;
-
-export const DROPPED = 'the connection closed before the answer came';
-
-/** The server has no such session, and so did nothing with the message. */
-export class SessionGone extends Error {
-  constructor() {
-    super('it no longer knows this session');
-  }
-}
-
-/** The server answered with a status that is no success. */
-export class Refusal extends Error {
-  /** The JSON-RPC error in the body, if there is one. */
-  readonly error;
-
-  constructor(
-    readonly status: number,
-    readonly body: Buffer,
-    readonly challenge?: string,
-  ) {
-    const { error } = messagesIn(body)[0] ?? {};
-    const text = (asString(asObject(error).message) ?? body.toString()).trim();
-    // A longer text is left out, not cut: half a secret would escape masking.
-    const quoted = text && text.length <= MAX_QUOTED_LENGTH && !text.startsWith('<') ? `: ${text}` : '';
-    super(`it answered HTTP ${status}${quoted}`);
-    this.error = asObject(error);
-  }
-
-  static async of({ status, headers, body }: Reply): Promise<Refusal> {
-    const text = await readBody(body, MAX_ERROR_BYTES).catch(() => Buffer.alloc(0));
-    return new Refusal(status, text, headers['www-authenticate']?.toString());
-  }
-}
 
 /** Sends requests to one server with its headers and login, and never to another origin. */
 export class Endpoint {
@@ -55,18 +19,22 @@ export class Endpoint {
   }
 
   async request(options: Request, url = this.target.url): Promise<Reply> {
-    const { credentials } = this;
-    let login = await credentials?.current();
-    let reply = await this.follow(url, options, login?.tokens.access_token);
-    if (reply.status === 401 && login) {
-      // A request that was not let in has not been carried out, so it may go again.
-      reply.body.destroy();
-      login = await credentials?.replace(login);
-      reply = await this.follow(url, options, login?.tokens.access_token);
-    }
+    return this.requestAs(await this.credentials?.current(), options, url, true);
+  }
+
+  private async requestAs(
+    login: Login | undefined,
+    options: Request,
+    url: URL,
+    first: boolean,
+  ): Promise<Reply> {
+    const reply = await this.follow(url, options, login?.tokens.access_token);
     if (reply.status !== 401 && reply.status !== 403) return reply;
     const refusal = await Refusal.of(reply);
-    throw credentials?.signInFor(refusal, login) ?? refusal;
+    const fresh = first && login && reply.status === 401 && (await this.credentials?.replace(login));
+    // A request that was not let in has not been carried out, so it may go again.
+    if (fresh) return this.requestAs(fresh, options, url, false);
+    throw this.credentials?.signInFor(refusal, login) ?? refusal;
   }
 
   private async follow(first: URL, options: Request, token: string | undefined): Promise<Reply> {

@@ -52,6 +52,10 @@ export class Exchange {
     return 1000 * (chosenTimeout || (isWork ? REQUEST_TIMEOUT_S : HANDSHAKE_TIMEOUT_S));
   }
 
+  isAnsweredBy(json: Buffer): boolean {
+    return messagesIn(json).some(({ id }) => this.unanswered.has(id as RequestId));
+  }
+
   settle(id: RequestId, response?: JsonObject): void {
     this.unanswered.delete(id);
     this.response = response;

@@ -1,7 +1,7 @@
 import { SignInRequired } from '../../oauth/sign-in-required.ts';
 import { maskKnown, maskText } from '../../record/mask.ts';
 import { codeOf, messageOf } from '../../user-error.ts';
-import { DROPPED, Refusal } from './endpoint.ts';
+import { DROPPED, Refusal } from './refusal.ts';
 import { TIMED_OUT } from './request.ts';
 import type { Target } from './target.ts';
 

@@ -1,6 +1,7 @@
 import { isEventStream, readEvents } from './bodies.ts';
-import { DROPPED, type Endpoint, Refusal, SessionGone } from './endpoint.ts';
+import type { Endpoint } from './endpoint.ts';
 import type { Exchange, Inbox, Session } from './exchange.ts';
+import { DROPPED, Refusal, SessionGone, saysSessionIsGone } from './refusal.ts';
 import { isOk } from './request.ts';
 import { Stop } from './stop.ts';
 
@@ -51,7 +52,8 @@ export class LegacySseSession implements Session {
     );
     if (!isOk(reply)) {
       const refusal = await Refusal.of(reply);
-      throw reply.status === 404 && exchange.method !== 'initialize' ? new SessionGone() : refusal;
+      const gone = exchange.method !== 'initialize' && saysSessionIsGone(refusal, exchange);
+      throw gone ? new SessionGone() : refusal;
     }
     reply.body.resume();
     if (!this.closed.stopped) {

@@ -8,9 +8,10 @@ import { UserError } from '../../user-error.ts';
 import { messagesIn } from '../messages.ts';
 import { readBody } from './bodies.ts';
 import { Connection } from './connection.ts';
-import { Endpoint, Refusal } from './endpoint.ts';
+import { Endpoint } from './endpoint.ts';
 import { Exchange, Inbox } from './exchange.ts';
 import { describeFailure } from './failure.ts';
+import { Refusal } from './refusal.ts';
 import { isOk } from './request.ts';
 import { Stop } from './stop.ts';
 import { type Headers, type Target, targetOf } from './target.ts';
@@ -109,7 +110,7 @@ export async function advertisesSignIn(target: Target): Promise<boolean> {
   const isThere = async (path: string) => {
     const url = new URL(`/.well-known/oauth-protected-resource${path}`, target.url);
     const reply = await endpoint.request({ method: 'GET', stop: Stop.after(PROBE_MS) }, url);
-    const [metadata] = messagesIn(await readBody(reply.body, MAX_METADATA_BYTES));
+    const [metadata] = messagesIn(await readBody(reply.body, PROBE_MS, MAX_METADATA_BYTES));
     return (
       isOk(reply) && (metadata?.resource !== undefined || asArray(metadata?.authorization_servers).length > 0)
     );

@@ -46,7 +46,7 @@ function lineSink(take: (line: Buffer) => void): Writable {
 function deliverTo(stream: Writable): Deliver {
   let lagging: Promise<void> | undefined;
   return (line) => {
-    if (stream.write(line)) return undefined;
+    if (!stream.writable || stream.write(line)) return undefined;
     lagging ??= once(stream, 'drain').then(() => {
       lagging = undefined;
     });
@@ -91,8 +91,6 @@ export async function relayRemote(options: WrapOptions): Promise<never> {
 
 /** Resolves when the client has all that was delivered. */
 async function flushed(input: PassThrough): Promise<void> {
-  // A late message is dropped.
-  input.on('error', () => {});
   await new Promise((resolve) => input.end().once('close', resolve));
   await new Promise((resolve) => process.stdout.write('', resolve));
 }

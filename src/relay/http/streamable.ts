@@ -1,8 +1,9 @@
 import { asObject, asString } from '../../record/json.ts';
 import { isEventStream, type Position, readBody, readEvents, TooLarge } from './bodies.ts';
-import { DROPPED, type Endpoint, Refusal, SessionGone } from './endpoint.ts';
+import type { Endpoint } from './endpoint.ts';
 import type { Exchange, Inbox, Session } from './exchange.ts';
 import { type Mirror, statelessVersion } from './mirror.ts';
+import { DROPPED, Refusal, SessionGone, saysSessionIsGone } from './refusal.ts';
 import { isOk, type Reply } from './request.ts';
 import { Stop } from './stop.ts';
 import type { Headers } from './target.ts';
@@ -50,13 +51,13 @@ export class StreamableSession implements Session {
       timeoutMs,
       stop,
     });
-    if (!isOk(reply)) throw await this.refusal(reply);
+    if (!isOk(reply)) throw await this.refusal(reply, exchange);
     if (method === 'initialize') this.id = asString(reply.headers['mcp-session-id']);
     if (method === 'notifications/initialized' && !this.listening) this.listen();
 
     if (!exchange.isOpen) reply.body.resume();
     else if (isEventStream(reply)) await this.followStream(exchange, reply);
-    else await this.inbox.receive(await readBody(reply.body), exchange);
+    else await this.inbox.receive(await readBody(reply.body, timeoutMs), exchange);
     // Some servers accept a request here and answer it on the listening stream.
     if (reply.status === 202 && this.listening) await exchange.answered;
     if (exchange.isOpen) throw new Error(`its reply (HTTP ${reply.status}) holds no answer. Check the URL`);
@@ -84,12 +85,9 @@ export class StreamableSession implements Session {
     return headers;
   }
 
-  private async refusal(reply: Reply): Promise<Error> {
+  private async refusal(reply: Reply, exchange?: Exchange): Promise<Error> {
     const refusal = await Refusal.of(reply);
-    // The specification says 404. Servers modelled on the SDK's examples say 400, in these words.
-    const gone =
-      reply.status === 404 || (reply.status === 400 && /No valid session ID/.test(refusal.message));
-    if (!this.id || !gone) return refusal;
+    if (!this.id || !saysSessionIsGone(refusal, exchange)) return refusal;
     this.closed.now();
     return new SessionGone();
   }

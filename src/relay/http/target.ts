@@ -20,6 +20,7 @@ const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 // Masking a setting such as `repos` or `acme` wherever it occurs would shred tool names and arguments.
 const SETTING = /^(?:accept.*|content-type|user-agent|x-mcp-(?:tools|toolsets)|.*-version)$/;
 const SHORTEST_CREDENTIAL = 8;
+const WORDS = /^[a-z_,-]{0,15}$/;
 const KEY_IN_PATH = /^(?=.*\d)(?=.*[a-z]).{20,}$/i;
 
 /** Reads each `HEADER=VARIABLE`. No error repeats what it was given, which may be a value by mistake. */
@@ -46,7 +47,10 @@ function secretsOf(url: URL, headers: Headers): string[] {
     .filter(([name, value]) => isSecretName(name.toUpperCase()) || (isLong(value) && !SETTING.test(name)))
     .map(([, value]) => value);
   const inPath = url.pathname.split('/').filter((part) => KEY_IN_PATH.test(part));
-  const inQuery = [url.search, ...[...url.searchParams.values()].filter(isLong)];
+  const inQuery = [
+    url.search,
+    ...[...url.searchParams.values()].filter((value) => isLong(value) && !WORDS.test(value)),
+  ];
   return [
     ...knownSecrets(process.env, [url.href]),
     ...searchable([...values, ...cookies.filter(isLong), ...inPath, ...inQuery, url.password]),
