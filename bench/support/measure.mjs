@@ -1,0 +1,64 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export const root = resolve(import.meta.dirname, '../..');
+export const cli = join(root, 'dist/cli.cjs');
+
+/** The home and working directory of everything that a benchmark starts. */
+export const scratch = mkdtempSync(join(tmpdir(), 'mcp-attrib-bench-'));
+export const env = { PATH: process.env.PATH, HOME: scratch, TZ: 'UTC' };
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 10 }));
+process.on('SIGINT', () => process.exit(130));
+
+export function baseline(name) {
+  const file = join(process.env.BASELINES ?? join(root, '../shared/baselines'), name);
+  if (existsSync(file)) return file;
+  console.error(`${file} is missing. Set BASELINES to the folder that holds it.`);
+  process.exit(2);
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Each round starts with another contender, so that none always follows the same one. */
+export async function interleaved(rounds, contenders, step) {
+  for (let round = 0; round < rounds; round++) {
+    for (let at = 0; at < contenders.length; at++) await step(contenders[(at + round) % contenders.length]);
+  }
+}
+
+const REPORT_PEAK =
+  'data:text/javascript,import{writeSync as w}from"node:fs";process.on("exit",()=>w(3,""+process.resourceUsage().maxRSS))';
+
+/** Runs Node with these arguments to its end. Returns its wall time, peak memory and output. */
+export function timeNode(args) {
+  const startedAt = performance.now();
+  const options = {
+    cwd: scratch,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  };
+  const { status, stdout, stderr, output } = spawnSync(
+    process.execPath,
+    ['--import', REPORT_PEAK, ...args],
+    options,
+  );
+  if (status !== 0) throw new Error(`${args.join(' ')} exited ${status}: ${stderr}`);
+  return { seconds: (performance.now() - startedAt) / 1000, mb: Number(output[3]) / 1024, stdout };
+}
+
+/** Each row is [what, ours, theirs, unit, must reach, goal]. */
+export function printRatios(rows) {
+  const figure = (value) => Number(value.toPrecision(3));
+  const target = (ratio, limit) => (limit ? `${limit}× ${ratio <= limit ? 'met' : 'MISSED'}` : '');
+  console.log('| What | Ours | Against | Ratio | Must reach | Goal |\n|---|--:|--:|--:|---|---|');
+  for (const [what, ours, theirs, unit, must, goal] of rows) {
+    const ratio = ours / theirs;
+    console.log(
+      `| ${what} | ${figure(ours)} ${unit} | ${figure(theirs)} ${unit} | ${ratio.toFixed(2)}× | ${target(ratio, must)} | ${target(ratio, goal)} |`,
+    );
+  }
+}
