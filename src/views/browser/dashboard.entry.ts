@@ -1,1 +1,17 @@
-export {};
+// The server draws the pages. This adds the chart, and keeps a page up to date.
+import './theme.css';
+import './page.css';
+import './cards.css';
+import './routing.css';
+import './call-list.css';
+import { drawChart } from './chart.ts';
+import { keepLive } from './live.ts';
+
+drawChart();
+keepLive(drawChart);
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', drawChart);
+
+// A filter that is not set stays out of the URL.
+document.querySelector<HTMLFormElement>('.filters')?.addEventListener('formdata', ({ formData }) => {
+  for (const [name, value] of [...formData]) if (value === '') formData.delete(name);
+});
