@@ -12,14 +12,6 @@ const toolName: Namer = ({ name }, tool) => {
 const BLOCKS = ['yaml', 'yml', 'json'].map((extension) => `.continue/mcpServers/*.${extension}`);
 const stem = () => '';
 
-/** Its command line reads the same files, and names tools in its own way. */
-export const continueCli: Client = {
-  id: 'continue-cli',
-  title: 'Continue CLI',
-  announces: ['continue-cli-client'],
-  naming: FLAT,
-};
-
 export const continueIde: Client = {
   id: 'continue',
   title: 'Continue',
@@ -36,4 +28,13 @@ export const continueIde: Client = {
     ],
     ruleFiles: ({ home }) => [`${home}/.continue/permissions.yaml`],
   },
+};
+
+/** Its command line reads the same files, and names tools in its own way. */
+export const continueCli: Client = {
+  id: 'continue-cli',
+  title: 'Continue CLI',
+  announces: ['continue-cli-client'],
+  naming: FLAT,
+  layout: continueIde.layout,
 };

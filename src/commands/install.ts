@@ -1,5 +1,82 @@
+import { Option } from 'commander';
+import { saveBackup } from '../configs/changes/backups.ts';
+import { type InstallOptions, planInstall, wrappable } from '../configs/changes/install.ts';
+import type { FileChange } from '../configs/changes/plan.ts';
+import { contentOf, replaceConfig } from '../configs/changes/write.ts';
+import { commandFor } from '../configs/selection.ts';
+import { setupsOf } from '../configs/setups.ts';
+import { storeDir } from '../log/store.ts';
+import { printable, shellWord } from '../record/printable.ts';
+import { codeOf, UserError } from '../user-error.ts';
+import { agreeTo, type ConsentOptions, serversChanged, withConsentOptions } from './apply-plan.ts';
+import { NO_CONFIG, selectConfigs, withServerOptions } from './config-options.ts';
 import { defineCommand } from './define.ts';
+import { type ListingOptions, listTools, timeoutOption } from './list-tools.ts';
 
-export const command = defineCommand('install', 'not built yet', []).action(() => {
-  throw new Error('install is not built yet');
-});
+/** Returns the command that puts the backup back. */
+function backUp(store: string, { config, content }: FileChange): string {
+  try {
+    const paths = [saveBackup(store, config.path, contentOf(config), content), config.path];
+    return process.platform === 'win32'
+      ? `copy "${paths.join('" "')}"`
+      : `cp ${paths.map(shellWord).join(' ')}`;
+  } catch (error) {
+    throw new UserError(
+      `Cannot keep a backup in ${store} (${codeOf(error)}), so nothing was changed. Make it writable, or use --store.`,
+    );
+  }
+}
+
+async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
+  const selection = selectConfigs(options);
+  const sorted = await wrappable(selection);
+  if (selection.configs.length === 0) return console.log(NO_CONFIG);
+  const needsTools = options.prefix === 'auto' || options.prefix === 'all';
+  const unskipped = selection.servers.filter(({ name }) => !options.skip?.includes(name));
+  const setups = setupsOf({ ...selection, servers: unskipped }).filter(({ servers }) =>
+    servers.some((server) => sorted.targets.includes(server)),
+  );
+  // A faulty `tool_prefix` is fatal before any server is started.
+  let plan = planInstall(
+    selection,
+    { ...options, prefix: needsTools ? undefined : options.prefix },
+    sorted,
+    new Map(),
+  );
+  if (needsTools) plan = planInstall(selection, options, sorted, await listTools(selection, setups, options));
+  if (!(await agreeTo(plan, 'Not wrapped', options))) return;
+
+  const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
+  for (const { config, content } of plan.changes) replaceConfig(config, content);
+  const lines = [
+    `Wrapped ${serversChanged(plan)}. To undo it, run \`mcp-attrib uninstall\`, or copy the backup:`,
+    ...restores.map((command) => `  ${command}`),
+    'Next, restart the client and look for collisions:',
+    `  ${commandFor(options, 'scan')}`,
+  ];
+  console.log(lines.map(printable).join('\n'));
+}
+
+export const command = withConsentOptions(
+  withServerOptions(
+    defineCommand('install', "wrap the servers in your clients' configs, so that their calls are logged", [
+      'install --dry-run',
+      'install --client claude-desktop --prefix auto',
+      'install --config .mcp.json --portable --yes',
+    ]),
+  ),
+)
+  .addOption(
+    new Option(
+      '--prefix <which>',
+      'prefix the tools of the servers that need it, of all, or of none',
+    ).choices(['auto', 'all', 'none']),
+  )
+  .option('--portable', 'write the bare command and no path of this machine, for a team')
+  .addOption(
+    new Option('--on-collision <mode>', 'what the wrappers do about a collision').choices(['warn', 'block']),
+  )
+  .addOption(new Option('--args <mode>', 'keys logs no argument values').choices(['summary', 'keys']))
+  .option('--sqlite', 'have the wrappers keep attrib.db up to date')
+  .addOption(timeoutOption())
+  .action(install);

@@ -14,20 +14,29 @@ const WATCHDOG = `
   [ -f "$file" ] && echo >> "$file"
   kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"`;
 
+/** By default a server gets this process's own. */
+interface Surroundings {
+  env?: NodeJS.ProcessEnv;
+  cwd?: string;
+  stderr?: 'inherit' | 'pipe';
+}
+
 /** A server in a process group of its own, so that it and all it starts can be ended together. */
 export class ServerProcess {
-  readonly child: ChildProcessByStdio<Writable, Readable, null>;
+  readonly child: ChildProcessByStdio<Writable, Readable, Readable | null>;
   private readonly watchdog?: ReturnType<typeof spawn>;
   private stopping?: Promise<void>;
 
-  constructor([command = '', ...args]: string[]) {
+  constructor([command = '', ...args]: string[], { env, cwd, stderr = 'inherit' }: Surroundings = {}) {
     // Only Windows needs the library, to find `.cmd` launchers and quote for them.
     const start: typeof spawn = onWindows ? createRequire(packageFile('package.json'))('cross-spawn') : spawn;
     this.child = start(command, args, {
-      stdio: ['pipe', 'pipe', 'inherit'],
+      env,
+      cwd,
+      stdio: ['pipe', 'pipe', stderr],
       detached: !onWindows,
       windowsHide: true,
-    });
+    }) as ServerProcess['child'];
     if (onWindows || !this.child.pid) return;
     this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, `${this.child.pid}`], {
       stdio: ['pipe', 'ignore', 'ignore'],

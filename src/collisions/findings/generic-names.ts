@@ -1,0 +1,21 @@
+import type { Naming } from '../../clients/client.ts';
+import { wordSet } from '../../record/words.ts';
+import type { Offering } from '../predicate.ts';
+import { type Finding, listed, namesOf, type Scene } from './finding.ts';
+import { prefixAdvice } from './prefixes.ts';
+
+const GENERIC = wordSet('search list get create delete query');
+
+/** The names that the next server to be added is most likely to have too. */
+export const genericNames = ({ prefix, tools }: Offering, naming: Naming) =>
+  naming.flat && !prefix ? namesOf(tools).filter((name) => GENERIC.has(name.toLowerCase())) : [];
+
+export function genericNameFindings(scene: Scene): Finding[] {
+  return scene.servers.flatMap((server): Finding[] => {
+    const tools = genericNames(server, scene.client.naming);
+    if (tools.length === 0) return [];
+    const message = `${server.name} offers a bare ${listed(tools)}, which another server is likely to offer too.`;
+    const fix = scene.install ? `Run: ${scene.install('--prefix auto')}` : prefixAdvice([server], scene);
+    return [{ kind: 'generic_name', severity: 'warning', servers: [server.name], tools, message, fix }];
+  });
+}

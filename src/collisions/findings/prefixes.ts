@@ -1,0 +1,132 @@
+// What can be wrong with a prefix or with the length of a name. `install` refuses what `scan` reports.
+import type { Naming } from '../../clients/client.ts';
+import { groupBy } from '../group-by.ts';
+import { finalName, type Offering } from '../predicate.ts';
+import { prefixFault, sanitisePrefix } from '../prefix.ts';
+import { type Finding, listed, namesOf, type Scanned, type Scene } from './finding.ts';
+
+export const autoPrefix = ({ name }: { name: string }) => `${name}_`;
+
+/** The sanitised form of a prefix that can be used. */
+export const usablePrefix = (raw: unknown) =>
+  typeof raw === 'string' && !prefixFault(raw) ? sanitisePrefix(raw) : undefined;
+
+const uncutLength = (naming: Naming, server: Offering, prefix: string | undefined, tool: string) =>
+  finalName({ toolName: naming.uncutName ?? naming.toolName }, { ...server, prefix }, tool).length;
+
+function pushedPastLimit(naming: Naming, server: Offering, prefix: string | undefined): string[] {
+  const { limit = Number.POSITIVE_INFINITY } = naming;
+  const isOver = (prefix: string | undefined, tool: string) =>
+    uncutLength(naming, server, prefix, tool) > limit;
+  return namesOf(server.tools).filter((tool) => isOver(prefix, tool) && !isOver(undefined, tool));
+}
+
+/** For each of `servers`, the longest start of its key that is free and keeps every name within the limit. */
+export function fittingPrefixes(servers: Scanned[], { client, servers: all }: Scene): (string | undefined)[] {
+  const taken = new Set(
+    all.filter((other) => !servers.includes(other)).map(({ wantedPrefix }) => usablePrefix(wantedPrefix)),
+  );
+  return servers.map((server, index) => {
+    const stem =
+      sanitisePrefix(server.name)
+        .replace(/^[\d_]+/, '')
+        .slice(0, 64) || 's';
+    const starts = [...stem].map((_, cut) => stem.slice(0, stem.length - cut).replace(/_+$/, ''));
+    const prefix = starts
+      .flatMap((start) => [`${start}_`, `${start}${index + 1}_`])
+      .find((prefix) => !taken.has(prefix) && pushedPastLimit(client.naming, server, prefix).length === 0);
+    taken.add(prefix);
+    return prefix;
+  });
+}
+
+/** Advice whose prefixes are known to be valid, distinct and short enough. */
+export function prefixAdvice(servers: Scanned[], scene: Scene): string {
+  const prefixes = fittingPrefixes(servers, scene);
+  const tight = servers.filter((_, index) => !prefixes[index]);
+  if (tight.length > 0)
+    return `No prefix fits ${listed(namesOf(tight))}: shorten its key, or filter out its longest tools.`;
+  const pairs = listed(servers.map(({ name }, index) => `"${prefixes[index]}" for ${name}`));
+  return scene.install
+    ? `Set "tool_prefix" to ${pairs}, then run: ${scene.install('')}`
+    : `Start the servers through \`mcp-attrib wrap --prefix\`, with ${pairs}.`;
+}
+
+function invalidPrefixes(scene: Scene): Finding[] {
+  return scene.servers.flatMap((server): Finding[] => {
+    const { name, wantedPrefix: raw } = server;
+    const fault = typeof raw === 'string' ? prefixFault(raw) : raw !== undefined && 'is not text';
+    if (!fault) return [];
+    const message = `The prefix of ${name}${typeof raw === 'string' ? `, "${raw}",` : ''} ${fault}.`;
+    return [
+      {
+        kind: 'invalid_prefix',
+        severity: 'error',
+        servers: [name],
+        tools: [],
+        message,
+        fix: prefixAdvice([server], scene),
+      },
+    ];
+  });
+}
+
+function duplicatePrefixes(scene: Scene): Finding[] {
+  return [...groupBy(scene.servers, ({ wantedPrefix }) => usablePrefix(wantedPrefix))].flatMap(
+    ([prefix, holders]): Finding[] => {
+      const servers = namesOf(holders);
+      if (!prefix || servers.length < 2) return [];
+      const spellings = holders
+        .filter(({ wantedPrefix }) => wantedPrefix !== prefix)
+        .map(({ name, wantedPrefix }) => `"${wantedPrefix}" for ${name}`);
+      const spelled = spellings.length > 0 ? ` (spelled ${spellings.join(', ')})` : '';
+      const message = `${listed(servers)} have the same prefix, "${prefix}"${spelled}.`;
+      return [
+        {
+          kind: 'duplicate_prefix',
+          severity: 'error',
+          servers,
+          tools: [],
+          message,
+          fix: prefixAdvice(holders, scene),
+        },
+      ];
+    },
+  );
+}
+
+function tooLong({ client }: Scene, { name }: Scanned, tools: string[], when: string, fix: string): Finding {
+  const subject = `${listed(tools)} on ${name} ${tools.length > 1 ? 'pass' : 'passes'}`;
+  const message = `${when}, ${subject} the limit of ${client.naming.limit} characters in ${client.title}.`;
+  return { kind: 'invalid_name', severity: 'error', servers: [name], tools, message, fix };
+}
+
+/** The faults of the prefixes that are wanted, applied yet or not. */
+export function prefixFindings(scene: Scene): Finding[] {
+  const lengthened = scene.servers.flatMap((server) => {
+    const prefix = usablePrefix(server.wantedPrefix);
+    const tools = prefix ? pushedPastLimit(scene.client.naming, server, prefix) : [];
+    return tools.length > 0
+      ? tooLong(scene, server, tools, `With the prefix "${prefix}"`, prefixAdvice([server], scene))
+      : [];
+  });
+  return [...invalidPrefixes(scene), ...duplicatePrefixes(scene), ...lengthened];
+}
+
+/** Names that are too long even without a prefix, for a client that does not shorten them. */
+export function overlongNames(scene: Scene): Finding[] {
+  const { naming } = scene.client;
+  const { limit } = naming;
+  if (!limit) return [];
+  return scene.servers.flatMap((server) => {
+    const excessOf = (tool: string) =>
+      finalName(naming, { ...server, prefix: undefined }, tool).length - limit;
+    const tools = namesOf(server.tools).filter((tool) => excessOf(tool) > 0);
+    const room = server.name.length - tools.reduce((most, tool) => Math.max(most, excessOf(tool)), 0);
+    const fix =
+      room > 0 && !naming.flat
+        ? `Rename the server to "${server.name.slice(0, room)}", or to anything as short.`
+        : "Filter the tool out in the client, or ask the server's author for a shorter name.";
+    return tools.length > 0 ? tooLong(scene, server, tools, 'As the model sees it', fix) : [];
+  });
+}

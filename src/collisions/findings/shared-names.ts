@@ -1,0 +1,120 @@
+// Tool names that several servers have: collisions, and the overlaps that a client tells apart.
+import { groupBy } from '../group-by.ts';
+import { type Claim, collisionsAmong, rivalKey, sharedNames } from '../predicate.ts';
+import { sanitisePrefix } from '../prefix.ts';
+import { isWriteTool } from '../writes.ts';
+import { distinct, type Finding, listed, namesOf, type Scanned, type Scene } from './finding.ts';
+import { autoPrefix, fittingPrefixes, prefixAdvice, usablePrefix } from './prefixes.ts';
+import { canonical, differences, twinsAmong } from './twins.ts';
+
+const SETTLING = {
+  overwrites: 'keeps one and silently drops the rest',
+  refuses: 'refuses the whole list of tools',
+  numbers: 'adds a number that can move to another server at each start',
+};
+
+const serversOf = (claims: Claim[]): Scanned[] => distinct(claims.map(({ server }) => server));
+const toolsOf = (claims: Claim[]) =>
+  namesOf(claims.map(({ tool }) => tool).sort((a, b) => Number(isWriteTool(b)) - Number(isWriteTool(a))));
+
+function collisionFix(servers: Scanned[], scene: Scene): string {
+  const waiting = servers.filter(
+    ({ prefix, wantedPrefix }) => (usablePrefix(wantedPrefix) ?? prefix) !== prefix,
+  );
+  const bare = servers.filter(({ wantedPrefix }) => wantedPrefix === undefined);
+  if (!scene.install) return prefixAdvice(servers, scene);
+  if (waiting.length > 0 && bare.length < 2)
+    return `A "tool_prefix" counts only once it is applied. Run: ${scene.install('')}`;
+  const fitting = fittingPrefixes(bare, scene);
+  const autoWorks =
+    bare.length > 0 && bare.every((server, index) => fitting[index] === sanitisePrefix(autoPrefix(server)));
+  if (!autoWorks) return prefixAdvice(servers, scene);
+  return `Give each a "tool_prefix", use \`install --prefix all\`, or run: ${scene.install('--prefix auto')}`;
+}
+
+function collision(claims: Claim[], scene: Scene, areTwins: boolean): Finding {
+  const servers = serversOf(claims);
+  const tools = toolsOf(claims);
+  const writes = claims.some(({ tool }) => isWriteTool(tool));
+  const schemas = claims.map(({ tool }) => tool.inputSchema);
+  const schemas_differ = schemas.includes(undefined)
+    ? undefined
+    : !areTwins && distinct(schemas.map(canonical)).length > 1;
+  const { title, naming } = scene.client;
+  const settling = naming.settles && `In a collision ${title} ${SETTLING[naming.settles]}.`;
+  const context = [settling, ...servers.map(({ doubt }) => doubt)].filter(Boolean).join(' ') || undefined;
+  const sentences = [
+    areTwins
+      ? `${listed(namesOf(servers))} are one server configured ${servers.length > 2 ? `${servers.length} times` : 'twice'}, and collide on ${listed(tools)}.${differences(servers)}`
+      : `${listed(tools)} ${tools.length > 1 ? 'are one name' : 'is'} on ${listed(namesOf(servers))}.`,
+    writes && 'A write can reach the wrong server.',
+    schemas_differ !== undefined && (schemas_differ ? 'The schemas differ.' : 'The schemas are the same.'),
+    context,
+  ];
+  return {
+    kind: 'collision',
+    severity: 'error',
+    servers: namesOf(servers),
+    tools,
+    message: sentences.filter(Boolean).join(' '),
+    fix: collisionFix(servers, scene),
+    writes,
+    schemas_differ,
+    context,
+  };
+}
+
+const toldApart = (
+  kind: 'twins' | 'overlap',
+  servers: Scanned[],
+  tools: string[],
+  what: string,
+): Finding => ({
+  kind,
+  severity: 'info',
+  servers: namesOf(servers),
+  tools,
+  message: `${listed(namesOf(servers))} ${what} The client tells them apart, but the model can still pick the wrong one.`,
+  fix: 'Nothing to do. To see what the model picks, run: mcp-attrib report',
+});
+
+export function sharedNameFindings(scene: Scene): Finding[] {
+  const twins = twinsAmong(scene.servers);
+  const twinsOf = new Map(twins.flatMap((group) => group.map((server) => [server, group] as const)));
+  /** The group of twins that makes all of these claims, if one does. */
+  const withinTwins = (claims: Claim[]) => {
+    const [group, ...others] = distinct(claims.map(({ server }) => twinsOf.get(server)));
+    return others.length === 0 ? group : undefined;
+  };
+
+  const collisions = collisionsAmong(scene.servers, scene.client.naming);
+  const findings = groupBy(collisions, ({ name, claims }) =>
+    withinTwins(claims) ? JSON.stringify(namesOf(serversOf(claims))) : `:${name}`,
+  );
+  const colliding = new Set(
+    collisions.flatMap(({ claims }) => claims.map(({ server, tool }) => `${server.name}\n${tool.name}`)),
+  );
+  const collides = ({ server, tool }: Claim) => colliding.has(`${server.name}\n${tool.name}`);
+  const collidingTwins = new Set(collisions.map(({ claims }) => withinTwins(claims)));
+
+  return [
+    ...[...findings.values()].map((group) => {
+      const claims = group.flatMap(({ claims }) => claims);
+      return collision(claims, scene, withinTwins(claims) !== undefined);
+    }),
+    ...twins
+      .filter(
+        (group) =>
+          !collidingTwins.has(group) &&
+          !group.every((server) => server.tools.every((tool) => collides({ server, tool }))),
+      )
+      .map((group) =>
+        toldApart('twins', group, namesOf(group[0].tools), `have the same tools.${differences(group)}`),
+      ),
+    ...sharedNames(scene.servers, ({ tool }) => rivalKey(tool.name))
+      .filter(({ claims }) => !withinTwins(claims) && !claims.every(collides))
+      .map(({ claims }) =>
+        toldApart('overlap', serversOf(claims), toolsOf(claims), `offer ${listed(toolsOf(claims))}.`),
+      ),
+  ];
+}

@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import type { Plan } from '../configs/changes/plan.ts';
+import { checkReplaceable } from '../configs/changes/write.ts';
+import { UserError } from '../user-error.ts';
+import { renderPlan } from '../views/config-changes.ts';
+import { confirm } from '../views/confirm.ts';
+import { plural } from '../views/terminal.ts';
+
+export interface ConsentOptions {
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+export const withConsentOptions = (command: Command) =>
+  command.option('--dry-run', 'show the change and write nothing').option('-y, --yes', 'do not ask');
+
+export const serversChanged = ({ changes }: Plan) =>
+  plural(changes.flatMap(({ entries }) => entries).length, 'server');
+
+/** Shows the plan. True if it changes something, the user agrees, and every file can still be replaced. */
+export async function agreeTo(
+  plan: Plan,
+  leftTitle: string,
+  { dryRun, yes }: ConsentOptions,
+): Promise<boolean> {
+  const stop = (message: string) => {
+    console.log(message);
+    return false;
+  };
+  for (const part of renderPlan(plan, leftTitle)) console.log(`${part}\n`);
+  if (plan.changes.length === 0) return stop('Nothing to change.');
+  if (dryRun) return stop('Dry run: nothing was changed.');
+  const answer = yes || (await confirm(`Change ${plural(plan.changes.length, 'file')}?`));
+  if (answer === undefined)
+    throw new UserError('Nothing was changed, since there was no answer. In a script, pass --yes.');
+  if (!answer) return stop('Nothing was changed.');
+  for (const { config } of plan.changes) checkReplaceable(config);
+  return true;
+}

@@ -1,0 +1,69 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { distinct } from '../collisions/findings/finding.ts';
+import type { Listing } from '../configs/listing/list.ts';
+import { maskedCommand } from '../configs/masked.ts';
+import { isForeign, type Selection } from '../configs/selection.ts';
+import type { Server } from '../configs/server.ts';
+import type { Setup } from '../configs/setups.ts';
+import { storeDir } from '../log/store.ts';
+import { confirm } from '../views/confirm.ts';
+import { progressBar } from '../views/progress.ts';
+import { paragraph, warn } from '../views/terminal.ts';
+
+const MAX_SECONDS = 3600;
+
+export interface ListingOptions {
+  timeout: number;
+  yes?: boolean;
+}
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= MAX_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a number of seconds, up to ${MAX_SECONDS}.`);
+}
+
+export const timeoutOption = () =>
+  new Option('--timeout <seconds>', 'how long each server has to list its tools')
+    .argParser(seconds)
+    .default(30);
+
+function agreesToStart(servers: Server[]): Promise<boolean | undefined> {
+  for (const source of distinct(servers.map(({ source }) => source))) {
+    warn(`${source} came with this project, and would run:`);
+    for (const { name, url, command, env, secrets } of servers.filter((server) => server.source === source)) {
+      const settings = Object.keys(env).map((variable) => `${variable}=…`);
+      console.error(
+        paragraph(
+          `${name}: ${maskedCommand(url ? [url] : [...settings, ...command], secrets)}`,
+          '    ',
+          '  ',
+        ),
+      );
+    }
+  }
+  return confirm('Start these servers?');
+}
+
+/** Lists the tools of these setups' servers, after asking about those that are someone else's code. */
+export async function listTools(
+  selection: Selection,
+  setups: Setup[],
+  { timeout, yes }: ListingOptions,
+): Promise<Map<Server, Listing>> {
+  const servers = distinct(setups.flatMap((setup) => setup.servers));
+  const foreign = servers.filter(({ config }) => isForeign(selection, config));
+  const withheld = foreign.length === 0 || yes || (await agreesToStart(foreign)) ? [] : foreign;
+  const { listServers } = await import('../configs/listing/list.ts');
+  const progress = progressBar();
+  const listings = await listServers(servers, {
+    store: storeDir(selection.options.store),
+    cwd: selection.cwd,
+    timeoutMs: timeout * 1000,
+    withheld,
+    onListed: (done) => progress.update('Listing tools', done / servers.length),
+  });
+  progress.done();
+  const inOrder = new Map(servers.map((server) => [server, listings.get(server) as Listing]));
+  for (const { note } of inOrder.values()) if (note) warn(note);
+  return inOrder;
+}

@@ -1,0 +1,53 @@
+// The command that an entry starts this product with.
+import { accessSync, constants, existsSync, realpathSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { packageFile } from '../../package.ts';
+import { UserError } from '../../user-error.ts';
+
+const CACHE = /[/\\](?:_npx|dlx(?:-\d+)?|bunx-[^/\\]*|xfs-[0-9a-f]+)[/\\]/;
+// A folder with a version in its name goes at the next upgrade, and fnm's goes with the shell.
+const SHORT_LIVED = /\d+\.\d+\.\d+|fnm_multishells|[/\\](?:_npx|xfs-[0-9a-f]+|yarn--[^/\\]*)[/\\]/;
+
+export function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function onPath(program: string, path = process.env.PATH ?? ''): string[] {
+  const extensions = process.platform === 'win32' ? ['', '.exe', '.cmd', '.bat'] : [''];
+  const folders = path.split(delimiter).filter(isAbsolute);
+  return folders
+    .flatMap((folder) => extensions.map((extension) => join(folder, program + extension)))
+    .filter(isExecutable);
+}
+
+/** A lasting name for the Node that is running. Another Node might not match the native modules. */
+function lastingNode(): string {
+  const real = realpathSync(process.execPath);
+  const aliases = [
+    real,
+    ...onPath('node'),
+    real.replace(/\/Cellar\/(node[^/]*)\/[^/]+/, '/opt/$1'),
+    real.replace(/\/node-versions\/[^/]+\/installation/, '/aliases/default'),
+  ];
+  return (
+    aliases.find((alias) => !SHORT_LIVED.test(alias) && existsSync(alias) && realpathSync(alias) === real) ??
+    real
+  );
+}
+
+/** Absolute, since a desktop app's `PATH` is bare, unless the file is for a team. */
+export function launcher(portable: boolean): string[] {
+  if (portable) return ['mcp-attrib'];
+  const script = packageFile('dist', 'cli.cjs');
+  if (CACHE.test(script)) {
+    throw new UserError(
+      `This copy of mcp-attrib is in a package runner's cache (${script}). Servers would stop working when that is cleared, so install it for good and run it from there.`,
+    );
+  }
+  return [lastingNode(), script];
+}

@@ -1,0 +1,98 @@
+// What `install` and `uninstall` are about to do, worked out in full before anything is written.
+import { groupBy } from '../../collisions/group-by.ts';
+import type { Tool } from '../../record/catalog.ts';
+import { isObject, type Json, type JsonObject } from '../../record/json.ts';
+import { UserError } from '../../user-error.ts';
+import { type ConfigFile, valueAt } from '../config-file.ts';
+import { keysTwiceIn } from '../duplicate-keys.ts';
+import { sameValue } from '../formats/align.ts';
+import { editText } from '../formats/edit.ts';
+import type { Server } from '../server.ts';
+import { entryRules, outerRules, renamed } from '../tool-rules.ts';
+import { checkOrphans } from './orphans.ts';
+
+export interface Step {
+  server: Server;
+  /** The prefix that it will have. Empty for none. */
+  prefix: string;
+  tools?: Tool[];
+  /** Changes a copy of its entry in place. */
+  apply(entry: JsonObject): void;
+}
+
+export interface EntryChange {
+  server: Server;
+  after: JsonObject;
+  renamedRules: [from: string, to: string][];
+}
+
+export interface FileChange {
+  config: ConfigFile;
+  /** The whole new file. */
+  content: string;
+  value: JsonObject;
+  entries: EntryChange[];
+}
+
+export interface LeftAlone {
+  server: Server;
+  reason: string;
+}
+
+export interface Plan {
+  changes: FileChange[];
+  left: LeftAlone[];
+  notes: string[];
+}
+
+/** A copy in which no two places are one object, as they are behind a YAML alias. */
+function unshared(value: Json): Json {
+  if (Array.isArray(value)) return value.map(unshared);
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, unshared(inner)]))
+    : value;
+}
+
+function changeFile(config: ConfigFile, steps: Step[]): FileChange {
+  const value = unshared(config.value) as JsonObject;
+  const carried = new Set<string>();
+  const entries = steps.flatMap(({ server, prefix, apply }): EntryChange[] => {
+    const after = valueAt(value, server.entry.path) as JsonObject;
+    const renamedRules: EntryChange['renamedRules'] = [];
+    const from = server.prefix ?? '';
+    if (from !== prefix) {
+      const outer = carried.has(server.name) ? [] : outerRules({ ...config, value }, server.name);
+      carried.add(server.name);
+      for (const rule of [...entryRules(after), ...outer]) {
+        const text = renamed(rule, from, prefix);
+        if (text === undefined) continue;
+        renamedRules.push([rule.text, text]);
+        rule.rewrite(text);
+      }
+    }
+    apply(after);
+    return sameValue(server.entry.value, after) ? [] : [{ server, after, renamedRules }];
+  });
+  const text = editText(config.text, config.format, config.value, value);
+  if (text === undefined) {
+    throw new UserError(
+      `Cannot edit ${config.path} without changing what else it says, so it was left alone. Write each server's entry out in full, with no YAML anchors, and run this again.`,
+    );
+  }
+  return { config, content: config.bom + text, value, entries };
+}
+
+/** Throws, before anything is written, if any step cannot be taken safely. */
+export function planOf(steps: Step[], left: LeftAlone[], cwd: string): Plan {
+  const byFile = [...groupBy(steps, ({ server }) => server.config)];
+  const [twice] = byFile.flatMap(([config]) => keysTwiceIn(config));
+  if (twice) throw new UserError(`${twice.message} ${twice.fix} Nothing was changed.`);
+  const notes = checkOrphans(
+    steps.filter(({ server, prefix }) => (server.prefix ?? '') !== prefix),
+    cwd,
+  );
+  const changes = byFile
+    .map(([config, steps]) => changeFile(config, steps))
+    .filter(({ entries }) => entries.length > 0);
+  return { changes, left, notes };
+}

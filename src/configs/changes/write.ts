@@ -1,0 +1,59 @@
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf, UserError } from '../../user-error.ts';
+import type { Document } from '../document.ts';
+
+export const contentOf = ({ bom, text }: Document) => bom + text;
+
+/** Throws unless the file is as it was read, and can be replaced. */
+export function checkReplaceable(config: Document): void {
+  let current: string;
+  try {
+    const real = realpathSync(config.path);
+    for (const path of [real, dirname(real)]) accessSync(path, constants.W_OK);
+    current = readFileSync(real, 'utf8');
+  } catch (error) {
+    throw new UserError(`Cannot write ${config.path} (${codeOf(error)}). Make it and its folder writable.`);
+  }
+  if (current !== contentOf(config)) {
+    throw new UserError(`${config.path} changed in the meantime, so it was left alone. Run this again.`);
+  }
+}
+
+/** All at once or not at all. A link stays a link, and the file keeps its mode and owner. */
+export function replaceConfig(config: Document, content: string): void {
+  const real = realpathSync(config.path);
+  const { mode, uid, gid } = statSync(real);
+  const draft = `${real}.mcp-attrib-${process.pid}.tmp`;
+  try {
+    const fd = openSync(draft, 'w', 0o600);
+    try {
+      writeFileSync(fd, content);
+      const made = fstatSync(fd);
+      if (made.uid !== uid || made.gid !== gid) fchownSync(fd, uid, gid);
+      fchmodSync(fd, mode);
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    checkReplaceable(config);
+    renameSync(draft, real);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,10 @@
+export interface Check {
+  /** A note is a gap in coverage that the user may have chosen. Only a problem fails. */
+  status: 'ok' | 'note' | 'problem';
+  /** The config file or the store that it is about. */
+  place: string;
+  subject: string;
+  message: string;
+  fix?: string;
+  last_logged?: string;
+}

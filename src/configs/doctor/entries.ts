@@ -1,0 +1,160 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { usablePrefix } from '../../collisions/findings/prefixes.ts';
+import { groupBy } from '../../collisions/group-by.ts';
+import { storeDir } from '../../log/store.ts';
+import { shellWord } from '../../record/printable.ts';
+import { parseWrapOptions } from '../../relay/options.ts';
+import { messageOf } from '../../user-error.ts';
+import { onPath } from '../changes/launcher.ts';
+import { doubtAbout, hasStaticCredential, obstacleTo, sharedWithTeam } from '../changes/obstacles.ts';
+import { keysTwiceIn } from '../duplicate-keys.ts';
+import { sessionFacts } from '../listing/recalled.ts';
+import { masked } from '../masked.ts';
+import { askedPrefix } from '../scene.ts';
+import { commandFor, type Selection } from '../selection.ts';
+import type { Server } from '../server.ts';
+import { referenceIn } from '../variables.ts';
+import { flagValue, flagValues, type Wrapping } from '../wrapping.ts';
+import type { Check } from './check.ts';
+
+type Verdict = Omit<Check, 'place' | 'subject'>;
+
+/** The store that an entry's wrapper writes to. */
+export const storeOf = ({ wrapping, env, expand }: Server, fallback: string) => {
+  const own = flagValue(wrapping, '--store') ?? env.MCP_ATTRIB_STORE;
+  return own ? storeDir(expand(own)) : fallback;
+};
+
+/** When each of these servers' wrappers last started, listed or ended. */
+function lastLogged(store: string, servers: Server[]): Map<Server, string> {
+  const byName = groupBy(servers, ({ name }) => name);
+  const times = new Map<Server, string>();
+  let oldestDay = '';
+  try {
+    for (const fact of sessionFacts(store)) {
+      if (times.size === servers.length && fact.ts < oldestDay) break;
+      if (fact.event === 'offer') continue;
+      for (const server of byName.get(fact.server_name) ?? []) {
+        if ((fact.source ?? server.source) !== server.source || fact.ts < (times.get(server) ?? '')) continue;
+        times.set(server, fact.ts);
+        oldestDay = fact.ts.slice(0, 10);
+      }
+    }
+  } catch {
+    // The store's own check says what is wrong with it.
+  }
+  return times;
+}
+
+function isMissing(program: string, { env }: Server): boolean {
+  if (referenceIn(program)) return false;
+  return isAbsolute(program)
+    ? !existsSync(program)
+    : !/[/\\]/.test(program) && onPath(program, env.PATH).length === 0;
+}
+
+/** What running `install` again would mend. */
+function outdated(server: Server, wrapping: Wrapping): string | undefined {
+  const { name, source, filter, prefix, expand } = server;
+  const gone = wrapping.launcher
+    .map(expand)
+    .find((word, index) => (index === 0 || isAbsolute(word)) && isMissing(word, server));
+  if (gone) return `its wrapper cannot start: ${gone} was not found`;
+  if (wrapping.layers > 1) return 'it is wrapped more than once, so each call is logged again';
+  if (flagValue(wrapping, '--name') !== name)
+    return `its calls are logged as ${flagValue(wrapping, '--name')}`;
+  const written = flagValue(wrapping, '--source');
+  if (written && isAbsolute(written) && resolve(written) !== source && !existsSync(written))
+    return `its file has moved from ${written}`;
+  const asked = askedPrefix(server);
+  if (asked !== undefined && (!prefix || usablePrefix(asked) !== prefix))
+    return 'its "tool_prefix" is not applied';
+  const flagged = { hide: flagValues(wrapping, '--hide'), only: flagValues(wrapping, '--only') };
+  return isDeepStrictEqual(flagged, filter)
+    ? undefined
+    : "its --hide and --only no longer match the entry's tool filters";
+}
+
+function checkWrapped(server: Server, wrapping: Wrapping, install: string, last_logged?: string): Verdict {
+  const problem = (message: string, fix: string): Verdict => ({
+    status: server.disabled ? 'note' : 'problem',
+    message: masked(message, server.secrets),
+    fix,
+    last_logged,
+  });
+  const stale = outdated(server, wrapping);
+  if (stale) return problem(stale, `Run: ${install}`);
+  try {
+    const flags = wrapping.flags.flat().flatMap((word) => (word === undefined ? [] : server.expand(word)));
+    parseWrapOptions([...flags, '--', ...server.command]);
+  } catch (error) {
+    return problem(`its wrapper cannot start: ${messageOf(error)}`, 'Correct the options in its entry.');
+  }
+  const [command] = server.command;
+  if (command && isMissing(command, server)) {
+    const verdict = problem(
+      `its command ${command} was not found`,
+      'Install it, or put its full path in the entry.',
+    );
+    // The client's PATH may have what this shell's lacks.
+    return isAbsolute(command) ? verdict : { ...verdict, status: 'note' };
+  }
+  if (last_logged)
+    return {
+      status: 'ok',
+      message: `wrapped, last logged ${last_logged.slice(0, 16).replace('T', ' ')} UTC`,
+      last_logged,
+    };
+  if (server.disabled) return { status: 'ok', message: 'wrapped, and disabled' };
+  return { status: 'note', message: 'wrapped, but has never logged', fix: 'Restart the client.' };
+}
+
+function checkUnwrapped(server: Server, selection: Selection, install: string, shared?: string): Verdict {
+  const reason = obstacleTo(server) ?? shared ?? (server.remote ? doubtAbout(server, selection) : undefined);
+  if (reason) return { status: 'note', message: `not wrapped: ${reason}` };
+  if (server.remote && !hasStaticCredential(server)) {
+    const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
+    return { status: 'note', message: 'remote and not wrapped, so its calls are not logged', fix };
+  }
+  return {
+    status: server.disabled ? 'note' : 'problem',
+    message: 'not wrapped, so its calls are not logged',
+    fix: `Run: ${install}`,
+  };
+}
+
+export function entryChecks(selection: Selection, store: string): Check[] {
+  const { configs, servers, options } = selection;
+  const byStore = groupBy(
+    servers.filter(({ wrapped }) => wrapped),
+    (server) => storeOf(server, store),
+  );
+  const times = new Map([...byStore].flatMap(([store, servers]) => [...lastLogged(store, servers)]));
+  return configs.flatMap((config) => {
+    const place = config.path;
+    const shared = sharedWithTeam(selection, config);
+    const install = commandFor(shared ? { ...options, config: [place] } : options, 'install');
+    return [
+      ...keysTwiceIn(config).map(
+        ({ servers, message, fix }): Check => ({
+          status: 'problem',
+          place,
+          subject: servers[0] ?? 'file',
+          message,
+          fix,
+        }),
+      ),
+      ...servers
+        .filter((server) => server.config === config)
+        .map((server) => ({
+          place,
+          subject: server.name,
+          ...(server.wrapping
+            ? checkWrapped(server, server.wrapping, install, times.get(server))
+            : checkUnwrapped(server, selection, install, shared)),
+        })),
+    ];
+  });
+}

@@ -1,0 +1,82 @@
+import { accessSync, constants, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { openSqlite } from '../../db/sqlite.ts';
+import { readRules, rulesFile } from '../../log/rules-file.ts';
+import { codeOf, messageOf } from '../../user-error.ts';
+import { count, plural } from '../../views/terminal.ts';
+import type { Check } from './check.ts';
+
+function sizeOf(folder: string): string {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  const bytes = files.reduce(
+    (sum, { parentPath, name }) =>
+      sum + (statSync(join(parentPath, name), { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
+  const size =
+    bytes < 1e6 ? `${count(Math.ceil(bytes / 1e3))} kB` : `${count(Math.round(bytes / 1e5) / 10)} MB`;
+  return `${size} in ${plural(files.length, 'file')}`;
+}
+
+function tryWriting(store: string): string {
+  if (!existsSync(store)) {
+    let parent = store;
+    while (!existsSync(parent)) parent = dirname(parent);
+    accessSync(`${parent}/.`, constants.W_OK);
+    return 'empty so far, and can be made';
+  }
+  // A real write also finds a full disk.
+  for (const folder of [store, join(store, 'calls'), join(store, 'sessions')].filter(existsSync)) {
+    const probe = join(folder, `doctor.${process.pid}.tmp`);
+    try {
+      writeFileSync(probe, 'x');
+    } finally {
+      if (existsSync(probe)) rmSync(probe);
+    }
+  }
+  return `writable, ${sizeOf(store)}`;
+}
+
+function trySqlite(): string {
+  const db = openSqlite(':memory:');
+  const version = db.prepare('select sqlite_version()').pluck().get();
+  db.close();
+  return `version ${version} opens`;
+}
+
+export function storeChecks(store: string): Check[] {
+  const attempt = (
+    subject: string,
+    run: () => string,
+    failure: (error: unknown) => Pick<Check, 'message' | 'fix'>,
+  ): Check => {
+    try {
+      return { status: 'ok', place: store, subject, message: run() };
+    } catch (error) {
+      return { status: 'problem', place: store, subject, ...failure(error) };
+    }
+  };
+  const rules = () =>
+    attempt(
+      'rules',
+      () => plural(readRules(store).length, 'rule'),
+      (error) => ({ message: messageOf(error), fix: `Correct or remove ${rulesFile(store)}` }),
+    );
+  return [
+    attempt(
+      'store',
+      () => tryWriting(store),
+      (error) => ({
+        message: `cannot be written to (${codeOf(error)}), so no call is logged`,
+        fix: 'Make it a writable folder with free space, or choose another: mcp-attrib install --store DIR',
+      }),
+    ),
+    attempt('SQLite', trySqlite, (error) => {
+      const [message = '', fix] = messageOf(error).split('\n');
+      return { message, fix };
+    }),
+    ...(existsSync(rulesFile(store)) ? [rules()] : []),
+  ];
+}

@@ -1,0 +1,62 @@
+import { type Finding, listed } from '../collisions/findings/finding.ts';
+import { type Group, groupBy } from '../collisions/group-by.ts';
+import { type ConfigFile, entryHolders, type Path } from './config-file.ts';
+import { lineAt, type Member, type Node } from './formats/format.ts';
+import type { Server } from './server.ts';
+import { scopeRank } from './setups.ts';
+
+const nodeAt = (root: Node, path: Path) =>
+  path.reduce<Node | undefined>(
+    (node, step) => node?.members.findLast(({ key }) => key === step)?.value,
+    root,
+  );
+
+/** Keys that one file has twice, of which a client silently takes one. */
+export function keysTwiceIn(config: ConfigFile): Finding[] {
+  const root = config.format.locate(config.text);
+  const repeats = (members: Member[], nameOf = ({ key }: Member): string | undefined => key) =>
+    [...groupBy(members, nameOf)].flatMap(([name, group]): Finding[] => {
+      if (name === undefined || group.length < 2) return [];
+      const lines = listed(
+        group.map(({ start }, index) => (index < 7 ? `${lineAt(config.text, start)}` : '')),
+      );
+      return [
+        {
+          kind: 'duplicate_key',
+          severity: 'error',
+          servers: [name],
+          tools: [],
+          message: `${config.path} has "${name}" more than once, on lines ${lines}. A client uses only one of them.`,
+          fix: 'Rename one, merge them, or remove the one that you do not want.',
+        },
+      ];
+    });
+  const inHolders = entryHolders(config.value, config.layout).flatMap(({ path }) => {
+    const members = nodeAt(root, path)?.members ?? [];
+    const listNames = new Map(config.entries.map(({ name, path }) => [members[Number(path.at(-1))], name]));
+    return [
+      ...repeats(members, (member) => member.key ?? listNames.get(member)),
+      ...members.flatMap(({ key, value }) =>
+        repeats(value.members).map((finding) => ({ ...finding, servers: key ? [key] : [] })),
+      ),
+    ];
+  });
+  const roots = repeats(root.members.filter(({ key }) => key === config.layout.root));
+  return [...roots.map((finding) => ({ ...finding, servers: [] })), ...inHolders];
+}
+
+export function keyInSeveralScopes([first, ...others]: Group<Server>): Finding {
+  const placeOf = (server: Server) =>
+    server.source + (scopeRank(server) === 0 ? ` (for ${server.project})` : '');
+  const isDecided = others.every((other) => scopeRank(other) > scopeRank(first));
+  return {
+    kind: 'duplicate_key',
+    severity: 'warning',
+    servers: [first.name],
+    tools: [],
+    message: isDecided
+      ? `${first.name} in ${placeOf(first)} overrides the one in ${listed(others.map(placeOf))}.`
+      : `${first.name} is in ${listed([first, ...others].map(placeOf))}, and a client uses only one of them.`,
+    fix: 'If they are different servers, rename one. Otherwise remove one.',
+  };
+}

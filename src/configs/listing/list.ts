@@ -1,0 +1,143 @@
+// Gets the tools of configured servers: from the servers where possible, else from the store.
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { saveCatalog } from '../../log/catalogs.ts';
+import { rememberServer } from '../../log/known-servers.ts';
+import type { Tool } from '../../record/catalog.ts';
+import { asString } from '../../record/json.ts';
+import { knownSecrets, searchable } from '../../record/known-secrets.ts';
+import { shellWord } from '../../record/printable.ts';
+import type { ServerInfo } from '../../record/session.ts';
+import { listRemoteTools, SignInRequired } from '../../relay/http/list-remote.ts';
+import { messageOf } from '../../user-error.ts';
+import { readText } from '../document.ts';
+import { launchOf } from '../launch.ts';
+import { masked } from '../masked.ts';
+import type { Server } from '../server.ts';
+import { referenceIn } from '../variables.ts';
+import { recaller, toolsFromTranscripts } from './recalled.ts';
+import { type Listed, ListingFailed, listStdioTools } from './stdio.ts';
+
+const AT_ONCE = 16;
+const REASON_LENGTH = 300;
+
+export interface Listing {
+  /** After an error, those that it listed at an earlier time, if any. */
+  tools?: Tool[];
+  serverInfo?: ServerInfo;
+  error?: string;
+  fix?: string;
+  /** Worth telling, but no finding. */
+  note?: string;
+}
+
+export interface ListOptions {
+  store: string;
+  cwd: string;
+  timeoutMs: number;
+  /** Those that the user has not agreed to start. */
+  withheld: Server[];
+  onListed(done: number): void;
+}
+
+/** Adds what an `envFile` holds to `server.env`, so that it is masked like the rest. */
+function start(server: Server, { cwd, timeoutMs }: ListOptions): Promise<Listed> {
+  const { holder } = launchOf(server.entry.value, server.config.layout);
+  const pathIn = (key: string) => resolve(server.project ?? cwd, server.expand(asString(holder[key]) ?? '.'));
+  if (holder.envFile) {
+    server.env = {
+      ...(parseEnv(readText(pathIn('envFile'), 1 << 20)) as Record<string, string>),
+      ...server.env,
+    };
+    server.secrets.push(...knownSecrets(server.env, []));
+  }
+  return listStdioTools({
+    command: server.command,
+    env: { ...process.env, ...server.env },
+    cwd: pathIn('cwd'),
+    timeoutMs,
+  });
+}
+
+function remember({ store, cwd }: ListOptions, server: Server, tools: Tool[]): void {
+  const { name, source, project = cwd, client, prefix, secrets } = server;
+  try {
+    const catalog_hash = saveCatalog(store, tools, secrets);
+    rememberServer(store, {
+      ts: new Date().toISOString(),
+      server_name: name,
+      source,
+      project,
+      client,
+      prefix,
+      catalog_hash,
+    });
+  } catch {
+    // A scan in CI may have no home to write to, and its result does not depend on the store.
+  }
+}
+
+function reasonFor(error: unknown, server: Server): string {
+  const values = [...Object.values(server.env), ...Object.values(server.headers)];
+  const secrets = [...server.secrets, ...knownSecrets(process.env, []), ...searchable(values)];
+  const lines = error instanceof ListingFailed ? masked(error.stderr, secrets).trim().split('\n') : [];
+  const said = (lines.findLast((line) => /error\b/i.test(line) && !/^\s/.test(line)) ?? lines.at(-1))?.trim();
+  return (
+    masked(messageOf(error), secrets).replace(/\s+/g, ' ').replace(/\.$/, '') +
+    (said ? `, saying "${said}"` : '')
+  ).slice(0, REASON_LENGTH);
+}
+
+async function listOne(server: Server, options: ListOptions): Promise<Listing> {
+  const { name, url, headers } = server;
+  const { store, timeoutMs } = options;
+  const skip = `leave it out with --skip ${shellWord(name)}`;
+  if (options.withheld.includes(server)) {
+    return {
+      error: "it is a project's server, and starting it was not agreed to",
+      fix: `Name its file with --config ${shellWord(server.source)}, or ${skip}.`,
+    };
+  }
+  const needed =
+    url === undefined ? [...server.command, ...Object.values(server.env)] : [url, ...Object.values(headers)];
+  const unfilled = needed.map(referenceIn).find(Boolean);
+  try {
+    if (url !== undefined && unfilled) throw new Error('it was not contacted');
+    const listed: Listed = await (url === undefined
+      ? start(server, options)
+      : listRemoteTools({ name, url, headers, store, timeoutMs }));
+    remember(options, server, listed.tools);
+    const noise = `${name} writes text that is no MCP message to stdout, which makes some clients disconnect. It belongs on stderr.`;
+    return { tools: listed.tools, serverInfo: listed.serverInfo, note: listed.noisy ? noise : undefined };
+  } catch (error) {
+    if (error instanceof SignInRequired) {
+      const tools = toolsFromTranscripts(store, server);
+      if (tools.length > 0)
+        return {
+          tools,
+          note: `${name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`,
+        };
+      return { error: 'it needs a sign-in', fix: `Run \`mcp-attrib login ${shellWord(name)}\`, or ${skip}.` };
+    }
+    const because = unfilled ? `. Nothing here gives a value for ${masked(unfilled, server.secrets)}` : '';
+    return {
+      error: reasonFor(error, server) + because,
+      fix: `Check its entry in ${server.source}, allow more time with --timeout, or ${skip}.`,
+    };
+  }
+}
+
+/** Side by side. It calls no tool and leaves no process. */
+export async function listServers(servers: Server[], options: ListOptions): Promise<Map<Server, Listing>> {
+  const listings = new Map<Server, Listing>();
+  const waiting = servers.values();
+  const work = async () => {
+    for (const server of waiting) {
+      const listing = await listOne(server, options);
+      listings.set(server, listing.tools ? listing : { ...listing, tools: recaller(options.store)(server) });
+      options.onListed(listings.size);
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  return listings;
+}

@@ -1,0 +1,85 @@
+// The configs and servers that a command's options pick.
+import { resolve } from 'node:path';
+import type { Client } from '../clients/client.ts';
+import { flat } from '../clients/frameworks.ts';
+import { findClient } from '../clients/index.ts';
+import { shellWord } from '../record/printable.ts';
+import { messageOf, UserError } from '../user-error.ts';
+import { type ConfigFile, readConfig } from './config-file.ts';
+import { discoverConfigs, distinctFiles } from './discover.ts';
+import { type Server, serversIn } from './server.ts';
+
+export interface SelectionOptions {
+  config?: string[];
+  client?: string;
+  server?: string[];
+  skip?: string[];
+  store?: string;
+}
+
+export interface Selection {
+  options: SelectionOptions;
+  cwd: string;
+  client?: Client;
+  /** The user gave the files, rather than leaving them to be found. */
+  named: boolean;
+  configs: ConfigFile[];
+  /** Why each of the other files could not be read. */
+  faults: string[];
+  /** All of them, picked or not. */
+  servers: Server[];
+}
+
+export const chosenClient = (id: string | undefined) =>
+  id === undefined ? undefined : (findClient(id) ?? flat);
+
+export const isPicked = ({ server, skip }: SelectionOptions, name: string) =>
+  (server?.includes(name) ?? true) && !skip?.includes(name);
+
+export function checkNames({ server = [] }: SelectionOptions, known: { name: string }[]): void {
+  const unknown = server.find((wanted) => !known.some(({ name }) => name === wanted));
+  if (unknown === undefined) return;
+  const names = [...new Set(known.map(({ name }) => name))].join(', ') || 'none';
+  throw new UserError(`No server is called "${unknown}". The servers are: ${names}.`);
+}
+
+export function select(options: SelectionOptions): Selection {
+  const cwd = process.cwd();
+  const client = chosenClient(options.client);
+  if (client && !client.layout && !options.config) {
+    throw new UserError(
+      `No config file is known for the client "${options.client}". Name one with --config.`,
+    );
+  }
+  const files = options.config
+    ? distinctFiles(options.config.map((file) => resolve(file)))
+    : discoverConfigs(cwd, client && [client]);
+  const faults: string[] = [];
+  const configs = files.flatMap((file) => {
+    try {
+      return readConfig(file, client);
+    } catch (error) {
+      if (options.config) throw error;
+      faults.push(messageOf(error));
+      return [];
+    }
+  });
+  const servers = serversIn(configs, cwd);
+  checkNames(options, servers);
+  return { options, cwd, client, named: options.config !== undefined, configs, faults, servers };
+}
+
+/** A command of this product, aimed at the same files and store. */
+export function commandFor({ config = [], client, store }: SelectionOptions, words: string): string {
+  const option = (flag: string, value: string | undefined) =>
+    value === undefined ? [] : `${flag} ${shellWord(value)}`;
+  const options = [
+    ...config.map((file) => option('--config', file)),
+    option('--client', client),
+    option('--store', store),
+  ];
+  return ['mcp-attrib', words.trim(), ...options.flat()].join(' ');
+}
+
+/** A project's file that was only found lying here holds someone else's commands. */
+export const isForeign = ({ named }: Selection, config: ConfigFile) => !named && config.project !== undefined;

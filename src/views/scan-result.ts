@@ -1,0 +1,89 @@
+import { findClient } from '../clients/index.ts';
+import { distinct, type Finding, listed } from '../collisions/findings/finding.ts';
+import { groupBy } from '../collisions/group-by.ts';
+import type { ScannedServer, ScanResult } from '../configs/scan.ts';
+import { printable } from '../record/printable.ts';
+import { count, paragraph, plural, styled, table } from './terminal.ts';
+
+const COLOURS = { error: 'red', warning: 'yellow', info: 'dim' } as const;
+const INDENT = '  ';
+
+/** A command gets a line of its own, unbroken, so that it can be copied. */
+export function fixLines(fix: string, indent: string): string {
+  const [words = '', command] = fix.split(/(?<=:) (?=mcp-attrib )/);
+  return paragraph(`Fix: ${words}`, indent) + (command ? `\n${indent}${INDENT}${printable(command)}` : '');
+}
+
+function serverTables(servers: ScannedServer[]): string[] {
+  const number = (n: number | null) => (n === null ? '?' : count(n));
+  const columns = [
+    { title: 'server' },
+    { title: 'prefix' },
+    { title: 'tools', align: 'right' },
+    { title: 'tokens (est.)', align: 'right' },
+  ] as const;
+  return [...groupBy(servers, ({ client, source }) => `${client}\n${source}`).values()].map((group) => {
+    const { client, source } = group[0];
+    const heading = [source, `as ${findClient(client)?.title} sees it`].filter(Boolean).join(', ');
+    const rows = group.map(({ name, prefix, tools, description_tokens }) => [
+      name,
+      prefix ?? '-',
+      number(tools),
+      number(description_tokens),
+    ]);
+    return `${styled('bold', paragraph(source ? heading : `The catalog, ${heading}`))}\n${table([...columns], rows)}`;
+  });
+}
+
+const heading = ({ severity, kind }: Finding, subject: string) =>
+  `${styled(COLOURS[severity], severity)}${paragraph(`${kind}: ${subject}`, INDENT, `${severity} `).slice(severity.length)}`;
+
+/** Findings of one kind about the same servers share a heading and a fix. */
+function block(findings: Finding[]): string {
+  const [first] = findings as [Finding];
+  const tools = distinct(findings.flatMap(({ tools }) => tools));
+  const lines = [heading(first, listed(first.servers) || 'the file')];
+  if (findings.length > 1 && first.kind === 'collision') {
+    const schemas = ({ schemas_differ }: Finding) =>
+      schemas_differ === undefined ? 'not known' : schemas_differ ? 'differ' : 'same';
+    const rows = findings.map((finding) => [
+      finding.tools.join(', '),
+      finding.writes ? 'write' : 'read',
+      schemas(finding),
+    ]);
+    lines.push(
+      table([{ title: 'tool' }, { title: 'kind' }, { title: 'schemas' }], rows, 78).replace(/^/gm, INDENT),
+    );
+    if (first.context) lines.push(paragraph(first.context, INDENT));
+  } else if (findings.length > 1 && first.kind === 'overlap') {
+    lines.push(paragraph(`They share ${listed(tools)}. The client tells them apart.`, INDENT));
+  } else lines.push(...findings.map(({ message }) => paragraph(message, INDENT)));
+  if (first.severity !== 'info') lines.push(fixLines(first.fix, INDENT));
+  return lines.join('\n');
+}
+
+function summary({ servers, findings }: ScanResult): string {
+  const tools = servers.reduce((sum, server) => sum + (server.tools ?? 0), 0);
+  const counted = (severity: Finding['severity']) =>
+    plural(findings.filter((finding) => finding.severity === severity).length, severity);
+  const unchecked = servers.filter(({ error }) => error).length;
+  const collides = findings.some(({ kind }) => kind === 'collision');
+  const verdict =
+    unchecked > 0
+      ? ` ${plural(unchecked, 'server')} could not be checked.`
+      : collides
+        ? ''
+        : ' No names collide.';
+  return `${plural(servers.length, 'server')}, ${plural(tools, 'tool')}: ${counted('error')}, ${counted('warning')}.${verdict}`;
+}
+
+export function renderScan(result: ScanResult): string {
+  const groups = groupBy(result.findings, ({ kind, severity, servers, fix, context }) =>
+    JSON.stringify([kind, severity, servers, fix, context]),
+  );
+  return [
+    ...serverTables(result.servers),
+    ...[...groups.values()].map(block),
+    paragraph(summary(result)),
+  ].join('\n\n');
+}

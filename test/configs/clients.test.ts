@@ -1,0 +1,92 @@
+import { homedir } from 'node:os';
+import { describe, expect, test } from 'vitest';
+import { clients, findClient, namingOf, projectOfSource } from '../../src/clients/index.ts';
+import { collisionsAmong, finalName } from '../../src/collisions/predicate.ts';
+
+const offering = (name, tools, extra = {}) => ({
+  name,
+  tools: tools.map((tool) => ({ name: tool })),
+  ...extra,
+});
+const collisions = (client, ...servers) => collisionsAmong(servers, namingOf(client)).map(({ name }) => name);
+
+test.each([
+  ['claude-code', 'mcp__My_Docs__get-page'],
+  ['cursor', 'mcp_My Docs_get-page'],
+  ['vscode', 'mcp_my_docs_get-page'],
+  ['copilot-cli', 'My-Docs-get-page'],
+  ['codex', 'mcp__My_Docs__get_page'],
+  ['gemini', 'mcp_My_Docs_get-page'],
+  ['roo', 'mcp--My_Docs--get-page'],
+  ['zed', 'get-page'],
+  ['opencode', 'My_Docs_get-page'],
+  ['goose', 'mydocs__get-page'],
+  ['continue', 'my_docs_get-page'],
+  ['openai-agents-prefixed', 'mcp_My_Docs__get-page'],
+  ['some-new-client', 'get-page'],
+])('%s shows the model %s', (client, name) => {
+  expect(finalName(namingOf(client), { name: 'My Docs' }, 'get-page')).toBe(name);
+});
+
+test('a client that shortens names never passes its own limit', () => {
+  for (const { naming } of clients.filter(({ naming }) => naming.uncutName)) {
+    expect(finalName(naming, { name: 's'.repeat(50) }, 't'.repeat(80)).length).toBeLessThanOrEqual(
+      naming.limit,
+    );
+  }
+});
+
+test('no id or announced name leads to another profile', () => {
+  for (const client of clients)
+    for (const name of [client.id, ...client.announces]) expect(findClient(name)).toBe(client);
+});
+
+describe('collision or overlap', () => {
+  const pair = [offering('a-b', ['read']), offering('a_b', ['read'])];
+
+  test.each(['zed', 'codex', 'cline', 'claude-code', 'hosted-api'])(
+    '%s tells the tools apart for good',
+    (client) => {
+      expect(collisions(client, ...pair)).toEqual([]);
+    },
+  );
+
+  test("Zed's renaming fails where the server's name has no room, or takes another tool's name", () => {
+    const long = 'x'.repeat(64);
+    expect(collisions('zed', offering('a', [long]), offering('b', [long]))).toEqual([long]);
+    expect(
+      collisions('zed', offering('a', ['read']), offering('b', ['read']), offering('c', ['a_read'])),
+    ).toEqual(['a_read']);
+  });
+
+  test("VS Code's moving number settles nothing", () => {
+    const serverInfo = { name: 'Boards' };
+    expect(
+      collisions(
+        'vscode',
+        offering('east', ['get'], { serverInfo }),
+        offering('west', ['get'], { serverInfo }),
+      ),
+    ).toEqual(['mcp_boards_get']);
+  });
+
+  test('distinct prefixes can still collide', () => {
+    const servers = [
+      offering('a', ['ent_repos'], { prefix: 'gh_' }),
+      offering('b', ['repos'], { prefix: 'gh_ent_' }),
+    ];
+    expect(collisions('flat', ...servers)).toEqual(['gh_ent_repos']);
+  });
+});
+
+test("every project file belongs to its project, and no user's file to any", () => {
+  const home = homedir();
+  const machine = { home, appData: `${home}/.config`, env: {}, platform: 'linux' };
+  for (const { layout } of clients.filter(({ layout }) => layout)) {
+    for (const file of layout.projectFiles ?? [])
+      expect(projectOfSource(`/src/app/${file.replace('*', 'x')}`, home)).toBe('/src/app');
+    for (const file of layout.userFiles(machine))
+      expect(projectOfSource(file.replace('*', 'x'), home)).toBeUndefined();
+  }
+  expect(projectOfSource('C:\\src\\app\\.cursor\\mcp.json', 'C:\\Users\\me')).toBe('C:\\src\\app');
+});
