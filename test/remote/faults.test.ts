@@ -44,6 +44,19 @@ test.each([
   ]);
 });
 
+test('with a proxy set, streams are read and their faults are survived too', async () => {
+  const script = ({ tool, id, response }) => {
+    if (tool === 'write') return [cut(stream(response), 'data: {')];
+    return tool && [stream(response).write(`data: ${answer(id, text('x'.repeat(1 << 20)))}\n\n`)];
+  };
+  const { wrapper } = await connected(script, {
+    env: { HTTP_PROXY: new URL(await deadUrl()).origin, NO_PROXY: '127.0.0.1' },
+  });
+  expect((await wrapper.call('write')).error.message).toMatch(/connection closed/);
+  expect((await wrapper.call('echo')).result.content[0].text).toHaveLength(1 << 20);
+  expect(await wrapper.close()).toEqual({ code: 0, signal: null });
+});
+
 test("the server's own error passes unchanged, whatever its status", async () => {
   const body = '{"jsonrpc":"2.0","id":3,"error":{"code":-32099,"message":"over quota","data":{"n":1.0}}}';
   const { wrapper } = await connected(({ tool, response }) => tool && json(response, body, 503));

@@ -103,7 +103,7 @@ test('HTTP_PROXY is used, unless NO_PROXY names the server', async () => {
   const proxy = await proxyTo(server.origin);
   await wrapUrl(server.url, { env: { HTTP_PROXY: proxy.url, NO_PROXY: '127.0.0.1' } }).connect();
   expect(proxy.seen).toEqual([]);
-  const wrapper = wrapUrl(server.url, { env: { HTTP_PROXY: proxy.url } });
+  const wrapper = wrapUrl(server.url, { env: { HTTP_PROXY: new URL(proxy.url).host } });
   expect(await wrapper.connect()).toHaveLength(1);
   expect((await wrapper.call('drop')).error.message).toMatch(/HTTP 502/);
   expect([proxy.seen[0], server.got('drop').length]).toEqual([server.url, 1]);

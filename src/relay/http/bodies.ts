@@ -24,7 +24,10 @@ export function readBody(body: Readable, timeoutMs: number, limit = MAX_MESSAGE_
       length += chunk.length;
       if (length > limit) body.destroy(new TooLarge(limit));
     });
-    body.on('error', reject).on('close', () => clearTimeout(timer));
+    body.on('error', reject).on('close', () => {
+      clearTimeout(timer);
+      if (!body.readableEnded) reject(new Error(TIMED_OUT));
+    });
     body.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
   });
 }

@@ -1,8 +1,9 @@
 import { SignInRequired } from '../../oauth/sign-in-required.ts';
-import { maskKnown, maskText } from '../../record/mask.ts';
+import { searchable } from '../../record/known-secrets.ts';
+import { maskText } from '../../record/mask.ts';
 import { codeOf, messageOf } from '../../user-error.ts';
 import { DROPPED, Refusal } from './refusal.ts';
-import { TIMED_OUT } from './request.ts';
+import { hasProxy, TIMED_OUT } from './request.ts';
 import type { Target } from './target.ts';
 
 const CAUSES: [code: RegExp, cause: string][] = [
@@ -16,19 +17,17 @@ const CAUSES: [code: RegExp, cause: string][] = [
 const causeOf = (error: unknown) =>
   CAUSES.find(([code]) => code.test(codeOf(error) ?? ''))?.[1] ?? messageOf(error);
 
+function hint({ headers }: Target, error: unknown): string {
+  if (!(error instanceof Refusal)) return hasProxy && codeOf(error) ? ' The environment names a proxy.' : '';
+  return error.status === 401 && headers.authorization ? ' Check the value of its Authorization header.' : '';
+}
+
 /** What went wrong with a server, fit to be shown and stored. Of the URL it names only the host. */
-export function describeFailure({ name, url, headers, secrets }: Target, error: unknown): string {
+export function describeFailure(target: Target, error: unknown): string {
   if (error instanceof SignInRequired) return error.message;
-  const denied = error instanceof Refusal && error.status === 401 && headers.authorization;
-  const masked = maskText(
-    maskKnown(
-      causeOf(error),
-      Object.values(headers).filter((value) => value.length > 3),
-    ),
-    secrets,
-  );
-  const fix = denied ? ' Check the value of its Authorization header.' : '';
-  return `${name} (${url.host}) failed: ${masked.replace(/\.$/, '')}.${fix}`;
+  const { name, url, headers, secrets } = target;
+  const cause = maskText(causeOf(error), [...secrets, ...searchable(Object.values(headers))]);
+  return `${name} (${url.host}) failed: ${cause.replace(/\.$/, '')}.${hint(target, error)}`;
 }
 
 /** For the model, which would otherwise repeat a write that may have been made. */

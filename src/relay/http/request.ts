@@ -31,7 +31,11 @@ const REUSE_WITHIN_MS = 4000;
 const TCP_KEEPALIVE_MS = 30_000;
 
 const { env } = process;
-const hasProxy = ['https_proxy', 'http_proxy'].some((name) => env[name] || env[name.toUpperCase()]);
+// As for curl, a proxy may be a bare host and port.
+const [httpProxy, httpsProxy] = ['http_proxy', 'https_proxy'].map((name) =>
+  (env[name] || env[name.toUpperCase()] || '').replace(/^(?!\w+:\/\/|$)/, 'http://'),
+);
+export const hasProxy = Boolean(httpProxy || httpsProxy);
 const agents: Record<string, Agent> = {};
 let proxyAgent: Promise<Dispatcher> | undefined;
 
@@ -82,9 +86,10 @@ function direct(url: URL, { method, headers, body, stop, timeoutMs }: Request): 
     }
     sent.on('error', reject);
     stop?.by(() => sent.destroy(timedOut()));
-    sent.on('response', (reply) =>
-      resolve({ status: reply.statusCode as number, headers: reply.headers, body: reply }),
-    );
+    sent.on('response', (reply) => {
+      stop?.by(() => reply.destroy());
+      resolve({ status: reply.statusCode as number, headers: reply.headers, body: reply });
+    });
     sent.end(body);
   });
 }
@@ -92,7 +97,8 @@ function direct(url: URL, { method, headers, body, stop, timeoutMs }: Request): 
 async function proxied(url: URL, { method, headers, body, stop, timeoutMs = 0 }: Request): Promise<Reply> {
   proxyAgent ??= import('undici').then(
     // Many proxies refuse to tunnel plain HTTP.
-    ({ EnvHttpProxyAgent }) => new EnvHttpProxyAgent({ connect: trusted(), proxyTunnel: false }),
+    ({ EnvHttpProxyAgent }) =>
+      new EnvHttpProxyAgent({ httpProxy, httpsProxy, connect: trusted(), proxyTunnel: false }),
   );
   const aborter = new AbortController();
   stop?.by(() => aborter.abort(timedOut()));
@@ -114,7 +120,7 @@ async function proxied(url: URL, { method, headers, body, stop, timeoutMs = 0 }:
 export const request = (url: URL, options: Request): Promise<Reply> =>
   (hasProxy ? proxied : direct)(url, {
     ...options,
-    headers: { 'user-agent': `mcp-attrib/${version}`, ...options.headers },
+    headers: { 'user-agent': `mcp-attrib/${version}`, ...options.headers, 'accept-encoding': 'identity' },
   });
 
 export const isOk = ({ status }: Reply) => status >= 200 && status < 300;

@@ -44,13 +44,7 @@ export class StreamableSession implements Session {
       accept: 'application/json, text/event-stream',
       ...(this.stateless && method && this.mirror.headers(method, params)),
     });
-    const reply = await this.endpoint.request({
-      method: 'POST',
-      headers,
-      body,
-      timeoutMs,
-      stop,
-    });
+    const reply = await this.endpoint.request({ method: 'POST', headers, body, timeoutMs, stop });
     if (!isOk(reply)) throw await this.refusal(reply, exchange);
     if (method === 'initialize') this.id = asString(reply.headers['mcp-session-id']);
     if (method === 'notifications/initialized' && !this.listening) this.listen();
