@@ -1,5 +1,78 @@
-import { defineCommand } from './define.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readIndex } from '../db/read.ts';
+import { resolveStores } from '../db/stores.ts';
+import { plural } from '../record/wording.ts';
+import { Collector, endpointOf, Unavailable } from '../views/otlp/collector.ts';
+import { Ledger } from '../views/otlp/ledger.ts';
+import { type Export, sendNewCalls } from '../views/otlp/send.ts';
+import { paragraph, warn } from '../views/terminal.ts';
+import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from './reading.ts';
 
-export const command = defineCommand('export', 'not built yet', []).action(() => {
-  throw new Error('export is not built yet');
-});
+const FOLLOW_MS = 1000;
+const FIRST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 300_000;
+
+interface Options extends ReadingOptions {
+  otlp: string;
+  follow?: boolean;
+  withArgs?: boolean;
+  resend?: boolean;
+}
+
+function summary({ sent, waiting, collector }: Export, json = false): string {
+  if (json) return JSON.stringify({ sent, waiting, url: collector.name });
+  const later = waiting > 0 ? ` Left for later, as possibly still running: ${plural(waiting, 'call')}.` : '';
+  return paragraph(
+    `${sent > 0 ? `Sent ${plural(sent, 'call')}` : 'No new calls to send'} to ${collector.name}.${later}`,
+  );
+}
+
+/** Outlasts a collector that is down, with pauses that grow. A refusal ends it, since OTLP forbids retrying one. */
+async function follow(pass: () => Promise<void>): Promise<never> {
+  for (let pause = FIRST_PAUSE_MS; ; ) {
+    try {
+      await pass();
+      pause = FIRST_PAUSE_MS;
+      await sleep(FOLLOW_MS);
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      warn(`${error.message} Trying again in ${pause / 1000} s.`);
+      await sleep(pause);
+      pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
+    }
+  }
+}
+
+async function exportCalls(options: Options): Promise<void> {
+  const stores = resolveStores(options.store);
+  const filters = filtersOf(options);
+  const endpoint = endpointOf(options.otlp);
+  const ledger = new Ledger(stores, endpoint);
+  const collector = new Collector(endpoint);
+  let isFirst = true;
+  const pass = async () => {
+    const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
+    await readIndex(stores, (index) => sendNewCalls(index, job));
+    if (isFirst || job.sent > 0) await print(`${summary(job, options.json)}\n`);
+    isFirst = false;
+  };
+  try {
+    if (options.resend) ledger.forget();
+    await (options.follow ? follow(pass) : pass());
+  } finally {
+    ledger.close();
+    await collector.close();
+  }
+}
+
+export const command = withFilters(
+  readingCommand('export', 'send the calls to an OpenTelemetry collector, as spans', [
+    'export --otlp http://localhost:4318',
+    'export --otlp https://otel.example.com/v1/traces --since 7d --follow',
+  ]),
+)
+  .requiredOption('--otlp <url>', 'an OTLP/HTTP endpoint; a bare host gets /v1/traces')
+  .option('--follow', 'keep sending new calls')
+  .option('--with-args', 'also send argument values and error text')
+  .option('--resend', 'forget what this URL has been sent, and start again')
+  .action(exportCalls);
