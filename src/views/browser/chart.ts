@@ -1,6 +1,15 @@
-import { BarController, BarElement, CategoryScale, Chart, LinearScale, type Plugin, Tooltip } from 'chart.js';
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  Legend,
+  LinearScale,
+  type Plugin,
+  Tooltip,
+} from 'chart.js';
 
-Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
+Chart.register(BarController, BarElement, CategoryScale, Legend, LinearScale, Tooltip);
 
 /** What the server puts in the canvas's `data-trend`. */
 export interface Trend {
@@ -71,10 +80,14 @@ export function drawChart(): void {
           max: 1,
           title: { display: true, text: 'of contested calls' },
           grid: { color: colour('line') },
-          ticks: { stepSize: 0.25, format: { style: 'percent' } },
+          ticks: {
+            stepSize: 0.25,
+            format: { style: 'percent', minimumFractionDigits: 0, maximumFractionDigits: 1 },
+          },
         },
       },
       plugins: {
+        legend: { position: 'bottom', labels: { boxWidth: 10, boxHeight: 10 } },
         tooltip: {
           mode: 'index',
           callbacks: {
