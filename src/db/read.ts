@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { recoverDeadSessions } from '../log/recover.ts';
 import { refreshImports } from '../transcripts/refresh.ts';
-import { codeOf, UserError } from '../user-error.ts';
+import { codeOf, messageOf, UserError } from '../user-error.ts';
 import { progressBar } from '../views/progress.ts';
 import { Connection, OutdatedIndex, removeIndex } from './connection.ts';
 import type { Filters } from './filters.ts';
@@ -64,7 +64,11 @@ export async function readIndex<T>(
           `${stores.indexFile} is locked by another program. Close that, or delete the file: it is rebuilt.`,
         );
       }
-      if (!needsRebuild(error) || attempt === ATTEMPTS) throw error;
+      if (needsRebuild(error) && attempt < ATTEMPTS) continue;
+      if (!codeOf(error)?.startsWith('SQLITE_')) throw error;
+      throw new UserError(
+        `Cannot use ${stores.indexFile}: ${messageOf(error)}. Check the disk's free space and the file's permissions. The log is untouched.`,
+      );
     } finally {
       index?.db.close();
     }

@@ -7,7 +7,8 @@ const MAX_VALUES = 1_000_000;
 const ENVELOPE_DEPTH = 3;
 const ALWAYS_AFFORDABLE_LENGTH = 100_000;
 
-const MAYBE_BIG_INTEGER = /\d{16}/;
+// V8 skips ahead only over atoms that are spelt out, which makes this several times faster than \d{16}.
+const MAYBE_BIG_INTEGER = /\d\d\d\d\d\d\d\d\d{8}/;
 const BIG_INTEGER = /^-?[1-9]\d{15,400}$/;
 const TOKEN = /["[\]{},]|[-\d][-+.\deE]{15,}/g;
 

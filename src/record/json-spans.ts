@@ -6,7 +6,6 @@ export interface Span {
 }
 
 const BACKSLASH = 92;
-const STRUCTURE = /["[\]{}]/g;
 const SCALAR_END = /[\s,\]}]|$/g;
 const NOT_SEPARATOR = /[^ \t\r\n,:]|$/g;
 
@@ -28,15 +27,11 @@ export function endOfString(text: string, start: number): number {
 /** The offset of the bracket that closes the container in which `from` lies. */
 export function closingBracket(text: string, from: number): number {
   let depth = 1;
-  for (let at = find(STRUCTURE, text, from); at < text.length; at = find(STRUCTURE, text, at)) {
+  for (let at = from; at < text.length; at++) {
     const char = text[at];
-    if (char === '"') {
-      at = endOfString(text, at);
-      continue;
-    }
-    depth += char === '[' || char === '{' ? 1 : -1;
-    if (depth === 0) return at;
-    at++;
+    if (char === '"') at = endOfString(text, at) - 1;
+    else if (char === '[' || char === '{') depth++;
+    else if ((char === ']' || char === '}') && --depth === 0) return at;
   }
   return text.length;
 }

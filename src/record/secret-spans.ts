@@ -1,7 +1,8 @@
 // Finds secrets inside text. Every pattern starts at a literal or a word's edge and has no nested or
 // overlapping repetition of unbounded length, so hostile text takes linear time.
-import type { Span } from './json-spans.ts';
+import { closingBracket, type Span } from './json-spans.ts';
 import { isSecretName } from './secret-names.ts';
+import { insertedSecrets } from './sql-secrets.ts';
 
 const VALUE = String.raw`("[^"]*|'[^']*|[^\s"']+)`;
 
@@ -32,6 +33,9 @@ const PHRASES = [
   String.raw`\b(?:sshpass|docker login|mongo(?:sh|dump)?)\b[^\n|;]{0,200}? -p ?${VALUE}`,
   String.raw`\b(?:mysql(?:dump|admin)?|mariadb)\b[^\n|;]{0,200}? -p(?!\d+\b)${VALUE}`,
   String.raw`\bredis-cli\b[^\n|;]{0,200}? -a ${VALUE}`,
+  String.raw`(?:_(?:password|secret|token|(?:api|access|secret)_key)|\.password) (?=[^\s\d]{0,40}\d)([^\s"'=:]{8,})`,
+  String.raw`(?:token|secret|password|api_?key|signature)%3D([^\s"'&]+)`,
+  String.raw`"(?:name|key)\\?": ?\\?"[\w-]{0,50}(?:token|secret|password|_key)\\?",\s{0,40}\\?"value\\?": ?\\?"((?:[^"\\]|\\.)+)`,
   String.raw`[?&]key=(?=[\w-]{16})([\w-]+)(?![\w./%-])`,
 ];
 
@@ -44,7 +48,8 @@ const anyPattern = new RegExp([...SHAPES, ...PHRASES].join('|'), 'i');
 // `name=`, `name: `, `"name": `, `\"name\":`, `name => `, `--name ` and `<name>`.
 const ASSIGNMENT =
   /(?<![\w-])(?:([\w-]{1,100})\\{0,7}["'`]?\]?[ \t]{0,20}(?::=|=>|[=:])[ \t]{0,20}|(--[\w-]{1,100})[ \t]{1,20}(?!-))|<([\w-]{1,100})>/g;
-const ASSIGNED = /(\\{1,7}["'])(.*?)(?:\1|$)|"((?:[^"\\]|\\.)*)|'((?:[^']|'')*)|`([^`]*)|\[([^\]]*)/dsy;
+const ASSIGNED =
+  /(\\{1,7}["'])(.*?)(?:\1|$)|"((?:[^"\\]|\\.)*)|'((?:[^']|'')*)|`([^`]*)|\w{1,40}\(['"]([^'"]*)/dsy;
 const REST_OF = {
   word: /[^\s"'`]+/y,
   queryValue: /[^\s"'&#]+/y,
@@ -68,6 +73,8 @@ function reachOf(text: string, match: RegExpExecArray): RegExp {
 
 function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
   const start = match.index + match[0].length;
+  if (text[start] === '{' || text[start] === '[')
+    return { start, end: Math.min(text.length, closingBracket(text, start + 1) + 1) };
   ASSIGNED.lastIndex = start;
   const quoted = ASSIGNED.exec(text)?.indices?.slice(2).find(Boolean);
   if (quoted) return { start: quoted[0], end: quoted[1] };
@@ -80,7 +87,7 @@ function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
 
 /** Where the secrets are, in no order and possibly overlapping. */
 export function secretSpans(text: string): Span[] {
-  const spans: Span[] = [];
+  const spans = insertedSecrets(text);
   ASSIGNMENT.lastIndex = 0;
   for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
     const value = isSecretName(match[1] ?? match[2] ?? match[3] ?? '') && assignedValue(text, match);

@@ -39,7 +39,11 @@ function serverToClient(
     // A tool list is stored before the client can act on it. A result goes first, and is read afterwards.
     order: () => (!watcher.awaitsList ? 'forward first' : prefixing ? 'hold' : 'read first'),
     forward,
-    read: (line) => watcher.toClient(line),
+    read(line) {
+      // Reading a big result takes a while, and its last bytes must not sit in our buffer for that long.
+      if (client.output.writableLength === 0 || watcher.awaitsList) watcher.toClient(line);
+      else client.output.write('', () => watcher.toClient(line));
+    },
     decide: (line) => forward(watcher.toClient(line)),
   });
   server.input.on('data', (chunk) => framer.push(chunk)).on('close', () => framer.endLine());

@@ -27,6 +27,14 @@ function failToStart(watcher: Watcher, { name, command }: WrapOptions, error: un
   process.exit(missing ? 127 : 126);
 }
 
+function startOrFail(options: WrapOptions, watcher: () => Watcher): ServerProcess {
+  try {
+    return new ServerProcess(options.command);
+  } catch (error) {
+    return failToStart(watcher(), options, error);
+  }
+}
+
 /** Waits until the client has all that the server wrote. A client that is leaving must keep reading. */
 async function drain(fromServer: Readable, patience: () => number): Promise<void> {
   let unread = -1;
@@ -56,7 +64,7 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
   // Without a prefix to claim, the server starts first and boots while the log is being opened.
   const early = options.prefix ? watch() : undefined;
   await early?.claimPrefix();
-  const server = new ServerProcess(options.command);
+  const server = startOrFail(options, () => early ?? watch());
   const { child } = server;
 
   let asked: EndReason | undefined;
@@ -76,7 +84,8 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
     asked ??= 'client_closed';
     child.stdin.end();
     const grace = setTimeout(() => server.stop(), TERM_AFTER_MS);
-    // A server that is only waiting for the client to read a long reply is not ignoring the end of input.
+    // A server that is still taking in a long request, or giving out a long reply, is not ignoring the end.
+    child.stdin.once('finish', () => grace.refresh());
     process.stdout.on('drain', () => watcher.hasOpenCalls && grace.refresh());
   };
   const client = { input: process.stdin, output: process.stdout };
