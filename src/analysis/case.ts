@@ -21,6 +21,8 @@ export interface Rival {
 /** A call's server and its rivals, at the time of the call. */
 export interface Contest {
   host: string;
+  /** When the server's wrapper started, if it had one. */
+  started?: string;
   identity: string;
   tool?: Tool;
   /** The server's whole catalog is known, and has no tool of this name. */
@@ -34,10 +36,12 @@ export interface History {
   workedOn(resource: string): string[];
   /** The servers of this host that got a call of this tool while it was in collision. */
   gotHits(): string[];
-  /** That rival's successful calls of this tool, soon before or after this call, nearest first. */
-  succeededOn(rival: Rival, when: 'before' | 'after'): CallRecord[];
-  /** Whether this server soon got a call that deletes or closes something. */
-  wasUndone(): boolean;
+  /** The next few contested calls of this tool that a server of this host soon got. */
+  callsAfter(server: string): CallRecord[];
+  /** The last such call that it got shortly before. */
+  callBefore(server: string): CallRecord | undefined;
+  /** The calls that soon deleted or closed something on this server. */
+  undoings(): CallRecord[];
 }
 
 export interface Case extends Contest {

@@ -1,7 +1,6 @@
 import { sqlIn } from '../collisions/writes.ts';
-import { wasCut } from '../record/cut.ts';
+import { isIntact } from '../record/intact.ts';
 import type { JsonObject } from '../record/json.ts';
-import { MASK } from '../record/mask.ts';
 
 const MAX_RESOURCES = 8;
 
@@ -10,15 +9,11 @@ const CONTAINER =
 const MEMBER =
   /^(?:(table|collection)_?(?:name)?|(?:(?:file|dir|folder)_?)?path|file(?:_?name)?|dir(?:ectory)?|folder)$/i;
 const TABLE =
-  /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*(?:…|\())/gi;
+  /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*[…([])/gi;
+const FOLDER_OF_FILE = /^(path .+)[\\/][^\\/.]+\.\w+$/;
 
 const isWhole = (value: unknown): value is string | number =>
-  typeof value === 'number' ||
-  (typeof value === 'string' &&
-    value.length > 1 &&
-    value[0] !== '[' &&
-    !wasCut(value) &&
-    !value.includes(MASK));
+  typeof value === 'number' || (typeof value === 'string' && value.length > 1 && isIntact(value));
 
 function tablesIn(sql: string): string[] {
   if (!/^\s*(?:select|with|insert|update|delete|alter|drop|truncate)\b/i.test(sql)) return [];
@@ -29,7 +24,7 @@ function tablesIn(sql: string): string[] {
 }
 
 /** The repos, paths and tables that a call names, each as "kind value". */
-export function resourcesIn(args: JsonObject): string[] {
+export function namedIn(args: JsonObject): string[] {
   const containers: string[] = [];
   const members: string[] = [];
   for (const key in args) {
@@ -44,4 +39,10 @@ export function resourcesIn(args: JsonObject): string[] {
   // Every repo has a README.md, so inside a container only the container tells servers apart.
   const named = containers.length > 0 ? containers : members.concat(tablesIn(sqlIn(args) ?? ''));
   return named.slice(0, MAX_RESOURCES);
+}
+
+/** What a call names, and the folders of its files: all that its success shows a server to hold. */
+export function resourcesIn(args: JsonObject): string[] {
+  const named = namedIn(args);
+  return named.concat(named.flatMap((resource) => FOLDER_OF_FILE.exec(resource)?.[1] ?? []));
 }

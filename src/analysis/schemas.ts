@@ -37,6 +37,7 @@ function validatorFor(schema: JsonObject): Ajv {
       meta: false,
       validateSchema: false,
       validateFormats: false,
+      multipleOfPrecision: 9,
       addUsedSchema: false,
       logger: false,
       code: { regExp: linearRegExp, optimize: false },

@@ -1,5 +1,6 @@
 import { isUndoingTool, sqlIn } from '../collisions/writes.ts';
 import type { CallRecord } from '../record/call.ts';
+import { namedIn } from './resources.ts';
 
 const byTool = new Map<string, boolean>();
 
@@ -12,5 +13,13 @@ export function isUndoing({ tool_name, args_summary, outcome }: CallRecord): boo
     byTool.get(tool_name) ||
     closes ||
     /^\s*(?:delete\s+from|drop\s|rollback)/i.test(sqlIn(args_summary) ?? '')
+  );
+}
+
+/** A deletion in another repo, file or table does not take a write back. */
+export function mayUndo(undoing: CallRecord, write: CallRecord): boolean {
+  const [removed, written] = [namedIn(undoing.args_summary), namedIn(write.args_summary)];
+  return (
+    removed.length === 0 || written.length === 0 || removed.some((resource) => written.includes(resource))
   );
 }

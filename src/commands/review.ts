@@ -1,11 +1,11 @@
 import { rateInWords } from '../analysis/rate.ts';
+import type { Connection } from '../db/connection.ts';
 import { toJsonLine } from '../db/judged-calls.ts';
-import { reviewSample } from '../db/labelling.ts';
+import { labelCall, reviewSample } from '../db/labelling.ts';
 import { overviewOf } from '../db/overview/overview.ts';
 import { readIndex } from '../db/read.ts';
 import { resolveStores, type Stores } from '../db/stores.ts';
 import { findCall, type Story, storyOf } from '../db/story.ts';
-import { appendLabel } from '../log/labels.ts';
 import { printable } from '../record/printable.ts';
 import { toTerminal } from '../views/document.ts';
 import { keyPresses } from '../views/keys.ts';
@@ -27,22 +27,22 @@ async function ask(story: Story, place: number, total: number): Promise<void> {
 
 /** Each answer is saved as it is given, so quitting loses nothing. */
 async function askAll(stores: Stores, ids: string[], answered: number): Promise<void> {
-  let at = 0;
-  const show = async () =>
-    ask(
-      await readIndex(stores, (index) => storyOf(index, stores, ids[at] as string)),
-      answered + at + 1,
-      answered + ids.length,
-    );
-  await show();
+  let at = answered;
+  const storyAt = (index: Connection) =>
+    at < ids.length ? storyOf(index, stores, ids[at] as string) : undefined;
+  await ask((await readIndex(stores, storyAt)) as Story, at + 1, ids.length);
   for await (const key of keyPresses()) {
     if (key === 'q') break;
     const label = key === 'u' && at > 0 ? 'none' : ANSWERS.get(key);
     if (!label) continue;
-    appendLabel(stores.home, { id: ids[label === 'none' ? --at : at++] as string, label, via: 'review' });
+    const id = ids[label === 'none' ? --at : at++] as string;
+    const next = await readIndex(stores, (index) => {
+      labelCall(index, stores, { id, label, via: 'review' });
+      return storyAt(index);
+    });
     await print(`${label === 'none' ? 'undo' : label}\n`);
-    if (at === ids.length) return;
-    await show();
+    if (!next) return;
+    await ask(next, at + 1, ids.length);
   }
   await print('\nStopped. Run `mcp-attrib review` again to go on.\n');
 }
@@ -52,13 +52,20 @@ async function review(options: ReadingOptions & { sample: number }): Promise<voi
   const { ids, answered } = await readIndex(stores, (index) => reviewSample(index, options.sample));
   if (options.json)
     return print(
-      await readIndex(stores, (index) => ids.map((id) => `${toJsonLine(findCall(index, id))}\n`).join('')),
+      await readIndex(stores, (index) =>
+        ids
+          .slice(answered)
+          .map((id) => `${toJsonLine(findCall(index, id))}\n`)
+          .join(''),
+      ),
     );
 
-  if (ids.length > 0) await askAll(stores, ids, answered);
+  if (answered < ids.length) await askAll(stores, ids, answered);
   else
     await print(
-      answered > 0 ? 'Every contested call has been reviewed.\n' : 'There is no contested call to review.\n',
+      answered > 0
+        ? 'Every contested call has been answered or skipped.\n'
+        : 'There is no contested call to review.\n',
     );
   const overview = await readIndex(stores, (index) => overviewOf(index, stores, {}, false), {});
   if (overview.wrong_server.contested > 0)

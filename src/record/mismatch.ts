@@ -11,7 +11,7 @@ const EXPECTED_TO_DIFFER = wordSet(`
   page cursor offset limit size count token start end from to since until after before max min next
   version revision sha etag timeout depth format type sort order id name path url query title text`);
 const PLAIN_VALUE = /^[\w./:-]{2,40}$/;
-const STATEMENT = /(?<![\w-])([A-Za-z][\w-]{1,40})"?[ ]?[:=][ ]?"?([\w./:-]{1,40})(?![\w./:-])/g;
+const STATEMENT = /(?<![\w-])([A-Za-z][\w-]{1,40})\\?"?[ ]?[:=][ ]?\\?"?([\w./:-]{1,40})(?![\w./:-])/g;
 
 const plain = (name: string) => name.toLowerCase().replace(/[_-]/g, '');
 // A server may turn "me" into a login or "latest" into a number. Only like with like is a mismatch.
@@ -28,6 +28,12 @@ function isComparable(key: string, value: string): boolean {
   );
 }
 
+/** 2026 is not stated by the amount 1202600, nor by the time at which the result was made. */
+function states(result: string, value: string): boolean {
+  const escaped = value.replaceAll('.', '\\.');
+  return new RegExp(`(?<!\\d)${escaped}(?!\\d|-\\d\\d-\\d\\d[T ]\\d\\d:)`, 'i').test(result);
+}
+
 /** An argument for which the result states one other value, and never the one asked for. */
 export function findMismatch(args: JsonObject, result: string): Mismatch | undefined {
   if (result.length > MAX_RESULT_LENGTH) return undefined;
@@ -35,7 +41,7 @@ export function findMismatch(args: JsonObject, result: string): Mismatch | undef
     .slice(0, MAX_ARGS)
     .filter(([, value]) => typeof value === 'string' || Number.isInteger(value))
     .map(([key, value]) => ({ key, asked: String(value), stated: new Set<string>() }))
-    .filter(({ key, asked }) => isComparable(key, asked) && !result.includes(asked));
+    .filter(({ key, asked }) => isComparable(key, asked) && !states(result, asked));
   if (absent.length === 0) return undefined;
 
   const byName = new Map(absent.map((arg) => [plain(arg.key), arg.stated]));

@@ -55,6 +55,7 @@ function toRule(raw: Json, index: number): Rule {
 /** JSON with comments and trailing commas. `file` is only for the error. */
 export function parseRules(text: string, file: string): Rule[] {
   try {
+    if (text.includes('\0') || text.includes('\uFFFD')) throw new Error('it is not UTF-8');
     const document = parseJsonc(text);
     const rules = isObject(document) ? document.rules : undefined;
     if (!Array.isArray(rules)) throw new Error('it has no "rules" list');

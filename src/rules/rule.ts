@@ -1,7 +1,7 @@
 import { rivalKey } from '../collisions/predicate.ts';
-import { MORE, wasCut } from '../record/cut.ts';
+import { MORE } from '../record/cut.ts';
+import { isIntact } from '../record/intact.ts';
 import { isObject, type Json, type JsonObject } from '../record/json.ts';
-import { MASK } from '../record/mask.ts';
 import { matchesGlob } from './glob.ts';
 
 /** Calls of `tool` whose arguments match `args` belong on `server`. */
@@ -29,11 +29,12 @@ export function describeRule({ tool, args, server }: Rule): string {
   return `${[calls, conditions.join(', ')].filter(Boolean).join(' with ')} belongs on ${server}`;
 }
 
+/** In a summary, a marker that stands where the path would go on counts as the value. */
 function valuesAt(args: JsonObject, path: string): Json[] {
   let values: Json[] = [args];
   for (const key of Object.hasOwn(args, path) ? [path] : path.split('.')) {
     values = values.flatMap((value) => {
-      if (!isObject(value)) return typeof value === 'string' && wasCut(value) ? [value] : [];
+      if (!isObject(value)) return typeof value === 'string' && !isIntact(value) ? [value] : [];
       return (Object.hasOwn(value, key) ? value[key] : value[MORE]) ?? [];
     });
   }
@@ -48,15 +49,11 @@ export const matchesArgs = (rule: Rule, args: JsonObject) =>
     valuesAt(args, path).some((value) => matchesAny(patterns, String(value))),
   );
 
-const IS_ONLY_A_TYPE = /^\[(?:string|number|boolean|array|object|null)\]$/;
-
 /** As `matchesArgs`, but undefined where the answer lies in something that was masked or cut. */
 export function matchesSummary(rule: Rule, summary: JsonObject): boolean | undefined {
   const answers = Object.entries(rule.args).map(([path, patterns]) => {
-    const top = summary[Object.hasOwn(summary, path) ? path : (path.split('.')[0] as string)];
-    if (typeof top === 'string' && IS_ONLY_A_TYPE.test(top)) return undefined;
     const texts = valuesAt(summary, path).map(String);
-    const whole = texts.filter((text) => !wasCut(text) && !text.includes(MASK));
+    const whole = texts.filter(isIntact);
     if (whole.some((text) => matchesAny(patterns, text))) return true;
     return whole.length < texts.length ? undefined : false;
   });

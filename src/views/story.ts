@@ -58,11 +58,14 @@ export function rivalsInWords({ call: { rivals, collides_with, twins, server_nam
   ].filter((sentence) => sentence !== false);
 }
 
-export function verdictInWords({ call: { verdict, meant_server } }: Story): string {
+export function verdictInWords({ call: { verdict, meant_server, outcome } }: Story): string {
   const meant = meant_server
     ? ` It was ${verdict === 'wrong' ? '' : 'likely '}meant for ${meant_server}.`
     : '';
-  return VERDICTS[verdict] + meant;
+  const wasStopped = outcome === 'blocked' || outcome === 'rejected';
+  return (
+    (wasStopped && verdict === 'wrong' ? 'It was on its way to the wrong server.' : VERDICTS[verdict]) + meant
+  );
 }
 
 function request({ prompt }: Story): Block[] {

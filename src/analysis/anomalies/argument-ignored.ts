@@ -1,9 +1,12 @@
 import { isWriteTool } from '../../collisions/writes.ts';
+import { stringifyExact } from '../../record/exact-json.ts';
 import { type Detector, type Finding, MINUTE_MS, type Sighting } from './detector.ts';
 
 const DIFFERENT_ARGUMENTS = 4;
 // Shorter results, such as acknowledgements, are rightly the same whatever was asked.
 const TRIVIAL_BYTES = 128;
+// Asking for more, or for longer, rightly gives the same result when there is no more.
+const BOUND = /limit|max|size|count|per_?page|timeout|depth|length|^(?:n|k|num|top_?k|first|lines)$|^num_/i;
 
 interface SameResults {
   result: string;
@@ -16,6 +19,13 @@ function statedOtherwise({ seq, notable, record }: Sighting): Finding | undefine
   if (!mismatch) return undefined;
   const { key, asked, got } = mismatch;
   return { seqs: [seq], detail: `the result states another ${key}`, quote: `asked for ${asked}, got ${got}` };
+}
+
+/** What a call asks for, apart from how much of it. */
+function questionOf({ record, argsHash }: Sighting): string {
+  const args = Object.entries(record().args_summary);
+  const asked = args.filter(([key, value]) => typeof value !== 'number' || !BOUND.test(key));
+  return asked.length === args.length ? `${argsHash}` : stringifyExact(asked);
 }
 
 export const argumentIgnored: Detector<SameResults> = {
@@ -33,7 +43,9 @@ export const argumentIgnored: Detector<SameResults> = {
     }
     if ((call.bytes ?? 0) < TRIVIAL_BYTES || run.asked.includes(argsHash)) return undefined;
     if (isWriteTool(contest.tool ?? { name: tool })) return undefined;
-    const asked = [...run.asked, argsHash].slice(-DIFFERENT_ARGUMENTS);
+    const question = questionOf(call);
+    if (run.asked.includes(question)) return undefined;
+    const asked = [...run.asked, question].slice(-DIFFERENT_ARGUMENTS);
     const seqs = [...run.pending, seq];
     const found = asked.length === DIFFERENT_ARGUMENTS;
     memory.set(key, { result: resultHash, asked, pending: found ? [] : seqs });

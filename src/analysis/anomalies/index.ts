@@ -23,7 +23,7 @@ export const anomalies = {
   owner_changed: { says: 'began to get the calls after a restart', detector: ownerChanged },
   undelivered: { says: 'was addressed, but its wrapper saw no such call', detector: undelivered },
   argument_ignored: { says: 'seems to ignore an argument', detector: argumentIgnored },
-  server_crashed: { says: 'stopped unasked', ofServer: true, detector: serverCrashed },
+  server_crashed: { says: 'crashed or hung', ofServer: true, detector: serverCrashed },
   definition_changed: { says: 'changed its tools', ofServer: true },
   error_burst: { says: 'failed five or more times running', ofServer: true, detector: errorBurst },
   unknown_server: { says: 'was addressed, but was not connected', ofServer: true, detector: unknownServer },

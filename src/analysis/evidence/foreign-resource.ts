@@ -1,16 +1,21 @@
 import type { Signal } from '../case.ts';
-import { resourcesIn } from '../resources.ts';
+import { namedIn, resourcesIn } from '../resources.ts';
 import { fruitless } from './fruitless.ts';
+import { askedOnPurpose } from './on-purpose.ts';
 
-export const foreignResource: Signal = ({ record, identity, rivals, prompted, history }) => {
-  const trouble = fruitless(record);
-  for (const resource of trouble ? resourcesIn(record.args_summary) : []) {
+const OUT_OF_REACH = /denied|not allowed|not permitted|forbidden|outside/i;
+
+export const foreignResource: Signal = (call) => {
+  const { record, identity, rivals, history } = call;
+  const trouble = fruitless(call);
+  if (!trouble) return undefined;
+  // A missing file says nothing about its folder, but a refused one does.
+  const resourcesOf = OUT_OF_REACH.test(record.error_head ?? '') ? resourcesIn : namedIn;
+  for (const resource of resourcesOf(record.args_summary)) {
     const workedOn = history.workedOn(resource);
-    const owner = workedOn.includes(identity)
-      ? undefined
-      : rivals.find((rival) => workedOn.includes(rival.identity));
-    // A request that names both servers is looking for it on each.
-    if (!owner || (prompted.includes(record.server_name) && prompted.includes(owner.name))) continue;
+    if (workedOn.includes(identity)) continue;
+    const owner = rivals.find((rival) => workedOn.includes(rival.identity));
+    if (!owner || askedOnPurpose(call, owner)) continue;
     return {
       kind: 'foreign_resource',
       verdict: 'suspect',

@@ -1,16 +1,19 @@
 import type { CallRecord } from '../../record/call.ts';
+import { asArray } from '../../record/json.ts';
 import { appliesAmong, coversTool, describeRule, matchesSummary, type Rule } from '../../rules/rule.ts';
 import type { Signal } from '../case.ts';
 
 /** The first rule that holds for a call, given the servers that offered its tool. */
 export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): Rule | undefined {
-  const captured = Array.isArray(record.rules) ? record.rules : undefined;
+  const captured = asArray(record.rules);
+  const mightClaim: string[] = [];
   for (const rule of rules) {
     if (!coversTool(rule, record.tool_name) || !appliesAmong(rule, servers)) continue;
-    const matches = captured?.includes(rule.id) || matchesSummary(rule, record.args_summary);
-    if (matches) return rule;
-    // An earlier rule that might have matched keeps a later one from being sure.
-    if (matches === undefined && !captured) return undefined;
+    if (captured.includes(rule.id)) return rule;
+    const matches = matchesSummary(rule, record.args_summary);
+    // An earlier rule that might have matched keeps a later one from being sure, unless the two agree.
+    if (matches) return mightClaim.every((server) => server === rule.server) ? rule : undefined;
+    if (matches === undefined) mightClaim.push(rule.server);
   }
   return undefined;
 }

@@ -1,19 +1,29 @@
 import { isOversized } from '../anomalies/oversized-result.ts';
-import type { Signal } from '../case.ts';
+import type { Case, Signal } from '../case.ts';
+import { resourcesIn } from '../resources.ts';
 import { fruitless } from './fruitless.ts';
 
-export const shadowed: Signal = ({ record, rivals, history }) => {
-  const trouble = fruitless(record) ?? (isOversized(record.result_bytes) ? 'came back oversized' : undefined);
-  const colliding = rivals.filter(({ collides }) => collides);
-  if (!trouble || colliding.length === 0) return undefined;
+/** Nothing found in a repo, folder or table that this server is known to hold is an ordinary answer. */
+const isAtHome = ({ record, identity, history }: Case) =>
+  resourcesIn(record.args_summary).some((resource) => history.workedOn(resource).includes(identity));
+
+export const shadowed: Signal = (call) => {
+  const { record, rivals, prompted, history } = call;
+  const passedOver = rivals.filter(
+    ({ name, collides }) => collides && (prompted.includes(name) || !prompted.includes(record.server_name)),
+  );
+  if (passedOver.length === 0) return undefined;
+  const oversized = isOversized(record.result_bytes);
+  const trouble = oversized ? 'came back oversized' : fruitless(call);
+  if (!trouble || (!oversized && isAtHome(call))) return undefined;
   const reached = history.gotHits();
-  const hidden = colliding.find(({ name }) => !reached.includes(name));
+  const hidden = passedOver.find(({ name }) => !reached.includes(name));
   return (
     hidden && {
       kind: 'shadowed',
       verdict: 'suspect',
       meant_server: hidden.name,
-      message: `It ${trouble}. The client sees one ${record.tool_name}, and never sent a call of it to ${hidden.name}.`,
+      message: `It ${trouble}. The client sees one ${record.tool_name}, and in that run sent no call of it to ${hidden.name}.`,
     }
   );
 };

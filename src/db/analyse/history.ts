@@ -1,5 +1,6 @@
 import { type Contest, type History, SOON_MS } from '../../analysis/case.ts';
 import { rivalKey } from '../../collisions/predicate.ts';
+import type { CallRecord } from '../../record/call.ts';
 import type { Connection } from '../connection.ts';
 import { shifted } from '../times.ts';
 import { Cache } from './cache.ts';
@@ -7,7 +8,7 @@ import { type CallRow, recordOf } from './context.ts';
 
 const NEAREST_CALLS = 5;
 
-/** The successful contested calls of one tool on one server of one host. */
+/** The contested calls of one tool on one server of one host. */
 export const laneOf = (host: string, server: string, tool: string) => `${host} ${server} ${rivalKey(tool)}`;
 
 const hitsOf = (host: string, tool: string) => `hit ${host} ${rivalKey(tool)}`;
@@ -45,29 +46,31 @@ export function historyOf(
     index.run('INSERT OR IGNORE INTO asked VALUES (?, ?)', fact, call.seq);
     return index.column<string>('SELECT server FROM seen WHERE fact = ?', fact);
   };
+  const nearest = (other: string, when: 'before' | 'after') => {
+    const [beyond, within, order] = when === 'after' ? ['>', '<=', 'ASC'] : ['<', '>=', 'DESC'];
+    const lines = index.column<string>(
+      `SELECT line FROM verdicts v CROSS JOIN call_rows USING (seq)
+       WHERE lane = ? AND (v.ts, seq) ${beyond} (?, ?) AND v.ts ${within} ?
+       ORDER BY v.ts ${order}, seq ${order} LIMIT ${when === 'after' ? NEAREST_CALLS : 1}`,
+      [laneOf(host, other, tool), call.ts, call.seq, shifted(call.ts, when === 'after' ? SOON_MS : -SOON_MS)],
+    );
+    return lines.map(recordOf);
+  };
+  // Several signals ask for the same calls.
+  const following = new Cache<CallRecord[]>();
   return {
     workedOn: ask,
     gotHits: () => ask(hitsOf(host, tool)),
-    succeededOn(rival, when) {
-      const [beyond, within, order] = when === 'after' ? ['>', '<=', 'ASC'] : ['<', '>=', 'DESC'];
-      const lines = index.column<string>(
-        `SELECT line FROM verdicts v CROSS JOIN call_rows USING (seq)
-         WHERE lane = ? AND (v.ts, seq) ${beyond} (?, ?) AND v.ts ${within} ?
-         ORDER BY v.ts ${order}, seq ${order} LIMIT ${NEAREST_CALLS}`,
-        [
-          laneOf(host, rival.name, tool),
-          call.ts,
-          call.seq,
-          shifted(call.ts, when === 'after' ? SOON_MS : -SOON_MS),
-        ],
-      );
-      return lines.map(recordOf);
-    },
-    wasUndone: () =>
-      index.value(
-        `SELECT 1 FROM call_rows CROSS JOIN routes USING (route)
-         WHERE undoing AND session = ? AND (ts, seq) > (?, ?) AND ts <= ? AND server_name = ? LIMIT 1`,
-        [call.session, call.ts, call.seq, shifted(call.ts, SOON_MS), server],
-      ) === 1,
+    callsAfter: (other) => following.get(other, () => nearest(other, 'after')),
+    callBefore: (other) => nearest(other, 'before')[0],
+    undoings: () =>
+      index
+        .column<string>(
+          `SELECT line FROM call_rows CROSS JOIN routes USING (route)
+           WHERE undoing AND session = ? AND (ts, seq) > (?, ?) AND ts <= ? AND server_name = ?
+           ORDER BY ts, seq LIMIT ${NEAREST_CALLS}`,
+          [call.session, call.ts, call.seq, shifted(call.ts, SOON_MS), server],
+        )
+        .map(recordOf),
   };
 }

@@ -1,10 +1,11 @@
 // Pairs each transcript call with the wire call that it became, so that the two count as one.
 import { rivalKey } from '../../collisions/predicate.ts';
+import { isFailure, isSuccess } from '../../record/call.ts';
 import { asArray } from '../../record/json.ts';
 import type { Connection } from '../connection.ts';
-import { EVER, shifted } from '../times.ts';
+import { shifted } from '../times.ts';
 import { type CallRow, type Context, recordOf } from './context.ts';
-import { mayBeSameClient, wrapperWasRunning } from './running.ts';
+import { hostsRunning, mayBeSameClient } from './running.ts';
 
 const SLACK_MS = 5000;
 // A call waits in the client while the user is asked, so the wire may be this much later.
@@ -12,18 +13,20 @@ const USUAL_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 3_600_000;
 const PAGE = 1000;
 
-function pair(index: Connection, a: Pick<CallRow, 'seq' | 'ts'>, b: Pick<CallRow, 'seq' | 'ts'>): void {
-  index.run('UPDATE call_rows SET partner = :a + :b - seq WHERE seq IN (:a, :b)', { a: a.seq, b: b.seq });
-  for (const { ts } of [a, b]) index.staleSince(ts);
+function pair(index: Connection, a: number, b: number): void {
+  index.run('UPDATE call_rows SET partner = :a + :b - seq WHERE seq IN (:a, :b)', { a, b });
 }
 
 function unpair(index: Connection, seq: number): void {
-  const freed = index.column<string>(
+  index.run(
     `UPDATE call_rows SET partner = NULL
-     WHERE partner NOT NULL AND seq IN (:seq, (SELECT partner FROM call_rows WHERE seq = :seq)) RETURNING ts`,
+     WHERE partner NOT NULL AND seq IN (:seq, (SELECT partner FROM call_rows WHERE seq = :seq))`,
     { seq },
   );
-  for (const ts of freed) index.staleSince(ts);
+}
+
+function analyseAgain(context: Context, seqs: (number | null | undefined)[]): void {
+  for (const seq of seqs) if (seq) context.index.staleSince(context.row(seq).ts);
 }
 
 /** The client's own id is proof, whatever the times say. */
@@ -42,15 +45,17 @@ function joinById(context: Context): void {
     if (context.route(a.route).store !== context.route(b.route).store || isProven(a) || isProven(b)) continue;
     unpair(index, a.seq);
     unpair(index, b.seq);
-    pair(index, a, b);
+    pair(index, a.seq, b.seq);
+    analyseAgain(context, [a.seq, b.seq, a.partner, b.partner]);
   }
   index.setMeta('joined through', index.value<number>('SELECT max(seq) FROM call_rows') ?? 0);
 }
 
-function* transcriptCalls(index: Connection, since: string): Generator<CallRow> {
+function* unpairedTranscriptCalls(index: Connection, since: string): Generator<CallRow> {
   for (let after = { ts: since, seq: 0 }; ; ) {
     const page = index.all<CallRow>(
-      `SELECT * FROM call_rows WHERE imported AND (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${PAGE}`,
+      `SELECT * FROM call_rows WHERE imported AND partner IS NULL AND (ts, seq) > (?, ?)
+       ORDER BY ts, seq LIMIT ${PAGE}`,
       [after.ts, after.seq],
     );
     yield* page;
@@ -63,10 +68,7 @@ const latestFor = (call: CallRow) =>
   shifted(call.ts, Math.min(call.duration_ms ?? USUAL_WAIT_MS, LONGEST_WAIT_MS) + SLACK_MS);
 
 const canJoin = (call: CallRow) =>
-  call.partner === null &&
-  call.args_hash !== null &&
-  call.outcome !== 'rejected' &&
-  !recordOf(call.line).ts_inferred;
+  call.args_hash !== null && call.outcome !== 'rejected' && !recordOf(call.line).ts_inferred;
 
 /** The unpaired calls on the other side that have this one's tool and arguments, in a span of time. */
 function* lookalikes(context: Context, call: CallRow, since: string, until: string): Generator<CallRow> {
@@ -89,25 +91,64 @@ function* lookalikes(context: Context, call: CallRow, since: string, until: stri
 const wireLookalikes = (context: Context, call: CallRow) =>
   lookalikes(context, call, shifted(call.ts, -SLACK_MS), latestFor(call));
 
-function matchOnItsServer(context: Context, call: CallRow): CallRow | undefined {
+function firstOnItsServer(context: Context, call: CallRow, wires: Iterable<CallRow>): CallRow | undefined {
   const servers = [context.route(call.route).server_name, ...asArray(recordOf(call.line).candidates)];
-  for (const wire of wireLookalikes(context, call))
-    if (servers.includes(context.route(wire.route).server_name)) return wire;
+  for (const wire of wires) if (servers.includes(context.route(wire.route).server_name)) return wire;
   return undefined;
 }
 
+/** Of like calls close together, each goes to the transcript's call during which it was made. */
+function matchWhileOpen(context: Context, call: CallRow): CallRow | undefined {
+  if (call.duration_ms === null) return undefined;
+  const closed = shifted(latestFor(call), -SLACK_MS);
+  return firstOnItsServer(context, call, lookalikes(context, call, call.ts, closed));
+}
+
+const matchNearby = (context: Context, call: CallRow) =>
+  firstOnItsServer(context, call, wireLookalikes(context, call));
+
 /** This join accuses the client, so it needs a unique pair and a wrapper that would have seen the call. */
 function matchElsewhere(context: Context, call: CallRow): CallRow | undefined {
+  const { index } = context;
   if (call.outcome === 'unanswered') return undefined;
   const [wire, second] = wireLookalikes(context, call);
-  if (!wire || second || !wrapperWasRunning(context.index, context.route(call.route), call.ts))
-    return undefined;
+  if (!wire || second || (isFailure(call.outcome) && isSuccess(wire.outcome))) return undefined;
+  // A client can only deliver to its own servers. Another window's like call is a coincidence.
+  const host = index.value<string>('SELECT host FROM presences WHERE session = ?', wire.session);
+  if (!hostsRunning(index, context.route(call.route), call.ts).includes(host ?? '')) return undefined;
   const claimants = [
     ...lookalikes(context, wire, shifted(wire.ts, -LONGEST_WAIT_MS), shifted(wire.ts, SLACK_MS)),
   ];
   return claimants.filter((other) => canJoin(other) && latestFor(other) >= wire.ts).length === 1
     ? wire
     : undefined;
+}
+
+/** Any pair without ids can be overturned by a later call, so they are all made afresh. */
+function joinByTime(context: Context, since: string): void {
+  const { index } = context;
+  const guessed = () =>
+    new Map(
+      index
+        .statement(
+          `SELECT c.seq, c.partner FROM call_rows c CROSS JOIN call_rows wire ON wire.seq = c.partner
+           WHERE c.imported AND c.ts >= ? AND (c.client_call_id = wire.client_call_id) IS NOT 1`,
+        )
+        .raw()
+        .all(since) as [number, number][],
+    );
+  const before = guessed();
+  for (const seq of before.keys()) unpair(index, seq);
+  for (const match of [matchWhileOpen, matchNearby, matchElsewhere]) {
+    for (const call of unpairedTranscriptCalls(index, since)) {
+      const wire = canJoin(call) ? match(context, call) : undefined;
+      if (wire) pair(index, call.seq, wire.seq);
+    }
+  }
+  const after = guessed();
+  for (const seq of new Set([...before.keys(), ...after.keys()])) {
+    if (before.get(seq) !== after.get(seq)) analyseAgain(context, [seq, before.get(seq), after.get(seq)]);
+  }
 }
 
 export function join(context: Context, staleSince: string): void {
@@ -120,18 +161,5 @@ export function join(context: Context, staleSince: string): void {
     'CREATE INDEX IF NOT EXISTS unpaired_by_args ON call_rows (args_hash, ts) WHERE partner IS NULL',
   );
   joinById(context);
-
-  const since = staleSince === EVER ? EVER : shifted(staleSince, -LONGEST_WAIT_MS);
-  // An accusation stands only while its pair is unique, which later calls can change.
-  for (const call of transcriptCalls(index, since)) {
-    const wire = call.partner === null ? undefined : context.row(call.partner);
-    const crossed = wire && context.route(wire.route).server_name !== context.route(call.route).server_name;
-    if (crossed && !(call.client_call_id && wire.client_call_id)) unpair(index, call.seq);
-  }
-  for (const match of [matchOnItsServer, matchElsewhere]) {
-    for (const call of transcriptCalls(index, since)) {
-      const wire = canJoin(call) ? match(context, call) : undefined;
-      if (wire) pair(index, call, wire);
-    }
-  }
+  joinByTime(context, shifted(staleSince, -LONGEST_WAIT_MS - 2 * SLACK_MS));
 }

@@ -13,21 +13,28 @@ const isSpecific = (client: string | null) =>
 export const mayBeSameClient = (a: string | null, b: string | null) =>
   a === b || !isSpecific(a) || !isSpecific(b);
 
-const isWithin = (folder: string | null, project: string | null) =>
-  !folder || !project || folder.startsWith(project);
+const withSlash = (path: string) => path.replaceAll('\\', '/').replace(/\/?$/, '/');
 
-/** Whether the server that a transcript addressed had a running wrapper, in that client and project. */
-export function wrapperWasRunning(index: Connection, addressed: Route, ts: string): boolean {
-  if (addressed.gap) return false;
+const isWithin = (folder: string | null, project: string | null) =>
+  !folder || !project || withSlash(folder).startsWith(withSlash(project));
+
+/** The hosts in which the server that a transcript addressed had a wrapper, for that client and project. */
+export function hostsRunning(index: Connection, addressed: Route, ts: string): string[] {
+  if (addressed.gap) return [];
   const running = index.all<Presence>(
-    `SELECT client_id, source_project FROM (
+    `SELECT host, client_id, source_project FROM (
        SELECT * FROM presences WHERE server_name = :server AND started <= :ts AND NOT imported AND store = :store
        ORDER BY started DESC LIMIT ${LATEST_SESSIONS})
      WHERE coalesce(ended, :ts) >= :ts`,
     { server: addressed.server_name, store: addressed.store, ts },
   );
-  return running.some(
-    ({ client_id, source_project }) =>
-      mayBeSameClient(client_id, addressed.client_id) && isWithin(addressed.project, source_project),
-  );
+  return running
+    .filter(
+      ({ client_id, source_project }) =>
+        mayBeSameClient(client_id, addressed.client_id) && isWithin(addressed.project, source_project),
+    )
+    .map(({ host }) => host);
 }
+
+export const wrapperWasRunning = (index: Connection, addressed: Route, ts: string) =>
+  hostsRunning(index, addressed, ts).length > 0;
