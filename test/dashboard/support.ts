@@ -43,10 +43,18 @@ export function logReferenceWeek(box) {
 
 /** Appends calls to a store's log. Each needs only its id. */
 export function logCalls(store, calls, folder = 'calls') {
-  const usual = { v: 1, ts: '2026-03-02T10:00:00.000Z', server_name: 'notes', tool_name: 'read', args_summary: {}, outcome: 'ok' };
+  const usual = {
+    v: 1,
+    ts: '2026-03-02T10:00:00.000Z',
+    server_name: 'notes',
+    tool_name: 'read',
+    args_summary: {},
+    outcome: 'ok',
+  };
   mkdirSync(join(store, folder), { recursive: true });
   for (const call of calls.map((given) => ({ ...usual, ...given })))
     appendFileSync(join(store, folder, `${call.ts.slice(0, 10)}.jsonl`), `${JSON.stringify(call)}\n`);
 }
 
-export const numbered = (length, more = (_n) => ({})) => Array.from({ length }, (_, n) => ({ id: `call-${n}`, ...more(n) }));
+export const numbered = (length, more = (_n) => ({})) =>
+  Array.from({ length }, (_, n) => ({ id: `call-${n}`, ...more(n) }));

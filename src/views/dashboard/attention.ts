@@ -1,7 +1,6 @@
-import type { AttentionItem, Overview } from '../../analysis/overview.ts';
-import { count } from '../../record/wording.ts';
+import type { AnomalyGroup, AttentionItem, Overview } from '../../analysis/overview.ts';
 import type { LinkTo, Query } from './address.ts';
-import { badge, card, firstOf, html, link, table } from './markup.ts';
+import { badge, card, firstOf, html, link } from './markup.ts';
 
 const MOST_SHOWN = 6;
 
@@ -39,10 +38,10 @@ export function attentionCard(overview: Overview, to: LinkTo) {
 }
 
 export function anomaliesCard({ anomalies }: Overview, to: LinkTo) {
-  const rows = anomalies.map(({ kind, server_name, tool_name, message, call_ids, count: times }) => {
+  const item = ({ kind, server_name, tool_name, message, call_ids }: AnomalyGroup) => {
     const query = { anomaly: kind, server: server_name, ...(tool_name && { tool: tool_name }) };
-    return [html`<code>${kind}</code>`, message, link(call_ids[0] && to('/calls', query), count(times))];
-  });
-  const draw = (part: typeof rows) => table(['Kind', 'What was seen', 'Count'], 2, part);
-  return rows.length > 0 && card('anomalies', 'Anomalies', firstOf('anomalies', rows, 10, draw));
+    return html`<li>${badge(kind, 'anomaly')}<div>${link(call_ids[0] && to('/calls', query), message)}</div></li>`;
+  };
+  const list = (groups: AnomalyGroup[]) => html`<ol class="findings wide">${groups.map(item)}</ol>`;
+  return anomalies.length > 0 && card('anomalies', 'Anomalies', firstOf('anomalies', anomalies, 10, list));
 }

@@ -11,19 +11,19 @@ const PROMPT_LENGTH = 2000;
 
 const paragraphs = (sentences: string[]) => sentences.map((text) => html`<p>${text}</p>`);
 
-function labelForms({ call: { rivals, evidence } }: Story, address: Address) {
+function labelForms({ call: { verdict, rivals, evidence } }: Story, address: Address) {
   const form = (label: string, content: Content) =>
     html`<form method="post" action="${address.bare('/label', address.query)}"><input type="hidden" name="label" value="${label}">${content}</form>`;
   const meantFor = (rival: string) =>
     html`<button name="meant" value="${rival}">Wrong: meant for ${rival}</button>`;
   return html`<h3>Did it go to the right server?</h3>
     <div class="labels">
-      ${form('right', html`<button>Right server</button>`)}
+      ${verdict !== 'uncontested' && form('right', html`<button>Right server</button>`)}
       ${rivals.length > 0 && form('wrong', rivals.map(meantFor))}
       ${evidence.some(({ kind }) => kind === 'label') && form('none', html`<button>Take the label back</button>`)}
     </div>
     <div class="labels">
-      ${form('wrong', html`<input name="meant" aria-label="The server that it was meant for" placeholder="Another server (optional)"><button>Wrong</button>`)}
+      ${form('wrong', html`<input name="meant" aria-label="The server that it was meant for" placeholder="Meant for (optional)"><button>Wrong</button>`)}
     </div>`;
 }
 

@@ -1,0 +1,170 @@
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { logCalls, numbered, start } from '../dashboard/support.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { until, wrappedMock } from '../support/wrapper.ts';
+
+const plain = (value) => value.arrayValue?.values.map(plain) ?? Object.values(value)[0];
+
+/** An OTLP receiver. `answer` gets the number of the request, and may return [status, headers, body]. */
+async function collector(answer = (_n) => undefined) {
+  const [spans, requests] = [[], []];
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    requests.push({ url: request.url, headers: request.headers, at: performance.now() });
+    const [status, headers, reply = {}] = answer(requests.length) ?? [200];
+    for (const span of status === 200 ? body.resourceSpans[0].scopeSpans[0].spans : [])
+      spans.push({
+        ...span,
+        attributes: Object.fromEntries(span.attributes.map(({ key, value }) => [key, plain(value)])),
+      });
+    response.writeHead(status, headers).end(JSON.stringify(reply));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const ids = () => spans.map(({ attributes }) => attributes['mcp_attrib.call.id']);
+  return { url: `http://127.0.0.1:${server.address().port}`, spans, requests, ids };
+}
+
+const exportTo = (box, { url }, flags = [], env = {}) =>
+  start(box, ['export', '--otlp', url, ...flags], env).ended;
+const idsOf = (calls) => calls.map(({ id }) => id);
+
+test('a wrapped call becomes a span under the MCP conventions, in the trace of its caller', async () => {
+  const [box, otlp] = [sandbox(), await collector()];
+  const [traceId, parentSpanId] = ['4bf92f3577b34da6a3ce929d0e0e4736', '00f067aa0ba902b7'];
+  const wrappers = [
+    await wrappedMock(box, 'github', ['create_issue']),
+    await wrappedMock(box, 'linear', ['create_issue']),
+  ];
+  await wrappers[1].call('create_issue', { title: 'x' }, { traceparent: `00-${traceId}-${parentSpanId}-01` });
+  await Promise.all(wrappers.map((wrapper) => wrapper.close()));
+  const [call] = box.calls();
+  box.run(['label', call.id, 'wrong']);
+
+  const { status } = await exportTo(box, otlp, [], {
+    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20abc',
+  });
+  expect(status).toBe(0);
+  expect(otlp.requests).toMatchObject([{ url: '/v1/traces', headers: { authorization: 'Bearer abc' } }]);
+  const attributes = {
+    'mcp.method.name': 'tools/call',
+    'gen_ai.tool.name': 'create_issue',
+    'gen_ai.operation.name': 'execute_tool',
+    'jsonrpc.request.id': call.request_id,
+    'mcp.protocol.version': '2025-06-18',
+    'network.transport': 'pipe',
+    'mcp_attrib.server.name': 'linear',
+    'mcp_attrib.verdict': 'wrong',
+    'mcp_attrib.meant_server': 'github',
+    'mcp_attrib.evidence': ['label'],
+  };
+  expect(otlp.spans).toMatchObject([
+    { name: 'tools/call create_issue', kind: 3, traceId, parentSpanId, attributes },
+  ]);
+  const [began, ended] = [otlp.spans[0].startTimeUnixNano, otlp.spans[0].endTimeUnixNano].map(BigInt);
+  expect([Number(began / 1_000_000n), Number(ended - began) / 1e6]).toEqual([
+    Date.parse(call.ts),
+    call.duration_ms,
+  ]);
+});
+
+test('arguments and error text are sent only with --with-args, and a call keeps its ids when resent', async () => {
+  const [box, otlp] = [sandbox(), await collector()];
+  const secrets = {
+    args_summary: { title: 'layoffs' },
+    error_head: 'no board layoffs',
+    mismatch: { key: 'a', asked: 'layoffs', got: 'b' },
+  };
+  logCalls(box.store, [
+    { id: 'a', outcome: 'error', error_code: -32602, ...secrets },
+    { id: 'b', outcome: 'soft_error', traceparent: `00-${'0'.repeat(32)}-${'0'.repeat(16)}-01` },
+  ]);
+  await exportTo(box, otlp);
+  expect(JSON.stringify(otlp.spans)).not.toContain('layoffs');
+  expect(otlp.spans.map(({ status, attributes }) => [status.code, attributes['error.type']])).toEqual([
+    [2, '-32602'],
+    [2, 'tool_error'],
+  ]);
+  expect(otlp.spans[1].traceId).not.toMatch(/^0+$/);
+
+  await exportTo(box, otlp, ['--resend', '--with-args']);
+  expect(otlp.spans[2]).toMatchObject({
+    spanId: otlp.spans[0].spanId,
+    traceId: otlp.spans[0].traceId,
+    status: { message: 'no board layoffs' },
+    attributes: { 'gen_ai.tool.call.arguments': '{"title":"layoffs"}' },
+  });
+});
+
+test('a refusal, a rebuilt index, a late old call and a wider filter lose and repeat nothing', async () => {
+  const [box, otlp] = [sandbox(), await collector((n) => (n === 2 ? [401] : undefined))];
+  const calls = [...numbered(1200), { id: 'other', server_name: 'mail' }];
+  logCalls(box.store, calls);
+  const refused = await exportTo(box, otlp, ['--server', 'notes']);
+  expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining('OTEL_EXPORTER_OTLP_HEADERS') });
+  expect(otlp.requests.length).toBe(2);
+
+  await exportTo(box, otlp, ['--server', 'notes']);
+  expect(otlp.spans.length).toBe(1200);
+  await exportTo(box, otlp);
+  rmSync(join(box.store, 'attrib.db'));
+  logCalls(box.store, [{ id: 'old', ts: '2026-01-01T00:00:00.000Z' }]);
+  await exportTo(box, otlp);
+  expect(otlp.ids()).toEqual([...idsOf(calls), 'old']);
+
+  const second = await collector();
+  expect(JSON.parse((await exportTo(box, second, ['--json'])).stdout).sent).toBe(1202);
+});
+
+test('a call in a transcript and on the wire is one span, and waits while it may be running', async () => {
+  const [box, otlp] = [sandbox(), await collector()];
+  const running = { id: 'running', ts: new Date().toISOString(), outcome: 'unanswered' };
+  logCalls(box.store, [running, { id: 'told', ts: running.ts, client_call_id: 'toolu_1' }], 'imported');
+  expect((await exportTo(box, otlp)).stdout).toContain('Left for later');
+  logCalls(box.store, [{ id: 'seen', ts: running.ts, client_call_id: 'toolu_1' }]);
+  logCalls(box.store, [{ ...running, outcome: 'ok' }], 'imported');
+  await exportTo(box, otlp);
+  expect(otlp.ids()).toEqual(['told', 'running']);
+  expect(otlp.spans[1].attributes['mcp_attrib.outcome']).toBe('ok');
+});
+
+test('a busy collector is retried after its Retry-After, and a partial success is told but not retried', async () => {
+  const partialSuccess = { rejectedSpans: 1, errorMessage: 'too old' };
+  const [box, otlp] = [
+    sandbox(),
+    await collector((n) => (n === 1 ? [429, { 'retry-after': '2' }] : [200, {}, { partialSuccess }])),
+  ];
+  logCalls(box.store, numbered(2));
+  expect(await exportTo(box, otlp)).toMatchObject({ status: 0, stderr: expect.stringContaining('too old') });
+  expect(otlp.requests.length).toBe(2);
+  expect(otlp.requests[1].at - otlp.requests[0].at).toBeGreaterThan(1900);
+});
+
+test('--follow outlasts an outage, sends new calls, and keeps a second export out', async () => {
+  const [box, otlp] = [sandbox(), await collector((n) => (n === 1 ? [503] : undefined))];
+  logCalls(box.store, numbered(1));
+  const url = `${otlp.url}/v1/traces?key=hush`;
+  const { output } = start(box, ['export', '--otlp', url, '--follow'], { OTEL_EXPORTER_OTLP_TIMEOUT: '700' });
+  await until(() => output.stderr.includes('Trying again'));
+  expect(await exportTo(box, { url })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Another export'),
+  });
+  await until(() => otlp.spans.length > 0);
+  logCalls(box.store, [{ id: 'new' }]);
+  await until(() => otlp.ids().includes('new'));
+  expect([...new Set(otlp.ids())]).toEqual(['call-0', 'new']);
+  expect(output.stdout + output.stderr).not.toContain('hush');
+});
+
+test('a URL without a scheme is refused with an example', () => {
+  expect(sandbox().run(['export', '--otlp', 'localhost:4318'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('such as http://localhost:4318'),
+  });
+});
