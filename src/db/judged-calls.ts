@@ -4,7 +4,7 @@ import { recordOf } from './analyse/context.ts';
 import type { Connection } from './connection.ts';
 import { type Filters, MATCHES_ROUTE, parametersOf } from './filters.ts';
 import { IS_SHOWN, ORIGIN } from './schema.ts';
-import { EVER, NEVER } from './times.ts';
+import { EVER, justAfter, NEVER } from './times.ts';
 
 /** What the index adds to a record. */
 export interface Judged {
@@ -110,8 +110,7 @@ export function callsBefore(
   { ts, seq }: Position = { ts: NEVER, seq: 0 },
   limit = PAGE,
 ) {
-  // `until` is exclusive, and this sorts just after `ts`.
-  const until = (selection.until ?? NEVER) <= ts ? selection.until : `${ts}+`;
+  const until = (selection.until ?? NEVER) <= ts ? selection.until : justAfter(ts);
   const tail = 'AND (c.ts < :ts OR c.seq < :seq) ORDER BY c.ts DESC, c.seq DESC LIMIT :limit';
   return select(index, selection, tail, { until, ts, seq, limit });
 }

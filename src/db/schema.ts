@@ -84,7 +84,7 @@ export const ORIGIN = "CASE WHEN c.imported THEN 'transcript' WHEN c.partner THE
 export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
 
 const FIELDS_OF_THE_LINE = `v args_summary exposed_name conversation_id traceparent request_id catalog_hash masked
-  cut error_code error_head mismatch rules format ts_inferred candidates unattributable unknown_server prompt`;
+  cut media_bytes error_code error_head mismatch rules format ts_inferred candidates unattributable unknown_server prompt`;
 
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 const VIEWS = `

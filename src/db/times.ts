@@ -16,3 +16,6 @@ export function canonicalTime(ts: unknown): string | undefined {
 
 export const shifted = (ts: string, ms: number) =>
   ts === EVER ? ts : new Date(Date.parse(ts) + ms).toISOString();
+
+/** Sorts after `ts` and before any later time, which turns an inclusive end into an exclusive one. */
+export const justAfter = (ts: string) => `${ts}+`;

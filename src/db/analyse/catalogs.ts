@@ -3,6 +3,7 @@ import { loadCatalog } from '../../log/catalogs.ts';
 import type { Tool } from '../../record/catalog.ts';
 import { isObject, type JsonObject } from '../../record/json.ts';
 import type { Presence } from '../ingest/sessions.ts';
+import { shortKey } from '../short-key.ts';
 import { Cache } from './cache.ts';
 
 export type Listing = Pick<Presence, 'store' | 'server_name' | 'project'> &
@@ -26,7 +27,7 @@ export class Catalogs {
     complete,
   }: Listing): Listed {
     // One key in two configs may be two servers.
-    const identity = `${store} ${source ?? project} ${server_name}`;
+    const identity = shortKey(store, source ?? project, server_name);
     return this.servers.get(
       `${identity} ${prefix} ${server_info} ${catalog_hash} ${hidden} ${complete}`,
       () => {

@@ -27,7 +27,6 @@ export interface CallRow {
 type Located = Pick<CallRow, 'seq' | 'ts' | 'route' | 'session' | 'partner'>;
 
 export interface Placed extends Contest {
-  hasPeers: boolean;
   /** The transcript's record of a wire call. */
   partner?: CallRow;
   addressed?: string;
@@ -76,7 +75,15 @@ export class Context {
   /** A call's rivals: those of its host and its conversation, and any that the user or the model named. */
   place(call: Located): Placed {
     const route = this.route(call.route);
-    const placed: Placed = this.roster.contestOf(route, call.session, call.ts);
+    const contest = this.roster.contestOf(route, call.session, call.ts);
+    const label = this.labels.get(call.seq) ?? this.labels.get(call.partner ?? 0);
+    const rules = route.gap ? [] : this.rules(route);
+    const mayBreakRule = rules.some(
+      ({ server, tool }) => server !== route.server_name && !tool.includes('*'),
+    );
+    if (call.partner === null && !label && !mayBreakRule) return contest;
+
+    const placed: Placed = { ...contest, rivals: [...contest.rivals], label };
     const add = (rival: Rival) => {
       if (rival.name !== route.server_name && !placed.rivals.some(({ name }) => name === rival.name))
         placed.rivals.push(rival);
@@ -96,10 +103,8 @@ export class Context {
       placed.addressed = elsewhere ? addressed.server_name : undefined;
       addNamed(placed.addressed);
     }
-    placed.label = this.labels.get(call.seq) ?? this.labels.get(call.partner ?? 0);
-    addNamed(placed.label?.meant);
-    const rules = route.gap ? [] : this.rules(route);
-    if (rules.some(({ server, tool }) => server !== route.server_name && !tool.includes('*'))) {
+    addNamed(label?.meant);
+    if (mayBreakRule) {
       const servers = [route.server_name, ...placed.rivals.map(({ name }) => name)];
       addNamed(ruleFor(recordOf(this.row(call.seq).line), rules, servers)?.server);
     }

@@ -19,6 +19,7 @@ const amount = (value: unknown) =>
   typeof value === 'number' && value >= 0 && value < 2 ** 53 ? value : null;
 
 export function callSink(index: Connection, routes: Routes, store: string, imported: boolean): Sink {
+  const insert = index.statement(INSERT);
   let earliest = NEVER;
   return (record, line) => {
     if (!isCallRecord(record)) return false;
@@ -46,14 +47,14 @@ export function callSink(index: Connection, routes: Routes, store: string, impor
       text(record.args_hash),
       text(record.result_hash),
       text(record.client_call_id),
-      resources.length > 0 ? JSON.stringify(resources) : null,
+      resources.length > 0 ? resources.join('\n') : null,
       Number(Boolean(record.mismatch || record.unknown_server)),
       Number(isUndoing(record)),
       line,
       record.id,
     ];
 
-    if (index.run(INSERT, row).changes === 0) {
+    if (insert.run(...row).changes === 0) {
       // The last line per id wins. A call that two stores hold stays with the first.
       const earlier = index.get<{ seq: number; ts: string }>(
         'SELECT seq, ts FROM call_rows JOIN routes USING (route) WHERE id = ? AND store = ? AND line != ?',

@@ -18,23 +18,37 @@ export const text = (value: unknown) => (typeof value === 'string' ? value : nul
 
 export const clientIdOf = (client: string | null) => findClient(client ?? undefined)?.id ?? client;
 
+const isSame = (a: Omit<Route, 'route'>, b: Omit<Route, 'route'>) =>
+  a.project === b.project &&
+  a.client === b.client &&
+  a.client_id === b.client_id &&
+  a.gap === b.gap &&
+  a.store === b.store;
+
 export class Routes {
+  /** The route that each server's tool had last, which the next call nearly always has too. */
+  private readonly latest = new Map<string, Map<string, Route>>();
   private readonly known = new Map<string, number>();
 
   constructor(private readonly index: Connection) {}
 
   idOf(route: Omit<Route, 'route'>): number {
-    const { store, server_name, tool_name, client, client_id, project, gap } = route;
-    const key = `${tool_name}\n${server_name}\n${client}\n${client_id}\n${project}\n${gap}\n${store}`;
-    let id = this.known.get(key);
-    if (id === undefined) {
-      id = this.index.value<number>(
-        `INSERT INTO routes VALUES (NULL, :key, :store, :server_name, :tool_name, :client, :client_id, :project, :gap)
-         ON CONFLICT DO UPDATE SET key = key RETURNING route`,
-        { ...route, key, client_id: client_id ?? clientIdOf(client) },
-      ) as number;
-      this.known.set(key, id);
-    }
+    const ofServer = this.latest.get(route.server_name) ?? new Map<string, Route>();
+    const latest = ofServer.get(route.tool_name);
+    if (latest && isSame(latest, route)) return latest.route;
+
+    const key = Object.values(route).join('\0');
+    const id = this.known.get(key) ?? this.insert(key, route);
+    this.known.set(key, id);
+    this.latest.set(route.server_name, ofServer.set(route.tool_name, { ...route, route: id }));
     return id;
+  }
+
+  private insert(key: string, route: Omit<Route, 'route'>): number {
+    return this.index.value(
+      `INSERT INTO routes VALUES (NULL, :key, :store, :server_name, :tool_name, :client, :client_id, :project, :gap)
+       ON CONFLICT DO UPDATE SET key = key RETURNING route`,
+      { ...route, key, client_id: route.client_id ?? clientIdOf(route.client) },
+    ) as number;
   }
 }

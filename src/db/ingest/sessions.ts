@@ -5,11 +5,15 @@ import { estimateTokens } from '../../record/catalog.ts';
 import type { JsonObject } from '../../record/json.ts';
 import type { Session } from '../../record/session.ts';
 import type { Connection } from '../connection.ts';
+import { shortKey } from '../short-key.ts';
 import { canonicalTime } from '../times.ts';
 import type { Sink } from './files.ts';
 import { clientIdOf, type Routes, text } from './routes.ts';
 
 export type Presence = NonNullable<ReturnType<typeof toPresence>>;
+
+/** The store is part of it, so there are no rivals across stores. */
+export const hostKey = (store: string, host: string | null) => shortKey(store, host);
 
 function toPresence(fact: JsonObject, store: string) {
   const imported = fact.event === 'offer';
@@ -21,8 +25,7 @@ function toPresence(fact: JsonObject, store: string) {
     server_name,
     store,
     imported: Number(imported),
-    // No rivals across stores.
-    host: `${store} ${imported ? session : (text(fact.host) ?? session)}`,
+    host: hostKey(store, imported ? session : (text(fact.host) ?? session)),
     host_uncertain: Number(fact.host_uncertain === true),
     client: text(fact.announced_client) ?? text(fact.client),
     client_id: clientIdOf(text(fact.client)),
@@ -77,7 +80,7 @@ function saveListing(
   remembered: boolean,
 ): string | undefined {
   const { store, source, project, server_name, session, catalog_hash, imported } = presence;
-  const entry = imported || remembered ? null : JSON.stringify([store, source, project, server_name]);
+  const entry = imported || remembered ? null : shortKey(store, source, project, server_name);
   const before = index.value<string>(
     'SELECT catalog_hash FROM listings WHERE entry = ? AND ts <= ? ORDER BY ts DESC, rowid DESC LIMIT 1',
     [entry, ts],

@@ -4,7 +4,7 @@ import { arePeers } from '../../collisions/peers.ts';
 import { collisionsAmong } from '../../collisions/predicate.ts';
 import { isWriteTool } from '../../collisions/writes.ts';
 import { Catalogs } from '../analyse/catalogs.ts';
-import { placeOf } from '../analyse/roster.ts';
+import { placeOf } from '../analyse/line-up.ts';
 import type { Connection } from '../connection.ts';
 import { type Filters, parametersOf, WAS_CONNECTED } from '../filters.ts';
 import type { Presence } from '../ingest/sessions.ts';

@@ -1,21 +1,11 @@
 import type { Overview, Pair, Rate } from '../../analysis/overview.ts';
 import { sumRates } from '../../analysis/rate.ts';
-import { estimateRate } from '../../analysis/statistics.ts';
 import type { Connection } from '../connection.ts';
-import { type Filters, MATCHES_FILTERS, parametersOf } from '../filters.ts';
+import type { Filters } from '../filters.ts';
+import { reviewEstimate } from '../labelling.ts';
 import { runQuery } from '../named-queries.ts';
 
 type TwinWrites = Overview['twin_writes'][number];
-
-function reviewEstimate(index: Connection, filters: Filters) {
-  const answers = index.column<string>(
-    `SELECT label FROM (SELECT id AS reviewed, label FROM labels WHERE via = 'review' AND label IN ('right', 'wrong'))
-     CROSS JOIN call_rows ON id = reviewed CROSS JOIN routes USING (route)
-     WHERE ${MATCHES_FILTERS} AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq IN (call_rows.seq, partner))`,
-    parametersOf(filters),
-  );
-  return estimateRate(answers.filter((label) => label === 'wrong').length, answers.length);
-}
 
 export function wrongServerOf(
   index: Connection,
