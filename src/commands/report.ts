@@ -1,10 +1,12 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { ANOMALY_KINDS } from '../analysis/anomalies/index.ts';
 import type { Overview } from '../analysis/overview.ts';
+import { runQuery } from '../db/named-queries.ts';
 import { overviewOf } from '../db/overview/overview.ts';
 import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { UserError } from '../user-error.ts';
+import type { ContestedName } from '../views/dashboard/routing.ts';
 import { toMarkdown, toTerminal } from '../views/document.ts';
 import { reportBlocks } from '../views/report.ts';
 import { warn } from '../views/terminal.ts';
@@ -38,10 +40,11 @@ async function report(options: Options): Promise<void> {
   const stores = resolveStores(options.store);
   const filters = filtersOf(options);
   const withValues = options.withArgs || options.json || options.format === 'table';
-  const { overview, anyCalls } = await readIndex(
+  const { overview, contested, anyCalls } = await readIndex(
     stores,
     (index) => ({
       overview: overviewOf(index, stores, filters, withValues),
+      contested: options.format === 'html' ? runQuery<ContestedName>(index, 'contested-names', filters) : [],
       anyCalls: index.value('SELECT 1 FROM call_rows LIMIT 1') === 1,
     }),
     filters,
@@ -50,7 +53,8 @@ async function report(options: Options): Promise<void> {
   if (found.length > 0) process.exitCode = 1;
 
   if (options.json) await print(`${JSON.stringify(overview, null, 2)}\n`);
-  else if (options.format === 'html') await print((await import('../views/html-report.ts')).toHtml(overview));
+  else if (options.format === 'html')
+    await print((await import('../views/html-report.ts')).toHtml(overview, contested, filters));
   else
     await print(
       `${(options.format === 'markdown' ? toMarkdown : toTerminal)(reportBlocks(overview, anyCalls))}\n`,

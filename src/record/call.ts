@@ -42,7 +42,9 @@ export interface CallRecord {
   id: string;
 
   duration_ms?: number;
+  /** The size of what the model reads. Images, audio and other base64 count in `media_bytes` instead. */
   result_bytes?: number;
+  media_bytes?: number;
   /** The name that the client announced or, failing that, its profile's id. */
   client?: string;
   /** The profile's id, such as `claude-desktop`, where that is known and is not `client`. */

@@ -12,8 +12,10 @@ const ERROR_HEAD_LENGTH = 200;
 /** A result, whether it came over the wire or from a transcript. */
 export interface Result {
   text: string;
-  /** Content that is not text, such as images, spelt out only to be measured and hashed. */
+  /** Blocks that are not text, spelt out only to be measured and hashed. */
   other?: string;
+  /** The base64 of images and the like, which a model does not read as tokens. */
+  media?: string;
   /** The server or the client marked it as an error. */
   flagged: boolean;
   code?: number;
@@ -21,7 +23,7 @@ export interface Result {
 
 export type ResultFields = Pick<
   CallRecord,
-  'outcome' | 'result_bytes' | 'result_hash' | 'error_code' | 'error_head' | 'mismatch'
+  'outcome' | 'result_bytes' | 'media_bytes' | 'result_hash' | 'error_code' | 'error_head' | 'mismatch'
 >;
 
 /** Reads the `result` of a `tools/call`. */
@@ -29,15 +31,18 @@ export function toolResult(result: Json | undefined): Result {
   const { content, structuredContent, toolResult: firstRevision, isError } = asObject(result);
   const texts: string[] = [];
   let other = '';
+  let media = '';
   for (const block of typeof content === 'string' ? [{ text: content }] : asArray(content)) {
     const text = asString(asObject(block).text);
-    if (text === undefined) other += spell(block);
-    else texts.push(text);
+    const encoded = asString(asObject(block).data ?? asObject(asObject(block).resource).blob);
+    if (text !== undefined) texts.push(text);
+    else if (encoded !== undefined) media += encoded;
+    else other += spell(block);
   }
   // Structured content normally repeats the text, so it counts only where there is none.
   const structured = structuredContent ?? firstRevision;
   const text = texts.join('\n') || (structured === undefined ? '' : spell(structured));
-  return { text, other, flagged: isError === true };
+  return { text, other, media, flagged: isError === true };
 }
 
 /** Reads the `error` of a JSON-RPC response. */
@@ -57,12 +62,13 @@ function spell(value: Json): string {
 
 /** All that is kept of a result: its size, a keyed hash and, of a failure, a masked head. */
 export function describeResult(result: Result, args: DescribedArgs, privacy: Privacy): ResultFields {
-  const { text, other = '', flagged, code } = result;
+  const { text, other = '', media = '', flagged, code } = result;
   const read = flagged ? 'error' : outcomeOfText(text);
   const fields: ResultFields = {
-    outcome: read === 'empty' && other ? 'ok' : read,
-    result_bytes: Buffer.byteLength(text) + other.length,
-    result_hash: privacy.hash(text + other),
+    outcome: read === 'empty' && (other || media) ? 'ok' : read,
+    result_bytes: Buffer.byteLength(text) + Buffer.byteLength(other),
+    media_bytes: media.length || undefined,
+    result_hash: privacy.hash(text + other + media),
     error_code: code,
   };
   // Errors quote arguments, so a user who keeps no values keeps no error text either.

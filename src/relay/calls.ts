@@ -68,6 +68,7 @@ export class Calls {
       masked: args.fields.masked,
       cut: args.fields.cut,
       rules,
+      media_bytes: undefined,
       error_code: undefined,
     };
     const call = { record, args, startedAt: performance.now() };

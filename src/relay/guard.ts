@@ -11,7 +11,11 @@ const LIST_WAIT_MS = 5000;
 const PREFIX_WAIT_MS = 500;
 const POLL_MS = 20;
 const NAMES_SHOWN = 5;
-const FIX = 'run `mcp-attrib install --prefix auto` and restart the client';
+
+const fixFor = ({ transport }: Session) =>
+  transport === 'library'
+    ? 'give each a `prefix` in attribute()'
+    : 'run `mcp-attrib install --prefix auto` and restart the client';
 
 const serversIn = (collisions: Collision[]) =>
   [...new Set(collisions.flatMap(({ claims }) => claims.map(({ server }) => server.name)))].join(' and ');
@@ -64,7 +68,7 @@ export class Guard {
       ? ''
       : ' (this client is unknown, so bare names are assumed)';
     this.warn(
-      `collision: ${serversIn(fresh)} share ${names}, so calls may reach the wrong one${assumed}. To fix it, ${FIX}.`,
+      `collision: ${serversIn(fresh)} share ${names}, so calls may reach the wrong one${assumed}. To fix it, ${fixFor(this.self)}.`,
     );
   }
 
@@ -91,7 +95,7 @@ export class Guard {
     }
     const collisions = this.collisionsOf(tool);
     if (collisions.length === 0) return undefined;
-    return `${stopped} ${serversIn(collisions)} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${FIX}.`;
+    return `${stopped} ${serversIn(collisions)} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${fixFor(this.self)}.`;
   }
 
   private collisionsOf(tool: string): Collision[] {

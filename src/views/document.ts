@@ -12,7 +12,10 @@ const withBreaks = (blocks: Block[], render: (block: Block) => string, tight: bo
   blocks
     .map((block, at) => {
       const previous = blocks[at - 1];
-      const follows = previous && tight && ('heading' in previous || ('text' in previous && 'text' in block));
+      const follows =
+        previous &&
+        tight &&
+        ('heading' in previous ? !('heading' in block) : 'text' in previous && 'text' in block);
       return (previous ? (follows ? '\n' : '\n\n') : '') + render(block);
     })
     .join('');

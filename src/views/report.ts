@@ -88,19 +88,16 @@ function collisions({ collision_hits, known_collisions }: Overview): Block[] {
     const missed = servers.filter(([, calls]) => calls === 0).map(([name]) => name);
     return [tool_name, kind(is_write), reached.join(', '), missed.join(', '), count(hits)];
   });
-  const waiting = known_collisions.map(({ tool_name, is_write, servers }) => [
-    tool_name,
-    kind(is_write),
-    '(no call yet)',
-    servers.join(', '),
-    '0',
-  ]);
-  return grid(
-    ['Tool', 'Kind', 'Got the calls', 'Never did', 'Hits'],
-    4,
-    [...hit, ...waiting],
-    'collision-hits',
-  );
+  const waiting = new Map<string, string[]>();
+  for (const { tool_name, servers } of known_collisions) {
+    waiting.set(listOf(servers), [...(waiting.get(listOf(servers)) ?? []), tool_name]);
+  }
+  return [
+    ...grid(['Tool', 'Kind', 'Got the calls', 'Never did', 'Hits'], 4, hit, 'collision-hits'),
+    ...list(
+      [...waiting].map(([servers, tools]) => ({ text: `No call yet, on ${servers}: ${listOf(tools)}.` })),
+    ),
+  ];
 }
 
 function usage({ servers, tools, stores }: Overview): Block[] {
