@@ -1,0 +1,27 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { replayWeek, writeConfig } from '../reference-week/week.mjs';
+import { lastParagraph, say, sections } from './stage.mjs';
+
+export async function referenceWeek({ cwd, env, run, quietly }) {
+  const config = join(cwd, 'mcp.json');
+  writeConfig(config);
+  run('install --config mcp.json --client flat --yes', { pick: lastParagraph });
+  say('50 calls to 87 tools, three of which share a name. 11 calls go astray, and none raises an error.');
+  const transcript = await replayWeek(config, { env, cwd });
+  run('report', { pick: sections('Needs attention', 'Wrong-server rate', 'Collisions', 'Anomalies') });
+
+  say('The wire alone cannot tell that the issue was misfiled.');
+  run('calls --tool create_issue');
+  const { id } = JSON.parse(quietly('calls --tool create_issue --json').stdout);
+  say('The transcript knows what the user asked for.');
+  writeFileSync(join(cwd, 'transcript.json'), JSON.stringify(transcript));
+  run('import transcript.json');
+  run(`explain ${id}`);
+  run(`label ${id} wrong --meant github`);
+
+  say('The cure, and the same week again.');
+  run('install --config mcp.json --client flat --prefix all --yes', { pick: lastParagraph });
+  await replayWeek(config, { env, cwd });
+  run('report', { pick: sections('Wrong-server rate', 'Before and after') });
+}

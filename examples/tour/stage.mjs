@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+const root = resolve(import.meta.dirname, '../..');
+const cli = join(root, 'dist/cli.cjs');
+
+/** A config entry for one of the reference servers. */
+export const realServer = (name, args = [], env = undefined) => ({
+  command: process.execPath,
+  args: [join(root, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args],
+  env,
+});
+
+export const say = (text) => console.log(`\n# ${text}`);
+
+export async function inScratchHome(title, act) {
+  const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'mcp-attrib-')));
+  // Nothing else is inherited, so no command can find a real client's files.
+  const env = {
+    PATH: process.env.PATH,
+    HOME: cwd,
+    USERPROFILE: cwd,
+    TZ: process.env.TZ,
+    SystemRoot: process.env.SystemRoot,
+  };
+  const quietly = (line) =>
+    spawnSync(process.execPath, [cli, ...line.split(' ')], { cwd, env, encoding: 'utf8' });
+
+  /** Runs the command as a user would, shows the part of its output that `pick` picks, and checks its exit code. */
+  function run(line, { exit = 0, pick = (text) => text } = {}) {
+    const { status, stdout, stderr } = quietly(line);
+    console.log(
+      `\n$ mcp-attrib ${line}\n${pick(stdout + stderr).trimEnd()}${status ? `\n(exit ${status})` : ''}`,
+    );
+    if (status !== exit) throw new Error(`mcp-attrib ${line} exited ${status}, not ${exit}`);
+  }
+
+  console.log(`\n${'='.repeat(80)}\n${title}\n${'='.repeat(80)}`);
+  try {
+    await act({ cwd, env, run, quietly });
+  } finally {
+    rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** The report's first line and the sections whose headings start like these. */
+export const sections =
+  (...headings) =>
+  (report) => {
+    const parts = report.split(
+      /\n+(?=(?:Needs attention|Wrong-server rate|Before and after.*|Collisions|Writes to twins|Anomalies|By \w+|Connected but never used|Coverage)\n)/,
+    );
+    return parts
+      .filter((part, at) => at === 0 || headings.some((heading) => part.startsWith(heading)))
+      .join('\n\n');
+  };
+
+export const lastParagraph = (text) => `…\n${text.trimEnd().split('\n\n').at(-1)}`;
