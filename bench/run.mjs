@@ -1,0 +1,22 @@
+// What `npm run bench` runs. Usage: run.mjs [NAME…] [--quick]
+import { spawnSync } from 'node:child_process';
+import { cpus, totalmem } from 'node:os';
+import { join } from 'node:path';
+
+const words = process.argv.slice(2);
+const flags = words.filter((word) => word.startsWith('--'));
+const named = words.filter((word) => !word.startsWith('--'));
+
+console.log(
+  `Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
+);
+// `accuracy` and `clickhouse` run only when named.
+for (const name of named.length > 0
+  ? named
+  : ['relay', 'remote', 'scan', 'import', 'masking', 'report', 'dashboard']) {
+  console.log(`\n## ${name}\n`);
+  const { status } = spawnSync(process.execPath, [join(import.meta.dirname, `${name}.mjs`), ...flags], {
+    stdio: 'inherit',
+  });
+  if (status !== 0) process.exitCode = 1;
+}
