@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { Plan } from '../configs/changes/plan.ts';
 import { checkReplaceable } from '../configs/changes/write.ts';
+import { plural } from '../record/wording.ts';
 import { UserError } from '../user-error.ts';
 import { renderPlan } from '../views/config-changes.ts';
 import { confirm } from '../views/confirm.ts';
-import { plural } from '../views/terminal.ts';
 
 export interface ConsentOptions {
   dryRun?: boolean;

@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { saveBackup } from '../configs/changes/backups.ts';
 import { type InstallOptions, planInstall, wrappable } from '../configs/changes/install.ts';
 import type { FileChange } from '../configs/changes/plan.ts';
+import { planPrefixes } from '../configs/changes/prefixing.ts';
 import { contentOf, replaceConfig } from '../configs/changes/write.ts';
 import { commandFor } from '../configs/selection.ts';
 import { setupsOf } from '../configs/setups.ts';
@@ -36,14 +37,10 @@ async function install(options: InstallOptions & ConsentOptions & ListingOptions
   const setups = setupsOf({ ...selection, servers: unskipped }).filter(({ servers }) =>
     servers.some((server) => sorted.targets.includes(server)),
   );
-  // A faulty `tool_prefix` is fatal before any server is started.
-  let plan = planInstall(
-    selection,
-    { ...options, prefix: needsTools ? undefined : options.prefix },
-    sorted,
-    new Map(),
-  );
-  if (needsTools) plan = planInstall(selection, options, sorted, await listTools(selection, setups, options));
+  // A malformed or repeated prefix is fatal before any server is started.
+  planPrefixes(selection, sorted.targets, options.prefix, () => undefined);
+  const listings = needsTools ? await listTools(selection, setups, options) : new Map();
+  const plan = planInstall(selection, options, sorted, listings);
   if (!(await agreeTo(plan, 'Not wrapped', options))) return;
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));

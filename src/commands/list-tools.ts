@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { distinct } from '../collisions/findings/finding.ts';
 import type { Listing } from '../configs/listing/list.ts';
-import { maskedCommand } from '../configs/masked.ts';
+import { masked } from '../configs/masked.ts';
 import { isForeign, type Selection } from '../configs/selection.ts';
 import type { Server } from '../configs/server.ts';
 import type { Setup } from '../configs/setups.ts';
@@ -31,14 +31,9 @@ function agreesToStart(servers: Server[]): Promise<boolean | undefined> {
   for (const source of distinct(servers.map(({ source }) => source))) {
     warn(`${source} came with this project, and would run:`);
     for (const { name, url, command, env, secrets } of servers.filter((server) => server.source === source)) {
-      const settings = Object.keys(env).map((variable) => `${variable}=…`);
-      console.error(
-        paragraph(
-          `${name}: ${maskedCommand(url ? [url] : [...settings, ...command], secrets)}`,
-          '    ',
-          '  ',
-        ),
-      );
+      const words = url ? [url] : [...Object.keys(env).map((variable) => `${variable}=…`), ...command];
+      // Only what looks like a secret is hidden here, since the user is to judge the rest.
+      console.error(paragraph(`${name}: ${masked(words.join(' '), secrets)}`, '    ', '  '));
     }
   }
   return confirm('Start these servers?');

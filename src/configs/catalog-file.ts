@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Offering } from '../collisions/predicate.ts';
 import { toolsIn } from '../record/catalog.ts';
-import { asObject, asString } from '../record/json.ts';
+import { asObject, asString, type JsonObject } from '../record/json.ts';
 import { maskKnown } from '../record/mask.ts';
 import { UserError } from '../user-error.ts';
 import { parseDocument, readText } from './document.ts';
@@ -11,18 +11,19 @@ import { json } from './formats/json.ts';
 const MAX_BYTES = 64 << 20;
 
 function offeringOn(line: string, place: string): Offering {
-  const fault = new UserError(
-    `${place} is not a catalog line. Each line must be one {"server": NAME, "tools": [{"name": …}]} object.`,
-  );
-  let parsed: ReturnType<typeof asObject>;
+  const fault = () =>
+    new UserError(
+      `${place} is not a catalog line. Each line must be one {"server": NAME, "tools": [{"name": …}]} object.`,
+    );
+  let parsed: JsonObject;
   try {
     parsed = parseDocument(place, line, json).value;
   } catch {
-    throw fault;
+    throw fault();
   }
   const { server, tools, prefix, server_info } = parsed;
   if (typeof server !== 'string' || !Array.isArray(tools) || toolsIn(tools).length < tools.length)
-    throw fault;
+    throw fault();
   const info = asObject(server_info);
   return {
     name: server,

@@ -1,6 +1,8 @@
 import type { Client, Layout } from '../clients/client.ts';
 import { clients } from '../clients/index.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
+import { count } from '../record/wording.ts';
+import { UserError } from '../user-error.ts';
 import { clientsReading, projectOfFile } from './discover.ts';
 import { type Document, readDocument } from './document.ts';
 
@@ -21,6 +23,8 @@ export interface ConfigFile extends Document {
   project?: string;
   entries: Entry[];
 }
+
+const MAX_ENTRIES = 1000;
 
 const COMMON_LAYOUT: Layout = {
   userFiles: () => [],
@@ -79,14 +83,18 @@ export function configOf(document: Document, client?: Client): ConfigFile {
   const layouts = [client, ...owners, byShape].flatMap((candidate) => candidate?.layout ?? []);
   const layout = [...layouts, COMMON_LAYOUT].find(({ root }) => root in value) ?? layouts[0] ?? COMMON_LAYOUT;
   const project = projectOfFile(path);
+  const entries = entryHolders(value, layout).flatMap((holder) =>
+    entriesAt(value, holder.path, holder.project ?? project),
+  );
+  if (entries.length > MAX_ENTRIES) {
+    throw new UserError(`Cannot use ${path}: it has more than ${count(MAX_ENTRIES)} servers. Split it up.`);
+  }
   return {
     ...document,
     clients: client && !owners.includes(client) ? [client] : owners,
     layout,
     project,
-    entries: entryHolders(value, layout).flatMap((holder) =>
-      entriesAt(value, holder.path, holder.project ?? project),
-    ),
+    entries,
   };
 }
 

@@ -22,6 +22,13 @@ const READ_FAULTS: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8. Save it as UTF-8',
 };
 
+// Slips of pasting and saving, which a parser's own words do not reveal.
+const SLIPS: [RegExp, string][] = [
+  [/^\s*```/, 'it is inside a Markdown code fence'],
+  [/\r(?!\n)/, 'its lines end in a lone carriage return'],
+  [/\u00a0/, 'it has a non-breaking space'],
+];
+
 const isDeeperThan = (depth: number, value: unknown): boolean =>
   typeof value === 'object' &&
   value !== null &&
@@ -30,18 +37,20 @@ const isDeeperThan = (depth: number, value: unknown): boolean =>
 export function parseDocument(path: string, content: string, format = formatOf(path)): Document {
   const bom = content.startsWith(BOM) ? BOM : '';
   const text = content.slice(bom.length);
-  const tooDeep = new UserError(`Cannot use ${path}: it nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
+  const tooDeep = () =>
+    new UserError(`Cannot use ${path}: it nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
   let value: unknown;
   try {
     value = format.parse(text) ?? {};
   } catch (error) {
-    if (error instanceof RangeError) throw tooDeep;
+    if (error instanceof RangeError) throw tooDeep();
+    const slip = SLIPS.find(([pattern]) => pattern.test(text))?.[1];
     const { line, message } = error instanceof SyntaxFault ? error : new SyntaxFault('it cannot be parsed');
     throw new UserError(
-      `${path}${line ? `:${line}` : ''} is not valid ${format.name}: ${message}. Correct it and run this again.`,
+      `${path}${line ? `:${line}` : ''} is not valid ${format.name}: ${message}${slip ? `, and ${slip}` : ''}. Correct it and run this again.`,
     );
   }
-  if (isDeeperThan(MAX_DEPTH, value)) throw tooDeep;
+  if (isDeeperThan(MAX_DEPTH, value)) throw tooDeep();
   if (!isObject(value))
     throw new UserError(`${path} is not a client's config: it has no keys. Check the path.`);
   return { path, format, bom, text, value };

@@ -1,9 +1,12 @@
-import { type Finding, listed } from '../collisions/findings/finding.ts';
+import type { Finding } from '../collisions/findings/finding.ts';
 import { type Group, groupBy } from '../collisions/group-by.ts';
+import { listOf } from '../record/wording.ts';
 import { type ConfigFile, entryHolders, type Path } from './config-file.ts';
 import { lineAt, type Member, type Node } from './formats/format.ts';
 import type { Server } from './server.ts';
 import { scopeRank } from './setups.ts';
+
+const LINES_NAMED = 6;
 
 const nodeAt = (root: Node, path: Path) =>
   path.reduce<Node | undefined>(
@@ -17,9 +20,7 @@ export function keysTwiceIn(config: ConfigFile): Finding[] {
   const repeats = (members: Member[], nameOf = ({ key }: Member): string | undefined => key) =>
     [...groupBy(members, nameOf)].flatMap(([name, group]): Finding[] => {
       if (name === undefined || group.length < 2) return [];
-      const lines = listed(
-        group.map(({ start }, index) => (index < 7 ? `${lineAt(config.text, start)}` : '')),
-      );
+      const lines = listOf(group.slice(0, LINES_NAMED).map(({ start }) => `${lineAt(config.text, start)}`));
       return [
         {
           kind: 'duplicate_key',
@@ -55,8 +56,8 @@ export function keyInSeveralScopes([first, ...others]: Group<Server>): Finding {
     servers: [first.name],
     tools: [],
     message: isDecided
-      ? `${first.name} in ${placeOf(first)} overrides the one in ${listed(others.map(placeOf))}.`
-      : `${first.name} is in ${listed([first, ...others].map(placeOf))}, and a client uses only one of them.`,
+      ? `${first.name} in ${placeOf(first)} overrides the one in ${listOf(others.map(placeOf))}.`
+      : `${first.name} is in ${listOf([first, ...others].map(placeOf))}, and a client uses only one of them.`,
     fix: 'If they are different servers, rename one. Otherwise remove one.',
   };
 }

@@ -1,5 +1,5 @@
 import type { Client } from '../clients/client.ts';
-import { distinct, type Finding } from '../collisions/findings/finding.ts';
+import type { Finding } from '../collisions/findings/finding.ts';
 import { findingsIn, ranked } from '../collisions/findings/index.ts';
 import type { Offering } from '../collisions/predicate.ts';
 import { estimateTokens, type Tool } from '../record/catalog.ts';
@@ -50,14 +50,12 @@ export function judgeConfigs(
 ): ScanResult {
   const { options, configs } = selection;
   const install = (words: string) => commandFor(options, `install ${words}`);
-  const servers = distinct(setups.flatMap((setup) => setup.servers)).map((server) => {
+  const servers = [...listings].map(([server, { tools, error }]) => {
     const { name, source, prefix, filter } = server;
-    const { tools, error } = listings.get(server) ?? {};
     const client = setups.find((setup) => setup.servers.includes(server))?.client.id as string;
     return { name, ...sizeOf(tools && shownTools(tools, filter)), error, client, source, prefix };
   });
-  const unreachable = distinct(setups.flatMap((setup) => setup.servers)).flatMap((server): Finding[] => {
-    const { error, fix = '' } = listings.get(server) ?? {};
+  const unreachable = [...listings].flatMap(([server, { error, fix = '' }]): Finding[] => {
     const message = `The tools of ${server.name} could not be checked: ${error}.`;
     return error
       ? [{ kind: 'unreachable', severity: 'warning', servers: [server.name], tools: [], message, fix }]

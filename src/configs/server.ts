@@ -18,6 +18,8 @@ export interface ConfiguredServer {
   /** As the wrapper applies it. */
   prefix?: string;
   wrapped: boolean;
+  /** The wrapper's `--args`, if it has one. */
+  args?: 'summary' | 'keys';
   disabled: boolean;
   remote: boolean;
   /** With variables filled in, as are the headers. */
@@ -73,6 +75,7 @@ export function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server 
     project,
     prefix,
     wrapped: wrapping !== undefined,
+    args: (['summary', 'keys'] as const).find((mode) => mode === flagValue(wrapping, '--args')),
     disabled: value.disabled === true || value.enabled === false,
     remote: url !== undefined,
     url,

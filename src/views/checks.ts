@@ -1,21 +1,28 @@
 import { groupBy } from '../collisions/group-by.ts';
 import type { Check } from '../configs/doctor/check.ts';
 import { printable } from '../record/printable.ts';
+import { plural } from '../record/wording.ts';
 import { fixLines } from './scan-result.ts';
-import { paragraph, plural, styled } from './terminal.ts';
+import { paragraph, styled } from './terminal.ts';
 
 const COLOURS = { ok: 'green', note: 'yellow', problem: 'red' } as const;
 const INDENT = ' '.repeat(11);
 
-function lines({ status, subject, message, fix }: Check): string {
-  const text = paragraph(`${subject}: ${message}`, INDENT).slice(INDENT.length);
-  return `  ${styled(COLOURS[status], status.padEnd(9))}${text}${fix ? `\n${fixLines(fix, INDENT)}` : ''}`;
+/** Checks that say the same share a line. */
+function lines(checks: Check[]): string[] {
+  const alike = groupBy(checks, ({ status, message, fix }) => JSON.stringify([status, message, fix]));
+  return [...alike.values()].flatMap((group) => {
+    const { status, message, fix } = group[0];
+    const subjects = group.map(({ subject }) => subject).join(', ');
+    const text = paragraph(`${subjects}: ${message}`, INDENT).slice(INDENT.length);
+    return [`  ${styled(COLOURS[status], status.padEnd(9))}${text}`, ...(fix ? [fixLines(fix, INDENT)] : [])];
+  });
 }
 
 export function renderChecks(checks: Check[]): string {
   const problems = checks.filter(({ status }) => status === 'problem').length;
   const places = [...groupBy(checks, ({ place }) => place)].map(([place, group]) =>
-    [styled('bold', printable(place)), ...group.map(lines)].join('\n'),
+    [styled('bold', printable(place)), ...lines(group)].join('\n'),
   );
   return [...places, problems > 0 ? `${plural(problems, 'problem')}.` : 'No problems.'].join('\n\n');
 }

@@ -1,9 +1,10 @@
 import { findClient } from '../clients/index.ts';
-import { distinct, type Finding, listed } from '../collisions/findings/finding.ts';
+import { distinct, type Finding } from '../collisions/findings/finding.ts';
 import { groupBy } from '../collisions/group-by.ts';
 import type { ScannedServer, ScanResult } from '../configs/scan.ts';
 import { printable } from '../record/printable.ts';
-import { count, paragraph, plural, styled, table } from './terminal.ts';
+import { count, listOf, plural } from '../record/wording.ts';
+import { paragraph, styled, table } from './terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'dim' } as const;
 const INDENT = '  ';
@@ -11,6 +12,7 @@ const INDENT = '  ';
 /** A command gets a line of its own, unbroken, so that it can be copied. */
 export function fixLines(fix: string, indent: string): string {
   const [words = '', command] = fix.split(/(?<=:) (?=mcp-attrib )/);
+  if (words === 'Run:') return `${indent}Fix: ${printable(command ?? '')}`;
   return paragraph(`Fix: ${words}`, indent) + (command ? `\n${indent}${INDENT}${printable(command)}` : '');
 }
 
@@ -24,14 +26,14 @@ function serverTables(servers: ScannedServer[]): string[] {
   ] as const;
   return [...groupBy(servers, ({ client, source }) => `${client}\n${source}`).values()].map((group) => {
     const { client, source } = group[0];
-    const heading = [source, `as ${findClient(client)?.title} sees it`].filter(Boolean).join(', ');
+    const heading = `${source ?? 'The catalog'} (${findClient(client)?.title})`;
     const rows = group.map(({ name, prefix, tools, description_tokens }) => [
       name,
       prefix ?? '-',
       number(tools),
       number(description_tokens),
     ]);
-    return `${styled('bold', paragraph(source ? heading : `The catalog, ${heading}`))}\n${table([...columns], rows)}`;
+    return `${styled('bold', paragraph(heading))}\n${table([...columns], rows)}`;
   });
 }
 
@@ -42,7 +44,7 @@ const heading = ({ severity, kind }: Finding, subject: string) =>
 function block(findings: Finding[]): string {
   const [first] = findings as [Finding];
   const tools = distinct(findings.flatMap(({ tools }) => tools));
-  const lines = [heading(first, listed(first.servers) || 'the file')];
+  const lines = [heading(first, listOf(first.servers) || 'the file')];
   if (findings.length > 1 && first.kind === 'collision') {
     const schemas = ({ schemas_differ }: Finding) =>
       schemas_differ === undefined ? 'not known' : schemas_differ ? 'differ' : 'same';
@@ -56,7 +58,7 @@ function block(findings: Finding[]): string {
     );
     if (first.context) lines.push(paragraph(first.context, INDENT));
   } else if (findings.length > 1 && first.kind === 'overlap') {
-    lines.push(paragraph(`They share ${listed(tools)}. The client tells them apart.`, INDENT));
+    lines.push(paragraph(`They share ${listOf(tools)}, under names that the model can tell apart.`, INDENT));
   } else lines.push(...findings.map(({ message }) => paragraph(message, INDENT)));
   if (first.severity !== 'info') lines.push(fixLines(first.fix, INDENT));
   return lines.join('\n');

@@ -246,11 +246,13 @@ describe('bad files', () => {
       ['agent.json', '{\n"mcpServers": {\n"a": {"command": "CANARY"}\n}', 'agent.json:4 is not valid JSON'],
       ['agent.toml', '[mcp_servers.a]\ncommand = "CANARY\n', 'agent.toml:2 is not valid TOML'],
       ['agent.yaml', 'mcpServers:\n  a: [CANARY\nb: 1\n', 'is not valid YAML'],
+      ['pasted.json', '```json\n{}\n```', 'Markdown code fence'],
       ['deep.json', `{"a":${'['.repeat(1e6)}`, 'deeper than 100'],
       ['deep.toml', `a = ${'['.repeat(1e5)}${']'.repeat(1e5)}`, 'deeper than 100'],
       ['deep.yaml', `a: ${'['.repeat(200)}${']'.repeat(200)}`, 'deeper than 100'],
       ['loop.yaml', 'a: &a [*a]', 'deeper than 100'],
       ['big.json', ' '.repeat((32 << 20) + 1), 'over 32 MiB'],
+      ['many.json', JSON.stringify({ mcpServers: { ...Array(1001).fill(npx) } }), 'more than 1,000 servers'],
       ['big.yaml', ' '.repeat((1 << 20) + 1), 'over 1 MiB'],
     ].map(([name, text, message]) => ({ name, text, message })),
   )('$name is refused under a memory cap, unquoted and untouched', ({ name, text, message }) => {

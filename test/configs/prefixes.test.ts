@@ -86,6 +86,25 @@ describe('planning', () => {
   });
 });
 
+test('servers that look alike are logged under their own keys and files', async () => {
+  const box = sandbox();
+  const twin = entry(['read']);
+  const user = box.write('.cursor/mcp.json', { mcpServers: { 'team docs': twin, 'team.docs': twin } });
+  const project = box.write('project/.cursor/mcp.json', { mcpServers: { 'team docs': twin } });
+  box.run(['install', '--yes']);
+  for (const wrapped of [user, project].flatMap((file) => Object.values(serversIn(file)))) {
+    const client = await connectTo(box, wrapped);
+    await client.callTool({ name: 'read' });
+    await client.close();
+  }
+  const sources = new Map(box.logged('sessions').map(({ session, source }) => [session, source]));
+  expect(box.logged().map(({ server_name, session }) => [server_name, sources.get(session)])).toEqual([
+    ['team docs', user],
+    ['team.docs', user],
+    ['team docs', project],
+  ]);
+});
+
 describe('rules that name tools', () => {
   test("an entry's lists follow the prefix, and its filters keep the live guard quiet", async () => {
     const box = withConfig({

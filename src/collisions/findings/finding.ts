@@ -47,14 +47,3 @@ export interface Scene {
 export const distinct = <T>(items: T[]) => [...new Set(items)];
 
 export const namesOf = (items: { name: string }[]) => distinct(items.map(({ name }) => name));
-
-const NAMES_SHOWN = 6;
-
-/** "a, b and c", cut short if long. */
-export function listed(names: string[]): string {
-  const shown =
-    names.length > NAMES_SHOWN + 1
-      ? [...names.slice(0, NAMES_SHOWN), `${names.length - NAMES_SHOWN} more`]
-      : names;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
-}

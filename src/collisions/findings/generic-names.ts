@@ -1,7 +1,8 @@
 import type { Naming } from '../../clients/client.ts';
+import { listOf } from '../../record/wording.ts';
 import { wordSet } from '../../record/words.ts';
 import type { Offering } from '../predicate.ts';
-import { type Finding, listed, namesOf, type Scene } from './finding.ts';
+import { type Finding, namesOf, type Scene } from './finding.ts';
 import { prefixAdvice } from './prefixes.ts';
 
 const GENERIC = wordSet('search list get create delete query');
@@ -14,7 +15,7 @@ export function genericNameFindings(scene: Scene): Finding[] {
   return scene.servers.flatMap((server): Finding[] => {
     const tools = genericNames(server, scene.client.naming);
     if (tools.length === 0) return [];
-    const message = `${server.name} offers a bare ${listed(tools)}, which another server is likely to offer too.`;
+    const message = `${server.name} offers a bare ${listOf(tools)}, which another server is likely to offer too.`;
     const fix = scene.install ? `Run: ${scene.install('--prefix auto')}` : prefixAdvice([server], scene);
     return [{ kind: 'generic_name', severity: 'warning', servers: [server.name], tools, message, fix }];
   });

@@ -1,9 +1,11 @@
 // What can be wrong with a prefix or with the length of a name. `install` refuses what `scan` reports.
+
 import type { Naming } from '../../clients/client.ts';
+import { listOf } from '../../record/wording.ts';
 import { groupBy } from '../group-by.ts';
 import { finalName, type Offering } from '../predicate.ts';
 import { prefixFault, sanitisePrefix } from '../prefix.ts';
-import { type Finding, listed, namesOf, type Scanned, type Scene } from './finding.ts';
+import { type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
 
 export const autoPrefix = ({ name }: { name: string }) => `${name}_`;
 
@@ -21,11 +23,19 @@ function pushedPastLimit(naming: Naming, server: Offering, prefix: string | unde
   return namesOf(server.tools).filter((tool) => isOver(prefix, tool) && !isOver(undefined, tool));
 }
 
+// Every finding asks for this, and a catalog may have thousands of findings and servers.
+const prefixed = new WeakMap<Scene, Scanned[]>();
+
+function prefixedIn(scene: Scene): Scanned[] {
+  const servers = prefixed.get(scene) ?? scene.servers.filter(({ wantedPrefix }) => wantedPrefix);
+  prefixed.set(scene, servers);
+  return servers;
+}
+
 /** For each of `servers`, the longest start of its key that is free and keeps every name within the limit. */
-export function fittingPrefixes(servers: Scanned[], { client, servers: all }: Scene): (string | undefined)[] {
-  const taken = new Set(
-    all.filter((other) => !servers.includes(other)).map(({ wantedPrefix }) => usablePrefix(wantedPrefix)),
-  );
+export function fittingPrefixes(servers: Scanned[], scene: Scene): (string | undefined)[] {
+  const others = prefixedIn(scene).filter((other) => !servers.includes(other));
+  const taken = new Set(others.map(({ wantedPrefix }) => usablePrefix(wantedPrefix)));
   return servers.map((server, index) => {
     const stem =
       sanitisePrefix(server.name)
@@ -34,7 +44,9 @@ export function fittingPrefixes(servers: Scanned[], { client, servers: all }: Sc
     const starts = [...stem].map((_, cut) => stem.slice(0, stem.length - cut).replace(/_+$/, ''));
     const prefix = starts
       .flatMap((start) => [`${start}_`, `${start}${index + 1}_`])
-      .find((prefix) => !taken.has(prefix) && pushedPastLimit(client.naming, server, prefix).length === 0);
+      .find(
+        (prefix) => !taken.has(prefix) && pushedPastLimit(scene.client.naming, server, prefix).length === 0,
+      );
     taken.add(prefix);
     return prefix;
   });
@@ -45,8 +57,8 @@ export function prefixAdvice(servers: Scanned[], scene: Scene): string {
   const prefixes = fittingPrefixes(servers, scene);
   const tight = servers.filter((_, index) => !prefixes[index]);
   if (tight.length > 0)
-    return `No prefix fits ${listed(namesOf(tight))}: shorten its key, or filter out its longest tools.`;
-  const pairs = listed(servers.map(({ name }, index) => `"${prefixes[index]}" for ${name}`));
+    return `No prefix fits ${listOf(namesOf(tight))}: shorten its key, or filter out its longest tools.`;
+  const pairs = listOf(servers.map(({ name }, index) => `"${prefixes[index]}" for ${name}`));
   return scene.install
     ? `Set "tool_prefix" to ${pairs}, then run: ${scene.install('')}`
     : `Start the servers through \`mcp-attrib wrap --prefix\`, with ${pairs}.`;
@@ -80,7 +92,7 @@ function duplicatePrefixes(scene: Scene): Finding[] {
         .filter(({ wantedPrefix }) => wantedPrefix !== prefix)
         .map(({ name, wantedPrefix }) => `"${wantedPrefix}" for ${name}`);
       const spelled = spellings.length > 0 ? ` (spelled ${spellings.join(', ')})` : '';
-      const message = `${listed(servers)} have the same prefix, "${prefix}"${spelled}.`;
+      const message = `${listOf(servers)} have the same prefix, "${prefix}"${spelled}.`;
       return [
         {
           kind: 'duplicate_prefix',
@@ -96,7 +108,7 @@ function duplicatePrefixes(scene: Scene): Finding[] {
 }
 
 function tooLong({ client }: Scene, { name }: Scanned, tools: string[], when: string, fix: string): Finding {
-  const subject = `${listed(tools)} on ${name} ${tools.length > 1 ? 'pass' : 'passes'}`;
+  const subject = `${listOf(tools)} on ${name} ${tools.length > 1 ? 'pass' : 'passes'}`;
   const message = `${when}, ${subject} the limit of ${client.naming.limit} characters in ${client.title}.`;
   return { kind: 'invalid_name', severity: 'error', servers: [name], tools, message, fix };
 }

@@ -1,9 +1,10 @@
 // Tool names that several servers have: collisions, and the overlaps that a client tells apart.
+import { listOf } from '../../record/wording.ts';
 import { groupBy } from '../group-by.ts';
 import { type Claim, collisionsAmong, rivalKey, sharedNames } from '../predicate.ts';
 import { sanitisePrefix } from '../prefix.ts';
 import { isWriteTool } from '../writes.ts';
-import { distinct, type Finding, listed, namesOf, type Scanned, type Scene } from './finding.ts';
+import { distinct, type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
 import { autoPrefix, fittingPrefixes, prefixAdvice, usablePrefix } from './prefixes.ts';
 import { canonical, differences, twinsAmong } from './twins.ts';
 
@@ -45,8 +46,8 @@ function collision(claims: Claim[], scene: Scene, areTwins: boolean): Finding {
   const context = [settling, ...servers.map(({ doubt }) => doubt)].filter(Boolean).join(' ') || undefined;
   const sentences = [
     areTwins
-      ? `${listed(namesOf(servers))} are one server configured ${servers.length > 2 ? `${servers.length} times` : 'twice'}, and collide on ${listed(tools)}.${differences(servers)}`
-      : `${listed(tools)} ${tools.length > 1 ? 'are one name' : 'is'} on ${listed(namesOf(servers))}.`,
+      ? `${listOf(namesOf(servers))} are one server configured ${servers.length > 2 ? `${servers.length} times` : 'twice'}, and collide on ${listOf(tools)}.${differences(servers)}`
+      : `${listOf(tools)} ${tools.length > 1 ? 'are one name' : 'is'} on ${listOf(namesOf(servers))}.`,
     writes && 'A write can reach the wrong server.',
     schemas_differ !== undefined && (schemas_differ ? 'The schemas differ.' : 'The schemas are the same.'),
     context,
@@ -74,7 +75,7 @@ const toldApart = (
   severity: 'info',
   servers: namesOf(servers),
   tools,
-  message: `${listed(namesOf(servers))} ${what} The client tells them apart, but the model can still pick the wrong one.`,
+  message: `${listOf(namesOf(servers))} ${what} Nothing collides, but the model can still pick the wrong one.`,
   fix: 'Nothing to do. To see what the model picks, run: mcp-attrib report',
 });
 
@@ -114,7 +115,7 @@ export function sharedNameFindings(scene: Scene): Finding[] {
     ...sharedNames(scene.servers, ({ tool }) => rivalKey(tool.name))
       .filter(({ claims }) => !withinTwins(claims) && !claims.every(collides))
       .map(({ claims }) =>
-        toldApart('overlap', serversOf(claims), toolsOf(claims), `offer ${listed(toolsOf(claims))}.`),
+        toldApart('overlap', serversOf(claims), toolsOf(claims), `offer ${listOf(toolsOf(claims))}.`),
       ),
   ];
 }

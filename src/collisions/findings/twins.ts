@@ -1,8 +1,10 @@
 // Servers that look alike: by their tools, or by who they say they are.
+
 import { isObject } from '../../record/json.ts';
 import { shellWord } from '../../record/printable.ts';
+import { listOf } from '../../record/wording.ts';
 import { type Group, groupBy } from '../group-by.ts';
-import { distinct, type Finding, listed, namesOf, type Scanned, type Scene } from './finding.ts';
+import { distinct, type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
 import { prefixAdvice } from './prefixes.ts';
 
 /** Equal for values that differ only in the order of their keys. */
@@ -40,7 +42,7 @@ export function differences(servers: Scanned[]): string {
     ...varyingKeys('env').map((name) => `the variable ${name}`),
     ...varyingKeys('headers').map((name) => `the header ${name}`),
   ];
-  return parts.length > 0 ? ` The entries differ in ${listed(parts)}.` : ' The entries do not differ.';
+  return parts.length > 0 ? ` The entries differ in ${listOf(parts)}.` : ' The entries do not differ.';
 }
 
 export function sameIdentities(scene: Scene): Finding[] {
@@ -65,7 +67,7 @@ export function sameIdentities(scene: Scene): Finding[] {
       severity: isRisky ? 'warning' : 'info',
       servers,
       tools: [],
-      message: `${listed(servers)} ${how}.${differences(affected)} ${risk}`,
+      message: `${listOf(servers)} ${how}.${differences(affected)} ${risk}`,
       fix: isRisky ? fix : 'Nothing to do.',
     };
   };

@@ -1,10 +1,12 @@
 // A rule that denies a tool by name stops working, silently, when the tool gets another name.
+import { findClient } from '../../clients/index.ts';
 import { distinct } from '../../collisions/findings/finding.ts';
 import type { Tool } from '../../record/catalog.ts';
 import { asObject } from '../../record/json.ts';
 import { matchesGlob } from '../../rules/glob.ts';
 import { UserError } from '../../user-error.ts';
 import {
+  clientsReading,
   currentMachine,
   discoverConfigs,
   distinctFiles,
@@ -22,9 +24,13 @@ export interface Rename {
   tools?: Tool[];
 }
 
-/** The server's own file comes first. */
-function filesWithRules({ config, project }: Server, cwd: string): string[] {
-  const readers = config.clients.filter(({ layout }) => layout?.rules);
+/** Whatever `--client` says, the clients that read this path will apply their rules. */
+const clientsWithRules = ({ client, source }: Server) =>
+  distinct([findClient(client) ?? [], clientsReading(source)].flat()).filter(({ layout }) => layout?.rules);
+
+function filesWithRules(server: Server, cwd: string): string[] {
+  const { config, project } = server;
+  const readers = clientsWithRules(server);
   const known = Object.keys(asObject(config.value.projects));
   const projects = distinct(
     project ? [project, ...(cwd.startsWith(project) ? [cwd] : [])] : [...projectFolders(cwd), ...known],
@@ -73,7 +79,7 @@ export function checkOrphans(renames: Rename[], cwd: string): string[] {
   for (const rename of renames) {
     const { server, prefix } = rename;
     const { name, config } = server;
-    const lists = distinct(config.clients.flatMap(({ layout }) => layout?.rules ?? []));
+    const lists = distinct(clientsWithRules(server).flatMap(({ layout }) => layout?.rules ?? []));
     for (const file of lists.length > 0 ? filesWithRules(server, cwd) : []) {
       // In a file where this server is being renamed, the rules that name it are rewritten along with it.
       const isCarried = renames.some(

@@ -1,8 +1,10 @@
 // Decides which prefix each entry gets.
-import { listed, namesOf, type Scanned, type Scene } from '../../collisions/findings/finding.ts';
+
+import { namesOf, type Scanned, type Scene } from '../../collisions/findings/finding.ts';
 import { autoPrefix, prefixFindings, usablePrefix } from '../../collisions/findings/prefixes.ts';
 import { asWanted, prefixAutomatically } from '../../collisions/plan.ts';
 import { collisionsAmong } from '../../collisions/predicate.ts';
+import { listOf } from '../../record/wording.ts';
 import { UserError } from '../../user-error.ts';
 import type { Listing } from '../listing/list.ts';
 import { askedPrefix, scannedOf } from '../scene.ts';
@@ -52,7 +54,7 @@ export function planPrefixes(
     const remaining = collisionsAmong(asWanted(servers), client.naming);
     const names = namesOf(remaining.flatMap(({ claims }) => claims.map(({ server }) => server)));
     return remaining.length > 0
-      ? `${listed(names)} still collide on ${listed(namesOf(remaining))}. Give them other prefixes with "tool_prefix".`
+      ? `${listOf(names)} still collide on ${listOf(namesOf(remaining))}. Give them other prefixes with "tool_prefix".`
       : [];
   });
   return {

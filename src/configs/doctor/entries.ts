@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { usablePrefix } from '../../collisions/findings/prefixes.ts';
 import { groupBy } from '../../collisions/group-by.ts';
@@ -9,6 +9,7 @@ import { parseWrapOptions } from '../../relay/options.ts';
 import { messageOf } from '../../user-error.ts';
 import { onPath } from '../changes/launcher.ts';
 import { doubtAbout, hasStaticCredential, obstacleTo, sharedWithTeam } from '../changes/obstacles.ts';
+import { distinctFiles } from '../discover.ts';
 import { keysTwiceIn } from '../duplicate-keys.ts';
 import { sessionFacts } from '../listing/recalled.ts';
 import { masked } from '../masked.ts';
@@ -66,8 +67,9 @@ function outdated(server: Server, wrapping: Wrapping): string | undefined {
   if (flagValue(wrapping, '--name') !== name)
     return `its calls are logged as ${flagValue(wrapping, '--name')}`;
   const written = flagValue(wrapping, '--source');
-  if (written && isAbsolute(written) && resolve(written) !== source && !existsSync(written))
-    return `its file has moved from ${written}`;
+  if (written && isAbsolute(written) && distinctFiles([written, source]).length > 1) {
+    return `its calls are logged as coming from ${written}`;
+  }
   const asked = askedPrefix(server);
   if (asked !== undefined && (!prefix || usablePrefix(asked) !== prefix))
     return 'its "tool_prefix" is not applied';
@@ -108,7 +110,7 @@ function checkWrapped(server: Server, wrapping: Wrapping, install: string, last_
       last_logged,
     };
   if (server.disabled) return { status: 'ok', message: 'wrapped, and disabled' };
-  return { status: 'note', message: 'wrapped, but has never logged', fix: 'Restart the client.' };
+  return { status: 'note', message: 'wrapped, but never logged', fix: 'Restart the client.' };
 }
 
 function checkUnwrapped(server: Server, selection: Selection, install: string, shared?: string): Verdict {
@@ -116,11 +118,11 @@ function checkUnwrapped(server: Server, selection: Selection, install: string, s
   if (reason) return { status: 'note', message: `not wrapped: ${reason}` };
   if (server.remote && !hasStaticCredential(server)) {
     const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
-    return { status: 'note', message: 'remote and not wrapped, so its calls are not logged', fix };
+    return { status: 'note', message: 'remote and not wrapped, so no call is logged', fix };
   }
   return {
     status: server.disabled ? 'note' : 'problem',
-    message: 'not wrapped, so its calls are not logged',
+    message: 'not wrapped, so no call is logged',
     fix: `Run: ${install}`,
   };
 }

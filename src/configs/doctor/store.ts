@@ -2,8 +2,8 @@ import { accessSync, constants, existsSync, readdirSync, rmSync, statSync, write
 import { dirname, join } from 'node:path';
 import { openSqlite } from '../../db/sqlite.ts';
 import { readRules, rulesFile } from '../../log/rules-file.ts';
+import { count, plural } from '../../record/wording.ts';
 import { codeOf, messageOf } from '../../user-error.ts';
-import { count, plural } from '../../views/terminal.ts';
 import type { Check } from './check.ts';
 
 function sizeOf(folder: string): string {

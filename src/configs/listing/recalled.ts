@@ -1,7 +1,7 @@
 // What the store knows of servers that are not being asked.
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+
 import { loadCatalog } from '../../log/catalogs.ts';
+import { dailyFiles } from '../../log/daily-files.ts';
 import { type KnownServer, knownServers } from '../../log/known-servers.ts';
 import { readLines } from '../../log/read-lines.ts';
 import type { Tool } from '../../record/catalog.ts';
@@ -10,10 +10,8 @@ import type { Server } from '../server.ts';
 
 /** The newest day first. */
 export function* sessionFacts(store: string): Generator<SessionFact | OfferFact> {
-  const folder = join(store, 'sessions');
-  const days = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.jsonl')) : [];
-  for (const day of days.sort().reverse()) {
-    for (const { lines } of readLines(join(folder, day))) {
+  for (const file of dailyFiles(store, 'sessions').reverse()) {
+    for (const { lines } of readLines(file)) {
       for (const line of lines) {
         try {
           const fact = JSON.parse(line);

@@ -51,10 +51,12 @@ function transportTo({ child }: ServerProcess, onNoise: () => void): Transport {
   child.stdout.on('close', () => setImmediate(transport.close));
   createInterface({ input: child.stdout }).on('line', (line) => {
     try {
-      if (line.trim()) transport.onmessage?.(JSON.parse(line));
+      const message = JSON.parse(line);
+      if (message.jsonrpc) return transport.onmessage?.(message);
     } catch {
-      onNoise();
+      // It is noise, like JSON that is no message.
     }
+    if (line.trim()) onNoise();
   });
   return transport;
 }
