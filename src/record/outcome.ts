@@ -11,6 +11,7 @@ const FAILURE_OPENING = new RegExp(
     '(?:error|ERROR|fatal):',
     String.raw`Error (?:\w+ing|in|while|during|from|occurred|\d{3})\b[^\n]{0,150}:`,
     String.raw`(?:MCP|API|HTTP) [Ee]rror\b`,
+    '(?:Input validation|Validation|Database) error:',
     String.raw`An? (?:unexpected )?error (?:has )?occurred\b`,
     String.raw`(?:Failed|Unable) to \w`,
     String.raw`(?:Permission|Access) denied\b`,
@@ -22,6 +23,8 @@ const FAILURE_OPENING = new RegExp(
     '[^\\s，。]{0,12}失败[:：]',
   ].join('|')})`,
 );
+// A log may well begin with an error, but it goes on with other entries.
+const LOG_ENTRY = /\n\[?(?:INFO|WARN|DEBUG|ERROR|\d{4}-\d\d-\d\d)/;
 const SAYS_EMPTY =
   /^(?:No (?:\w+ ){0,3}(?:found|matched|returned|available)\b|No (?:results|matches|rows)(?:\.|$| for )|(?:Found )?0 (?:results|matches|rows|items)\b)[^\n]*$/i;
 const ABOUT_A_LIST =
@@ -66,7 +69,7 @@ export function outcomeOfText(whole: string): 'ok' | 'empty' | 'soft_error' {
   if (whole.length > MAX_FAILURE_LENGTH) return 'ok';
   const text = whole.trim();
   const body = parsed(text);
-  if (FAILURE_OPENING.test(text) || statesFailure(body)) return 'soft_error';
+  if ((FAILURE_OPENING.test(text) && !LOG_ENTRY.test(text)) || statesFailure(body)) return 'soft_error';
   if (text.length > MAX_EMPTY_LENGTH) return 'ok';
   return text === '' || text === 'null' || SAYS_EMPTY.test(text) || holdsNothing(body) ? 'empty' : 'ok';
 }

@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { judgeRecordedRuns } from '../../bench/accuracy/recorded.mjs';
+import { sharedData } from '../support/sandbox.ts';
+
+test('of recorded runs, just the misaddressed calls are wrong, and at most 2% are suspect', async () => {
+  const { recorded, calls } = await judgeRecordedRuns(sharedData);
+  const having = (verdict) => calls.filter((call) => call.verdict === verdict);
+  expect(calls).toHaveLength(recorded);
+  expect(having('wrong')).toEqual(calls.filter(({ misaddressed }) => misaddressed));
+  expect(
+    having('wrong')
+      .map(({ meant_server }) => meant_server)
+      .sort(),
+  ).toEqual(['web3-research-mcp', 'word-document-server']);
+  expect(having('suspect').length / recorded).toBeLessThanOrEqual(0.02);
+  expect(having('right')).toEqual([]);
+});
