@@ -1,5 +1,5 @@
 // How well verdicts match the truth, on recorded runs and in simulations. docs/accuracy.md has the method.
-// Usage: node bench/accuracy.mjs [--data FOLDER] [--seed FIRST] [--runs PER_SCENARIO]
+// Usage: node bench/accuracy.mjs [--data FOLDER] [--seed FIRST] [--quick]
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -11,7 +11,7 @@ const { values: options } = parseArgs({
   options: {
     data: { type: 'string', default: join(import.meta.dirname, '../../shared/data') },
     seed: { type: 'string', default: '1000' },
-    runs: { type: 'string', default: '8' },
+    quick: { type: 'boolean' },
   },
 });
 if (!existsSync(join(options.data, 'runs.jsonl'))) {
@@ -59,7 +59,7 @@ function score(calls) {
 
 async function simulateAll() {
   const catalogs = readLines(join(options.data, 'catalogs.jsonl'));
-  const seeds = Array.from({ length: Number(options.runs) }, (_, n) => Number(options.seed) + n);
+  const seeds = Array.from({ length: options.quick ? 4 : 8 }, (_, n) => Number(options.seed) + n);
   const waiting = scenarios.flatMap((scenario) => seeds.map((seed) => [scenario, seed]));
   const runs = [];
   const work = async () => {
