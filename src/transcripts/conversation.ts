@@ -10,6 +10,7 @@ import type { Member, Setup } from './setup.ts';
 const MAX_NAMES = 5000;
 const MAX_NAME_LENGTH = 1000;
 const MAX_DEFINITION_LENGTH = 20_000;
+const MAX_DEFINITION_DEPTH = 64;
 
 interface Seen extends Listed {
   to?: Resolved;
@@ -21,6 +22,11 @@ interface Seen extends Listed {
   addressed?: boolean;
   refused?: boolean;
 }
+
+/** A name whose server is certain. */
+type Placed = Seen & { to: Resolved };
+
+const isPlaced = (seen: Seen): seen is Placed => seen.to !== undefined && !seen.to.candidates;
 
 export interface Notes {
   began: string;
@@ -40,12 +46,18 @@ export interface Offer {
   server: string;
   prefix?: string;
   tools: Tool[];
+  /** The stored catalog, where `tools` is just that. */
+  catalog?: string;
   complete: boolean;
 }
 
 const keyOf = ({ exposed, server, tool }: Spelling) => JSON.stringify([exposed, server, tool]);
 const certainty = (to?: Resolved) =>
   to ? 1 + Number(!to.candidates) + Number(to.known ?? 0) + Number(Boolean(to.prefix)) : 0;
+
+const isShallow = (value: unknown, depth: number): boolean =>
+  typeof value !== 'object' ||
+  (depth > 0 && Object.values(value ?? {}).every((item) => isShallow(item, depth - 1)));
 
 export class Conversation {
   private readonly seen: Map<string, Seen>;
@@ -60,8 +72,8 @@ export class Conversation {
     this.seen = new Map(notes.seen.map((seen) => [keyOf(seen.name), seen]));
     this.members = new Map(notes.members.map((member) => [member.name, member]));
     for (const { tools, ...member } of setup.servers) {
-      if (tools && (member.standing === 'given' || !this.members.has(member.name)))
-        this.members.set(member.name, member);
+      const isNews = member.standing === 'given' || (member.standing && !this.members.has(member.name));
+      if (tools && isNews) this.members.set(member.name, member);
     }
   }
 
@@ -80,7 +92,7 @@ export class Conversation {
       const seen = this.meet(name);
       seen.offered = true;
       seen.whole ||= extent === 'tools' || extent === 'all';
-      const text = definition && stringifyExact(definition);
+      const text = definition && isShallow(definition, MAX_DEFINITION_DEPTH) && stringifyExact(definition);
       if (!text || text.length > MAX_DEFINITION_LENGTH) continue;
       const { secrets } = this.setup.privacyOf([seen.to?.server ?? '']);
       seen.definition = JSON.parse(text, (_, value) =>
@@ -97,7 +109,7 @@ export class Conversation {
     };
     for (const seen of this.seen.values()) {
       settle(seen, this.setup.names.resolve(seen.name));
-      if (!seen.name.server || !seen.to || seen.to.candidates) continue;
+      if (!seen.name.server || !isPlaced(seen)) continue;
       const { server: name, tool, prefix } = seen.to;
       const server = spelt.get(name) ?? { name, prefix, tools: [] };
       server.tools.push({ name: tool });
@@ -113,13 +125,13 @@ export class Conversation {
     }
   }
 
-  private byServer(): Map<string, (Seen & { to: Resolved })[]> {
-    const groups = new Map<string, (Seen & { to: Resolved })[]>();
-    for (const { to, ...seen } of this.seen.values()) {
-      if (!to || to.candidates) continue;
-      const group = groups.get(to.server) ?? [];
-      group.push({ ...seen, to });
-      groups.set(to.server, group);
+  private byServer(): Map<string, Placed[]> {
+    const groups = new Map<string, Placed[]>();
+    for (const seen of this.seen.values()) {
+      if (!isPlaced(seen)) continue;
+      const group = groups.get(seen.to.server) ?? [];
+      group.push(seen);
+      groups.set(seen.to.server, group);
     }
     return groups;
   }
@@ -130,7 +142,7 @@ export class Conversation {
 
   /** The servers that the client refused a call to, and that nothing shows to have been there. */
   absentServers(): Set<string> {
-    const isAbsent = ([server, seen]: [string, (Seen & { to: Resolved })[]]) => {
+    const isAbsent = ([server, seen]: [string, Placed[]]) => {
       const refused = seen.filter((one) => one.refused);
       const member = this.members.get(server);
       if (refused.length === 0 || member?.standing === 'given') return false;
@@ -149,15 +161,22 @@ export class Conversation {
       const seen = groups.get(server) ?? [];
       const shown = seen.filter(({ offered, to }) => offered && to.tool !== NO_TOOL);
       const member = this.members.get(server);
-      const assumed = member?.standing === 'given' || (member?.standing === 'usual' && !this.notes.closed);
+      const assumed = member?.standing === 'given' || (member && !this.notes.closed);
       if (absent.has(server) || !(assumed || seen.some(({ offered, addressed }) => offered || addressed)))
         return [];
       const catalog = this.toolsOf(member?.catalog);
       const whole = shown.some((one) => one.whole) && member?.standing !== 'given';
       const prefix = shown.length > 0 ? shown.find(({ to }) => to.prefix)?.to.prefix : member?.prefix;
       const tools = merged(catalog ?? [], shown, whole);
-      const complete = whole || tools.length === catalog?.length;
-      return tools.length > 0 ? { server, prefix, tools, complete } : [];
+      const isCatalog = !whole && tools.length === catalog?.length;
+      if (tools.length === 0) return [];
+      return {
+        server,
+        prefix,
+        tools,
+        complete: whole || isCatalog,
+        catalog: isCatalog ? member?.catalog : undefined,
+      };
     });
   }
 
@@ -167,7 +186,7 @@ export class Conversation {
 }
 
 /** A catalog has the better schemas, and the conversation's own whole list has the better names. */
-function merged(catalog: Tool[], shown: (Seen & { to: Resolved })[], whole: boolean): Tool[] {
+function merged(catalog: Tool[], shown: Placed[], whole: boolean): Tool[] {
   const known = new Map(catalog.map((tool) => [tool.name, tool]));
   const tools = new Map(whole ? [] : known);
   const spelt = new Set(shown.filter(({ name }) => name.tool).map(({ to }) => to.tool));

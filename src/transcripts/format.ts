@@ -15,6 +15,8 @@ export interface Ending {
   result?: Result;
   /** Where it cannot be read from the result. */
   outcome?: Outcome;
+  /** The size of a result that the transcript does not hold. */
+  bytes?: number;
   time?: number;
   /** The client said that it has no such tool. */
   noSuchTool?: boolean;
@@ -40,7 +42,7 @@ export interface Call {
 export interface Setting {
   /** The conversation. A subagent gives its parent's. */
   id?: string;
-  /** The client's id for this part of the conversation, where that is not `id`. */
+  /** The client's id for this part of the conversation, where that is not `id`. Empty if it has none. */
   thread?: string;
   project?: string;
   client?: string;

@@ -8,7 +8,7 @@ import { maskText } from '../record/mask.ts';
 const TELLING_LENGTH = 1000;
 const RANDOM_ID_LENGTH = 20;
 
-const PLACEHOLDER = /redacted|placeholder|trimmed|masked|^[[<]|^(?:[\W_x0]*|null|none|unknown|undefined)$/i;
+const PLACEHOLDER = /redacted|^[[<]|^(?:[\W_x]*|0[0-]+|placeholder|null|none|unknown|undefined)$/i;
 const UNIQUE = [
   /^(?:mcp|srv)?toolu_./,
   /^call_(?=\d*[A-Za-z])[A-Za-z\d]{3}/,

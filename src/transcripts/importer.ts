@@ -70,12 +70,14 @@ export class Importer {
     const mark = reading.read(onProgress);
     const next = mark && { ...mark, fingerprint: fingerprint(mark.offset) };
     this.write(() => this.ledger.set('cursor', file, next));
-    this.summary.read(transcript, reading.unreadable);
+    this.summary.read(transcript, reading.skipped);
   }
 
   private write<T>(work: () => T): T {
     try {
-      return this.ledger.transaction(work);
+      const result = work();
+      this.ledger.commit('if due');
+      return result;
     } catch (cause) {
       throw new StoreError('the store cannot be written', { cause });
     }
@@ -145,7 +147,7 @@ export class Importer {
       });
       conversation.notes.hosted ||= hosted;
       seen.offered ||= isSuccess(record.outcome);
-      seen[call.ending?.noSuchTool ? 'refused' : 'addressed'] = true;
+      if (call.ending) seen[call.ending.noSuchTool ? 'refused' : 'addressed'] = true;
       records.push([sighting, record]);
     }
     return records;
@@ -162,8 +164,8 @@ export class Importer {
     for (const offer of conversation.offers()) offers.set(offer.server, offer);
 
     let lines = '';
-    for (const { server, prefix, tools, complete } of offers.values()) {
-      const catalog_hash = saveCatalog(this.store, tools, setup.privacyOf([server]).secrets);
+    for (const { server, prefix, tools, catalog, complete } of offers.values()) {
+      const catalog_hash = catalog ?? saveCatalog(this.store, tools, setup.privacyOf([server]).secrets);
       const client = setting.client ?? (notes.hosted ? HOSTED : undefined);
       const about = { session, server_name: server, client, prefix, catalog_hash, complete };
       const check = digest(ts, about);

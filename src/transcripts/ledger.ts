@@ -1,11 +1,12 @@
 // Knows which calls `imported/` holds, so that none is written twice. The files are the truth: a ledger
 // that is behind them, after a crash or because it was deleted, reads what it missed.
 import { hash } from 'node:crypto';
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { createPrivately } from '../db/lock.ts';
 import { type Database, openSqlite } from '../db/sqlite.ts';
 import { appendOnce } from '../log/append.ts';
+import { dailyFiles } from '../log/daily-files.ts';
 import { readLines } from '../log/read-lines.ts';
 import { dailyFile, privateFile } from '../log/store.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
@@ -14,11 +15,13 @@ import { codeOf } from '../user-error.ts';
 import { type Kept, revised } from './revision.ts';
 
 const SCHEMA = `
-  PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+  PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
   CREATE TABLE IF NOT EXISTS calls (
     id TEXT PRIMARY KEY, ts, inferred, session, answered, digest, days, origin, offset, run) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS notes (kind, key, value, PRIMARY KEY (kind, key));`;
-const DAY_FILE = /^\d{4}-\d\d-\d\d\.jsonl$/;
+  CREATE TABLE IF NOT EXISTS notes (kind, key, value, PRIMARY KEY (kind, key));
+  BEGIN;`;
+const COMMIT_MS = 3000;
+const DAY = /^\d{4}-\d\d-\d\d$/;
 
 interface Row extends Kept {
   digest: string;
@@ -47,6 +50,7 @@ export class Ledger {
   private readonly statements;
   private readonly pending = new Map<string, string>();
   private readonly run = Date.now();
+  private committedAt = performance.now();
 
   constructor(
     private readonly store: string,
@@ -73,16 +77,16 @@ export class Ledger {
     this.statements.putNote.run(kind, key, JSON.stringify(value ?? null));
   }
 
-  /** What `work` appended before it failed is found by the next `catchUp`. */
-  transaction<T>(work: () => T): T {
-    this.pending.clear();
-    return this.db.transaction(work)();
+  /** Saves now and then. What was appended after the last time is found again by the next `catchUp`. */
+  commit(when: 'now' | 'if due'): void {
+    if (when === 'if due' && performance.now() < this.committedAt + COMMIT_MS) return;
+    this.db.exec('COMMIT; BEGIN');
+    this.committedAt = performance.now();
   }
 
   catchUp(): void {
-    const folder = join(this.store, 'imported');
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => DAY_FILE.test(name)) : [];
-    const sizes = new Map(names.sort().map((name) => [name.slice(0, 10), statSync(join(folder, name)).size]));
+    const files = dailyFiles(this.store, 'imported');
+    const sizes = new Map(files.map((file) => [basename(file, '.jsonl'), statSync(file).size]));
     const days = this.db.prepare<[], string>("SELECT key FROM notes WHERE kind = 'size'").pluck().all();
     if (days.some((day) => (sizes.get(day) ?? 0) < (this.get<number>('size', day) ?? 0))) {
       // Pruned calls are remembered, or one without a time would come back under a new guess.
@@ -91,7 +95,7 @@ export class Ledger {
     }
     for (const [day, size] of sizes) {
       const from = this.get<number>('size', day) ?? 0;
-      if (from === size) continue;
+      if (from === size || !DAY.test(day)) continue;
       for (const { lines, end } of readLines(dailyFile(this.store, 'imported', day), from)) {
         for (const line of lines) this.recall(line, day);
         this.set('size', day, end);

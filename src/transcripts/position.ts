@@ -1,6 +1,8 @@
 // Where a reading stands in a transcript: all that it must know to go on from there. Never changed in place.
 import type { Call, Setting } from './format.ts';
-import { digest, digestOfArgs, idOfUnique, isUnique } from './ids.ts';
+import { digest, digestOfArgs, idOfUnique, isUnique, realId } from './ids.ts';
+
+const MAX_PATH_LENGTH = 1024;
 
 export interface Position {
   setting: Setting;
@@ -25,10 +27,18 @@ export function sessionAt({ setting: { id, project, client }, opening }: Positio
 
 export function entering(position: Position, given: Setting): Position {
   const { setting } = position;
-  const said = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-  const isAnother = setting.id !== undefined && given.id !== undefined && given.id !== setting.id;
-  if (isAnother) return { ...position, setting: said, promptAt: undefined };
-  return { ...position, setting: { ...setting, ...said, began: setting.began ?? given.began } };
+  const id = realId(given.id);
+  const isAnother = setting.id !== undefined && id !== undefined && id !== setting.id;
+  const before = isAnother ? {} : setting;
+  const entered = {
+    id: id ?? before.id,
+    thread: given.thread === '' ? '' : (realId(given.thread) ?? before.thread),
+    project: given.project?.slice(0, MAX_PATH_LENGTH) ?? before.project,
+    client: given.client ?? before.client,
+    began: before.began ?? given.began,
+    subagent: given.subagent ?? before.subagent,
+  };
+  return { ...position, setting: entered, promptAt: isAnother ? undefined : position.promptAt };
 }
 
 export const uniqueIdOf = ({ id, counter }: Call) => (id && !counter && isUnique(id) ? id : undefined);
@@ -38,13 +48,9 @@ function guessTime({ time = 0, timed, setting }: Position, modified: number): nu
   return Math.max(time + 1, setting.began ?? (timed ? 0 : modified));
 }
 
-/** A call's id and time, from the strongest evidence that there is, and the position after it. */
-export function passing(
-  position: Position,
-  call: Call,
-  modified: number,
-): Position & { id: string; time: number } {
-  const { setting, history } = position;
+/** The position after a call. Its `history` is the call's id, from the strongest evidence that there is. */
+export function passing(position: Position, call: Call, modified: number): Position & { time: number } {
+  const { setting, history, opening, promptAt } = position;
   const time = call.time ?? guessTime(position, modified);
   const ties = time === position.time ? (position.ties ?? 0) + 1 : 0;
   const timed = position.timed || call.time !== undefined;
@@ -58,5 +64,5 @@ export function passing(
     const when = call.time === undefined ? history : [time, ties];
     id = digest(setting.id, when, call.id, exposed, server, tool, digestOfArgs(call.args));
   }
-  return { ...position, id, time, ties, timed, history: id, opening: position.opening ?? id };
+  return { setting, history: id, opening: opening ?? id, promptAt, time, ties, timed };
 }

@@ -40,7 +40,9 @@ export interface Batch {
 }
 
 export class Reading implements Listener {
-  unreadable = 0;
+  /** The entries that could not be read, and the number of the first. */
+  readonly skipped = { lines: 0, first: 0 };
+  private entries = 0;
   private position: Position;
   private mark: Mark;
   private next: number;
@@ -90,15 +92,21 @@ export class Reading implements Listener {
   }
 
   private take({ records }: Entry): void {
+    this.entries++;
     try {
-      if (!records) this.unreadable++;
+      if (!records) this.skip();
       for (const record of records ?? []) {
         if (isDocument(record) && (record.messages || Array.isArray(record.input))) this.restart();
         this.transcript.format.read(record, this);
       }
     } catch {
-      this.unreadable++;
+      this.skip();
     }
+  }
+
+  private skip(): void {
+    this.skipped.lines++;
+    this.skipped.first ||= this.entries;
   }
 
   /** A logged request tells its conversation again from the start. */
@@ -147,7 +155,8 @@ export class Reading implements Listener {
 
   /** A call that was seen before, as in a replayed turn, keeps the time and the request that it had then. */
   private sight(call: Call): Sighting {
-    const { id, ...position } = passing(this.position, call, this.transcript.modified);
+    const position = passing(this.position, call, this.transcript.modified);
+    const id = position.history;
     this.position = position;
     for (const inventory of this.early.splice(0)) this.inventories.push({ ...inventory, position });
     const prompt = position.promptAt ? this.latestPrompt : undefined;

@@ -1,11 +1,10 @@
 // From the arguments of `import` to the sources to read.
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
+import { readCatalogFile } from '../configs/catalog-file.ts';
 import { configuredServers } from '../configs/configured.ts';
 import { saveCatalog } from '../log/catalogs.ts';
-import { toolsIn } from '../record/catalog.ts';
 import { UserError } from '../user-error.ts';
-import { recordsIn } from './files/entries.ts';
 import type { Place } from './format.ts';
 import { formats } from './formats/index.ts';
 import type { Source } from './sources.ts';
@@ -26,18 +25,12 @@ function named(path: string, store: string): Pick<Source, 'path'> {
 }
 
 function storeCatalogs(file: string, store: string): Source['catalogs'] {
-  if (!existsSync(file))
-    throw new UserError(`${file} does not exist. \`mcp-attrib scan --save-catalog FILE\` writes one.`);
   const secrets = configuredServers().flatMap((server) => server.secrets);
-  return readFileSync(file, 'utf8')
-    .split('\n')
-    .flatMap((line, index) =>
-      (recordsIn(line) ?? [{}]).map(({ server, tools }): [string, string] => {
-        if (typeof server === 'string' && Array.isArray(tools))
-          return [server, saveCatalog(store, toolsIn(tools), secrets)];
-        throw new UserError(`${file}:${index + 1}: each line must be {"server": NAME, "tools": […]}.`);
-      }),
-    );
+  return readCatalogFile(file).map(({ name, tools, prefix }) => ({
+    name,
+    prefix,
+    catalog: saveCatalog(store, tools, secrets),
+  }));
 }
 
 /** With no paths, the clients' own folders. */

@@ -29,7 +29,7 @@ function readFiles(store: string, files: Found[], imports: Imports, resume: bool
   const total = files.reduce((sum, { stats }) => sum + stats.size, 0);
   let done = 0;
   try {
-    importer.ledger.transaction(() => importer.ledger.catchUp());
+    importer.ledger.catchUp();
     for (const { file, source, stamp, stats } of files.toSorted((a, b) => created(a) - created(b))) {
       const show = (offset: number) =>
         bar.update('Reading transcripts', (done + Math.min(offset, stats.size)) / total);
@@ -45,11 +45,12 @@ function readFiles(store: string, files: Found[], imports: Imports, resume: bool
       imports.stamps[file] = [stamp, Date.now()];
       done += stats.size;
     }
+    importer.ledger.commit('now');
   } finally {
     bar.done();
     importer.ledger.close();
   }
-  const stamps = Object.entries(imports.stamps).filter(([file]) => resume || existsSync(file));
+  const stamps = Object.entries(imports.stamps).filter(([file]) => existsSync(file));
   saveImports(store, { ...imports, stamps: Object.fromEntries(stamps) });
   return summary;
 }

@@ -60,52 +60,57 @@ export class Setups {
     return remembering(this.setups, key, () => this.make(client, project, source));
   }
 
+  private entriesIn(files: string[], cwd: string): ConfiguredServer[] {
+    return remembering(this.configs, JSON.stringify([cwd, files]), () => configuredServers({ files, cwd }));
+  }
+
   private make(client: string | undefined, project: string | undefined, source: Source): Setup {
     const cwd = project && isAbsolute(project) ? project : source.cwd;
     const profile = findClient(client);
-    const files = discoverConfigs(cwd, profile?.layout && [profile]);
-    const entries = remembering(this.configs, JSON.stringify([cwd, files]), () =>
-      configuredServers({ files, cwd }),
+    const hasConfigs = profile?.layout !== undefined;
+    const files = discoverConfigs(cwd, hasConfigs ? [profile] : undefined);
+    const entries = this.entriesIn(files, cwd);
+    // An agent that is configured in code is taken to have run where `import` ran.
+    const folder = project ?? (hasConfigs ? undefined : cwd);
+
+    const configured = entries
+      .filter((entry) => isWithin(cwd, entry.project))
+      .sort((a, b) => Number(!a.project) - Number(!b.project))
+      .map((entry) =>
+        memberOf(
+          entry,
+          hasConfigs && isWithin(folder, entry.project),
+          this.lastListing(entry, folder, entries),
+        ),
+      );
+    const listings = this.known.filter(({ source }) => !(hasConfigs && source && files.includes(source)));
+    const ran = listings.flatMap((known) => memberFrom(known, client, folder) ?? []);
+    const given = (source.catalogs ?? []).map((server): Member => {
+      const prefix = server.prefix ?? configured.find(({ name }) => name === server.name)?.prefix;
+      return { ...server, prefix, standing: 'given' };
+    });
+    const byStanding = [...configured, ...ran].sort((a, b) => rankOf(b) - rankOf(a));
+    // Of several with one name, the first counts.
+    const members = new Map(
+      [...given, ...(hasConfigs ? [...configured, ...ran] : byStanding)]
+        .reverse()
+        .map((member) => [member.name, member]),
     );
-    // The host of an agent that is configured in code is taken to run where `import` ran.
-    const folder = project ?? (profile?.layout?.projectFiles ? undefined : cwd);
-    const servers = new Map<string, Member>();
-    const add = (server: Member) => {
-      if (!servers.has(server.name))
-        servers.set(server.name, { ...server, tools: this.toolsOf(server.catalog) });
-    };
+    const servers = [...members.values()].map((member) => ({
+      ...member,
+      tools: this.toolsOf(member.catalog),
+    }));
 
-    const inReach = entries.filter((entry) => isWithin(cwd, entry.project));
-    const byScope = inReach.toSorted((a, b) => Number(!a.project) - Number(!b.project));
-    const prefixOf = (name: string) => byScope.find((entry) => entry.name === name)?.prefix;
-    for (const [name, catalog] of source.catalogs ?? [])
-      add({ name, catalog, prefix: prefixOf(name), standing: 'given' });
-    const unlisted = this.known.filter((known) => this.isUnlisted(known, client, folder, files));
-    const addUnlisted = () => {
-      for (const { server_name: name, catalog_hash: catalog, prefix } of unlisted)
-        add({ name, catalog, prefix, standing: 'usual' });
-    };
-    if (!profile?.layout) addUnlisted();
-    for (const entry of byScope) {
-      const isOurs = profile?.layout !== undefined && isWithin(folder, entry.project);
-      const known = isOurs ? this.lastListing(entry, folder, entries) : undefined;
-      const standing = isOurs && !entry.disabled ? 'usual' : undefined;
-      add({
-        name: entry.name,
-        prefix: entry.prefix ?? known?.prefix,
-        catalog: known?.catalog_hash,
-        standing,
-      });
-    }
-    addUnlisted();
-
-    const members = [...servers.values()];
+    const elsewhere = new Set(
+      listings.filter(({ server_name }) => members.has(server_name)).flatMap(({ source }) => source ?? []),
+    );
+    const guarded = [...entries, ...this.entriesIn([...elsewhere], cwd)];
     return {
-      servers: members,
-      names: new Names(members, profile?.layout && client),
+      servers,
+      names: new Names(servers, hasConfigs ? client : undefined),
       privacyOf: (names) => {
-        const named = entries.filter(({ name }) => names.includes(name));
-        const args = named.some((entry) => 'args' in entry && entry.args === 'keys') ? 'keys' : 'summary';
+        const named = guarded.filter(({ name }) => names.includes(name));
+        const args = named.some((entry) => entry.args === 'keys') ? 'keys' : 'summary';
         return { hash: this.hash, secrets: named.flatMap(({ secrets }) => secrets), args };
       },
     };
@@ -120,18 +125,41 @@ export class Setups {
       entries.filter(({ name, source }) => name === entry.name && source === entry.source).length === 1;
     return listings.find(({ project }) => isWithin(folder, project)) ?? (isOnlyOne ? listings[0] : undefined);
   }
+}
 
-  /** A server that this client ran in this project, from none of the configs that are found by themselves. */
-  private isUnlisted(
-    known: KnownServer,
-    client: string | undefined,
-    folder: string | undefined,
-    files: string[],
-  ) {
-    if (known.source && files.includes(known.source)) return false;
-    const itsClient = findClient(known.client);
-    if (client ? itsClient?.id !== client : itsClient?.layout) return false;
-    if (itsClient?.layout && !itsClient.layout.projectFiles) return true;
-    return isWithin(folder, (known.source && projectOfSource(known.source, homedir())) ?? known.project);
+const rankOf = ({ standing, catalog }: Member) =>
+  Number(standing !== undefined) + Number(catalog !== undefined);
+
+function memberOf(
+  { name, prefix, disabled }: ConfiguredServer,
+  isOurs: boolean,
+  known?: KnownServer,
+): Member {
+  if (!isOurs) return { name, prefix };
+  return {
+    name,
+    prefix: prefix ?? known?.prefix,
+    catalog: known?.catalog_hash,
+    standing: disabled ? undefined : 'usual',
+  };
+}
+
+/** What a server that listed its tools to a wrapper or to `scan` is to this conversation, if anything. */
+function memberFrom(
+  known: KnownServer,
+  client: string | undefined,
+  folder: string | undefined,
+): Member | undefined {
+  const member = { name: known.server_name, catalog: known.catalog_hash, prefix: known.prefix };
+  const its = findClient(known.client);
+  const ownProject = known.source && projectOfSource(known.source, homedir());
+  const isHere =
+    (its?.layout && !its.layout.projectFiles && its.id === client) ||
+    isWithin(folder, ownProject ?? known.project);
+  if (client ? its?.id === client : !its?.layout) {
+    if (isHere) return { ...member, standing: 'usual' };
+    return client ? undefined : member;
   }
+  // An unknown host may have borrowed a config that is in its folder or is written for bare names.
+  return !client && isHere && (ownProject || its?.naming.flat) ? member : undefined;
 }

@@ -11,7 +11,7 @@ export interface Source {
   /** Where `import` ran, for transcripts that name no project. */
   cwd: string;
   /** From `--catalog`: each server with the hash of its tools. */
-  catalogs?: [string, string][];
+  catalogs?: { name: string; catalog: string; prefix?: string }[];
 }
 
 export interface Imports {

@@ -2,7 +2,7 @@ import type { CallRecord } from '../record/call.ts';
 import type { Transcript } from './files/open.ts';
 import type { Format } from './format.ts';
 import type { Ledger } from './ledger.ts';
-import type { Sighting } from './reading.ts';
+import type { Reading, Sighting } from './reading.ts';
 
 const MAX_NAMES = 100;
 
@@ -17,13 +17,14 @@ export interface Counts {
 /** What an import found. A call that it met several times counts once. */
 export class Summary {
   readonly formats = new Map<Format, Counts>();
-  readonly skippedLines: { file: string; lines: number }[] = [];
+  readonly skippedLines: { file: string; lines: number; first_line?: number }[] = [];
   readonly unreadFiles: { file: string; reason: string }[] = [];
   /** By the name that the transcript used. */
   readonly unresolved = new Map<string, { name: string; calls: number; candidates: string[] }>();
   /** Tools that may or may not belong to an MCP server. */
   readonly unmarked = new Set<string>();
   unattributable = 0;
+  undated = 0;
   pruned = 0;
 
   private of(format: Format): Counts {
@@ -38,9 +39,10 @@ export class Summary {
     return counts;
   }
 
-  read({ format, file }: Transcript, lines: number): void {
+  read({ format, file, layout }: Transcript, { lines, first }: Reading['skipped']): void {
     this.of(format).files++;
-    if (lines > 0) this.skippedLines.push({ file, lines });
+    if (lines > 0)
+      this.skippedLines.push({ file, lines, first_line: layout === 'lines' ? first : undefined });
   }
 
   count(format: Format, record: CallRecord, added: ReturnType<Ledger['add']>): void {
@@ -50,6 +52,7 @@ export class Summary {
     counts.calls++;
     if (added === 'new') counts.new_calls++;
     if (record.unattributable) this.unattributable++;
+    if (record.ts_inferred) this.undated++;
     if (!record.candidates) return;
     const name = record.exposed_name ?? record.tool_name;
     const entry = this.unresolved.get(name) ?? { name, calls: 0, candidates: record.candidates };

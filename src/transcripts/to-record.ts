@@ -11,33 +11,42 @@ type Context = Pick<CallRecord, 'session' | 'client' | 'format' | 'prompt'>;
 /** A call as the wrapper would have logged it, as far as the transcript tells. */
 export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, context: Context): CallRecord {
   const { call, time, position } = sighting;
-  const { result, outcome, time: ended } = call.ending ?? { outcome: 'unanswered' };
+  const { result, outcome, bytes, time: ended } = call.ending ?? { outcome: 'unanswered' };
   const args = describeArgs(call.args, privacy);
+  const { args_summary, args_hash, masked, cut } = args.fields;
   const described = result && describeResult(result, args, privacy);
   const exposed = call.name.exposed ?? call.name.tool;
   const took = call.time !== undefined && ended !== undefined ? ended - time : -1;
+  // Every field is spelt out, so that all records share one shape and one order.
   return {
     v: 1,
     ts: new Date(time).toISOString(),
     server_name: to.server,
     tool_name: to.tool,
-    ...args.fields,
-    ...(call.argsLost && {
-      args_hash: to.tool === NO_TOOL ? undefined : args.fields.args_hash,
-      cut: [...(args.fields.cut ?? []), MORE],
-    }),
-    ...described,
+    args_summary,
     outcome: outcome ?? described?.outcome ?? 'unknown',
     duration_ms: took >= 0 ? took : undefined,
+    result_bytes: bytes ?? described?.result_bytes,
+    media_bytes: described?.media_bytes,
+    client: context.client,
+    session: context.session,
     id: sighting.id,
-    ...context,
-    conversation_id: (position.setting.thread ?? context.session) || undefined,
-    client_call_id: uniqueIdOf(call),
     project: position.setting.project,
     exposed_name: exposed === to.tool ? undefined : exposed,
+    client_call_id: uniqueIdOf(call),
+    conversation_id: (position.setting.thread ?? context.session) || undefined,
+    args_hash: call.argsLost && call.args === undefined ? undefined : args_hash,
+    result_hash: described?.result_hash,
+    masked,
+    cut: call.argsLost ? [...(cut ?? []), MORE] : cut,
+    error_code: described?.error_code,
+    error_head: described?.error_head,
+    mismatch: described?.mismatch,
+    format: context.format,
     ts_inferred: call.time === undefined || undefined,
     candidates: to.candidates,
     unattributable: to.tool === NO_TOOL || undefined,
     unknown_server: undefined,
+    prompt: context.prompt,
   };
 }

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
+import { count, plural } from '../record/wording.ts';
 import type { Counts, Summary } from '../transcripts/summary.ts';
-import { count, paragraph, plural, table } from './terminal.ts';
+import { paragraph, table } from './terminal.ts';
 
 const MAX_LISTED = 10;
 
@@ -29,6 +30,7 @@ export function summaryJson(summary: Summary) {
     unresolved: [...summary.unresolved.values()],
     unmarked_tools: [...summary.unmarked],
     unattributable: summary.unattributable,
+    undated: summary.undated,
     pruned: summary.pruned,
   };
 }
@@ -44,7 +46,7 @@ export function summaryText(summary: Summary): string {
     `${name} (${plural(calls, 'call')}): ${candidates.join(' or ') || 'no known server fits'}`;
   const sections = [
     table([{ title: 'Transcripts' }, ...columns], rows),
-    ...listing('Unresolved names, counted under no server of yours:', unresolved.map(unresolvedLine)),
+    ...listing('Unresolved names, whose server is not guessed:', unresolved.map(unresolvedLine)),
     ...listing(
       'Left out, since no known server has these tools. If they are MCP tools, import again with --catalog FILE:',
       unmarked_tools,
@@ -53,6 +55,11 @@ export function summaryText(summary: Summary): string {
       paragraph(
         `${plural(unattributable, 'call')} ${unattributable === 1 ? 'is' : 'are'} unattributable: the log names no tool. ` +
           'Run `mcp-attrib install` to log the tool of every call from now on.',
+      ),
+    summary.undated > 0 &&
+      paragraph(
+        `No time, or none that reads one way only (such as 2026-01-31 09:00): ${plural(summary.undated, 'call')}, ` +
+          'dated by the calls before them or by their file.',
       ),
     pruned > 0 && paragraph(`Left out: ${plural(pruned, 'call')} from the time that was pruned.`),
     `Found ${plural(calls, 'MCP call')} in ${plural(files, 'file')}, ${count(new_calls)} new.` +
@@ -67,7 +74,10 @@ export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[
   return [
     ...listing(
       `skipped ${plural(lines, 'line')} (half-written, not JSON or over 32 MiB):`,
-      skippedLines.map(({ file, lines }) => `${shortPath(file)}: ${plural(lines, 'line')}`),
+      skippedLines.map(
+        ({ file, lines, first_line }) =>
+          `${shortPath(file)}${first_line ? `:${first_line}` : ''}${lines > 1 ? ` and ${count(lines - 1)} more` : ''}`,
+      ),
     ),
     ...listing(
       `could not import ${plural(unreadFiles.length, 'file')}:`,

@@ -45,26 +45,32 @@ export interface Line {
 }
 
 export function* linesOf(chunks: Iterable<Buffer>, from = 0): Generator<Line> {
-  let held: Buffer[] = [];
+  // One buffer serves every line that spans chunks, since dropped buffers are freed only late.
+  let held = Buffer.alloc(0);
+  let length = 0;
   let at = from;
-  let chunkAt = from;
-  const finish = (tail: Buffer, end: number) => {
-    const parts = held;
-    held = [];
-    return end - at > MAX_RECORD_BYTES ? undefined : Buffer.concat([...parts, tail]).toString();
+  const hold = (bytes: Buffer) => {
+    const end = length + bytes.length;
+    if (end > held.length && end <= MAX_RECORD_BYTES) {
+      const larger = Buffer.allocUnsafe(Math.min(4 * end, MAX_RECORD_BYTES));
+      held.copy(larger, 0, 0, length);
+      held = larger;
+    }
+    if (end <= MAX_RECORD_BYTES) bytes.copy(held, length);
+    length = end;
   };
+  const heldText = () => (length > MAX_RECORD_BYTES ? undefined : held.toString('utf8', 0, length));
   for (const chunk of chunks) {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-      const text =
-        at >= chunkAt ? chunk.toString('utf8', start, end) : finish(chunk.subarray(0, end), chunkAt + end);
+      const next = at + length + end - start + 1;
+      if (length > 0) hold(chunk.subarray(0, end));
+      yield { text: length > 0 ? heldText() : chunk.toString('utf8', start, end), at, next };
+      at = next;
+      length = 0;
       start = end + 1;
-      yield { text, at, next: chunkAt + start };
-      at = chunkAt + start;
     }
-    chunkAt += chunk.length;
-    if (chunkAt - at > MAX_RECORD_BYTES) held = [];
-    else if (start < chunk.length) held.push(Buffer.from(chunk.subarray(start)));
+    hold(chunk.subarray(start));
   }
-  if (chunkAt > at) yield { text: finish(Buffer.alloc(0), chunkAt), at, next: at };
+  if (length > 0) yield { text: heldText(), at, next: at };
 }

@@ -38,14 +38,18 @@ function formatOf(lines: Iterable<Line>): Format | undefined {
   return undefined;
 }
 
+/** A first line that is no JSON starts a document, unless it is a torn record among whole ones. */
 function looksLikeDocument(fd: number, head: string): boolean {
-  if (head[0] !== '{' && head[0] !== '[') return false;
+  if (!/^(?:\{|\[\s*[[{])/.test(head)) return false;
+  let isTorn = false;
   for (const { text } of linesOf(chunksOf(fd))) {
+    if (isTorn) return text?.[0] !== '{';
     const records = recordsIn(text);
-    if (!text || !records) return true;
-    if (records[0]) return text.length > SMALL_DOCUMENT && isDocument(records[0]);
+    if (text && records?.[0]) return text.length > SMALL_DOCUMENT && isDocument(records[0]);
+    isTorn = !records;
+    if (isTorn && (head[0] === '[' || text?.trimEnd().endsWith('['))) return true;
   }
-  return false;
+  return isTorn;
 }
 
 function whyUnknown(start: Buffer, head: string): string {
@@ -54,7 +58,7 @@ function whyUnknown(start: Buffer, head: string): string {
   if (start.includes(0)) return 'it is not text, so it is no transcript.';
   return head[0] === '{' || head[0] === '['
     ? 'it holds no record of a known transcript format.'
-    : 'it is neither JSON nor a Claude Desktop log.';
+    : 'it does not start as JSON, and is no Claude Desktop log.';
 }
 
 function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layout' | 'entries'> | undefined {

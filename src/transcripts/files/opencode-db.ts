@@ -2,32 +2,57 @@ import { constants, copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Database, openSqlite } from '../../db/sqlite.ts';
+import { asObject, type JsonObject } from '../../record/json.ts';
 import { UserError } from '../../user-error.ts';
+import { objectsIn } from '../formats/content.ts';
 import { stampOf } from '../sources.ts';
 import { type Entry, recordsIn } from './entries.ts';
 import { MAX_RECORD_BYTES } from './lines.ts';
 
 const ATTEMPTS = 3;
 
-const SESSIONS = `
-  SELECT id, json_object('messages', json_array(), 'info', json_object(
-    'id', id, 'parentID', parent_id, 'directory', directory, 'time', json_object('created', time_created))) AS text
-  FROM session WHERE id IN (SELECT session_id FROM part WHERE time_updated >= ?) ORDER BY time_created, id`;
-const PARTS = `
-  SELECT part.id, iif(octet_length(part.data) <= ${MAX_RECORD_BYTES}, part.data, NULL) AS data,
-    iif(json_valid(message.data), message.data ->> 'role', NULL) AS role, message.time_created AS created
-  FROM part JOIN message ON message.id = part.message_id
-  WHERE part.rowid = ?`;
-const ORDER = `
-  SELECT part.rowid FROM part JOIN message ON message.id = part.message_id
-  WHERE part.session_id = ? ORDER BY message.time_created, message.id, part.id`;
-
-interface Part {
+interface Row {
   id: string;
-  data: string | null;
   role: string | null;
   created: number;
 }
+
+/** One generation of OpenCode's tables. A database can hold both. */
+interface Tables {
+  rows: string;
+  /** The rows of one session, in order. */
+  order: string;
+  /** A row's data as the parts of an exported message. */
+  partsOf(data: JsonObject, row: Row): JsonObject[];
+}
+
+const GENERATIONS: Tables[] = [
+  {
+    rows: 'part',
+    order: `SELECT part.id, iif(json_valid(message.data), message.data ->> 'role', NULL) AS role,
+      message.time_created AS created FROM part JOIN message ON message.id = part.message_id
+      WHERE part.session_id = ? ORDER BY message.time_created, message.id, part.id`,
+    partsOf: (data, { id }) => [{ ...data, id }],
+  },
+  {
+    rows: 'session_message',
+    order: `SELECT id, type AS role, time_created AS created FROM session_message
+      WHERE session_id = ? ORDER BY time_created, id`,
+    partsOf: ({ text = '', content }, { id }) => [
+      { type: 'text', text },
+      ...objectsIn(content).map(({ type = null, id: callID = null, name = null, state, time }, index) => {
+        const { created = null, completed = null } = asObject(time);
+        const { content: output = null, error = null } = asObject(state);
+        const told = {
+          output,
+          error: asObject(error).message ?? error,
+          time: { start: created, end: completed },
+        };
+        return { type, id: `${id} ${index}`, callID, tool: name, state: { ...asObject(state), ...told } };
+      }),
+    ],
+  },
+];
 
 /** SQLite writes side files even when it only reads, so it is given a copy. */
 function snapshot(file: string, folder: string): string {
@@ -44,19 +69,34 @@ function snapshot(file: string, folder: string): string {
 }
 
 function* rows(db: Database, since: number): Generator<Entry> {
-  const tables = "SELECT count(*) FROM sqlite_schema WHERE name IN ('session', 'message', 'part')";
-  if (db.prepare(tables).pluck().get() !== 3)
+  const tables = db.prepare('SELECT name FROM sqlite_schema').pluck().all();
+  const generations = GENERATIONS.filter(({ rows }) => tables.includes(rows));
+  const sessions = ['session', 'session_v2']
+    .filter((name) => tables.includes(name))
+    .map((name) => `SELECT id, parent_id, directory, time_created FROM ${name}`)
+    .join(' UNION ');
+  if (!sessions || generations.length === 0)
     throw new UserError("it is a SQLite database, but not OpenCode's.");
-  const next = Number(db.prepare('SELECT max(time_updated) FROM part').pluck().get()) || 0;
-  const [order, parts] = [db.prepare(ORDER).pluck(), db.prepare<[unknown], Part>(PARTS)];
+  const latest = ({ rows }: Tables) =>
+    Number(db.prepare(`SELECT max(time_updated) FROM ${rows}`).pluck().get());
+  const next = Math.max(...generations.map(latest));
+
   let at = 0;
-  for (const session of db.prepare<number, { id: string; text: string }>(SESSIONS).all(since)) {
-    yield { records: recordsIn(session.text), at, next };
-    for (const rowid of order.all(session.id)) {
-      const { id, data, role, created } = parts.get(rowid) as Part;
-      const part = recordsIn(data?.toString())?.[0];
-      at += data?.length ?? 0;
-      yield { records: part && [{ info: { role, time: { created } }, parts: [{ ...part, id }] }], at, next };
+  for (const { rows, order, partsOf } of generations) {
+    const changed = db.prepare<[number], JsonObject>(`
+      SELECT id, parent_id AS parentID, directory, time_created AS created FROM (${sessions})
+      WHERE id IN (SELECT session_id FROM ${rows} WHERE time_updated >= ?) ORDER BY time_created, id`);
+    const rowsOf = db.prepare<[unknown], Row>(order);
+    const dataOf = db.prepare(`SELECT data FROM ${rows} WHERE id = ? AND octet_length(data) <= ?`).pluck();
+    for (const { created = null, ...info } of changed.all(since)) {
+      yield { records: [{ info: { ...info, time: { created } }, messages: [] }], at, next };
+      for (const row of rowsOf.all(info.id)) {
+        const text = dataOf.get(row.id, MAX_RECORD_BYTES)?.toString();
+        const data = recordsIn(text)?.[0];
+        const message = { role: row.role, time: { created: row.created } };
+        yield { records: data && [{ info: message, parts: partsOf(data, row) }], at, next };
+        at += text?.length ?? 0;
+      }
     }
   }
 }

@@ -10,6 +10,10 @@ const WORDING = {
   rejected: /^(?:<tool_use_error>)?(?:Error: )?The user doesn't want to (?:proceed|take this action)/,
   noSuchTool: /No such tool available/,
 };
+// Claude Code puts words of its own in place of an empty result, and of a large one that it saves to a file.
+const NO_OUTPUT = /^\(\S+ completed with no output\)$/;
+const SET_ASIDE =
+  /^(?:Error: result \(([\d,]+) characters[^)]*\) exceeds maximum|<persisted-output>\s*Output too large \(([\d.]+) ?([KM])B)/;
 const ADDED_BY_CLIENT = [
   'ide_opened_file',
   'ide_selection',
@@ -29,12 +33,13 @@ function readRequest(content: Json | undefined, listener: Listener): void {
   if (!NOT_A_REQUEST.test(text)) listener.prompt(text);
 }
 
-function endingOf(block: JsonObject, record: JsonObject): Ending {
+function endingOf(block: JsonObject): Ending {
   const result = resultOf(block.content);
-  return {
-    ...(block.is_error === true ? failure(result, WORDING) : { result }),
-    time: timeOf(record.timestamp),
-  };
+  if (block.is_error === true) return failure(result, WORDING);
+  if (NO_OUTPUT.test(result.text)) return { result: resultOf('') };
+  const [, characters, size, unit] = SET_ASIDE.exec(result.text) ?? [];
+  const bytes = Number(characters?.replaceAll(',', '') ?? Number(size) * 1024 ** (unit === 'M' ? 2 : 1));
+  return bytes ? { outcome: 'ok', bytes: Math.round(bytes) } : { result };
 }
 
 function readBlocks(record: JsonObject, listener: Listener): void {
@@ -46,7 +51,10 @@ function readBlocks(record: JsonObject, listener: Listener): void {
       const time = timeOf(record.timestamp);
       listener.call({ id: asString(block.id), key, name: { exposed: block.name }, args: block.input, time });
     } else if (block.type === 'tool_result') {
-      listener.end(asString(block.tool_use_id), () => endingOf(block, record));
+      listener.end(asString(block.tool_use_id), () => ({
+        ...endingOf(block),
+        time: timeOf(record.timestamp),
+      }));
       const found = listed(objectsIn(block.content).map((part) => part.tool_name ?? null));
       if (found.length > 0) listener.inventory(found, 'some');
     }

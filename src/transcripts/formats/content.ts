@@ -14,11 +14,15 @@ export const textOf = (content: Json | undefined) =>
     .flatMap((part) => asString(part) ?? asString(asObject(part).text) ?? [])
     .join('\n');
 
+/** Anthropic's blocks hold an image's data one level deeper than MCP's. */
+const asMcpBlock = (block: Json) =>
+  asObject(asObject(block).source).data ? asObject(asObject(block).source) : block;
+
 /** A result that is a string, a list of content blocks or any other value. */
-export const resultOf = (content: Json | undefined, flagged = false): Result => ({
-  ...toolResult(isObject(content) ? { structuredContent: content } : { content: content ?? '' }),
-  flagged,
-});
+export function resultOf(content: Json | undefined, flagged = false): Result {
+  const blocks = Array.isArray(content) ? content.map(asMcpBlock) : (content ?? '');
+  return { ...toolResult(isObject(content) ? { structuredContent: content } : { content: blocks }), flagged };
+}
 
 /** Arguments that are sent as JSON text, which a model does not always get right. */
 export function argsOf(value: Json | undefined): Pick<Call, 'args' | 'argsLost'> {

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { asObject, asString, isObject } from '../../record/json.ts';
@@ -7,6 +8,21 @@ import { argsOf, objectsIn, textOf } from './content.ts';
 
 const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
 const PATH = new RegExp(String.raw`(?:(${UUID})[/\\]subagents[/\\][^/\\]+|(${UUID})\.jsonl)$`);
+
+/** Cursor names a project by its path with hyphens for punctuation, which only the disk can undo. */
+function folderOf(slug: string, parent = '/'): string | undefined {
+  try {
+    for (const name of readdirSync(parent)) {
+      const part = name.replace(/[^A-Za-z\d]+/g, '-').replace(/^-|-$/g, '');
+      if (slug === part) return join(parent, name);
+      const found = slug.startsWith(`${part}-`) && folderOf(slug.slice(part.length + 1), join(parent, name));
+      if (found) return found;
+    }
+  } catch {
+    // What cannot be listed holds no project.
+  }
+  return undefined;
+}
 
 export const cursor: Format = {
   id: 'cursor',
@@ -18,7 +34,8 @@ export const cursor: Format = {
 
   settingOf(file) {
     const [, parent, own] = PATH.exec(file) ?? [];
-    return { id: parent ?? own, subagent: parent !== undefined };
+    const slug = /([^/\\]+)[/\\]agent-transcripts[/\\]/.exec(file)?.[1];
+    return { id: parent ?? own, project: slug && folderOf(slug), subagent: parent !== undefined };
   },
 
   recognises: ({ role, type, message }) => typeof role === 'string' && !type && isObject(message),

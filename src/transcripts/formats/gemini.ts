@@ -62,7 +62,7 @@ export const gemini: Format = {
   ],
 
   settingOf(file) {
-    const [, folder, parent] = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\])?[^/\\]+$/.exec(file) ?? [];
+    const [, folder, parent] = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\](?!session-))?[^/\\]+$/.exec(file) ?? [];
     const marker = folder && join(folder, '.project_root');
     const project = marker && existsSync(marker) ? readFileSync(marker, 'utf8').trim() : undefined;
     return { id: parent, project, subagent: parent !== undefined };

@@ -7,7 +7,7 @@ import { realId } from '../ids.ts';
 import { timeOf } from '../time.ts';
 import { failure, objectsIn, resultOf, textOf } from './content.ts';
 
-const WORDING = { rejected: /rejected permission/, cancelled: /^Tool execution aborted/ };
+const WORDING = { rejected: /rejected permission/ };
 // An MCP tool is always SERVER_TOOL, so only these built-in names could be mistaken for one.
 const BUILT_IN = wordSet(`
   apply_patch plan_enter plan_exit lsp_diagnostics lsp_hover
@@ -56,7 +56,7 @@ export const opencode: Format = {
       if (part.type !== 'tool' || !exposed?.includes('_') || BUILT_IN.has(exposed)) continue;
       const state = asObject(part.state);
       // The model is still writing a pending call's arguments.
-      if (state.status === 'pending') continue;
+      if (state.status === 'pending' || state.status === 'streaming') continue;
       listener.call({
         id: asString(part.callID),
         key: realId(part.id),
