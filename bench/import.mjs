@@ -1,0 +1,104 @@
+// Times `import` against a plain split-and-parse pass over the same generated Claude Code transcript.
+// Usage: node bench/import.mjs [--quick]
+import { spawnSync } from 'node:child_process';
+import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const [BYTES, ROUNDS] = process.argv.includes('--quick') ? [60e6, 1] : [600e6, 3];
+const cli = join(import.meta.dirname, '../dist/cli.cjs');
+const home = mkdtempSync(join(tmpdir(), 'mcp-attrib-bench-'));
+const [transcript, baseline, peak] = ['session.jsonl', 'baseline.cjs', 'peak.cjs'].map((name) =>
+  join(home, name),
+);
+
+writeFileSync(
+  baseline,
+  `let rest = '';
+  require('node:fs').createReadStream(process.argv[2], { encoding: 'utf8' }).on('data', (chunk) => {
+    const lines = (rest + chunk).split('\\n');
+    rest = lines.pop();
+    for (const line of lines) JSON.parse(line);
+  });`,
+);
+writeFileSync(peak, "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));");
+
+/** Turns of a request and ten tool calls with results of 0.1 to 10 kB. One call in `every` is an MCP call. */
+function generate(every) {
+  const fd = openSync(transcript, 'w');
+  const source = '  const value = await read("src/file.ts"); // a line of code → as a tool returns it\n';
+  let [size, count, calls] = [0, 0, 0];
+  const write = (type, content, rest) => {
+    const timestamp = new Date(Date.UTC(2026, 0, 1) + ++count * 1000).toISOString();
+    const common = { parentUuid: crypto.randomUUID(), cwd: home, sessionId: 'bench', version: '2.1.0' };
+    const record = {
+      ...common,
+      type,
+      message: { role: type, content, ...rest },
+      uuid: crypto.randomUUID(),
+      timestamp,
+    };
+    size += writeSync(fd, `${JSON.stringify(record)}\n`);
+  };
+  const usage = {
+    model: 'model',
+    usage: { input_tokens: 3, cache_read_input_tokens: 51_000, output_tokens: 210 },
+  };
+  for (let step = 1, last = false; !last; step++) {
+    last = size >= BYTES;
+    const isMcp = last || step % every === 0;
+    const id = `toolu_01${String(step).padStart(22, 'A')}`;
+    const name = isMcp ? `mcp__${['github', 'linear', 'docs'][calls++ % 3]}__search` : 'Read';
+    if (step % 10 === 1) write('user', `Look into ticket ${step} on linear and tell me what the cause is.`);
+    write('assistant', [{ type: 'text', text: 'I will look at that next. '.repeat(8) }], usage);
+    write(
+      'assistant',
+      [{ type: 'tool_use', id, name, input: { query: `pool timeout ${step}`, limit: 20 } }],
+      usage,
+    );
+    write('user', [
+      { type: 'tool_result', tool_use_id: id, content: source.repeat(1 + ((step * 37) % 120)) },
+    ]);
+  }
+  closeSync(fd);
+  return calls;
+}
+
+function measure(args) {
+  const start = performance.now();
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home };
+  const { status, stdout, stderr } = spawnSync(process.execPath, ['-r', peak, ...args], {
+    cwd: home,
+    env,
+    encoding: 'utf8',
+  });
+  if (status !== 0) throw new Error(stderr);
+  return { ms: performance.now() - start, megabytes: (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6, stdout };
+}
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+try {
+  console.log(
+    `| \`import\` of ${BYTES / 1e6} MB | MCP calls | Time against split and parse | Peak memory |\n|---|--:|--:|--:|`,
+  );
+  for (const [title, every] of [
+    ['One MCP call, at the end', Number.POSITIVE_INFINITY],
+    ['One tool call in ten is MCP', 10],
+    ['Every tool call is MCP', 1],
+  ]) {
+    const calls = generate(every);
+    const rounds = Array.from({ length: ROUNDS }, () => {
+      rmSync(join(home, '.mcp-attrib'), { recursive: true, force: true });
+      const [plain, ours] = [measure([baseline, transcript]), measure([cli, 'import', '--json', transcript])];
+      if (JSON.parse(ours.stdout).new_calls !== calls)
+        throw new Error(`expected ${calls} calls: ${ours.stdout}`);
+      return { ratio: ours.ms / plain.ms, megabytes: ours.megabytes };
+    });
+    const ratio = median(rounds.map((round) => round.ratio)).toFixed(2);
+    const megabytes = Math.round(Math.max(...rounds.map((round) => round.megabytes)));
+    console.log(`| ${title} | ${calls.toLocaleString('en-US')} | ${ratio}× | ${megabytes} MB |`);
+  }
+} finally {
+  rmSync(home, { recursive: true, force: true });
+}

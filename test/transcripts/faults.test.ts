@@ -1,0 +1,165 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { refreshImports } from '../../src/transcripts/refresh.ts';
+import { cli, filesUnder } from '../support/sandbox.ts';
+import { claude, importing, jsonl, toolu } from './support.ts';
+
+const SEARCH = 'mcp__github__search';
+const MB = 1e6;
+
+const start = (box, file) =>
+  spawn(process.execPath, [cli, 'import', file], { cwd: box.cwd, env: box.env, stdio: 'ignore' });
+const manyCalls = (count) => {
+  const { call } = claude();
+  return jsonl(Array.from({ length: count }, (_, n) => call(n * 20, toolu(n), SEARCH, { n })).flat());
+};
+
+/** A kill can tear the line that is being written. */
+const wholeLines = (box) =>
+  filesUnder(join(box.store, 'imported'))
+    .flatMap((file) => readFileSync(file, 'utf8').split('\n'))
+    .flatMap((line) => {
+      try {
+        return JSON.parse(line);
+      } catch {
+        return [];
+      }
+    });
+
+/** Imports a generated file with the heap capped, and measures the process's peak memory. */
+function importCapped(pieces) {
+  const box = importing();
+  const file = box.write('big', '');
+  const fd = openSync(file, 'w');
+  for (const piece of pieces) writeSync(fd, piece);
+  closeSync(fd);
+  const hook = box.write(
+    'peak.cjs',
+    "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));",
+  );
+  const run = box.run(['import', '--json', file], {
+    env: { NODE_OPTIONS: `--max-old-space-size=200 -r ${hook}` },
+  });
+  rmSync(file);
+  return {
+    ...run,
+    box,
+    summary: JSON.parse(run.stdout),
+    peak: Number(/peak (\d+)/.exec(run.stderr)[1]) * 1024,
+  };
+}
+
+test('SIGKILL at random moments loses and doubles nothing', async () => {
+  const box = importing();
+  const count = 12_000;
+  const file = box.write('a.jsonl', manyCalls(count));
+  const written = () =>
+    filesUnder(join(box.store, 'imported')).reduce((sum, day) => sum + statSync(day).size, 0);
+  const signals = [];
+  for (const [growth, delay] of fc.sample(fc.tuple(fc.integer({ min: 1, max: MB }), fc.nat(40)), 6)) {
+    const target = written() + growth;
+    const child = start(box, file);
+    const exit = once(child, 'exit');
+    while (child.exitCode === null && written() < target) await pause(10);
+    setTimeout(() => child.kill('SIGKILL'), delay);
+    signals.push((await exit)[1]);
+  }
+  expect(signals).toContain('SIGKILL');
+  await refreshImports(box.store);
+  const calls = wholeLines(box);
+  expect(calls).toHaveLength(count);
+  expect(new Set(calls.map(({ args_summary }) => args_summary.n)).size).toBe(count);
+  expect(calls.filter(({ outcome }) => outcome !== 'ok')).toEqual([]);
+  expect(box.offers()).toHaveLength(1);
+});
+
+test('imports that run at once write each call once', async () => {
+  const box = importing();
+  const file = box.write('a.jsonl', manyCalls(2000));
+  const exits = await Promise.all([1, 2, 3].map(() => once(start(box, file), 'exit')));
+  expect(exits.map(([code]) => code)).toEqual([0, 0, 0]);
+  expect(box.logged('imported')).toHaveLength(2000);
+});
+
+test('a store that cannot be written fails the import, and a later refresh makes up for it', async () => {
+  const box = importing();
+  const obstacle = box.write('.mcp-attrib/sessions', 'a file where a folder belongs');
+  expect(box.run(['import', box.write('a.jsonl', manyCalls(3))]).status).toBe(2);
+  rmSync(obstacle);
+  await refreshImports(box.store);
+  expect(box.logged('imported')).toHaveLength(3);
+});
+
+test('a refresh reads on from its cursor, and with nothing new writes nothing', async () => {
+  const box = importing();
+  const file = box.write('a.jsonl', manyCalls(100));
+  box.import(file);
+  const stamps = () => filesUnder(box.store).map((name) => statSync(name).mtimeMs);
+  const before = stamps();
+  await refreshImports(box.store);
+  expect(stamps()).toEqual(before);
+  // A change in the middle would show as a new call if it were read again.
+  box.write(file, manyCalls(100).replaceAll(toolu(50), toolu(50).replace('A', 'B')));
+  appendFileSync(file, jsonl(claude().call(5000, toolu(100), SEARCH)));
+  await refreshImports(box.store);
+  expect(box.logged('imported')).toHaveLength(101);
+});
+
+test('C4: the one call at the end of a 600 MB transcript is found in under 250 MB', () => {
+  const { call, result } = claude();
+  const filler = jsonl([100, 10_000, MB - 11_000].map((size) => result(0, toolu(0), 'x'.repeat(size))));
+  const { summary, peak } = importCapped([...Array(600).fill(filler), jsonl(call(1, toolu(1), SEARCH))]);
+  expect(summary.calls).toBe(1);
+  expect(peak).toBeLessThan(250 * MB);
+});
+
+test('a document on one line streams too', () => {
+  const filler = `${JSON.stringify({ role: 'assistant', content: 'x'.repeat(MB) })},`;
+  const call = { type: 'mcp_call', server_label: 'a', name: 't' };
+  const { summary, peak } = importCapped([
+    '{"messages":[',
+    ...Array(150).fill(filler),
+    `${JSON.stringify(call)}]}`,
+  ]);
+  expect(summary.calls).toBe(1);
+  expect(peak).toBeLessThan(250 * MB);
+});
+
+test('a line past 32 MiB is skipped, and absurd nesting costs only its own depth', () => {
+  const { call } = claude();
+  const nested = (n, depth) =>
+    jsonl(call(n, toolu(n), SEARCH, { deep: 0 })).replace(
+      '"deep":0',
+      `"deep":${'['.repeat(depth)}${']'.repeat(depth)}`,
+    );
+  const { summary, peak } = importCapped([
+    nested(1, 40_000),
+    ...Array(150).fill('x'.repeat(MB)),
+    '\n',
+    nested(2, 5 * MB),
+  ]);
+  expect(summary).toMatchObject({ calls: 2, skipped_lines: [{ lines: 1 }] });
+  expect(peak).toBeLessThan(250 * MB);
+});
+
+test('a document of over a million messages is refused', () => {
+  const { status, summary } = importCapped(['[\n', '{"role":"user","content":""},'.repeat(1_100_000), '{}]']);
+  expect(status).toBe(2);
+  expect(summary.unread_files[0].reason).toContain('over 1,000,000 messages');
+});
+
+test('calls that are never answered do not fill the memory', () => {
+  const { use } = claude();
+  const text = 'word '.repeat(MB / 10);
+  const lines = function* () {
+    for (let n = 0; n < 300; n++) yield jsonl([use(n, toolu(n), SEARCH, { text })]);
+  };
+  const { box, peak } = importCapped(lines());
+  expect(box.logged('imported')).toHaveLength(300);
+  expect(peak).toBeLessThan(250 * MB);
+});
