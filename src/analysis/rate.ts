@@ -50,7 +50,7 @@ export function rateInWords({
     sentences.push(
       point > 0
         ? `From ${reviewed}, about ${percent(point)} of contested calls are wrong (95% interval ${percent(low)} to ${percent(high)}).`
-        : `None of ${reviewed} was wrong, so at most ${percent(high)} of contested calls are (95% interval).`,
+        : `From ${reviewed}, with none wrong, at most ${percent(high)} of contested calls are wrong (95% interval).`,
     );
   }
   return sentences;

@@ -1,10 +1,10 @@
 import { Argument } from 'commander';
 import { toJsonLine } from '../db/judged-calls.ts';
-import { labelCall } from '../db/labelling.ts';
+import { isKnownServer, labelCall } from '../db/labelling.ts';
 import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { findCall } from '../db/story.ts';
-import { paragraph } from '../views/terminal.ts';
+import { paragraph, warn } from '../views/terminal.ts';
 import { print, type ReadingOptions, readingCommand } from './reading.ts';
 
 export const command = readingCommand('label', 'say whether a call went to the right server', [
@@ -20,7 +20,13 @@ export const command = readingCommand('label', 'say whether a call went to the r
       await readIndex(stores, (index) =>
         labelCall(index, stores, { id, label, meant: options.meant, via: 'choice' }),
       );
-      const call = await readIndex(stores, (index) => findCall(index, id));
+      const [call, isKnown] = await readIndex(
+        stores,
+        (index) => [findCall(index, id), !options.meant || isKnownServer(index, options.meant)] as const,
+      );
+      // It may be a server that was never wrapped, so this is no error.
+      if (!isKnown)
+        warn(`The log knows no server named ${options.meant}. If that is a slip, label it again.`);
       const { verdict, meant_server } = call.judged;
       const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
       await print(`${options.json ? toJsonLine(call) : paragraph(said)}\n`);

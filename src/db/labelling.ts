@@ -29,6 +29,9 @@ export function labelCall(index: Connection, stores: Stores, given: Omit<LabelFa
   if (earlier) appendLabel(stores.home, { id: earlier, label: 'none', via: given.via });
 }
 
+export const isKnownServer = (index: Connection, name: string) =>
+  index.value('SELECT 1 FROM presences WHERE server_name = ?', name) === 1;
+
 /** A call's place in the draw, from 0 to 1. It is random, but comes out the same every time. */
 const drawOf = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;
 

@@ -20,9 +20,10 @@ function parseJsonc(text: string): Json {
   try {
     return json.trim() === '' ? { rules: [] } : parseExact(json);
   } catch (error) {
-    const position = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? Number.NaN);
-    const where = Number.isNaN(position) ? '' : ` at line ${json.slice(0, position).split('\n').length}`;
-    throw new Error(`it is not valid JSON${where}`);
+    // The parser gives either a position or the text around the fault.
+    const [, position, near] = /position (\d+)|, \.*(".*")\.* is not/s.exec(messageOf(error)) ?? [];
+    const line = position && ` at line ${json.slice(0, Number(position)).split('\n').length}`;
+    throw new Error(`it is not valid JSON${line ?? (near ? ` near ${near.replace(/\s+/g, ' ')}` : '')}`);
   }
 }
 
@@ -62,6 +63,6 @@ export function parseRules(text: string, file: string): Rule[] {
     if (rules.length > MAX_RULES) throw new Error(`it has more than ${MAX_RULES} rules`);
     return rules.map(toRule);
   } catch (error) {
-    throw new UserError(`Cannot use ${file}: ${messageOf(error)}. Save it as UTF-8, in the form ${EXAMPLE}`);
+    throw new UserError(`Cannot use ${file}: ${messageOf(error)}. It must be UTF-8, in the form ${EXAMPLE}`);
   }
 }

@@ -41,8 +41,11 @@ function valuesAt(args: JsonObject, path: string): Json[] {
   return values.filter((value) => typeof value !== 'object');
 }
 
+// macOS spells accents in file names apart from their letters.
+const folded = (text: string) => text.toLowerCase().normalize();
+
 const matchesAny = (patterns: string[], text: string) =>
-  patterns.some((pattern) => matchesGlob(pattern.toLowerCase(), text.toLowerCase()));
+  patterns.some((pattern) => matchesGlob(folded(pattern), folded(text)));
 
 export const matchesArgs = (rule: Rule, args: JsonObject) =>
   Object.entries(rule.args).every(([path, patterns]) =>

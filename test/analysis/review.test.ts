@@ -102,6 +102,12 @@ describe('label', () => {
     expect(await log.verdict(id)).toBe('undecided');
   });
 
+  test('a server that the log does not know is taken, with a warning', () => {
+    const { ids, run } = contested(1);
+    expect(run('label', ids[0], 'wrong', '--meant', 'wrok').stderr).toContain('no server named wrok');
+    expect(run('label', ids[0], 'wrong', '--meant', 'work').stderr).toBe('');
+  });
+
   test('a mistake is refused with its cause, and nothing is saved', async () => {
     const { log, ids, run } = contested(1);
     const mistakes = {

@@ -51,3 +51,21 @@ test('an index built step by step equals one built at once', async () => {
   });
   await fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 25), endOnFailure: true });
 });
+
+test('runs of like calls are found alike when a long scan is resumed, and when a late call rewinds it', async () => {
+  const log = new Log();
+  const api = log.server('api', ['get']);
+  // Each burst is seven calls long, so some lie across wherever the scan saves its place.
+  const play = (count) => {
+    for (let n = 0; n < count; n++) api.call('get', {}, n % 8 === 3 ? {} : failed());
+  };
+  for (const count of [2001, 2002]) {
+    play(count);
+    await log.report();
+  }
+  api.call('get', {}, { at: 20_035 });
+  const stepByStep = await log.report();
+  expect(stepByStep.anomalies.map(({ kind }) => kind)).toEqual(['error_burst', 'loop']);
+  log.dropIndex();
+  expect(stepByStep).toEqual(await log.report());
+});

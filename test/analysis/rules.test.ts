@@ -53,6 +53,12 @@ describe('on past calls', () => {
       { repo: { owner: 'acme' } },
       'wrong',
     ],
+    [
+      'an accent that is spelt apart',
+      [{ args: { path: 'café*' }, server: 'work' }],
+      { path: 'cafe\u0301/a' },
+      'wrong',
+    ],
     ['any item of a list', [{ args: { ids: [7, 9] }, server: 'work' }], { ids: [1, 9] }, 'wrong'],
     ['the first of two rules', [{ ...acme, server: 'home' }, acme], { owner: 'acme' }, 'right'],
     ['another tool', [{ ...acme, tool: 'list_*' }], { owner: 'acme' }, 'undecided'],
@@ -153,6 +159,7 @@ describe('the file', () => {
   test.each(
     [
       ['{\n"rules": [\n{ "server" "work" }] }', 'not valid JSON at line 3'],
+      ['{ "rules": [{ "server": work }] }', 'near ""server": work'],
       ['[]', 'no "rules" list'],
       [{ rules: [acme, { tool: 'x' }] }, 'rule 2 needs a "server"'],
       [{ rules: [{ ...acme, tools: 'x' }] }, 'unknown key "tools"'],
