@@ -6,7 +6,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { cli, env, median, root, scratch, timeNode } from './support/measure.mjs';
+import { cli, env, root, scratch, timeNode } from './support/measure.mjs';
 import { writeSyntheticStore } from './support/synthetic-store.mjs';
 
 const SAMPLE = 100_000;
@@ -125,10 +125,13 @@ console.log(
   `${counted.toLocaleString('en')} calls, the last day of them loaded twice, written in ${copying.toFixed(0)} s.\n`,
 );
 
-console.log('| Query | All 30 days | Last 7 days | Ratio |\n|---|--:|--:|--:|');
-for (const name of names) {
-  const rounds = [1, 2, 3].map(() => [allTime, week].map((period) => timed(() => run(name, period))));
-  const [all, recent] = [0, 1].map((at) => median(rounds.map((round) => round[at])));
-  console.log(`| ${name} | ${all.toFixed(2)} s | ${recent.toFixed(2)} s | ${(recent / all).toFixed(2)}× |`);
+// The engine runs in this process, so its CPU time is ours. On a busy machine that is the steadier figure.
+function measure(name, period) {
+  const before = process.cpuUsage();
+  const seconds = timed(() => run(name, period));
+  const { user, system } = process.cpuUsage(before);
+  return `${seconds.toFixed(1)} s | ${((user + system) / 1e6).toFixed(1)} s`;
 }
+console.log('| Query | All 30 days | Its CPU time | Last 7 days | Its CPU time |\n|---|--:|--:|--:|--:|');
+for (const name of names) console.log(`| ${name} | ${measure(name, allTime)} | ${measure(name, week)} |`);
 clickhouse.close();

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { serve } from '@hono/node-server';
 import { InvalidArgumentError } from 'commander';
-import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { codeOf, UserError } from '../user-error.ts';
 import { Address } from '../views/dashboard/address.ts';
@@ -20,11 +19,9 @@ function portNumber(text: string): number {
 async function dashboard({ store, json, port, ...given }: ReadingOptions & { port: number }): Promise<void> {
   const stores = resolveStores(store);
   const filters = filtersOf(given);
-  // A long first indexing shows its progress here, and not as a page that never loads.
-  await readIndex(stores, () => {}, filters);
-
   const token = randomBytes(16).toString('hex');
-  const server = serve({ fetch: dashboardApp(stores, token, filtersOf).fetch, hostname: '127.0.0.1', port });
+  const { fetch } = await dashboardApp(stores, token, filtersOf, filters);
+  const server = serve({ fetch, hostname: '127.0.0.1', port });
   await once(server, 'listening').catch((error) => {
     const cause = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : codeOf(error);
     throw new UserError(`Cannot listen on port ${port}: ${cause}. Give another --port, or 0 for a free one.`);

@@ -12,7 +12,7 @@ import { periodInWords } from './report.ts';
 import { localTime } from './units.ts';
 
 /** The dashboard's first page as one file. It has no script and no link, which mail filters distrust. */
-export function toHtml(overview: Overview, contested: ContestedName[] = [], filters: Filters = {}): string {
+export function toHtml(overview: Overview, contested: ContestedName[], filters: Filters): string {
   const styles = readFileSync(packageFile('dist/browser/dashboard.entry.css'), 'utf8');
   const policy = `default-src 'none'; style-src 'sha256-${hash('sha256', styles, 'base64')}'`;
   const title = `${plural(overview.calls, 'call')}, ${periodInWords(overview.period)}`;

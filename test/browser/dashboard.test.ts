@@ -188,5 +188,6 @@ test('the HTML report opens from a file with its styles, and asks for nothing', 
   const page = await open(pathToFileURL(file));
   expect(await page.locator('#attention').textContent()).toContain('create_issue collides');
   expect(await page.locator('#attention').evaluate((card) => getComputedStyle(card).display)).toBe('grid');
+  expect(await page.locator('.routing').count()).toBe(3);
   expect(await page.locator('script, link, [href], [src]').count()).toBe(0);
 });

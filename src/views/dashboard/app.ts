@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
@@ -6,8 +5,6 @@ import { bodyLimit } from 'hono/body-limit';
 import type { Connection } from '../../db/connection.ts';
 import type { Filters } from '../../db/filters.ts';
 import { labelCall } from '../../db/labelling.ts';
-import { runQuery } from '../../db/named-queries.ts';
-import { overviewOf } from '../../db/overview/overview.ts';
 import { readIndex } from '../../db/read.ts';
 import type { Stores } from '../../db/stores.ts';
 import { storyOf } from '../../db/story.ts';
@@ -17,27 +14,30 @@ import { periodInWords } from '../report.ts';
 import { Address, type Path } from './address.ts';
 import { callCards } from './call.ts';
 import { callListCard } from './call-list.ts';
+import { figuresReader, stampOf } from './figures.ts';
 import { filterForm } from './filter-form.ts';
 import { guard } from './guard.ts';
 import { layout, type Page } from './layout.ts';
 import { listingOf } from './listing.ts';
 import { card, html, link } from './markup.ts';
 import { noCallsCard, overviewCards } from './overview.ts';
-import type { ContestedName } from './routing.ts';
 
 const MAX_FORM_BYTES = 16 << 10;
 
 const bundled = (extension: string) =>
   readFileSync(packageFile(`dist/browser/dashboard.entry.${extension}`), 'utf8');
 
-const stampOf = (index: Connection) =>
-  hash(
-    'sha1',
-    `${index.meta('build')} ${index.meta('rules')} ${index.value('SELECT total(size) FROM files')}`,
-  );
+/** `filtersOf` reads filters as the command line does, and `opening` are those of the first view. */
+export async function dashboardApp(
+  stores: Stores,
+  token: string,
+  filtersOf: (given: Filters) => Filters,
+  opening: Filters,
+) {
+  // A long first indexing shows its progress in the terminal, and not as a page that never loads.
+  const figuresOf = figuresReader(stores);
+  await readIndex(stores, (index) => figuresOf(index, opening), opening);
 
-/** `filtersOf` reads filters as the command line does. */
-export function dashboardApp(stores: Stores, token: string, filtersOf: (given: Filters) => Filters) {
   const [script, styles] = [bundled('js'), bundled('css')];
   const addressOf = (c: Context) => new Address(token, c.req.path as Path, c.req.query());
   const page =
@@ -62,8 +62,7 @@ export function dashboardApp(stores: Stores, token: string, filtersOf: (given: F
   app.get(
     '/',
     page((index, address, filters) => {
-      const overview = overviewOf(index, stores, filters, true);
-      const contested = runQuery<ContestedName>(index, 'contested-names', filters);
+      const { overview, contested } = figuresOf(index, filters);
       const content = [
         overviewCards(overview, contested, filters, address.to),
         html`<p class="footnote quiet">Showing ${periodInWords(overview.period)} of ${stores.dirs.join(', ')}.</p>`,

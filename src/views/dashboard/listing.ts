@@ -30,6 +30,10 @@ const CONDITIONS = {
   store: 'store = :store',
 };
 
+// These are few, so looking them up is quicker than reading every call until the page is full.
+const RARE_VERDICTS = ['wrong', 'suspect', 'right'];
+const HAS_RARE_VERDICT = 'c.seq IN (SELECT seq FROM verdicts WHERE verdict = :verdict)';
+
 const SEARCHED = ['id', 'server_name', 'tool_name', 'exposed_name', 'outcome', 'args_summary', 'error_head'];
 
 /** The whole line is tried first because that is quick. It alone would also match the names of fields. */
@@ -61,6 +65,7 @@ function selectionOf(query: Query, filters: Filters): Selection {
   const given = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => query[key]);
   const conditions = [
     ONLY[only ?? ''] ?? 'true',
+    RARE_VERDICTS.includes(verdict ?? '') ? HAS_RARE_VERDICT : 'true',
     ...given.map((key) => CONDITIONS[key]),
     ...words.map(([name]) => holdsWord(name)),
   ];
