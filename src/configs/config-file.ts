@@ -62,10 +62,12 @@ function entriesAt(root: JsonObject, path: Path, project: string | undefined): E
 
 /** Where in a file its entries are. Claude Code keeps some for each project in the user's file. */
 export function entryHolders(value: JsonObject, layout: Layout): { path: Path; project?: string }[] {
-  const local = Object.keys(asObject(value.projects)).map((project) => ({
-    path: ['projects', project, 'mcpServers'],
-    project,
-  }));
+  const local = Object.entries(asObject(value.projects))
+    .filter(([, settings]) => Object.keys(asObject(asObject(settings).mcpServers)).length > 0)
+    .map(([project]) => ({
+      path: ['projects', project, 'mcpServers'],
+      project,
+    }));
   if (layout.root in value) return [...local, { path: [layout.root] }];
   // VS Code's settings.json has them one level down, and a project's .mcp.json may be a bare map.
   if (asObject(value.mcp)[layout.root]) return [{ path: ['mcp', layout.root] }];

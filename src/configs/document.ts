@@ -62,7 +62,10 @@ export function readText(path: string, maxBytes: number): string {
   try {
     const stat = statSync(path);
     if (!stat.isFile()) throw fault('it is not a file. Name the file itself');
-    if (stat.size > maxBytes) throw fault(`it is over ${maxBytes >> 20} MiB. Make it smaller`);
+    if (stat.size > maxBytes)
+      throw fault(
+        `it is over ${maxBytes < 1 << 20 ? `${maxBytes >> 10} KiB` : `${maxBytes >> 20} MiB`}. Make it smaller`,
+      );
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
     throw error instanceof UserError ? error : fault(READ_FAULTS[codeOf(error) ?? ''] ?? `${codeOf(error)}`);

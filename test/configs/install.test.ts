@@ -253,7 +253,8 @@ describe('bad files', () => {
       ['loop.yaml', 'a: &a [*a]', 'deeper than 100'],
       ['big.json', ' '.repeat((32 << 20) + 1), 'over 32 MiB'],
       ['many.json', JSON.stringify({ mcpServers: { ...Array(1001).fill(npx) } }), 'more than 1,000 servers'],
-      ['big.yaml', ' '.repeat((1 << 20) + 1), 'over 1 MiB'],
+      ['big.toml', ' '.repeat((1 << 20) + 1), 'over 1 MiB'],
+      ['big.yaml', ' '.repeat((256 << 10) + 1), 'over 256 KiB'],
     ].map(([name, text, message]) => ({ name, text, message })),
   )('$name is refused under a memory cap, unquoted and untouched', ({ name, text, message }) => {
     const box = withConfig(text, name);
@@ -263,6 +264,15 @@ describe('bad files', () => {
     expect([status, read(box.file) === text]).toEqual([2, true]);
     expect(stderr).toContain(message);
     expect(stderr).not.toMatch(/CANARY|\n\s+at /);
+  });
+
+  test('a long history beside the servers is edited under a memory cap', () => {
+    const history = Array.from({ length: 100_000 }, (_, n) => ({ display: `prompt ${n}`, pasted: {} }));
+    const box = withConfig(JSON.stringify({ history, mcpServers: { a: npx } }), '.claude.json');
+    expect(box.run(['install', '--yes'], { env: { NODE_OPTIONS: '--max-old-space-size=128' } }).status).toBe(
+      0,
+    );
+    expect(serversIn(box.file).a.args).toContain('wrap');
   });
 
   test('UTF-16 is named as the cause', () => {

@@ -4,6 +4,8 @@ import type { Member } from './format.ts';
 
 export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return Object.is(a, b);
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
   const [left, right] = [a as JsonObject, b as JsonObject];
   const keys = Object.keys(left);
   return (

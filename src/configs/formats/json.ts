@@ -1,26 +1,55 @@
-import { type Node as JsonNode, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { createScanner, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import type { Span } from '../../record/json-spans.ts';
 import { wordsOf } from '../../record/words.ts';
 import { type Format, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
-const spanOf = ({ offset, length }: JsonNode) => ({ start: offset, end: offset + length });
-
-function memberOf(child: JsonNode): Member {
-  const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
-  return {
-    ...spanOf(child),
-    key: key?.value,
-    keySpans: key ? [spanOf(key)] : [],
-    value: nodeOf(value ?? child),
+/** The members of the collection that opens at `open`, in a text that parses. */
+function membersAt(text: string, open: number): Member[] {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(open + 1);
+  const next = (): Span => {
+    scanner.scan();
+    return { start: scanner.getTokenOffset(), end: scanner.getPosition() };
   };
+  const valueFrom = ({ start, end }: Span): Node => {
+    for (let depth = nesting(text[start]); depth > 0; end = scanner.getPosition())
+      depth += nesting(text[next().start]);
+    return nodeAt(text, { start, end });
+  };
+  const members: Member[] = [];
+  for (let token = next(); nesting(text[token.start]) >= 0; token = next()) {
+    if (text[token.start] === ',') continue;
+    const key = text[open] === '{' ? scanner.getTokenValue() : undefined;
+    if (key !== undefined) next();
+    const value = valueFrom(key === undefined ? token : next());
+    members.push({
+      start: token.start,
+      end: value.end,
+      key,
+      keySpans: key === undefined ? [] : [token],
+      value,
+    });
+  }
+  return members;
 }
 
-const nodeOf = (node: JsonNode): Node => ({
-  ...spanOf(node),
-  layout: node.children && 'brackets',
-  members: node.children?.map(memberOf) ?? [],
-});
+const nesting = (char = '}') => Number(char === '{' || char === '[') - Number(char === '}' || char === ']');
+
+/** Members are found only when asked for, since most of a large file has nothing to do with servers. */
+function nodeAt(text: string, span: Span): Node {
+  if (nesting(text[span.start]) <= 0) return { ...span, members: [] };
+  let members: Member[] | undefined;
+  return {
+    ...span,
+    layout: 'brackets',
+    get members() {
+      members ??= membersAt(text, span.start);
+      return members;
+    },
+  };
+}
 
 /** With or without comments and trailing commas. */
 export const json: Format = {
@@ -39,8 +68,9 @@ export const json: Format = {
     }
   },
   locate(text) {
-    const root = parseTree(text, [], LENIENT);
-    return root ? nodeOf(root) : { start: 0, end: 0, members: [] };
+    const scanner = createScanner(text, true);
+    scanner.scan();
+    return nodeAt(text, { start: scanner.getTokenOffset(), end: text.length });
   },
   key: JSON.stringify,
   assign: ': ',

@@ -70,7 +70,7 @@ const scalar = (value: Json) =>
 
 export const yaml: Format = {
   name: 'YAML',
-  maxBytes: 1 << 20,
+  maxBytes: 256 << 10,
   parse(text) {
     const document = documentOf(text);
     const [first] = document.errors;
