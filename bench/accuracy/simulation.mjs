@@ -92,7 +92,6 @@ export async function simulate(scenario, seed, catalogs) {
       scenario,
       wire,
       joined,
-      trueRate,
       bounded: wire.bounded && joined.bounded && holds(rate_low, rate_high),
       covered: holds(estimate.low, estimate.high),
     };

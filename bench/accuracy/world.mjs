@@ -61,9 +61,9 @@ const ajv = new Ajv({ strict: false, validateSchema: false, addUsedSchema: false
 /** How server 0 or 1 answers. `fruitless` is a failure or an empty result. */
 export function answer({ domain, servers, dice }, at, job, tool, args) {
   const listed = servers[at].tools.find(({ name }) => name === tool);
-  if (!listed) return { text: `Unknown tool: ${tool}`, isError: true, fruitless: true, refused: true };
+  if (!listed) return { text: `Unknown tool: ${tool}`, isError: true, fruitless: true };
   if (!ajv.validate(listed.inputSchema, args))
-    return { text: `Invalid arguments: ${ajv.errorsText()}`, isError: true, fruitless: true, refused: true };
+    return { text: `Invalid arguments: ${ajv.errorsText()}`, isError: true, fruitless: true };
   if (dice.chance(ODDS.outage)) return { text: dice.pick(OUTAGES), isError: true, outage: true };
 
   const { place, item, kind, n } = job;

@@ -25,8 +25,12 @@ function unpair(index: Connection, seq: number): void {
   );
 }
 
-function analyseAgain(context: Context, seqs: (number | null | undefined)[]): void {
-  for (const seq of seqs) if (seq) context.index.staleSince(context.row(seq).ts);
+function analyseAgain(index: Connection, seqs: (number | null)[]): void {
+  const earliest = index.value<string | null>(
+    'SELECT min(ts) FROM call_rows WHERE seq IN (SELECT value FROM json_each(?))',
+    JSON.stringify(seqs),
+  );
+  if (earliest) index.staleSince(earliest);
 }
 
 /** The client's own id is proof, whatever the times say. */
@@ -40,14 +44,16 @@ function joinById(context: Context): void {
   );
   const isProven = (call: CallRow) =>
     call.partner && context.row(call.partner).client_call_id === call.client_call_id;
+  const changed = [];
   for (const { fresh, other } of pairs) {
     const [a, b] = [context.row(fresh), context.row(other)];
     if (context.route(a.route).store !== context.route(b.route).store || isProven(a) || isProven(b)) continue;
     unpair(index, a.seq);
     unpair(index, b.seq);
     pair(index, a.seq, b.seq);
-    analyseAgain(context, [a.seq, b.seq, a.partner, b.partner]);
+    changed.push(a.seq, b.seq, a.partner, b.partner);
   }
+  analyseAgain(index, changed);
   index.setMeta('joined through', index.value<number>('SELECT max(seq) FROM call_rows') ?? 0);
 }
 
@@ -68,7 +74,9 @@ const latestFor = (call: CallRow) =>
   shifted(call.ts, Math.min(call.duration_ms ?? USUAL_WAIT_MS, LONGEST_WAIT_MS) + SLACK_MS);
 
 const canJoin = (call: CallRow) =>
-  call.args_hash !== null && call.outcome !== 'rejected' && !recordOf(call.line).ts_inferred;
+  call.args_hash !== null &&
+  call.outcome !== 'rejected' &&
+  !(call.line.includes('ts_inferred') && recordOf(call.line).ts_inferred);
 
 /** The unpaired calls on the other side that have this one's tool and arguments, in a span of time. */
 function* lookalikes(context: Context, call: CallRow, since: string, until: string): Generator<CallRow> {
@@ -92,7 +100,8 @@ const wireLookalikes = (context: Context, call: CallRow) =>
   lookalikes(context, call, shifted(call.ts, -SLACK_MS), latestFor(call));
 
 function firstOnItsServer(context: Context, call: CallRow, wires: Iterable<CallRow>): CallRow | undefined {
-  const servers = [context.route(call.route).server_name, ...asArray(recordOf(call.line).candidates)];
+  const { server_name, gap } = context.route(call.route);
+  const servers = [server_name, ...(gap ? asArray(recordOf(call.line).candidates) : [])];
   for (const wire of wires) if (servers.includes(context.route(wire.route).server_name)) return wire;
   return undefined;
 }
@@ -146,9 +155,8 @@ function joinByTime(context: Context, since: string): void {
     }
   }
   const after = guessed();
-  for (const seq of new Set([...before.keys(), ...after.keys()])) {
-    if (before.get(seq) !== after.get(seq)) analyseAgain(context, [seq, before.get(seq), after.get(seq)]);
-  }
+  const changed = [...before, ...after].filter(([seq]) => before.get(seq) !== after.get(seq));
+  analyseAgain(index, changed.flat());
 }
 
 export function join(context: Context, staleSince: string): void {
