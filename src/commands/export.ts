@@ -36,8 +36,9 @@ async function follow(pass: () => Promise<void>): Promise<never> {
       await sleep(FOLLOW_MS);
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
-      warn(`${error.message} Trying again in ${pause / 1000} s.`);
-      await sleep(pause);
+      const wait = Math.max(pause, error.retryAfterMs);
+      warn(`${error.message} Trying again in ${Math.ceil(wait / 1000)} s.`);
+      await sleep(wait);
       pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
     }
   }

@@ -162,6 +162,14 @@ test('--follow outlasts an outage, sends new calls, and keeps a second export ou
   expect(output.stdout + output.stderr).not.toContain('hush');
 });
 
+test('--follow keeps to a Retry-After that is longer than the exporter waits', async () => {
+  const [box, otlp] = [sandbox(), await collector(() => [429, { 'retry-after': '120' }])];
+  logCalls(box.store, numbered(1));
+  const { output } = start(box, ['export', '--otlp', otlp.url, '--follow']);
+  await until(() => output.stderr.includes('Trying again'));
+  expect(output.stderr).toMatch(/status 429.*Trying again in 120 s/);
+});
+
 test('a URL without a scheme is refused with an example', () => {
   expect(sandbox().run(['export', '--otlp', 'localhost:4318'])).toMatchObject({
     status: 2,

@@ -8,7 +8,7 @@ import {
   SpanStatusCode,
   TraceFlags,
 } from '@opentelemetry/api';
-import { resourceFromAttributes } from '@opentelemetry/resources';
+import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
 import { type JudgedCall, recordIn } from '../../db/judged-calls.ts';
 import { version } from '../../package.ts';
@@ -27,7 +27,9 @@ const TRANSPORTS = new Map([
   ['http', 'tcp'],
 ]);
 
-const resource = resourceFromAttributes({ 'service.name': process.env.OTEL_SERVICE_NAME || 'mcp-attrib' });
+const resource = resourceFromAttributes({ 'service.name': 'mcp-attrib' }).merge(
+  detectResources({ detectors: [envDetector] }),
+);
 const instrumentationScope = { name: 'mcp-attrib', version };
 
 const hrTime = (ms: number, more = 0): HrTime => {
