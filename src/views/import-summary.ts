@@ -6,7 +6,7 @@ import { paragraph, table } from './terminal.ts';
 
 const MAX_LISTED = 10;
 
-export const shortPath = (path: string) =>
+const shortPath = (path: string) =>
   path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 
 const total = (summary: Summary, field: keyof Counts) =>

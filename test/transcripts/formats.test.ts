@@ -95,6 +95,17 @@ test("Claude Desktop's two logs count a call once, and nameless calls point to i
   expect(box.offers()).toMatchObject([{ tools: ['find', 'get'], complete: true }]);
 });
 
+test('a half-written line of a Claude Desktop log is never a call of its own', async () => {
+  const box = importing();
+  const file = box.write('mcp.log', '');
+  box.import(file);
+  for (const end of ['truncated]', '"tools/call" id=', '(1 blocks)']) {
+    box.write(file, texts.desktop.slice(0, texts.desktop.indexOf(end) + end.length));
+    await refreshImports(box.store);
+  }
+  expect(told(box)).toEqual(EXPECTED.desktop);
+});
+
 test("a plain log's string summary is masked, and is not taken for the arguments", () => {
   const box = importing();
   box.import(box.write('log.jsonl', texts.plain));

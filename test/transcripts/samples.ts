@@ -234,7 +234,7 @@ export function desktop(combined = false) {
     line(
       7,
       'client',
-      '{"method":"tools/call","params":{"name":"get","arguments":{"q":"lo...[900 chars truncated]...ng"}},"jsonrpc":"2.0","id":6}',
+      '{"method":"tools/call","params":{"name":"get","arguments":{"q":"lo...[900 chars truncated]...":1}},"jsonrpc":"2.0","id":6}',
     ),
     line(8, 'client', { method: 'notifications/cancelled', params: { requestId: 6 } }),
     line(9, 'client', 'method="tools/call" id=7 params'),

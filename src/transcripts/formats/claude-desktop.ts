@@ -15,6 +15,8 @@ function messageIn(body: string): JsonObject | undefined {
   if (!body.startsWith('{')) {
     const [, method = null, id = null, rest = ''] =
       /^(?:method="([^"]*)" ?)?(?:id="?([\w-]+)"? ?)?(.*)/.exec(body) ?? [];
+    // A line that is still being written may lack part of its id.
+    if ((!method || method === 'tools/call') && !/^(?:params|result|error)/.test(rest)) return undefined;
     return { method, id, partial: true, failed: /^error|isError/.test(rest) };
   }
   try {
@@ -25,6 +27,7 @@ function messageIn(body: string): JsonObject | undefined {
     const [, method = null, name = null] =
       /^\{"method":"([^"]*)"(?:,"params":\{"name":"([^"]*)")?/.exec(body) ?? [];
     const [, early, late = null] = ID.exec(body) ?? [];
+    if (!early && !late) throw error;
     const failed = /^[^[]{0,60}"error":|"isError":true[^[]{0,60}$/.test(body);
     return { method, id: early ?? late, params: { name }, partial: true, failed };
   }
