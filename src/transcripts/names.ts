@@ -6,7 +6,7 @@ import { finalName } from '../collisions/predicate.ts';
 import type { Tool } from '../record/catalog.ts';
 import type { Spelling } from './format.ts';
 
-export const UNRESOLVED = '(unresolved)';
+const UNRESOLVED = '(unresolved)';
 export const NO_TOOL = '(not logged)';
 
 const PROBE = 'probe';

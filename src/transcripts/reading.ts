@@ -28,7 +28,7 @@ export interface Sighting {
   mark: Mark;
 }
 
-export interface Inventory {
+interface Inventory {
   tools: Listed[];
   extent: Extent;
   position: Position;

@@ -57,7 +57,7 @@ export function stampOf(file: string, stats = statSync(file)): string {
     .trim();
 }
 
-export type OnError = (file: string, error: unknown) => void;
+type OnError = (file: string, error: unknown) => void;
 
 function* walk(folder: string, store: string, onError: OnError): Generator<string> {
   let entries: Dirent[] = [];
