@@ -144,6 +144,7 @@ describe('foreign_resource', () => {
       failed(),
     ],
     ['a missing file next to a known one', { path: '/srv/a.md' }, { path: '/srv/b.md' }, failed('ENOENT')],
+    ['a call without an answer', repo(1), repo(2), { outcome: 'unanswered' }],
     ['a timeout', repo(1), repo(2), failed('Request timed out')],
     [
       'paths that are equal only once cut',

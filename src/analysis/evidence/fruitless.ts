@@ -1,4 +1,4 @@
-import { type CallRecord, isFailure } from '../../record/call.ts';
+import type { CallRecord } from '../../record/call.ts';
 import type { Case } from '../case.ts';
 import { isSameRequest } from './same-request.ts';
 
@@ -12,7 +12,9 @@ export const succeeded = ({ outcome }: CallRecord, isWrite: boolean) =>
 /** How a call came to nothing, in words that follow "It". A passing failure says nothing of the server. */
 export function fruitless({ record, isWrite, history }: Case): string | undefined {
   const isEmpty = record.outcome === 'empty' && !isWrite;
-  if (!isEmpty && (!isFailure(record.outcome) || OUTAGE.test(record.error_head ?? ''))) return undefined;
+  // A call without an answer may be hanging, or its transcript may just end there.
+  const isError = record.outcome === 'error' || record.outcome === 'soft_error';
+  if (!isEmpty && (!isError || OUTAGE.test(record.error_head ?? ''))) return undefined;
   const workedOnRetry = history
     .callsAfter(record.server_name)
     .some((retry) => succeeded(retry, isWrite) && isSameRequest(record, retry));
