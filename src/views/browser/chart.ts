@@ -50,6 +50,7 @@ const prefixMarks = ({ days, marks }: Trend): Plugin<'bar'> => ({
 
 /** Each day's contested calls, as shares by verdict. A bar leads to its calls. */
 export function drawChart(): void {
+  const hidden = chart?.legend?.legendItems?.filter((item) => item.hidden).map(({ text }) => text);
   chart?.destroy();
   const canvas = document.querySelector('canvas');
   if (!canvas) return;
@@ -63,6 +64,7 @@ export function drawChart(): void {
       labels: days.map(({ day }) => day),
       datasets: series.map(({ verdict, calls }) => ({
         label: verdict,
+        hidden: hidden?.includes(verdict),
         data: calls.map((part, at) => part / (days[at]?.contested || 1)),
         backgroundColor: colour(`${verdict}-fill`),
         maxBarThickness: 64,
@@ -77,11 +79,12 @@ export function drawChart(): void {
         x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 16 } },
         y: {
           stacked: true,
-          max: 1,
+          // Hiding the undecided in the legend then zooms in on a small rate.
+          bounds: 'data',
           title: { display: true, text: 'of contested calls' },
           grid: { color: colour('line') },
           ticks: {
-            stepSize: 0.25,
+            maxTicksLimit: 6,
             format: { style: 'percent', minimumFractionDigits: 0, maximumFractionDigits: 1 },
           },
         },

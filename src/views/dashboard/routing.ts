@@ -6,8 +6,8 @@ import { badge, card, firstOf, html, link } from './markup.ts';
 
 export const JUDGED = ['wrong', 'suspect', 'undecided', 'right'] as const;
 
-const MOST_SHOWN = 5;
-// In pixels. A server's row is as tall in routing.css.
+const MOST_SHOWN = 4;
+// In the picture's own units. It is stretched over the rows of the servers, which are all as tall.
 const ROW = 44;
 const THICKEST = 26;
 const THINNEST = 3;
@@ -67,7 +67,7 @@ function ribbons(routing: Routing, to: LinkTo) {
       return href ? html`<a href="${href}" tabindex="-1">${shape}</a>` : shape;
     });
   });
-  return html`<svg height="${height}" viewBox="0 0 100 ${height}" preserveAspectRatio="none" aria-hidden="true">${shapes}</svg>`;
+  return html`<svg viewBox="0 0 100 ${height}" preserveAspectRatio="none" aria-hidden="true">${shapes}</svg>`;
 }
 
 /** `narrowed` says that a filter hides the calls of rivals, which is not the same as their getting none. */
@@ -81,7 +81,7 @@ export function routingCard(rows: ContestedName[], overview: Overview, narrowed:
         link(to('/calls', { tool, server, verdict }), `${count(verdicts[verdict])} ${verdict}`, verdict),
       );
       const none = html`<span class="quiet">${narrowed ? 'none in this selection' : 'never got a call'}</span>`;
-      return html`<li class="${figures.length === 0 && 'idle'}"><b title="${server}">${server}</b><div>${figures.length > 0 ? figures : none}</div></li>`;
+      return html`<li class="${figures.length === 0 && 'idle'}"><b>${server}</b><div>${figures.length > 0 ? figures : none}</div></li>`;
     });
     const calls = link(to('/calls', { tool, only: 'contested' }), plural(total(routing, callsIn), 'call'));
     return html`<div class="routing">
