@@ -1,5 +1,5 @@
 import type { CallRecord } from './call.ts';
-import { cutArgs, cutText, USUAL_LIMITS, wasCut } from './cut.ts';
+import { cutArgs, cutText, USUAL_LIMITS } from './cut.ts';
 import { isObject, type Json, type JsonObject } from './json.ts';
 import { searchable } from './known-secrets.ts';
 import { MASK, maskText } from './mask.ts';
@@ -23,6 +23,7 @@ export interface DescribedArgs {
 
 // Only a text's head is ever shown. Masking looks far enough past it to see the whole of any secret.
 const MASKING_WINDOW = 16_384;
+const PLAIN_KEY = /^[A-Za-z_]{1,11}$/;
 const MAX_DEPTH = 64;
 const MAX_OWN_SECRETS = 50;
 
@@ -40,7 +41,10 @@ class Masking {
   canonical = '';
   readonly found: string[] = [];
   readonly maskedKeys: string[] = [];
+  /** The arguments with a text so long that only its head was masked and kept. */
+  readonly cutKeys: string[] = [];
   private hidden = 0;
+  private shortened = 0;
 
   constructor(private readonly known: readonly string[]) {}
 
@@ -54,12 +58,13 @@ class Masking {
     const copy = { ...object };
     this.canonical += '{';
     for (const key of Object.keys(object).sort()) {
-      const before = this.hidden;
-      const shownKey = this.text(key);
+      const { hidden, shortened } = this;
+      const shownKey = this.key(key);
       const isSecret = secret || isSecretName(key) || (labelledSecret && key.toLowerCase() === 'value');
       if (shownKey !== key) delete copy[key];
       copy[shownKey] = this.value(object[key] as Json, isSecret, depth + 1);
-      if (depth === 0 && this.hidden > before) this.maskedKeys.push(shownKey);
+      if (depth === 0 && this.hidden > hidden) this.maskedKeys.push(shownKey);
+      if (depth === 0 && this.shortened > shortened) this.cutKeys.push(shownKey);
     }
     this.canonical += '}';
     return copy;
@@ -99,11 +104,22 @@ class Masking {
     return value;
   }
 
+  private key(key: string): string {
+    // No secret looks like a short plain name, unless it is a known one.
+    if (!PLAIN_KEY.test(key) || this.known.some((secret) => key.includes(secret))) return this.text(key);
+    this.canonical += `${key.length}"${key}`;
+    return key;
+  }
+
   private text(text: string): string {
     const masked = maskHead(text, this.known, this.found);
     if (masked !== text && masked.includes(MASK)) this.hidden++;
-    const whole = text.length > MASKING_WINDOW ? maskText(text.slice(0, MASKING_WINDOW), this.known) : masked;
-    this.canonical += `${whole.length}"${whole}${text.slice(MASKING_WINDOW)}`;
+    let whole = masked;
+    if (text.length > MASKING_WINDOW) {
+      this.shortened++;
+      whole = maskText(text.slice(0, MASKING_WINDOW), this.known) + text.slice(MASKING_WINDOW);
+    }
+    this.canonical += `${whole.length}"${whole}`;
     return masked;
   }
 }
@@ -116,6 +132,12 @@ const typeOf = (value: Json) =>
       : typeof value === 'bigint'
         ? 'number'
         : typeof value;
+
+function typesOf(args: JsonObject): { summary: JsonObject; cut: string[] } {
+  const types = Object.fromEntries(Object.entries(args).map(([key, value]) => [key, `[${typeOf(value)}]`]));
+  const { summary } = cutArgs(types, USUAL_LIMITS);
+  return { summary, cut: Object.keys(summary) };
+}
 
 /** Masks, hashes and cuts a call's arguments, in that order. */
 export function describeArgs(raw: Json | undefined, privacy: Privacy): DescribedArgs {
@@ -131,24 +153,15 @@ export function describeArgs(raw: Json | undefined, privacy: Privacy): Described
     masked = masking.object(args, false, 0);
   }
 
-  const keysOnly = privacy.args === 'keys';
-  const types = () =>
-    Object.fromEntries(Object.entries(masked).map(([key, value]) => [key, `[${typeOf(value)}]`]));
-  const { summary, cut } = cutArgs(keysOnly ? types() : masked, USUAL_LIMITS);
-  const lost = (key: string) => keysOnly || holdsCutText(summary[key]);
-  const allCut = new Set([...cut, ...Object.keys(summary).filter(lost)]);
+  const { summary, cut } = privacy.args === 'keys' ? typesOf(masked) : cutArgs(masked, USUAL_LIMITS);
+  const allCut = masking.cutKeys.length > 0 ? [...new Set([...cut, ...masking.cutKeys])] : cut;
   return {
     secrets,
     fields: {
       args_summary: summary,
       args_hash: privacy.hash(masking.canonical),
       masked: masking.maskedKeys.length > 0 ? masking.maskedKeys : undefined,
-      cut: allCut.size > 0 ? [...allCut] : undefined,
+      cut: allCut.length > 0 ? allCut : undefined,
     },
   };
 }
-
-const holdsCutText = (value: Json | undefined): boolean =>
-  typeof value === 'string'
-    ? wasCut(value)
-    : typeof value === 'object' && value !== null && Object.values(value).some(holdsCutText);

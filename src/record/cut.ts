@@ -36,6 +36,9 @@ function missing(all: Json[], kept: number, unit: string): string {
   return `…[+${all.length - kept + (earlier ? Number(earlier[1]) - 1 : 0)} ${unit}]`;
 }
 
+const isSmall = (value: Json | undefined, limits: Limits) =>
+  typeof value === 'string' ? value.length <= limits.text : typeof value !== 'object';
+
 /** Returns the very same value when nothing had to go. */
 function cutValue(value: Json, limits: Limits, depth: number): Json {
   if (typeof value === 'string') {
@@ -54,6 +57,12 @@ function cutValue(value: Json, limits: Limits, depth: number): Json {
 
 function cutObject(object: JsonObject, limits: Limits, depth: number): JsonObject {
   const keys = Object.keys(object);
+  if (
+    depth < limits.depth &&
+    keys.length <= limits.keys &&
+    keys.every((key) => isSmall(key, limits) && isSmall(object[key], limits))
+  )
+    return object;
   const kept: [string, Json][] = [];
   let changed = false;
   for (const key of keys.slice(0, depth < limits.depth ? limits.keys : 0)) {

@@ -6,12 +6,12 @@ export interface Span {
 }
 
 const BACKSLASH = 92;
-const SCALAR_END = /[\s,\]}]|$/g;
-const NOT_SEPARATOR = /[^ \t\r\n,:]|$/g;
+const SCALAR = /[^\s,\]}]*/y;
+const SEPARATORS = /[ \t\r\n,:]*/y;
 
-function find(pattern: RegExp, text: string, from: number): number {
+function skip(pattern: RegExp, text: string, from: number): number {
   pattern.lastIndex = from;
-  return pattern.exec(text)?.index ?? text.length;
+  return pattern.test(text) ? pattern.lastIndex : text.length;
 }
 
 /** The offset after the string whose opening quote is at `start`. */
@@ -38,11 +38,11 @@ export function closingBracket(text: string, from: number): number {
 
 /** The first value at or after `from`. */
 export function valueAt(text: string, from: number): Span {
-  const start = find(NOT_SEPARATOR, text, from);
+  const start = skip(SEPARATORS, text, from);
   const char = text[start];
   if (char === '"') return { start, end: endOfString(text, start) };
   if (char === '[' || char === '{') return { start, end: closingBracket(text, start + 1) + 1 };
-  return { start, end: find(SCALAR_END, text, start) };
+  return { start, end: skip(SCALAR, text, start) };
 }
 
 /** An array's items, or an object's keys and values in turn. */
@@ -58,8 +58,10 @@ export function children(text: string, container: Span): Span[] {
 export function member(text: string, object: Span | undefined, key: string): Span | undefined {
   if (!object || text[object.start] !== '{') return undefined;
   const spans = children(text, object);
-  const isKey = (span: Span, index: number) =>
-    index % 2 === 0 && JSON.parse(text.slice(span.start, span.end)) === key;
+  const isKey = ({ start, end }: Span, index: number) => {
+    const spelt = index % 2 === 0 ? text.slice(start + 1, end - 1) : undefined;
+    return (spelt?.includes('\\') ? JSON.parse(`"${spelt}"`) : spelt) === key;
+  };
   const at = spans.findLastIndex(isKey);
   return at === -1 ? undefined : spans[at + 1];
 }

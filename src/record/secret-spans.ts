@@ -85,9 +85,8 @@ function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
   return { start, end: start + value.length };
 }
 
-/** Where the secrets are, in no order and possibly overlapping. */
-export function secretSpans(text: string): Span[] {
-  const spans = insertedSecrets(text);
+function assignedSecrets(text: string): Span[] {
+  const spans: Span[] = [];
   ASSIGNMENT.lastIndex = 0;
   for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
     const value = isSecretName(match[1] ?? match[2] ?? match[3] ?? '') && assignedValue(text, match);
@@ -95,6 +94,13 @@ export function secretSpans(text: string): Span[] {
     spans.push(value);
     ASSIGNMENT.lastIndex = value.end;
   }
+  return spans;
+}
+
+/** Where the secrets are, in no order and possibly overlapping. */
+export function secretSpans(text: string): Span[] {
+  // Most text has none of the punctuation that these two need, which is quick to see.
+  const spans = /[=:<(]|--/.test(text) ? [...assignedSecrets(text), ...insertedSecrets(text)] : [];
   if (!anyPattern.test(text)) return spans;
   for (const pattern of patterns) {
     for (const { indices } of text.matchAll(pattern)) {

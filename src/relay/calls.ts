@@ -9,6 +9,17 @@ import type { RequestId } from './messages.ts';
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
+let second = { start: 0, spelt: '' };
+
+/** As `toISOString`, which is slow enough to be worth calling once a second. */
+function isoNow(): string {
+  const now = Date.now();
+  const ms = now % 1000;
+  if (now - ms !== second.start)
+    second = { start: now - ms, spelt: new Date(now).toISOString().slice(0, -4) };
+  return `${second.spelt}${`${ms}`.padStart(3, '0')}Z`;
+}
+
 export interface OpenCall {
   record: CallRecord;
   args: DescribedArgs;
@@ -17,6 +28,10 @@ export interface OpenCall {
   /** A task that is known to be over, for a client that never fetches its result. */
   lastKnown?: ResultFields;
 }
+
+/** After `input_required` the client sends the same call again, under a new id, with one of these. */
+export const continuesCall = (params: JsonObject) =>
+  params.inputResponses !== undefined || params.requestState !== undefined;
 
 /** Follows each logical call from its request to its outcome, through tasks and repeats, as one record. */
 export class Calls {
@@ -36,16 +51,16 @@ export class Calls {
 
   start(id: RequestId | undefined, params: JsonObject, tool: string, rules: string[] | undefined): OpenCall {
     const args = describeArgs(params.arguments, this.privacy);
-    const resumed = this.awaitingInput.size > 0 && this.resume(tool, args, params);
+    const resumed = continuesCall(params) && this.resume(tool, args, params);
     if (resumed) return resumed;
 
     const { session } = this.log;
     const client = session.announced_client ?? session.client;
     const ids = clientIds(params);
-    // Every field is set here, so that all records share one shape and one order.
+    // The result's usual fields have their places kept, so that every line has one order.
     const record: CallRecord = {
       v: 1,
-      ts: new Date().toISOString(),
+      ts: isoNow(),
       server_name: session.server_name,
       tool_name: tool,
       args_summary: args.fields.args_summary,
@@ -68,8 +83,6 @@ export class Calls {
       masked: args.fields.masked,
       cut: args.fields.cut,
       rules,
-      media_bytes: undefined,
-      error_code: undefined,
     };
     const call = { record, args, startedAt: performance.now() };
     this.open.add(call);
@@ -78,9 +91,7 @@ export class Calls {
     return call;
   }
 
-  /** After `input_required` the client sends the same call again, under a new id. */
   private resume(tool: string, args: DescribedArgs, params: JsonObject): OpenCall | undefined {
-    if (params.inputResponses === undefined && params.requestState === undefined) return undefined;
     for (const [call, state] of this.awaitingInput) {
       const same = call.record.tool_name === tool && call.record.args_hash === args.fields.args_hash;
       if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
@@ -89,18 +100,22 @@ export class Calls {
   }
 
   /** The response to `tools/call` or to `tasks/result`. */
-  answered(call: OpenCall, response: JsonObject): void {
+  answered(call: OpenCall, response: JsonObject, at: number): void {
     const result = asObject(response.result);
     const task = result.resultType === 'task' && !result.task ? result : asObject(result.task);
     if (result.resultType === 'input_required') this.awaitingInput.set(call, asString(result.requestState));
     else if (typeof task.taskId === 'string' && !call.task) {
       call.task = task.taskId;
       this.tasks.set(task.taskId, call);
-      this.taskChanged(task);
+      this.taskChanged(task, at);
     } else if (typeof response.unreadBytes === 'number') {
-      this.finish(call, { outcome: result.isError ? 'error' : 'ok', result_bytes: response.unreadBytes });
+      this.finish(call, { outcome: result.isError ? 'error' : 'ok', result_bytes: response.unreadBytes }, at);
     } else
-      this.finish(call, this.describe(call, response.error ? rpcError(response.error) : toolResult(result)));
+      this.finish(
+        call,
+        this.describe(call, response.error ? rpcError(response.error) : toolResult(result)),
+        at,
+      );
   }
 
   ofTask(taskId: unknown): OpenCall | undefined {
@@ -108,21 +123,22 @@ export class Calls {
   }
 
   /** A task's state, from a poll or a notification. Since 2026-07-28 it carries the outcome too. */
-  taskChanged(task: JsonObject): void {
+  taskChanged(task: JsonObject, at: number): void {
     const call = this.ofTask(task.taskId);
     if (!call) return;
-    if (task.status === 'cancelled') this.finish(call, { outcome: 'cancelled' });
+    if (task.status === 'cancelled') this.finish(call, { outcome: 'cancelled' }, at);
     if (task.status !== 'completed' && task.status !== 'failed') return;
-    if (task.result || task.error) this.answered(call, task);
+    if (task.result || task.error) this.answered(call, task, at);
     else if (task.status === 'completed') call.lastKnown = { outcome: 'unknown' };
     else call.lastKnown = this.describe(call, { text: asString(task.statusMessage) ?? '', flagged: true });
   }
 
-  finish(call: OpenCall, fields: ResultFields, timed = true): void {
+  /** Without `at` the call has no duration. */
+  finish(call: OpenCall, fields: ResultFields, at?: number): void {
     if (!this.open.delete(call)) return;
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);
-    if (timed) call.record.duration_ms = Math.round((performance.now() - call.startedAt) * 10) / 10;
+    if (at !== undefined) call.record.duration_ms = Math.round((at - call.startedAt) * 10) / 10;
     this.log.callEnded(Object.assign(call.record, fields));
   }
 
@@ -131,7 +147,7 @@ export class Calls {
   }
 
   private giveUp(call: OpenCall): void {
-    this.finish(call, call.lastKnown ?? { outcome: 'unanswered' }, false);
+    this.finish(call, call.lastKnown ?? { outcome: 'unanswered' });
   }
 
   private describe(call: OpenCall, result: Result): ResultFields {

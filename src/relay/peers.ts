@@ -7,9 +7,12 @@ import { isAlive, type LiveSession, liveDir, registeredSessions } from '../log/l
 import type { Tool } from '../record/catalog.ts';
 import type { Session } from '../record/session.ts';
 
+const RECHECK_MS = 1;
+
 /** The other wrappers of this one's client, as the store shows them. */
 export class Peers {
   private cached?: { changedAt: number; sessions: LiveSession[] };
+  private checkedAt = 0;
   private readonly catalogs = new Map<string | undefined, Tool[] | undefined>();
 
   constructor(
@@ -19,6 +22,9 @@ export class Peers {
 
   /** The same array for as long as nothing changes. It may hold wrappers that have died since. */
   registered(): LiveSession[] {
+    // A new peer takes far longer than this from starting to listing, and is waited for once it has started.
+    if (this.cached && performance.now() - this.checkedAt < RECHECK_MS) return this.cached.sessions;
+    this.checkedAt = performance.now();
     const changedAt = statSync(liveDir(this.store), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (this.cached?.changedAt === changedAt) return this.cached.sessions;
     const sessions = registeredSessions(this.store).filter(({ session }) => arePeers(this.self, session));
@@ -28,7 +34,9 @@ export class Peers {
     return sessions;
   }
 
+  /** As of this moment. */
   alive(): Session[] {
+    this.checkedAt = 0;
     return this.registered()
       .filter(isAlive)
       .map(({ session }) => session);

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { Framer } from './framing.ts';
+import { quickWriter } from './quick-write.ts';
 import type { Routed, Watcher } from './watcher.ts';
 
 export interface Ends {
@@ -9,13 +10,23 @@ export interface Ends {
 
 const NEWLINE = 10;
 
+const BUSY_AFTER_CHUNKS = 50;
+
+/** Node 20 runs code thousands of times before it compiles it well. Later versions have no such flag. */
+function optimiseSooner(): void {
+  if (!process.versions.node.startsWith('20.')) return;
+  process.getBuiltinModule('node:v8').setFlagsFromString('--interrupt-budget=4000');
+}
+
 /** Writes to `output`, and holds `input` back for as long as the reader lags. */
 function forwarder(input: Readable, output: Writable): (bytes: Buffer) => void {
   output.on('drain', () => input.resume());
   // With the reader gone there is nothing to wait for, and the writer must not be left blocked.
   output.on('error', () => input.resume());
+  const write = quickWriter(output);
   return (bytes) => {
-    if (output.writable && !output.write(bytes) && output.writableNeedDrain) input.pause();
+    write(bytes);
+    if (output.writableNeedDrain) input.pause();
   };
 }
 
@@ -41,8 +52,8 @@ function serverToClient(
     forward,
     read(line) {
       // Reading a big result takes a while, and its last bytes must not sit in our buffer for that long.
-      if (client.output.writableLength === 0 || watcher.awaitsList) watcher.toClient(line);
-      else client.output.write('', () => watcher.toClient(line));
+      if (client.output.writableLength === 0 || watcher.awaitsList) watcher.readFromServer(line);
+      else client.output.write('', () => watcher.readFromServer(line));
     },
     decide: (line) => forward(watcher.toClient(line)),
   });
@@ -86,8 +97,12 @@ function clientToServer(
       framer.endLine();
       resolve(waiting);
     };
+    let chunks = 0;
     client.input
-      .on('data', (chunk) => framer.push(chunk))
+      .on('data', (chunk) => {
+        framer.push(chunk);
+        if (++chunks === BUSY_AFTER_CHUNKS) optimiseSooner();
+      })
       .on('end', finish)
       .on('error', finish);
   });

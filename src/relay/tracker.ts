@@ -71,30 +71,33 @@ export class Tracker {
     return undefined;
   }
 
-  /** Returns whether this message is a page of tools. */
-  fromServer(message: JsonObject): boolean {
+  /** Returns whether this message, which came `at` that `performance.now()`, is a page of tools. */
+  fromServer(message: JsonObject, at: number): boolean {
     const { method } = message;
     if (method === 'notifications/tools/list_changed') this.listing.changed();
     if (method === 'notifications/tasks/status' || method === 'notifications/tasks') {
-      this.calls.taskChanged(asObject(message.params));
+      this.calls.taskChanged(asObject(message.params), at);
     }
     const awaited = method === undefined ? this.take(requestId(message.id)) : undefined;
     if (!awaited) return false;
 
     const result = asObject(message.result);
     if (!this.log.session.server_info) this.meetServer(result);
-    if (awaited.kind === 'call' || awaited.kind === 'task result') this.calls.answered(awaited.call, message);
-    else if (awaited.kind === 'task state') this.calls.taskChanged({ taskId: awaited.taskId, ...result });
+    if (awaited.kind === 'call' || awaited.kind === 'task result')
+      this.calls.answered(awaited.call, message, at);
+    else if (awaited.kind === 'task state') this.calls.taskChanged({ taskId: awaited.taskId, ...result }, at);
     else if (awaited.kind === 'task cancel' && !message.error)
-      this.calls.finish(awaited.call, { outcome: 'cancelled' });
+      this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
     else if (awaited.kind === 'list' && this.listing.page(awaited.cursor, result)) this.events.listed();
     return awaited.kind === 'list';
   }
 
   /** The call was stopped, so no response will come. */
   block(id: RequestId | undefined, call: OpenCall, reason: string): void {
-    this.take(id);
-    this.calls.finish(call, { outcome: 'blocked', error_head: cutText(reason, 400) }, false);
+    // An earlier call with the same id may still be waiting to have its response read.
+    const queue = this.awaited.get(id as RequestId);
+    if (queue?.pop() && queue.length === 0) this.awaited.delete(id as RequestId);
+    this.calls.finish(call, { outcome: 'blocked', error_head: cutText(reason, 400) });
   }
 
   private startCall(id: RequestId | undefined, params: JsonObject): OpenCall {
@@ -124,7 +127,8 @@ export class Tracker {
 
   private cancel(id: RequestId | undefined): void {
     const awaited = this.take(id);
-    if (awaited?.kind === 'call') this.calls.finish(awaited.call, { outcome: 'cancelled' });
+    if (awaited?.kind === 'call')
+      this.calls.finish(awaited.call, { outcome: 'cancelled' }, performance.now());
   }
 
   private greetStateless(meta: JsonObject): void {

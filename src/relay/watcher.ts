@@ -7,6 +7,7 @@ import { asObject, type JsonObject } from '../record/json.ts';
 import { printable } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
 import { UserError } from '../user-error.ts';
+import { continuesCall } from './calls.ts';
 import type { Overlong } from './framing.ts';
 import { Guard } from './guard.ts';
 import { findHost, namedHost } from './host.ts';
@@ -14,6 +15,7 @@ import { keepIndexerRunning } from './indexer.ts';
 import { LiveRules } from './live-rules.ts';
 import { messagesIn, requestId } from './messages.ts';
 import type { WatchOptions } from './options.ts';
+import { Replies } from './replies.ts';
 import { addPrefix, isBatch, removePrefix, without } from './splice.ts';
 import { Tracker } from './tracker.ts';
 
@@ -50,6 +52,7 @@ export class Watcher {
   private readonly tracker: Tracker;
   private readonly guard: Guard;
   private readonly rules: LiveRules;
+  private readonly replies = new Replies((line, at) => this.trackServer(line, at));
   private readonly releaseIndexer?: () => void;
 
   /** `secrets` are the server's own, from `knownSecrets`. */
@@ -114,7 +117,7 @@ export class Watcher {
 
   /** Logs a client's line that goes on as it is. */
   readFromClient(line: Buffer | Overlong): void {
-    for (const message of messagesIn(line)) this.log.attempt(() => this.tracker.fromClient(message));
+    for (const message of messagesIn(line)) this.trackClient(message);
   }
 
   /** Logs a client's line and decides what goes on. It is a promise only while a peer's list is awaited. */
@@ -127,24 +130,43 @@ export class Watcher {
     return listing ? listing.then(route, route) : route();
   }
 
+  /** Logs a server's line that goes on as it is. */
+  readFromServer(line: Buffer | Overlong): void {
+    this.replies.add(line);
+    if (this.awaitsList) this.replies.flush();
+  }
+
   /** Logs a server's line and returns what the client gets, which differs only for a prefixed tool list. */
-  toClient<Line extends Buffer | Overlong>(line: Line): Line | Buffer {
-    const pages: number[] = [];
-    messagesIn(line).forEach((message, index) => {
-      if (this.log.attempt(() => this.tracker.fromServer(message))) pages.push(index);
-    });
+  toClient(line: Buffer): Buffer {
+    this.replies.flush();
+    const pages = this.trackServer(line, performance.now());
     const { prefix } = this.options;
-    if (!prefix || pages.length === 0 || !Buffer.isBuffer(line)) return line;
+    if (!prefix || pages.length === 0) return line;
     return this.log.attempt(() => addPrefix(line, prefix, pages)) ?? line;
   }
 
   /** Logs the calls that are still open as unanswered. Only the first ending counts. */
   end(ending: Ending): void {
     if (this.log.session.ended) return;
+    this.replies.flush();
     const open_calls = this.tracker.calls.openCount || undefined;
     this.log.attempt(() => this.tracker.calls.giveUpAll());
     this.log.end({ ...ending, open_calls });
     this.log.attempt(() => this.releaseIndexer?.());
+  }
+
+  private trackClient(message: JsonObject) {
+    // Anything but a new call may refer to what the server has just said.
+    if (message.method !== 'tools/call' || continuesCall(asObject(message.params))) this.replies.flush();
+    return this.log.attempt(() => this.tracker.fromClient(message));
+  }
+
+  /** Returns which of the line's messages are pages of tools. */
+  private trackServer(line: Buffer | Overlong, at: number): number[] {
+    const isPage = messagesIn(line).map((message) =>
+      this.log.attempt(() => this.tracker.fromServer(message, at)),
+    );
+    return isPage.includes(true) ? isPage.flatMap((page, index) => (page ? index : [])) : [];
   }
 
   private route(line: Buffer, messages: JsonObject[]): Routed {
@@ -152,7 +174,7 @@ export class Watcher {
     const stopped: number[] = [];
     const refusals: JsonObject[] = [];
     messages.forEach((message, index) => {
-      const call = this.log.attempt(() => this.tracker.fromClient(message));
+      const call = this.trackClient(message);
       if (!call) return;
       const { tool_name: tool } = call.record;
       const params = asObject(message.params);
