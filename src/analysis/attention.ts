@@ -62,7 +62,8 @@ function ofKnown(known: KnownCollision[]): AttentionItem[] {
 
 /** What needs attention, worst first: what is proven before what is likely, and writes before reads. */
 export function attentionOf(overview: Omit<Overview, 'attention'>): AttentionItem[] {
-  const { collision_hits, anomalies, known_collisions } = overview;
+  const { anomalies, known_collisions } = overview;
+  const collision_hits = overview.collision_hits.filter(({ fixed }) => !fixed);
   const pairs = overview.wrong_server.pairs.toSorted((a, b) => Number(b.is_write) - Number(a.is_write));
   return [
     ...pairs.filter(({ wrong }) => wrong > 0).map((pair) => ofPair('wrong', pair)),

@@ -43,6 +43,8 @@ export interface CollisionHit {
   hits: number;
   /** A rival that never got a call has 0. */
   calls_by_server: Record<string, number>;
+  /** The servers' latest sessions in the period have prefixes that tell them apart. */
+  fixed: boolean;
   is_write: boolean;
   call_id: string;
 }

@@ -80,13 +80,19 @@ function wrongServer(overview: Overview): Block[] {
 
 function collisions({ collision_hits, known_collisions }: Overview): Block[] {
   const kind = (isWrite: boolean) => (isWrite ? 'write' : 'read');
-  const hit = collision_hits.map(({ tool_name, is_write, hits, calls_by_server }) => {
+  const hit = collision_hits.map(({ tool_name, is_write, hits, calls_by_server, fixed }) => {
     const servers = Object.entries(calls_by_server);
     const reached = servers
       .filter(([, calls]) => calls > 0)
       .map(([name, calls]) => (calls < hits ? `${name} (${count(calls)})` : name));
     const missed = servers.filter(([, calls]) => calls === 0).map(([name]) => name);
-    return [tool_name, kind(is_write), reached.join(', '), missed.join(', '), count(hits)];
+    return [
+      fixed ? `${tool_name} (fixed)` : tool_name,
+      kind(is_write),
+      reached.join(', '),
+      missed.join(', '),
+      count(hits),
+    ];
   });
   const waiting = new Map<string, string[]>();
   for (const { tool_name, servers } of known_collisions) {

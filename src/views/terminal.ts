@@ -11,8 +11,6 @@ const NARROWEST_COLUMN = 8;
 export const styled = (style: Parameters<typeof styleText>[0], text: string) =>
   process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
 
-export { count, plural } from '../record/wording.ts';
-
 /** Wraps at spaces only, so that a path or an id stays whole to be copied. */
 export function paragraph(text: string, indent = '', firstIndent = indent): string {
   const lines: string[] = [];

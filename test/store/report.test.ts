@@ -79,6 +79,28 @@ describe('report', () => {
     ]);
   });
 
+  test('a collision that prefixes have fixed keeps its hits but needs no attention', async () => {
+    const box = sandbox();
+    const run = async (prefixed) => {
+      const pair = await Promise.all(
+        ['a', 'b'].map((name) => wrappedMock(box, name, ['save'], prefixed ? ['--prefix', `${name}_`] : [])),
+      );
+      await pair[1].call('save');
+      await Promise.all(pair.map((wrapper) => wrapper.close()));
+      return box.report();
+    };
+    const hit = { tool_name: 'save', hits: 1, calls_by_server: { a: 0, b: 1 }, is_write: true };
+    expect(await run(false)).toMatchObject({
+      collision_hits: [{ ...hit, fixed: false }],
+      attention: [{ kind: 'collision' }],
+    });
+    expect(await run(true)).toMatchObject({
+      collision_hits: [{ ...hit, fixed: true }],
+      attention: [],
+      wrong_server: { prefixing: { before: { collision_hits: 1 }, after: { calls: 1, collision_hits: 0 } } },
+    });
+  });
+
   test("lists a config's unwrapped servers under coverage", () => {
     const box = storeOf([record()]);
     box.write('.cursor/mcp.json', { mcpServers: { bare: { command: 'x' } } });

@@ -11,9 +11,12 @@ import type { Presence } from '../ingest/sessions.ts';
 import { runQuery } from '../named-queries.ts';
 import { NEVER } from '../times.ts';
 
-type HitRow = Omit<CollisionHit, 'calls_by_server'> & { server_name: string; collides_with: string };
+type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
+  server_name: string;
+  collides_with: string;
+};
 
-function hitsOf(index: Connection, filters: Filters): CollisionHit[] {
+function hitsOf(index: Connection, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
   const byTool = new Map<string, HitRow[]>();
   for (const row of runQuery<HitRow>(index, 'collision-hits', filters)) {
     byTool.set(row.tool_name, [...(byTool.get(row.tool_name) ?? []), row]);
@@ -39,13 +42,15 @@ function hitsOf(index: Connection, filters: Filters): CollisionHit[] {
 const ranTogether = (a: Presence, b: Presence) =>
   a.started <= (b.ended ?? NEVER) && b.started <= (a.ended ?? NEVER);
 
-/** Among each entry's latest session, so that a collision which has been fixed is no longer listed. */
-function knownCollisions(index: Connection, filters: Filters): KnownCollision[] {
-  const latest = index.all<Presence>(
+const latestSessions = (index: Connection, filters: Filters) =>
+  index.all<Presence>(
     `SELECT *, max(started) FROM presences WHERE NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
      GROUP BY store, source, project, server_name`,
     parametersOf({ ...filters, server: undefined, session: undefined }),
   );
+
+/** Among each entry's latest session, so that a collision which has been fixed is no longer listed. */
+function knownCollisions(latest: Presence[], filters: Filters): KnownCollision[] {
   const catalogs = new Catalogs();
   const known = new Map<string, KnownCollision>();
   for (const own of latest) {
@@ -77,14 +82,17 @@ export function collisionsOf(
   index: Connection,
   filters: Filters,
 ): Pick<Overview, 'collision_hits' | 'known_collisions'> {
-  const collision_hits = hitsOf(index, filters);
-  const wasHit = ({ tool_name, servers }: KnownCollision) =>
-    collision_hits.some(
-      (hit) =>
-        hit.tool_name === tool_name && servers.some((server) => Object.hasOwn(hit.calls_by_server, server)),
-    );
+  const hits = hitsOf(index, filters);
+  const latest = latestSessions(index, filters);
+  const known = knownCollisions(latest, filters);
+  const isOf = (hit: (typeof hits)[number], { tool_name, servers }: KnownCollision) =>
+    hit.tool_name === tool_name && servers.some((server) => Object.hasOwn(hit.calls_by_server, server));
+  const isFixed = (hit: (typeof hits)[number]) =>
+    !filters.session &&
+    latest.some(({ server_name, prefix }) => prefix && Object.hasOwn(hit.calls_by_server, server_name)) &&
+    !known.some((collision) => isOf(hit, collision));
   return {
-    collision_hits,
-    known_collisions: knownCollisions(index, filters).filter((known) => !wasHit(known)),
+    collision_hits: hits.map((hit) => ({ ...hit, fixed: isFixed(hit) })),
+    known_collisions: known.filter((collision) => !hits.some((hit) => isOf(hit, collision))),
   };
 }
