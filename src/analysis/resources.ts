@@ -1,6 +1,7 @@
 import { sqlIn } from '../collisions/writes.ts';
 import { isIntact } from '../record/intact.ts';
 import type { JsonObject } from '../record/json.ts';
+import { remembered } from '../record/remember.ts';
 
 const MAX_RESOURCES = 8;
 
@@ -11,6 +12,13 @@ const MEMBER =
 const TABLE =
   /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*[…([])/gi;
 const FOLDER_OF_FILE = /^(path .+)[\\/][^\\/.]+\.\w+$/;
+
+/** Which kind of resource an argument of this name holds, if any. */
+const kindOf = remembered((key) => {
+  const container = CONTAINER.exec(key)?.[1]?.toLowerCase();
+  const member = MEMBER.exec(key);
+  return container ?? (member && (member[1] ? 'table' : 'path'));
+});
 
 const isWhole = (value: unknown): value is string | number =>
   typeof value === 'number' || (typeof value === 'string' && value.length > 1 && isIntact(value));
@@ -28,13 +36,12 @@ export function namedIn(args: JsonObject): string[] {
   const containers: string[] = [];
   const members: string[] = [];
   for (const key in args) {
-    const container = CONTAINER.exec(key)?.[1]?.toLowerCase();
-    const member = container ? null : MEMBER.exec(key);
-    const value = args[key];
-    if ((!container && !member) || !isWhole(value)) continue;
-    const owner = container === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
-    if (container) containers.push(`${container} ${owner}${value}`.toLowerCase());
-    else members.push(member?.[1] ? `table ${value}`.toLowerCase() : `path ${value}`);
+    const kind = kindOf(key);
+    if (!kind || !isWhole(args[key])) continue;
+    const owner = kind === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
+    const resource = `${kind} ${owner}${args[key]}`;
+    if (kind === 'path') members.push(resource);
+    else (kind === 'table' ? members : containers).push(resource.toLowerCase());
   }
   // Every repo has a README.md, so inside a container only the container tells servers apart.
   const named = containers.length > 0 ? containers : members.concat(tablesIn(sqlIn(args) ?? ''));
@@ -44,5 +51,6 @@ export function namedIn(args: JsonObject): string[] {
 /** What a call names, and the folders of its files: all that its success shows a server to hold. */
 export function resourcesIn(args: JsonObject): string[] {
   const named = namedIn(args);
-  return named.concat(named.flatMap((resource) => FOLDER_OF_FILE.exec(resource)?.[1] ?? []));
+  const folders = named.map((resource) => FOLDER_OF_FILE.exec(resource)?.[1]);
+  return named.concat(folders.filter((folder) => folder !== undefined));
 }

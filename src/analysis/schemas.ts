@@ -49,6 +49,10 @@ function validatorFor(schema: JsonObject): Ajv {
 
 const compiled = new WeakMap<JsonObject, ValidateFunction | undefined>();
 
+const holdsBigInt = (value: unknown): boolean =>
+  typeof value === 'bigint' ||
+  (typeof value === 'object' && value !== null && Object.values(value).some(holdsBigInt));
+
 function errorsOf(schema: JsonObject, args: JsonObject) {
   try {
     if (!compiled.has(schema)) {
@@ -57,7 +61,12 @@ function errorsOf(schema: JsonObject, args: JsonObject) {
     }
     const validate = compiled.get(schema);
     // The validator knows no bigint.
-    return validate && (validate(JSON.parse(stringifyExact(args))) ? [] : (validate.errors ?? undefined));
+    return (
+      validate &&
+      (validate(holdsBigInt(args) ? JSON.parse(stringifyExact(args)) : args)
+        ? []
+        : (validate.errors ?? undefined))
+    );
   } catch {
     return undefined;
   }

@@ -2,15 +2,13 @@ import { isUndoingTool, sqlIn } from '../collisions/writes.ts';
 import type { CallRecord } from '../record/call.ts';
 import { namedIn } from './resources.ts';
 
-const byTool = new Map<string, boolean>();
-
 /** Whether a call deletes or closes something, and so may take an earlier write back. */
 export function isUndoing({ tool_name, args_summary, outcome }: CallRecord): boolean {
   if (outcome !== 'ok' && outcome !== 'empty') return false;
-  if (!byTool.has(tool_name)) byTool.set(tool_name, isUndoingTool(tool_name));
+
   const closes = args_summary.state === 'closed' && /update|edit|write/i.test(tool_name);
   return (
-    byTool.get(tool_name) ||
+    isUndoingTool(tool_name) ||
     closes ||
     /^\s*(?:delete\s+from|drop\s|rollback)/i.test(sqlIn(args_summary) ?? '')
   );

@@ -1,5 +1,6 @@
 import type { Naming } from '../clients/client.ts';
 import type { Tool } from '../record/catalog.ts';
+import { remembered } from '../record/remember.ts';
 import type { ServerInfo } from '../record/session.ts';
 import { groupBy } from './group-by.ts';
 
@@ -27,7 +28,7 @@ export const finalName = (naming: Naming, server: Omit<Offering, 'tools'>, tool:
   naming.toolName(server, (server.prefix ?? '') + tool);
 
 /** Tools with equal keys are rivals: a model could take one for the other. */
-export const rivalKey = (tool: string) => tool.toLowerCase().replace(/[\s_.:/-]/g, '');
+export const rivalKey = remembered((tool) => tool.toLowerCase().replace(/[\s_.:/-]/g, ''));
 
 /** The tools of different servers to which `nameOf` gives one name. */
 export function sharedNames(servers: Offering[], nameOf: (claim: Claim) => string): Collision[] {

@@ -1,5 +1,6 @@
 import type { Tool } from '../record/catalog.ts';
 import type { JsonObject } from '../record/json.ts';
+import { remembered } from '../record/remember.ts';
 import { wordSet, wordsOf } from '../record/words.ts';
 
 const UNDOING_VERBS = wordSet('delete remove drop close cancel archive revert undo trash unlink');
@@ -15,25 +16,33 @@ const SQL_WRITE =
   /(?:^|[;()])\s*(?:insert\s+(?:\w+\s+){0,2}into|update\s+(?:\S+\s+){0,3}set|delete\s+from|(?:merge|replace)\s+into|(?:create|drop|alter)\s+(?:\w+\s+){0,3}(?:table|index|view|schema|database|user|role|function|trigger|extension|sequence|type)|truncate|grant|revoke)\b/i;
 const SQL_READ = /^\s*\(?(?:select|with|show|explain|describe|pragma)\b/i;
 
-/** Whether a tool changes something, by its annotations or else by the first verb in its name. */
-export function isWriteTool({ name, annotations }: Tool): boolean {
-  if (typeof annotations?.readOnlyHint === 'boolean') return !annotations.readOnlyHint;
-  if (annotations?.destructiveHint) return true;
+const startsWithWrite = remembered((name) => {
   const verb = wordsOf(name).find((word) =>
     [READING_VERBS, WRITING_VERBS, UNDOING_VERBS].some((verbs) => verbs.has(word)),
   );
   return verb !== undefined && !READING_VERBS.has(verb);
+});
+const isSqlArgument = remembered((name) => SQL_ARGUMENT.test(name));
+
+/** Whether a tool changes something, by its annotations or else by the first verb in its name. */
+export function isWriteTool({ name, annotations }: Tool): boolean {
+  if (typeof annotations?.readOnlyHint === 'boolean') return !annotations.readOnlyHint;
+  if (annotations?.destructiveHint) return true;
+  return startsWithWrite(name);
 }
 
-export const isUndoingTool = (name: string) => wordsOf(name).some((word) => UNDOING_VERBS.has(word));
+export const isUndoingTool = remembered((name) => wordsOf(name).some((word) => UNDOING_VERBS.has(word)));
 
 export function sqlIn(args: JsonObject): string | undefined {
-  const key = Object.keys(args).find((name) => SQL_ARGUMENT.test(name) && typeof args[name] === 'string');
+  const key = Object.keys(args).find((name) => isSqlArgument(name) && typeof args[name] === 'string');
   return key && (args[key] as string);
 }
 
 /** One tool often takes any SQL, so there the statement's verb decides. */
 export function isWriteCall(tool: Tool, args: JsonObject): boolean {
-  const sql = sqlIn(args)?.replace(SQL_NOISE, ' ').replace(/\s+/g, ' ') ?? '';
+  const sql =
+    sqlIn(args)
+      ?.replace(SQL_NOISE, ' ')
+      .replace(/\s{2,}/g, ' ') ?? '';
   return SQL_WRITE.test(sql) || (!SQL_READ.test(sql) && isWriteTool(tool));
 }

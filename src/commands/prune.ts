@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { removeIndex } from '../db/connection.ts';
+import { removeIndex } from '../db/index-file.ts';
 import { withLock } from '../db/lock.ts';
 import { indexLock, readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';

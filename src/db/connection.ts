@@ -1,41 +1,14 @@
-import { existsSync, rmSync } from 'node:fs';
 import type BetterSqlite3 from 'better-sqlite3';
-import { createPrivately } from './lock.ts';
-import { INDEX_VERSION, SCHEMA } from './schema.ts';
-import { type Database, openSqlite } from './sqlite.ts';
-
-// Our own processes take turns through a lock file, so only another program can make us wait.
-const BUSY_TIMEOUT_MS = 10_000;
-
-export function removeIndex(file: string): void {
-  for (const suffix of ['', '-wal', '-shm', '-journal']) rmSync(file + suffix, { force: true });
-}
+import type { Database } from './sqlite.ts';
 
 /** The index no longer matches the log, or this version. It is never mended, only rebuilt. */
 export class OutdatedIndex extends Error {}
 
 /** An open index that prepares each statement once. */
 export class Connection {
-  readonly db: Database;
   private readonly statements = new Map<string, BetterSqlite3.Statement>();
 
-  constructor(file: string) {
-    // Side files of a deleted index would be taken for those of the new one.
-    if (!existsSync(file)) removeIndex(file);
-    createPrivately(file);
-    this.db = openSqlite(file, { timeout: BUSY_TIMEOUT_MS });
-    try {
-      const isNew = this.value('SELECT count(*) FROM sqlite_schema') === 0;
-      if (isNew) this.db.exec(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; ${SCHEMA} COMMIT`);
-      if (this.db.pragma('user_version', { simple: true }) !== INDEX_VERSION) throw new OutdatedIndex();
-      this.db.exec(
-        'PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216',
-      );
-    } catch (error) {
-      this.db.close();
-      throw error;
-    }
-  }
+  constructor(readonly db: Database) {}
 
   statement(sql: string): BetterSqlite3.Statement {
     let statement = this.statements.get(sql);

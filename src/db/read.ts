@@ -4,8 +4,9 @@ import { recoverDeadSessions } from '../log/recover.ts';
 import { refreshImports } from '../transcripts/refresh.ts';
 import { codeOf, messageOf, UserError } from '../user-error.ts';
 import { progressBar } from '../views/progress.ts';
-import { Connection, OutdatedIndex, removeIndex } from './connection.ts';
+import { type Connection, OutdatedIndex } from './connection.ts';
 import type { Filters } from './filters.ts';
+import { buildIndex, openIndex, removeIndex } from './index-file.ts';
 import { withLock } from './lock.ts';
 import type { Stores } from './stores.ts';
 import { sync } from './sync.ts';
@@ -22,15 +23,17 @@ export const indexLock = ({ indexFile }: Stores) => join(dirname(indexFile), 'pr
 
 /** Returns inside a read transaction, so that what other processes do next cannot show half done. */
 function openCurrent(stores: Stores, totalsFor: Filters | undefined): Connection {
-  const index = new Connection(stores.indexFile);
   const progress = progressBar();
+  let index: Connection | undefined;
   try {
+    if (!existsSync(stores.indexFile)) buildIndex(stores.indexFile, (draft) => sync(draft, stores, progress));
+    index = openIndex(stores.indexFile);
     sync(index, stores, progress);
     if (totalsFor) sumUp(index, totalsFor);
     index.db.exec('BEGIN; SELECT count(*) FROM meta');
     return index;
   } catch (error) {
-    index.db.close();
+    index?.db.close();
     throw error;
   } finally {
     progress.done();

@@ -11,9 +11,9 @@ import { EVER } from './times.ts';
 
 /** Brings the index up to date. Each step commits what it has done, so a killed sync loses nothing. */
 export function sync(index: Connection, stores: Stores, progress: Progress): void {
+  const rules = new Map(stores.dirs.map((store) => [store, readRules(store)]));
   ingest(index, stores, progress);
 
-  const rules = new Map(stores.dirs.map((store) => [store, readRules(store)]));
   const spelt = JSON.stringify([...rules.values()]);
   if (spelt !== index.meta('rules')) {
     index.staleSince(EVER);

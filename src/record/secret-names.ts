@@ -1,3 +1,4 @@
+import { remembered } from './remember.ts';
 import { wordSet, wordsOf } from './words.ts';
 
 const SECRET_LAST = wordSet(`
@@ -37,18 +38,7 @@ function judge(name: string): boolean {
   return SECRET_KEY_KINDS.has(before) || (name === name.toUpperCase() && !PLAIN_KEY_KINDS.has(before));
 }
 
-const MAX_REMEMBERED = 2000;
-const MAX_NAME_LENGTH = 100;
-const remembered = new Map<string, boolean>();
+const TELLING_LENGTH = 100;
 
 /** Whether an argument, header, flag or variable of this name holds a secret. */
-export function isSecretName(name: string): boolean {
-  if (name.length > MAX_NAME_LENGTH) return judge(name.slice(-MAX_NAME_LENGTH));
-  let secret = remembered.get(name);
-  if (secret === undefined) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    secret = judge(name);
-    remembered.set(name, secret);
-  }
-  return secret;
-}
+export const isSecretName = remembered((name) => judge(name.slice(-TELLING_LENGTH)));

@@ -31,14 +31,14 @@ function questionOf({ record, argsHash }: Sighting): string {
 export const argumentIgnored: Detector<SameResults> = {
   forgetAfterMs: 60 * MINUTE_MS,
   see(call, memory) {
-    const { seq, contest, server, tool, argsHash, resultHash } = call;
+    const { seq, contest, route, tool, argsHash, resultHash } = call;
     const stated = statedOtherwise(call);
     if (stated || call.outcome !== 'ok' || !argsHash || !resultHash) return stated;
 
-    const key = `${contest.host} ${server} ${tool}`;
-    const run = memory.get(key);
+    const slot = memory(contest.host, route);
+    const run = slot.state;
     if (run?.result !== resultHash) {
-      memory.set(key, { result: resultHash, asked: [argsHash], pending: [seq] });
+      slot.state = { result: resultHash, asked: [argsHash], pending: [seq] };
       return undefined;
     }
     if ((call.bytes ?? 0) < TRIVIAL_BYTES || run.asked.includes(argsHash)) return undefined;
@@ -48,7 +48,7 @@ export const argumentIgnored: Detector<SameResults> = {
     const asked = [...run.asked, question].slice(-DIFFERENT_ARGUMENTS);
     const seqs = [...run.pending, seq];
     const found = asked.length === DIFFERENT_ARGUMENTS;
-    memory.set(key, { result: resultHash, asked, pending: found ? [] : seqs });
+    slot.state = { result: resultHash, asked, pending: found ? [] : seqs };
     return found ? { seqs, detail: 'different arguments keep giving one result' } : undefined;
   },
 };

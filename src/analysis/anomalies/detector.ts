@@ -5,6 +5,8 @@ import type { Contest } from '../case.ts';
 export interface Sighting {
   seq: number;
   time: number;
+  /** Stands for the server and the tool together. */
+  route: number;
   server: string;
   tool: string;
   outcome: Outcome;
@@ -30,11 +32,13 @@ export interface Finding {
   quote?: string;
 }
 
-/** What a detector remembers under a key. It is forgotten `forgetAfterMs` after it was last set. */
-export interface Memory<State> {
-  get(key: string): State | undefined;
-  set(key: string, state: State): void;
+/** One thing that a detector remembers. It is forgotten `forgetAfterMs` after it was last asked for. */
+export interface Slot<State> {
+  state?: State;
 }
+
+/** The key has two parts because joining them for every call would cost more than the detectors do. */
+export type Memory<State> = (scope: string, key?: string | number) => Slot<State>;
 
 export interface Detector<State = never> {
   forgetAfterMs?: number;
@@ -46,23 +50,23 @@ export const DAY_MS = 86_400_000;
 
 /** Like calls in a row. Those of a run that is still too short wait in `pending`. */
 export interface Run {
-  like: string;
+  like: unknown[];
   length: number;
   pending: number[];
 }
 
 /** Adds a call to its run, or starts a new one. Once a run is long enough, all its calls are found. */
 export function extendRun(
-  memory: Memory<Run>,
-  key: string,
-  like: string,
+  slot: Slot<Run>,
+  like: unknown[],
   seq: number,
   needed: number,
 ): Finding | undefined {
-  const earlier = memory.get(key);
-  const run = earlier?.like === like ? earlier : { like, length: 0, pending: [] };
-  run.length++;
+  const run = slot.state;
+  if (!run?.like.every((part, at) => part === like[at])) {
+    slot.state = { like, length: 1, pending: [seq] };
+    return undefined;
+  }
   run.pending.push(seq);
-  memory.set(key, run);
-  return run.length >= needed ? { seqs: run.pending.splice(0) } : undefined;
+  return ++run.length >= needed ? { seqs: run.pending.splice(0) } : undefined;
 }

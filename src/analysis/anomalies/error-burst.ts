@@ -6,9 +6,9 @@ const FAILURES = 5;
 export const errorBurst: Detector<Run> = {
   forgetAfterMs: 60 * MINUTE_MS,
   see({ seq, contest, server, outcome }, memory) {
-    const key = `${contest.host} ${server}`;
-    if (isFailure(outcome)) return extendRun(memory, key, 'failure', seq, FAILURES);
-    if (isSuccess(outcome) && memory.get(key)?.length) memory.set(key, { like: '', length: 0, pending: [] });
+    const slot = memory(contest.host, server);
+    if (isFailure(outcome)) return extendRun(slot, [], seq, FAILURES);
+    if (isSuccess(outcome)) slot.state = undefined;
     return undefined;
   },
 };

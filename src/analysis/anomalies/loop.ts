@@ -6,10 +6,10 @@ const POLLS = /(?:^|[_.-])(?:wait|await|poll|watch|sleep)(?:$|[_.A-Z-])/;
 
 export const loop: Detector<Run> = {
   forgetAfterMs: 10 * MINUTE_MS,
-  see({ seq, contest, server, tool, argsHash, resultHash }, memory) {
+  see({ seq, contest, route, tool, argsHash, resultHash }, memory) {
     // A call whose result is unknown is like no other. Any other call of the client breaks a run.
-    const like = argsHash && resultHash ? `${resultHash}${argsHash}${server} ${tool}` : `${seq}`;
-    const found = extendRun(memory, contest.host, like, seq, REPEATS);
+    const like = argsHash && resultHash ? [route, resultHash, argsHash] : [-seq];
+    const found = extendRun(memory(contest.host), like, seq, REPEATS);
     return found && !POLLS.test(tool) ? found : undefined;
   },
 };

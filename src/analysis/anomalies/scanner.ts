@@ -1,10 +1,10 @@
-import type { Detector, Finding, Memory, Sighting } from './detector.ts';
+import type { Detector, Finding, Memory, Sighting, Slot } from './detector.ts';
 import { ANOMALY_KINDS, type AnomalyKind, anomalyOf } from './index.ts';
 
-type Remembered = Map<string, { at: number; state: unknown }>;
+type Scopes = Map<string, Map<string | number, Slot<unknown> & { at: number }>>;
 
 /** All that the detectors remember. Saved now and then, it lets a scan resume where it was. */
-export type ScanState = Partial<Record<AnomalyKind, Remembered>>;
+export type ScanState = Partial<Record<AnomalyKind, Scopes>>;
 
 /** Shows calls to every detector. Memory runs on the calls' own times, so a resumed scan equals a whole one. */
 export class Scanner {
@@ -14,17 +14,10 @@ export class Scanner {
   constructor(private readonly state: ScanState = {}) {
     this.watching = ANOMALY_KINDS.flatMap((kind) => {
       const { detector } = anomalyOf(kind);
-      if (!detector) return [];
-      const remembered: Remembered = state[kind] ?? new Map();
-      state[kind] = remembered;
-      const memory: Memory<unknown> = {
-        get: (key) => {
-          const entry = remembered.get(key);
-          return entry && this.isFresh(entry.at, detector) ? entry.state : undefined;
-        },
-        set: (key, value) => remembered.set(key, { at: this.now, state: value }),
-      };
-      return { kind, detector, memory };
+      state[kind] ??= new Map();
+      return detector
+        ? { kind, detector, memory: this.memoryIn(state[kind], detector.forgetAfterMs ?? 0) }
+        : [];
     });
   }
 
@@ -38,13 +31,24 @@ export class Scanner {
 
   snapshot(): ScanState {
     for (const { kind, detector } of this.watching) {
-      for (const [key, { at }] of this.state[kind] ?? [])
-        if (!this.isFresh(at, detector)) this.state[kind]?.delete(key);
+      for (const [scope, slots] of this.state[kind] ?? []) {
+        for (const [key, { at }] of slots)
+          if (this.now - at > (detector.forgetAfterMs ?? 0)) slots.delete(key);
+        if (slots.size === 0) this.state[kind]?.delete(scope);
+      }
     }
     return this.state;
   }
 
-  private isFresh(at: number, { forgetAfterMs = 0 }: Detector<unknown>): boolean {
-    return this.now - at <= forgetAfterMs;
+  private memoryIn(scopes: Scopes, forgetAfterMs: number): Memory<unknown> {
+    return (scope, key = 0) => {
+      let slot = scopes.get(scope)?.get(key);
+      if (!slot || this.now - slot.at > forgetAfterMs) {
+        slot = { state: undefined, at: this.now };
+        scopes.set(scope, (scopes.get(scope) ?? new Map()).set(key, slot));
+      }
+      slot.at = this.now;
+      return slot;
+    };
   }
 }

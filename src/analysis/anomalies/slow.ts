@@ -7,8 +7,11 @@ const MAX_HISTORY = 40;
 
 /** Ten times the median, and twice the 90th percentile, so that a tool which varies is left in peace. */
 function isFarSlower(duration: number, history: number[]): boolean {
-  const shareBelow = (limit: number) =>
-    history.reduce((n, earlier) => n + Number(earlier < limit), 0) / history.length;
+  const shareBelow = (limit: number) => {
+    let below = 0;
+    for (const earlier of history) if (earlier < limit) below++;
+    return below / history.length;
+  };
   return history.length >= MIN_HISTORY && shareBelow(duration / 10) > 0.5 && shareBelow(duration / 2) >= 0.9;
 }
 
@@ -17,12 +20,13 @@ export const slow: Detector<number[]> = {
   see({ seq, contest, tool, duration, outcome, imported }, memory) {
     // A transcript's durations include the time that the user took to approve.
     if (duration === null || imported || outcome === 'cancelled') return undefined;
-    const key = `${contest.identity} ${tool}`;
-    const history = memory.get(key) ?? [];
+    const slot = memory(contest.identity, tool);
+    slot.state ??= [];
+    const history = slot.state;
     const found = duration > AT_LEAST_MS && isFarSlower(duration, history);
     // Quick refusals say nothing of how long the work takes.
     if (isSuccess(outcome) && history.push(duration) > MAX_HISTORY) history.shift();
-    memory.set(key, history);
+
     return found ? { seqs: [seq] } : undefined;
   },
 };

@@ -15,7 +15,7 @@ const hitsOf = (host: string, tool: string) => `hit ${host} ${rivalKey(tool)}`;
 
 /** Notes what calls show about servers, and has the verdicts that asked about it judged again. */
 export class Chronicle {
-  private readonly noted = new Cache<void>();
+  private readonly noted = new Cache<Cache<void>>(200);
 
   constructor(private readonly index: Connection) {}
 
@@ -28,10 +28,12 @@ export class Chronicle {
   }
 
   private note(fact: string, server: string): void {
-    this.noted.get(`${fact} ${server}`, () => {
-      if (this.index.run('INSERT OR IGNORE INTO seen VALUES (?, ?)', fact, server).changes === 0) return;
-      this.index.run('INSERT OR IGNORE INTO unjudged SELECT seq FROM asked WHERE fact = ?', fact);
-    });
+    this.noted
+      .get(server, () => new Cache(1000))
+      .get(fact, () => {
+        if (this.index.run('INSERT OR IGNORE INTO seen VALUES (?, ?)', fact, server).changes === 0) return;
+        this.index.run('INSERT OR IGNORE INTO unjudged SELECT seq FROM asked WHERE fact = ?', fact);
+      });
   }
 }
 

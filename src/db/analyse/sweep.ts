@@ -33,6 +33,12 @@ const PAGE = `
     duration_ms, result_bytes, args_hash, result_hash))
   FROM (SELECT * FROM call_rows WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${CALLS_PER_CHECKPOINT})`;
 
+const QUEUE_FOR_VERDICTS = [
+  `INSERT INTO verdicts (seq, ts, lane) SELECT value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each(?) WHERE true
+   ON CONFLICT DO UPDATE SET ts = excluded.ts, lane = excluded.lane`,
+  'INSERT OR IGNORE INTO unjudged SELECT value ->> 0 FROM jsonb_each(?)',
+];
+
 function sightingOf(context: Context, row: Row): Sighting {
   const [
     seq,
@@ -53,6 +59,7 @@ function sightingOf(context: Context, row: Row): Sighting {
   return {
     seq,
     time: Date.parse(ts),
+    route: routeId,
     server: route.server_name,
     tool: route.tool_name,
     outcome,
@@ -68,25 +75,12 @@ function sightingOf(context: Context, row: Row): Sighting {
   };
 }
 
-/** Notes what evidence about other calls will need to know of this one, and queues it for a verdict. */
-function chronicle(
-  { index }: Context,
-  history: Chronicle,
-  call: Sighting,
-  ts: string,
-  resources: string | null,
-): void {
-  const { seq, server, tool, contest } = call;
-  for (const resource of resources?.split('\n') ?? []) history.worked(resource, contest.identity);
-  if (!isContested(contest)) return;
+/** Notes what evidence about other calls will need to know of this one. */
+function chronicle(history: Chronicle, { server, tool, contest }: Sighting, resources: string | null): void {
+  if (resources?.includes('\n'))
+    for (const resource of resources.split('\n')) history.worked(resource, contest.identity);
+  else if (resources) history.worked(resources, contest.identity);
   if (contest.rivals.some(({ collides }) => collides)) history.gotHit(contest.host, tool, server);
-  index.run(
-    'INSERT INTO verdicts (seq, ts, lane) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET ts = excluded.ts, lane = excluded.lane',
-    seq,
-    ts,
-    laneOf(contest.host, server, tool),
-  );
-  index.run('INSERT OR IGNORE INTO unjudged VALUES (?)', seq);
 }
 
 export function sweep(context: Context, staleSince: string, progress: Progress): void {
@@ -107,13 +101,18 @@ export function sweep(context: Context, staleSince: string, progress: Progress):
   };
   const sweepPage = () => {
     const rows: Row[] = JSON.parse(index.value(PAGE, checkpoints.last.ts, checkpoints.last.seq) as string);
+    const contested: [seq: number, ts: string, lane: string][] = [];
     for (const row of rows) {
       const [, ts, , , partner, resources, imported] = row;
       if (imported && partner !== null) continue;
       const call = sightingOf(context, row);
-      if (ts >= staleSince) chronicle(context, history, call, ts, resources);
       checkpoints.scanner.see(call, found);
+      if (ts < staleSince) continue;
+      chronicle(history, call, resources);
+      if (isContested(call.contest))
+        contested.push([call.seq, ts, laneOf(call.contest.host, call.server, call.tool)]);
     }
+    for (const queue of QUEUE_FOR_VERDICTS) index.run(queue, JSON.stringify(contested));
     const last = rows[CALLS_PER_CHECKPOINT - 1];
     if (last) checkpoints.save(last[1], last[0]);
     return last !== undefined;
