@@ -47,6 +47,7 @@ export async function main(args: string[]): Promise<void> {
     .version(version)
     .addHelpText('after', FIRST_STEPS)
     .showHelpAfterError('Run it with --help for the options and examples.')
+    .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, '').trimEnd()) })
     .exitOverride();
   const named = Object.entries(commands).filter(([name]) => name === args[0]);
   try {

@@ -161,7 +161,7 @@ describe('the log', () => {
     const deep = JSON.stringify(record()).replace('{}', `{"a":${'['.repeat(5000)}${']'.repeat(5000)}}`);
     box.write(
       '.mcp-attrib/calls/mine.jsonl',
-      `\ufeff${[JSON.stringify(good[0]), '', ...bad, deep, ...good.slice(1).map((line) => JSON.stringify(line))].join('\r\n')}`,
+      `\ufeff${[JSON.stringify(good[0]), '', '# a note', ...bad, deep, ...good.slice(1).map((line) => JSON.stringify(line))].join('\r\n')}`,
     );
     expect(box.report()).toMatchObject({ calls: 3, coverage: { unreadable_lines: 6 } });
     expect(box.calls()).toMatchObject(good);

@@ -6,7 +6,12 @@ import type { Progress } from '../../views/progress.ts';
 import { type CallRow, type Context, isContested, recordOf } from './context.ts';
 import { historyOf } from './history.ts';
 
-const PAGE = 5000;
+const PAGE = 1000;
+
+// Fetched as arrays, which cost half as much as objects.
+const WAITING = `
+  SELECT seq, ts, route, imported, partner, session, line
+  FROM unjudged CROSS JOIN call_rows USING (seq) ORDER BY seq LIMIT ${PAGE}`;
 
 const SAVE = `
   INSERT INTO verdicts VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)
@@ -44,7 +49,8 @@ function judgeCall(context: Context, call: CallRow): boolean {
     rules: context.rules(context.route(call.route)),
     history: historyOf(index, call, placed, record.tool_name, record.server_name),
   });
-  const saved = index.run(SAVE, [
+  const saved = index.run(
+    SAVE,
     call.seq,
     call.ts,
     namesOf(rivals) ?? '[]',
@@ -54,7 +60,7 @@ function judgeCall(context: Context, call: CallRow): boolean {
     verdict,
     meant_server,
     evidence.length > 0 ? JSON.stringify(evidence) : null,
-  ]);
+  );
   return saved.changes > 0;
 }
 
@@ -65,9 +71,9 @@ export function judgeWaiting(context: Context, progress: Progress): void {
   for (let done = 0; done < total; done += PAGE) {
     progress.update('Weighing evidence', done / total);
     index.transaction(() => {
-      const calls = index.all<CallRow>(
-        `SELECT seq, ts, route, imported, partner, session, line
-         FROM unjudged CROSS JOIN call_rows USING (seq) ORDER BY seq LIMIT ${PAGE}`,
+      const calls = (index.statement(WAITING).raw().all() as unknown[][]).map(
+        ([seq, ts, route, imported, partner, session, line]) =>
+          ({ seq, ts, route, imported, partner, session, line }) as CallRow,
       );
       const changed = calls.filter((call) => judgeCall(context, call)).map(({ ts }) => ts);
       index.run('DELETE FROM unjudged WHERE seq <= ?', calls.at(-1)?.seq);

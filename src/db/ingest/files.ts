@@ -16,8 +16,12 @@ const CHUNKS_PER_COMMIT = 8;
 const FINGERPRINT_BYTES = 512;
 const RECORD_START = '{"v":1,"ts":';
 
-/** Takes one fact into the index. Returns false if it is not of the right form. */
-export type Sink = (fact: JsonObject, line: string) => boolean;
+export interface Sink {
+  /** Takes one fact into the index. Returns false if it is not of the right form. */
+  take(fact: JsonObject, line: string): boolean;
+  /** Writes what it has held back. */
+  flush?(): void;
+}
 
 interface Cursor {
   path: string;
@@ -51,13 +55,13 @@ function parsed(line: string): unknown {
 /** Returns how many unreadable lines that was: one or none. */
 function takeLine(raw: string, sink: Sink): number {
   const line = raw.trim();
-  if (line === '') return 0;
+  if (line === '' || line[0] === '#' || line.startsWith('//')) return 0;
   const fact = parsed(line);
-  if (isObject(fact)) return Number(!sink(fact, line));
+  if (isObject(fact)) return Number(!sink.take(fact, line));
   // A writer that checked for a torn line just before another tore one has joined onto it.
   const joined = line.slice(line.lastIndexOf(RECORD_START));
   const whole = parsed(joined);
-  if (isObject(whole)) sink(whole, joined);
+  if (isObject(whole)) sink.take(whole, joined);
   return 1;
 }
 
@@ -79,6 +83,7 @@ function ingestFile(index: Connection, cursor: Cursor, sink: Sink, advanced: (by
       if (next.done) done = true;
       else takeChunk(next.value);
     }
+    sink.flush?.();
     index.run('REPLACE INTO files VALUES (:path, :offset, :fingerprint, :size, :mtime, :unreadable, :torn)', {
       ...cursor,
       fingerprint: fingerprint(cursor.path, cursor.offset),
@@ -99,13 +104,13 @@ export function ingest(index: Connection, stores: Stores, progress: Progress): v
   const routes = new Routes(index);
   const sources = [
     ...stores.dirs.flatMap((store) => [
-      { paths: dailyFiles(store, 'sessions'), sink: sessionSink(index, routes, store) },
+      { paths: dailyFiles(store, 'sessions'), sink: { take: sessionSink(index, routes, store) } },
       { paths: dailyFiles(store, 'calls'), sink: callSink(index, routes, store, false) },
       { paths: dailyFiles(store, 'imported'), sink: callSink(index, routes, store, true) },
     ]),
     {
       paths: [...new Set([...stores.dirs, stores.home])].map(labelsFile).filter(existsSync),
-      sink: labelSink(index),
+      sink: { take: labelSink(index) },
     },
   ];
   const cursors = new Map(index.all<Cursor>('SELECT * FROM files').map((cursor) => [cursor.path, cursor]));

@@ -3,7 +3,7 @@ import { canonicalTime } from '../times.ts';
 import type { Sink } from './files.ts';
 import { text } from './routes.ts';
 
-export function labelSink(index: Connection): Sink {
+export function labelSink(index: Connection): Sink['take'] {
   return (fact) => {
     const [id, ts, label] = [text(fact.id), canonicalTime(fact.ts), text(fact.label)];
     if (!id || !ts || !['right', 'wrong', 'skip', 'none'].includes(label ?? '')) return false;

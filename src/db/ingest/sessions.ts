@@ -102,7 +102,7 @@ function saveListing(
   );
 }
 
-export function sessionSink(index: Connection, routes: Routes, store: string): Sink {
+export function sessionSink(index: Connection, routes: Routes, store: string): Sink['take'] {
   return (fact) => {
     const presence = toPresence(fact, store);
     const ts = canonicalTime(fact.ts);
