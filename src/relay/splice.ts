@@ -38,8 +38,13 @@ export const addPrefix = (line: Buffer, prefix: string, indexes: number[]) =>
   });
 
 /** Takes the prefix off the tool name of the messages at `indexes`, which are calls. */
-export const removePrefix = (line: Buffer, prefix: string, indexes: number[]) =>
-  splice(line, (text, message, index) => {
+export function removePrefix(line: Buffer, prefix: string, indexes: number[]): Buffer {
+  // With no escape to spell it otherwise, the only string that starts with the prefix must be the name.
+  const [before, after, ...others] = line.length < 4096 ? line.toString('latin1').split(`"${prefix}`) : [];
+  if (after !== undefined && others.length === 0 && !(before + after).includes('\\u')) {
+    return Buffer.from(`${before}"${after}`, 'latin1');
+  }
+  return splice(line, (text, message, index) => {
     const name = indexes.includes(index) ? member(text, member(text, message, 'params'), 'name') : undefined;
     if (!name) return [];
     // A prefix is ASCII, so each of its characters is one byte or a six-byte escape.
@@ -47,6 +52,7 @@ export const removePrefix = (line: Buffer, prefix: string, indexes: number[]) =>
     for (let left = prefix.length; left > 0; left--) end += text[end] === '\\' ? 6 : 1;
     return [{ start: name.start + 1, end, text: '' }];
   });
+}
 
 /** The line less the messages at `indexes`, or undefined if none is left. */
 export function without(line: Buffer, indexes: number[]): Buffer | undefined {

@@ -182,7 +182,10 @@ export class Watcher {
       const objection =
         this.options.onCollision === 'block' &&
         this.log.attempt(() =>
-          this.guard.objection(tool, this.rules.matching(tool, asObject(params.arguments))),
+          this.guard.objection(
+            tool,
+            call.record.rules ? this.rules.matching(tool, asObject(params.arguments)) : [],
+          ),
         );
       if (!objection) return;
       this.tracker.block(requestId(message.id), call, objection);

@@ -43,6 +43,17 @@ describe('prefixing', () => {
     expect(`${removePrefix(line('g\\u0068_\\u0062'), 'gh_', [1])}`).toBe(`${line('\\u0062')}`);
   });
 
+  test('is taken off the name alone, whatever else in the call looks like it', () => {
+    const value = fc.oneof(fc.jsonValue(), fc.constantFrom('gh_x', '"gh_x', { name: 'gh_a' }));
+    fc.assert(
+      fc.property(value, fc.string({ unit: 'binary' }), (other, name) => {
+        const line = (prefix) =>
+          `${JSON.stringify({ other, params: { arguments: other, name: prefix + name } })}\n`;
+        expect(`${removePrefix(Buffer.from(line('gh_')), 'gh_', [0])}`).toBe(line(''));
+      }),
+    );
+  });
+
   test('covers every page, restores the name, and still accepts a bare one', async () => {
     const box = sandbox();
     const wrapper = startWrapper(box, [
