@@ -113,8 +113,10 @@ const logged = (store) =>
 if (logged('plain') !== plain.calls || logged('guarded') !== guarded.calls)
   throw new Error('calls are missing from the log');
 
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 const rowsOf = (label, c, against) => [
   [`Median small call${label}`, median(c.small) * 1000, median(against.small) * 1000, 'µs', 1.25, 1.1],
+  [`Mean small call${label}`, mean(c.small) * 1000, mean(against.small) * 1000, 'µs'],
   ...(c.starts.length > 1
     ? [[`Start to first reply${label}`, median(c.starts), median(against.starts), 'ms', 1.25, 1.1]]
     : []),

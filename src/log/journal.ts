@@ -5,7 +5,7 @@ import { FILE_MODE, makeDir, replaceFile } from './store.ts';
 const COMPACT_AT_BYTES = 1 << 20;
 
 /**
- * The lines that a session's open calls would get if it died now. A call costs one write and finishing costs
+ * The starts of a session's open calls, to be logged if it dies. A call costs one write and finishing costs
  * none: an empty line ends the journal, and with no call open the next write starts again from the top.
  * So the journal may still hold finished calls, and recovery checks each against the log.
  */

@@ -1,7 +1,11 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isCallRecord } from '../record/call.ts';
-import type { SessionFact } from '../record/session.ts';
+import { type CallRecord, isCallRecord } from '../record/call.ts';
+import { type CallStart, toRecord } from '../record/call-start.ts';
+import { parseExact } from '../record/exact-json.ts';
+import { asObject, type JsonObject } from '../record/json.ts';
+import { toLine } from '../record/line.ts';
+import type { Session, SessionFact } from '../record/session.ts';
 import { appendOnce } from './append.ts';
 import { readJournal } from './journal.ts';
 import { HEARTBEAT_MS, isAlive, journalFile, type LiveSession, liveDir, registeredSessions } from './live.ts';
@@ -23,28 +27,27 @@ function claim(store: string, dead: LiveSession): string | undefined {
   }
 }
 
-function recordIn(line: string) {
+/** A kill can tear a line, of the journal or of the log. */
+function objectIn(line: string): JsonObject {
   try {
-    const record: unknown = JSON.parse(line);
-    return isCallRecord(record) ? record : undefined;
+    return asObject(parseExact(line));
   } catch {
-    return undefined;
+    return {};
   }
 }
 
-function logOpenCalls(store: string, session: string): string[] {
-  const open = new Map<string, { line: string; ts: string }>();
-  for (const line of readJournal(journalFile(store, session))) {
-    const record = recordIn(line);
-    if (record) open.set(record.id, { line, ts: record.ts });
-  }
-  const times = [...open.values()].map(({ ts }) => ts);
+function logOpenCalls(store: string, session: Session): string[] {
+  const records = readJournal(journalFile(store, session.session))
+    .map((line) => toRecord(session, objectIn(line) as unknown as CallStart, { outcome: 'unanswered' }))
+    .filter(isCallRecord);
+  const open = new Map<unknown, CallRecord>(records.map((record) => [record.id, record]));
+  const times = records.map(({ ts }) => ts);
   for (const file of new Set(times.map((ts) => dailyFile(store, 'calls', ts)))) {
-    for (const { lines } of existsSync(file) ? readLines(file) : []) {
-      for (const line of lines) if (line.includes(session)) open.delete(recordIn(line)?.id ?? '');
+    for (const { lines, rest = '' } of existsSync(file) ? readLines(file) : []) {
+      for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
     }
   }
-  for (const { line, ts } of open.values()) appendOnce(dailyFile(store, 'calls', ts), `${line}\n`);
+  for (const record of open.values()) appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(record)}\n`);
   return times;
 }
 
@@ -54,7 +57,7 @@ export function recoverDeadSessions(store: string): void {
     const claimed = !isAlive(dead) && claim(store, dead);
     if (!claimed) continue;
     const { session } = dead;
-    const callTimes = logOpenCalls(store, session.session);
+    const callTimes = logOpenCalls(store, session);
     // If nothing saw it die, it may have lived until its next heartbeat was due.
     const diedAt = dead.deathSeen ? dead.seenAt : Math.min(Date.now(), dead.seenAt + HEARTBEAT_MS);
     const ts = [new Date(diedAt).toISOString(), session.started, ...callTimes].sort().at(-1) as string;

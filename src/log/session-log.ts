@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, utimesSync } from 'node:fs';
-import type { CallRecord } from '../record/call.ts';
+import { type CallEnd, type CallStart, toRecord } from '../record/call-start.ts';
 import type { Tool } from '../record/catalog.ts';
+import { stringifyExact } from '../record/exact-json.ts';
 import { toLine } from '../record/line.ts';
 import type { Session, SessionFact } from '../record/session.ts';
 import { messageOf } from '../user-error.ts';
@@ -81,12 +82,13 @@ export class SessionLog {
     return recallServer(this.store, this.session)?.catalog_hash;
   }
 
-  /** Before the call is forwarded, with the outcome that it has if nothing more is ever known. */
-  callStarted(record: CallRecord): void {
-    this.attempt(() => this.journal.add(record.id, toLine(record)));
+  /** Before the call is forwarded. */
+  callStarted(start: CallStart): void {
+    this.attempt(() => this.journal.add(start.id, stringifyExact(start)));
   }
 
-  callEnded(record: CallRecord): void {
+  callEnded(start: CallStart, end: CallEnd): void {
+    const record = toRecord(this.session, start, end);
     if (!record.ts.startsWith(this.day.prefix)) {
       this.day = { prefix: record.ts.slice(0, 10), file: dailyFile(this.store, 'calls', record.ts) };
     }

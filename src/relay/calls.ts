@@ -1,6 +1,6 @@
 import type { SessionLog } from '../log/session-log.ts';
 import { type DescribedArgs, describeArgs, type Privacy } from '../record/args.ts';
-import type { CallRecord } from '../record/call.ts';
+import type { CallStart } from '../record/call-start.ts';
 import { asObject, asString, type JsonObject } from '../record/json.ts';
 import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../record/result.ts';
 import { clientIds } from './client-ids.ts';
@@ -21,7 +21,7 @@ function isoNow(): string {
 }
 
 export interface OpenCall {
-  record: CallRecord;
+  start: CallStart;
   args: DescribedArgs;
   startedAt: number;
   task?: string;
@@ -55,45 +55,30 @@ export class Calls {
     if (resumed) return resumed;
 
     const { session } = this.log;
-    const client = session.announced_client ?? session.client;
-    const ids = clientIds(params);
-    // The result's usual fields have their places kept, so that every line has one order.
-    const record: CallRecord = {
-      v: 1,
+    const start: CallStart = {
       ts: isoNow(),
-      server_name: session.server_name,
+      id: `${session.session}-${++this.count}`,
       tool_name: tool,
       args_summary: args.fields.args_summary,
-      outcome: 'unanswered',
-      duration_ms: undefined,
-      result_bytes: undefined,
-      client,
-      client_id: session.client === client ? undefined : session.client,
-      session: session.session,
-      id: `${session.session}-${++this.count}`,
-      project: session.project,
-      exposed_name: params.name === tool ? undefined : asString(params.name),
       request_id: id?.toString(),
-      client_call_id: ids.client_call_id,
-      conversation_id: ids.conversation_id,
-      traceparent: ids.traceparent,
       catalog_hash: session.catalog_hash,
       args_hash: args.fields.args_hash,
-      result_hash: undefined,
-      masked: args.fields.masked,
-      cut: args.fields.cut,
-      rules,
     };
-    const call = { record, args, startedAt: performance.now() };
+    // Absent fields are left out, since even an undefined one takes time to write.
+    if (params.name !== tool) start.exposed_name = asString(params.name);
+    if (args.fields.masked || args.fields.cut) Object.assign(start, args.fields);
+    if (rules) start.rules = rules;
+    Object.assign(start, clientIds(params));
+    const call = { start, args, startedAt: performance.now() };
     this.open.add(call);
-    this.log.callStarted(record);
+    this.log.callStarted(start);
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
 
   private resume(tool: string, args: DescribedArgs, params: JsonObject): OpenCall | undefined {
     for (const [call, state] of this.awaitingInput) {
-      const same = call.record.tool_name === tool && call.record.args_hash === args.fields.args_hash;
+      const same = call.start.tool_name === tool && call.start.args_hash === args.fields.args_hash;
       if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
     }
     return undefined;
@@ -138,8 +123,8 @@ export class Calls {
     if (!this.open.delete(call)) return;
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);
-    if (at !== undefined) call.record.duration_ms = Math.round((at - call.startedAt) * 10) / 10;
-    this.log.callEnded(Object.assign(call.record, fields));
+    const duration_ms = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
+    this.log.callEnded(call.start, Object.assign(fields, { duration_ms }));
   }
 
   giveUpAll(): void {

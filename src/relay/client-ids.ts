@@ -15,7 +15,7 @@ const firstOf = (meta: JsonObject, keys: string[]) =>
 export function clientIds(
   params: JsonObject,
 ): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> {
-  if (!params._meta) return { conversation_id: conversationOfProcess };
+  if (!params._meta) return conversationOfProcess ? { conversation_id: conversationOfProcess } : {};
   const meta = asObject(params._meta);
   const codexTurn = asObject(meta['x-codex-turn-metadata']);
   const traceparent = asString(meta.traceparent);

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import { tuneEngine } from './engine.ts';
 import { Framer } from './framing.ts';
 import { quickWriter } from './quick-write.ts';
 import type { Routed, Watcher } from './watcher.ts';
@@ -11,12 +12,6 @@ export interface Ends {
 const NEWLINE = 10;
 
 const BUSY_AFTER_CHUNKS = 50;
-
-/** Node 20 runs code thousands of times before it compiles it well. Later versions have no such flag. */
-function optimiseSooner(): void {
-  if (!process.versions.node.startsWith('20.')) return;
-  process.getBuiltinModule('node:v8').setFlagsFromString('--interrupt-budget=4000');
-}
 
 /** Writes to `output`, and holds `input` back for as long as the reader lags. */
 function forwarder(input: Readable, output: Writable): (bytes: Buffer) => void {
@@ -101,7 +96,7 @@ function clientToServer(
     client.input
       .on('data', (chunk) => {
         framer.push(chunk);
-        if (++chunks === BUSY_AFTER_CHUNKS) optimiseSooner();
+        if (++chunks === BUSY_AFTER_CHUNKS) tuneEngine();
       })
       .on('end', finish)
       .on('error', finish);

@@ -176,7 +176,7 @@ export class Watcher {
     messages.forEach((message, index) => {
       const call = this.trackClient(message);
       if (!call) return;
-      const { tool_name: tool } = call.record;
+      const { tool_name: tool } = call.start;
       const params = asObject(message.params);
       if (typeof params.name === 'string' && params.name !== tool) renamed.push(index);
       const objection =
@@ -184,7 +184,7 @@ export class Watcher {
         this.log.attempt(() =>
           this.guard.objection(
             tool,
-            call.record.rules ? this.rules.matching(tool, asObject(params.arguments)) : [],
+            call.start.rules ? this.rules.matching(tool, asObject(params.arguments)) : [],
           ),
         );
       if (!objection) return;

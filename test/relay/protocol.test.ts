@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesUnder, sandbox } from '../support/sandbox.ts';
-import { mock, startWrapper, until } from '../support/wrapper.ts';
+import { mock, startWrapper, until, wrappedMock } from '../support/wrapper.ts';
 
 // A server that says what it is told to: each `say` notification holds the line to send.
 const PUPPET = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
@@ -69,6 +69,14 @@ test('a cancelled call stays cancelled when its result comes late', async () => 
     reply(1, text('late')),
   ]);
   expect(outcomes(played)).toEqual(['a cancelled']);
+});
+
+test('the last replies of a long burst are logged while the wrapper is still running', async () => {
+  const box = sandbox();
+  const wrapper = await wrappedMock(box, 's', ['echo']);
+  await Promise.all(Array.from({ length: 333 }, (_, n) => wrapper.call('echo', { n })));
+  await until(() => box.logged().length === 333);
+  expect(box.logged().filter(({ outcome }) => outcome !== 'ok')).toEqual([]);
 });
 
 test('a task is one call, however its outcome arrives', async () => {
