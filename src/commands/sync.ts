@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { unreadableLines } from '../db/ingest/files.ts';
 import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { watch, watchWithWrappers } from '../db/watch.ts';
@@ -13,7 +14,7 @@ async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: 
     stores,
     (index) => ({
       calls: index.value<number>('SELECT sum(calls) FROM totals') ?? 0,
-      unreadable_lines: index.value<number>('SELECT sum(unreadable + torn) FROM files') ?? 0,
+      unreadable_lines: unreadableLines(index),
     }),
     {},
   );

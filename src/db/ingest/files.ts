@@ -138,3 +138,6 @@ export function ingest(index: Connection, stores: Stores, progress: Progress): v
     });
   }
 }
+
+export const unreadableLines = (index: Connection) =>
+  index.value<number>('SELECT sum(unreadable + torn) FROM files') ?? 0;

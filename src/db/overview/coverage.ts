@@ -5,6 +5,7 @@ import { asArray } from '../../record/json.ts';
 import { recordOf } from '../analyse/context.ts';
 import type { Connection } from '../connection.ts';
 import { type Filters, MATCHES_FILTERS, parametersOf, WAS_CONNECTED } from '../filters.ts';
+import { unreadableLines } from '../ingest/files.ts';
 import type { Stores } from '../stores.ts';
 
 interface Called {
@@ -75,7 +76,7 @@ export function coverageOf(index: Connection, stores: Stores, filters: Filters):
   const unresolved = called.filter(({ gap }) => gap === 'unresolved');
 
   return {
-    unreadable_lines: index.value<number>('SELECT sum(unreadable + torn) FROM files') ?? 0,
+    unreadable_lines: unreadableLines(index),
     unwrapped_servers: distinct([
       ...unwrappedInConfigs(stores, connected, filters),
       ...namesOf(onlyInTranscripts),
