@@ -1,6 +1,6 @@
 // What is known about a conversation's servers apart from its transcript: configs, catalogs and `--catalog`.
 import { homedir } from 'node:os';
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { findClient, projectOfSource } from '../clients/index.ts';
 import { type ConfiguredServer, configuredServers } from '../configs/configured.ts';
 import { discoverConfigs } from '../configs/discover.ts';
@@ -8,7 +8,9 @@ import { loadCatalog } from '../log/catalogs.ts';
 import { keyedHash } from '../log/hash-key.ts';
 import { type KnownServer, knownServers } from '../log/known-servers.ts';
 import type { Privacy } from '../record/args.ts';
+import { Cache } from '../record/cache.ts';
 import type { Tool } from '../record/catalog.ts';
+import { isWithin } from '../record/project.ts';
 import type { Setting } from './format.ts';
 import { Names, type Server } from './names.ts';
 import type { Source } from './sources.ts';
@@ -28,23 +30,12 @@ export interface Setup {
   privacyOf(servers: string[]): Privacy;
 }
 
-const isWithin = (folder: string | undefined, project: string | undefined) =>
-  project === undefined || folder === project || (folder?.startsWith(project + sep) ?? false);
-
-function remembering<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  if (cache.has(key)) return cache.get(key) as T;
-  if (cache.size >= MAX_REMEMBERED) cache.clear();
-  const made = make();
-  cache.set(key, made);
-  return made;
-}
-
 export class Setups {
   private readonly known: KnownServer[];
   private readonly hash: Privacy['hash'];
-  private readonly setups = new Map<string, Setup>();
-  private readonly configs = new Map<string, ConfiguredServer[]>();
-  private readonly catalogs = new Map<string, Tool[] | undefined>();
+  private readonly setups = new Cache<Setup>(MAX_REMEMBERED);
+  private readonly configs = new Cache<ConfiguredServer[]>(MAX_REMEMBERED);
+  private readonly catalogs = new Cache<Tool[] | undefined>(MAX_REMEMBERED);
 
   constructor(private readonly store: string) {
     this.known = knownServers(store).sort((a, b) => Number(a.ts < b.ts) - Number(a.ts > b.ts));
@@ -52,16 +43,16 @@ export class Setups {
   }
 
   toolsOf(catalog = ''): Tool[] | undefined {
-    return remembering(this.catalogs, catalog, () => loadCatalog(this.store, catalog));
+    return this.catalogs.get(catalog, () => loadCatalog(this.store, catalog));
   }
 
   of({ client, project }: Setting, source: Source): Setup {
     const key = JSON.stringify([client, project, source.path]);
-    return remembering(this.setups, key, () => this.make(client, project, source));
+    return this.setups.get(key, () => this.make(client, project, source));
   }
 
   private entriesIn(files: string[], cwd: string): ConfiguredServer[] {
-    return remembering(this.configs, JSON.stringify([cwd, files]), () => configuredServers({ files, cwd }));
+    return this.configs.get(JSON.stringify([cwd, files]), () => configuredServers({ files, cwd }));
   }
 
   private make(client: string | undefined, project: string | undefined, source: Source): Setup {

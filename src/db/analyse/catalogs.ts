@@ -1,10 +1,10 @@
 import type { Listed } from '../../analysis/rivalry.ts';
 import { loadCatalog } from '../../log/catalogs.ts';
+import { Cache } from '../../record/cache.ts';
 import type { Tool } from '../../record/catalog.ts';
 import { isObject, type JsonObject } from '../../record/json.ts';
 import type { Presence } from '../ingest/sessions.ts';
 import { shortKey } from '../short-key.ts';
-import { Cache } from './cache.ts';
 
 export type Listing = Pick<Presence, 'store' | 'server_name' | 'project'> &
   Partial<Pick<Presence, 'source' | 'prefix' | 'server_info' | 'catalog_hash' | 'hidden' | 'complete'>>;

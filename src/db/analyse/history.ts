@@ -1,9 +1,9 @@
 import { type Contest, type History, SOON_MS } from '../../analysis/case.ts';
 import { rivalKey } from '../../collisions/predicate.ts';
+import { Cache } from '../../record/cache.ts';
 import type { CallRecord } from '../../record/call.ts';
 import type { Connection } from '../connection.ts';
 import { shifted } from '../times.ts';
-import { Cache } from './cache.ts';
 import { type CallRow, recordOf } from './context.ts';
 
 const NEAREST_CALLS = 5;

@@ -1,10 +1,10 @@
 import type { Listed } from '../../analysis/rivalry.ts';
 import { arePeers } from '../../collisions/peers.ts';
+import { Cache } from '../../record/cache.ts';
 import type { Connection } from '../connection.ts';
 import type { Route } from '../ingest/routes.ts';
 import { hostKey, type Presence } from '../ingest/sessions.ts';
 import { EVER, justAfter, NEVER } from '../times.ts';
-import { Cache } from './cache.ts';
 import { Catalogs, type Listing } from './catalogs.ts';
 
 /** A server while one catalog was in force. `until` is exclusive. */

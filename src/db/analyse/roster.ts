@@ -1,10 +1,10 @@
 import type { Contest, Rival } from '../../analysis/case.ts';
 import { type Listed, namesake, rivalry } from '../../analysis/rivalry.ts';
 import { namingOf } from '../../clients/index.ts';
+import { Cache } from '../../record/cache.ts';
 import type { Connection } from '../connection.ts';
 import type { Route } from '../ingest/routes.ts';
 import { EVER, NEVER } from '../times.ts';
-import { Cache } from './cache.ts';
 import { type LineUp, LineUps } from './line-up.ts';
 
 const MAX_SESSIONS = 500;

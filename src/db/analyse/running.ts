@@ -1,4 +1,5 @@
 import { findClient } from '../../clients/index.ts';
+import { isWithin } from '../../record/project.ts';
 import type { Connection } from '../connection.ts';
 import type { Route } from '../ingest/routes.ts';
 import type { Presence } from '../ingest/sessions.ts';
@@ -13,11 +14,6 @@ const isSpecific = (client: string | null) =>
 export const mayBeSameClient = (a: string | null, b: string | null) =>
   a === b || !isSpecific(a) || !isSpecific(b);
 
-const withSlash = (path: string) => path.replaceAll('\\', '/').replace(/\/?$/, '/');
-
-const isWithin = (folder: string | null, project: string | null) =>
-  !folder || !project || withSlash(folder).startsWith(withSlash(project));
-
 /** The hosts in which the server that a transcript addressed had a wrapper, for that client and project. */
 export function hostsRunning(index: Connection, addressed: Route, ts: string): string[] {
   if (addressed.gap) return [];
@@ -31,7 +27,8 @@ export function hostsRunning(index: Connection, addressed: Route, ts: string): s
   return running
     .filter(
       ({ client_id, source_project }) =>
-        mayBeSameClient(client_id, addressed.client_id) && isWithin(addressed.project, source_project),
+        mayBeSameClient(client_id, addressed.client_id) &&
+        (!addressed.project || isWithin(addressed.project, source_project)),
     )
     .map(({ host }) => host);
 }

@@ -1,4 +1,4 @@
-/** Calls are visited in order of time, so starting afresh when full costs little and bounds memory. */
+/** Calls and transcripts are visited in order, so starting afresh when full costs little and bounds memory. */
 export class Cache<Value> {
   private readonly entries = new Map<string, Value>();
 
