@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { keyFile } from '../log/hash-key.ts';
 import { storeDir } from '../log/store.ts';
 import { UserError } from '../user-error.ts';
 
@@ -23,8 +22,9 @@ function isSomeoneElses(dir: string): boolean {
   } catch {
     return true;
   }
-  // A store is shared without its private folder.
-  const isSharedCopy = existsSync(join(dir, 'sessions')) && !existsSync(keyFile(dir));
+  const has = (folder: string) => existsSync(join(dir, folder));
+  // Whatever writes a store makes its private folder, and a store is shared without it.
+  const isSharedCopy = !has('private') && ['calls', 'imported', 'sessions'].some(has);
   return isSharedCopy || stat.uid !== (process.getuid?.() ?? stat.uid);
 }
 
