@@ -23,8 +23,8 @@ writeFileSync(
 );
 writeFileSync(peak, "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));");
 
-/** Turns of a request and ten tool calls with results of 0.1 to 10 kB. One call in `every` is an MCP call. */
-function generate(every) {
+/** Turns of a request and ten tool calls with results of 0.1 to 10 kB, or of `lines` lines. One call in `every` is MCP. */
+function generate(every, lines) {
   const fd = openSync(transcript, 'w');
   const source = '  const value = await read("src/file.ts"); // a line of code → as a tool returns it\n';
   let [size, count, calls] = [0, 0, 0];
@@ -57,7 +57,7 @@ function generate(every) {
       usage,
     );
     write('user', [
-      { type: 'tool_result', tool_use_id: id, content: source.repeat(1 + ((step * 37) % 120)) },
+      { type: 'tool_result', tool_use_id: id, content: source.repeat(lines ?? 1 + ((step * 37) % 120)) },
     ]);
   }
   closeSync(fd);
@@ -82,12 +82,14 @@ try {
   console.log(
     `| \`import\` of ${BYTES / 1e6} MB | MCP calls | Time against split and parse | Peak memory |\n|---|--:|--:|--:|`,
   );
-  for (const [title, every] of [
+  for (const [title, every, lines] of [
     ['One MCP call, at the end', Number.POSITIVE_INFINITY],
     ['One tool call in ten is MCP', 10],
     ['Every tool call is MCP', 1],
+    ['The same, with results of 5 MB', 1, 57_000],
+    ['The same, with results of 24 MB', 1, 273_000],
   ]) {
-    const calls = generate(every);
+    const calls = generate(every, lines);
     const rounds = Array.from({ length: ROUNDS }, () => {
       rmSync(join(home, '.mcp-attrib'), { recursive: true, force: true });
       const [plain, ours] = [measure([baseline, transcript]), measure([cli, 'import', '--json', transcript])];

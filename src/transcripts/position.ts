@@ -2,7 +2,7 @@
 import type { Call, Setting } from './format.ts';
 import { digest, digestOfArgs, idOfUnique, isUnique, realId } from './ids.ts';
 
-const MAX_PATH_LENGTH = 1024;
+export const MAX_PATH_LENGTH = 1024;
 
 export interface Position {
   setting: Setting;

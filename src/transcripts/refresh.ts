@@ -26,6 +26,6 @@ export async function refreshImports(store: string): Promise<void> {
   } catch (error) {
     if (warned) return;
     warned = true;
-    (await import('../views/terminal.ts')).warn(`new calls in transcripts are left out: ${messageOf(error)}`);
+    (await import('../views/terminal.ts')).warn(`New calls in transcripts are left out. ${messageOf(error)}`);
   }
 }

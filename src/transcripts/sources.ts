@@ -1,8 +1,8 @@
 // The files and folders that were imported. Every reading command loads this, so it needs only built-ins.
-import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { privateFile, replaceFile } from '../log/store.ts';
-import { codeOf } from '../user-error.ts';
+import { codeOf, messageOf, UserError } from '../user-error.ts';
 
 export interface Source {
   path: string;
@@ -34,17 +34,21 @@ const DATABASE = /\.(?:db|sqlite3?)$/;
 
 const fileOf = (store: string) => privateFile(store, 'import', 'sources.json');
 
+/** Users edit this file. One that cannot be read is never taken for empty, or the next import would replace it. */
 export function loadImports(store: string): Imports {
+  const file = fileOf(store);
+  if (!existsSync(file)) return { sources: [], stamps: {} };
   try {
-    const { sources = [], stamps = {} } = JSON.parse(readFileSync(fileOf(store), 'utf8'));
+    const { sources = [], stamps = {} }: Partial<Imports> = JSON.parse(readFileSync(file, 'utf8').trim());
+    if (!sources.every(({ path, cwd }) => path && cwd)) throw new Error('a source needs "path" and "cwd"');
     return { sources, stamps };
-  } catch {
-    return { sources: [], stamps: {} };
+  } catch (error) {
+    throw new UserError(`Cannot use ${file}: ${messageOf(error)}. Mend it, or delete it and import again.`);
   }
 }
 
 export const saveImports = (store: string, imports: Imports) =>
-  replaceFile(fileOf(store), JSON.stringify(imports));
+  replaceFile(fileOf(store), `${JSON.stringify(imports, null, 2)}\n`);
 
 export const isDatabase = (file: string) => DATABASE.test(file);
 

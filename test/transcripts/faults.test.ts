@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { loadCatalog } from '../../src/log/catalogs.ts';
 import { refreshImports } from '../../src/transcripts/refresh.ts';
 import { cli, filesUnder } from '../support/sandbox.ts';
 import { claude, importing, jsonl, toolu } from './support.ts';
@@ -95,6 +96,23 @@ test('a store that cannot be written fails the import, and a later refresh makes
   expect(box.logged('imported')).toHaveLength(3);
 });
 
+test('a slip in editing sources.json is told, and loses no source', () => {
+  const box = importing();
+  const file = box.write('a.jsonl', manyCalls(1));
+  box.import(file);
+  const list = join(box.store, 'private/import/sources.json');
+  const text = readFileSync(list, 'utf8');
+  for (const slip of [text.replace('"path"', 'path'), text.replace('"path"', '"pat"')]) {
+    box.write(list, slip);
+    expect(box.run(['report'])).toMatchObject({ status: 0, stderr: expect.stringContaining(list) });
+    expect(box.run(['import', file])).toMatchObject({ status: 2, stderr: expect.stringContaining(list) });
+    expect(readFileSync(list, 'utf8')).toBe(slip);
+  }
+  box.write(list, `\ufeff${text.replaceAll('\n', '\r\n')}`);
+  box.write(file, manyCalls(2));
+  expect(box.calls()).toHaveLength(2);
+});
+
 test('a refresh reads on from its cursor, and with nothing new writes nothing', async () => {
   const box = importing();
   const file = box.write('a.jsonl', manyCalls(100));
@@ -145,6 +163,69 @@ test('a line past 32 MiB is skipped, and absurd nesting costs only its own depth
   ]);
   expect(summary).toMatchObject({ calls: 2, skipped_lines: [{ lines: 1 }] });
   expect(peak).toBeLessThan(250 * MB);
+});
+
+test.each([
+  ['', '\n', ''],
+  ['[\n', ',\n', '{}]'],
+])('results of 12 MB that are not ASCII do not pile up in memory (%j)', (opening, separator, closing) => {
+  const output = 'a line → as a tool returns it\n'.repeat(360_000);
+  const call = JSON.stringify({ type: 'mcp_call', server_label: 'a', name: 't', output }) + separator;
+  const { summary, peak } = importCapped([opening, ...Array(12).fill(call), closing]);
+  expect(summary.calls).toBe(12);
+  expect(peak).toBeLessThan(250 * MB);
+});
+
+test.each([
+  ['a window of 1 GiB', '28b52ffd00a0'],
+  ['one segment of 1 GiB', '28b52ffda000000040'],
+])('a compressed file with %s is refused before it takes that memory', (_, header) => {
+  const { summary, peak } = importCapped([Buffer.from(header + '08000020'.repeat(10), 'hex')]);
+  expect(summary.unread_files[0].reason).toContain('window of over 32 MiB');
+  expect(peak).toBeLessThan(250 * MB);
+});
+
+test('a first record is looked for in 1,000 lines and no further', () => {
+  const after = (lines) => importCapped(['noise\n'.repeat(lines), manyCalls(1)]);
+  expect([after(999).status, after(1000).status]).toEqual([0, 2]);
+});
+
+test('tool names past 5,000 are counted, but offered to no rival', () => {
+  const { call } = claude();
+  const calls = Array.from({ length: 5100 }, (_, n) => jsonl(call(n, toolu(n), `mcp__a__tool${n}`)));
+  const { summary, box } = importCapped(calls);
+  expect(summary.calls).toBe(5100);
+  expect(box.offers()[0].tools).toHaveLength(5000);
+});
+
+test('a result is not looked for past 5,000 open calls', () => {
+  const { use, result } = claude();
+  const uses = Array.from({ length: 8000 }, (_, n) => use(n, toolu(n), SEARCH));
+  const { box } = importCapped([jsonl([...uses, result(9000, toolu(0)), result(9000, toolu(7999))])]);
+  const calls = box.imported();
+  expect([calls[0].outcome, calls.at(-1).outcome]).toEqual(['unanswered', 'ok']);
+});
+
+test('a prompt is searched for names in its first 100,000 characters', () => {
+  const { ask, call } = claude();
+  const turn = (n, words) => [ask(n, `${'word '.repeat(words)}github`), ...call(n, toolu(n), SEARCH)];
+  const { box } = importCapped([jsonl([...turn(1, 19_000), ...turn(2, 2 * MB)])]);
+  expect(box.imported().map(({ prompt }) => prompt.servers)).toEqual([['github'], []]);
+});
+
+test('a definition that is too long or too deep leaves only its name', () => {
+  const deep = JSON.parse(`${'{"a":'.repeat(70)}1${'}'.repeat(70)}`);
+  const tools = [
+    { name: 'long', description: 'x'.repeat(MB) },
+    { name: 'deep', input_schema: deep },
+  ];
+  const { box } = importCapped([
+    jsonl([
+      { type: 'mcp_list_tools', server_label: 'a', tools },
+      { type: 'mcp_call', server_label: 'a', name: 'long', output: 'x' },
+    ]),
+  ]);
+  expect(loadCatalog(box.store, box.offers()[0].catalog_hash)).toEqual([{ name: 'deep' }, { name: 'long' }]);
 });
 
 test('a document of over a million messages is refused', () => {

@@ -1,5 +1,6 @@
 import { readSync } from 'node:fs';
 import { Decompress } from 'fzstd';
+import { decode } from './decode.ts';
 
 /** No line, and no message of a document, is read past this size. */
 export const MAX_RECORD_BYTES = 32 << 20;
@@ -21,6 +22,14 @@ export function* chunksOf(fd: number, from = 0): Generator<Buffer> {
 export function bytesAt(fd: number, start: number, end: number): Buffer {
   const bytes = Buffer.allocUnsafe(end - start);
   return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, start));
+}
+
+/** How much of its output a Zstandard frame refers back to, all of which has to be held. */
+export function windowBytes(header: Buffer): number {
+  const [descriptor = 0, window = 0] = header.subarray(4);
+  const isOneSegment = descriptor & 0x20;
+  if (!isOneSegment) return 2 ** (10 + (window >> 3));
+  return descriptor & 0x80 ? header.readUInt32LE(5) : 0;
 }
 
 export function* decompressed(chunks: Iterable<Buffer>): Generator<Buffer> {
@@ -59,7 +68,7 @@ export function* linesOf(chunks: Iterable<Buffer>, from = 0): Generator<Line> {
     if (end <= MAX_RECORD_BYTES) bytes.copy(held, length);
     length = end;
   };
-  const heldText = () => (length > MAX_RECORD_BYTES ? undefined : held.toString('utf8', 0, length));
+  const heldText = () => (length > MAX_RECORD_BYTES ? undefined : decode(held.subarray(0, length)));
   for (const chunk of chunks) {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {

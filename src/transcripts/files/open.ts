@@ -7,7 +7,15 @@ import { opencode } from '../formats/opencode.ts';
 import { digest } from '../ids.ts';
 import { piecesOf } from './document.ts';
 import { type Entry, entriesOf, isDocument, recordsIn } from './entries.ts';
-import { bytesAt, chunksOf, decompressed, type Line, linesOf } from './lines.ts';
+import {
+  bytesAt,
+  chunksOf,
+  decompressed,
+  type Line,
+  linesOf,
+  MAX_RECORD_BYTES,
+  windowBytes,
+} from './lines.ts';
 import { opencodeEntries } from './opencode-db.ts';
 
 // A server's stderr can fill the start of a log.
@@ -72,6 +80,8 @@ function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layou
   const document = { layout: 'document', read: () => piecesOf(fd) } as const;
   const compressed = { layout: 'compressed', read: () => linesOf(decompressed(chunksOf(fd))) } as const;
   const isCompressed = start.toString('hex', 0, 4) === '28b52ffd';
+  if (isCompressed && windowBytes(start) > MAX_RECORD_BYTES)
+    throw new UserError('it is compressed with a window of over 32 MiB. Unpack it first.');
   const layouts = isCompressed ? [compressed] : looksLikeDocument(fd, head) ? [document, lines] : [lines];
   for (const { layout, read } of layouts) {
     const format = formatOf(read(0));

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../record/json.ts';
 import type { Ending, Format, Listener, Spelling } from '../format.ts';
 import { realId } from '../ids.ts';
+import { MAX_PATH_LENGTH } from '../position.ts';
 import { timeOf } from '../time.ts';
 import { failure, objectsIn, resultOf, textOf } from './content.ts';
 
@@ -50,6 +51,11 @@ function readMessage(message: JsonObject, listener: Listener): void {
   }
 }
 
+function projectIn(marker: string): string | undefined {
+  const stats = statSync(marker, { throwIfNoEntry: false });
+  return stats?.isFile() && stats.size <= MAX_PATH_LENGTH ? readFileSync(marker, 'utf8').trim() : undefined;
+}
+
 export const gemini: Format = {
   id: 'gemini',
   title: 'Gemini CLI',
@@ -63,9 +69,11 @@ export const gemini: Format = {
 
   settingOf(file) {
     const [, folder, parent] = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\](?!session-))?[^/\\]+$/.exec(file) ?? [];
-    const marker = folder && join(folder, '.project_root');
-    const project = marker && existsSync(marker) ? readFileSync(marker, 'utf8').trim() : undefined;
-    return { id: parent, project, subagent: parent !== undefined };
+    return {
+      id: parent,
+      project: folder && projectIn(join(folder, '.project_root')),
+      subagent: parent !== undefined,
+    };
   },
 
   recognises: (record) =>
