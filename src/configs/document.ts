@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isObject, type JsonObject } from '../record/json.ts';
+import { isTooDeep, MAX_DEPTH } from '../record/json-depth.ts';
 import { codeOf, UserError } from '../user-error.ts';
-import { type Format, MAX_DEPTH, SyntaxFault } from './formats/format.ts';
+import { type Format, SyntaxFault } from './formats/format.ts';
 import { formatOf } from './formats/index.ts';
 
 const BOM = '\ufeff';
@@ -29,11 +30,6 @@ const SLIPS: [RegExp, string][] = [
   [/\u00a0/, 'it has a non-breaking space'],
 ];
 
-const isDeeperThan = (depth: number, value: unknown): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner)));
-
 export function parseDocument(path: string, content: string, format = formatOf(path)): Document {
   const bom = content.startsWith(BOM) ? BOM : '';
   const text = content.slice(bom.length);
@@ -50,7 +46,7 @@ export function parseDocument(path: string, content: string, format = formatOf(p
       `${path}${line ? `:${line}` : ''} is not valid ${format.name}: ${message}${slip ? `, and ${slip}` : ''}. Correct it and run this again.`,
     );
   }
-  if (isDeeperThan(MAX_DEPTH, value)) throw tooDeep();
+  if (isTooDeep(value)) throw tooDeep();
   if (!isObject(value))
     throw new UserError(`${path} is not a client's config: it has no keys. Check the path.`);
   return { path, format, bom, text, value };

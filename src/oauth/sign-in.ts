@@ -3,8 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/client';
 import { Endpoint } from '../relay/http/endpoint.ts';
 import { describeFailure } from '../relay/http/failure.ts';
-import { advertisesSignIn, isDenial, visit } from '../relay/http/list-remote.ts';
+import { advertisesSignIn, visit } from '../relay/http/list-remote.ts';
+import { isDenial } from '../relay/http/refusal.ts';
 import type { Target } from '../relay/http/target.ts';
+import { greet } from '../relay/questions.ts';
 import { messageOf, UserError } from '../user-error.ts';
 import { type Callback, listenForCallback } from './callback.ts';
 import { fetchFor } from './fetch.ts';
@@ -24,9 +26,10 @@ export interface SignInOptions {
 /** What the server says about signing in, or undefined if it has no sign-in. */
 async function challengeOf(target: Target) {
   try {
-    await visit(new Endpoint(target), HANDSHAKE_MS, (connection, { params }) =>
-      connection.listTools(params).catch((error) => (isDenial(error) ? Promise.reject(error) : [])),
-    );
+    await visit(new Endpoint(target), HANDSHAKE_MS, async (channel) => {
+      const { params } = await greet(channel);
+      await channel.request('tools/list', params).catch((error) => isDenial(error) && Promise.reject(error));
+    });
     return (await advertisesSignIn(target)) ? {} : undefined;
   } catch (error) {
     if (!isDenial(error)) throw error;

@@ -351,7 +351,7 @@ describe('listing', () => {
       else
         expect(await scan.done).toMatchObject({
           status: 2,
-          stdout: expect.stringContaining('no list within 3 s'),
+          stdout: expect.stringContaining('no answer within 3 s'),
         });
       await until(() => !isRunning(pid), 'the server to end');
     },

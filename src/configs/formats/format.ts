@@ -1,8 +1,6 @@
 import type { Json } from '../../record/json.ts';
 import type { Span } from '../../record/json-spans.ts';
 
-export const MAX_DEPTH = 100;
-
 /** Where a value is in the text. A collection is either between brackets or has its members on lines. */
 export interface Node extends Span {
   layout?: 'brackets' | 'lines';

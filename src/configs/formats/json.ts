@@ -1,5 +1,6 @@
 import { createScanner, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import type { Span } from '../../record/json-spans.ts';
+import { MAX_DEPTH } from '../../record/json-depth.ts';
+import { endOfString, type Span } from '../../record/json-spans.ts';
 import { wordsOf } from '../../record/words.ts';
 import { type Format, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
 
@@ -51,12 +52,23 @@ function nodeAt(text: string, span: Span): Node {
   };
 }
 
+/** Before parsing, since a file of brackets would take gigabytes to build. */
+function checkDepth(text: string): void {
+  const token = /["[\]{}]|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
+  for (let depth = 0, match = token.exec(text); match; match = token.exec(text)) {
+    if (match[0] === '"') token.lastIndex = endOfString(text, match.index);
+    depth += nesting(match[0]);
+    if (depth > MAX_DEPTH) throw new RangeError();
+  }
+}
+
 /** With or without comments and trailing commas. */
 export const json: Format = {
   name: 'JSON',
   // Claude Code keeps its history in the same file as its servers.
   maxBytes: 32 << 20,
   parse(text) {
+    checkDepth(text);
     try {
       return JSON.parse(text);
     } catch {

@@ -1,4 +1,5 @@
 // Gets the tools of configured servers: from the servers where possible, else from the store.
+
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { saveCatalog } from '../../log/catalogs.ts';
@@ -9,6 +10,7 @@ import { knownSecrets, searchable } from '../../record/known-secrets.ts';
 import { shellWord } from '../../record/printable.ts';
 import type { ServerInfo } from '../../record/session.ts';
 import { listRemoteTools, SignInRequired } from '../../relay/http/list-remote.ts';
+import type { Listed } from '../../relay/questions.ts';
 import { messageOf } from '../../user-error.ts';
 import { readText } from '../document.ts';
 import { launchOf } from '../launch.ts';
@@ -16,7 +18,7 @@ import { masked } from '../masked.ts';
 import type { Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
 import { recaller, toolsFromTranscripts } from './recalled.ts';
-import { type Listed, ListingFailed, listStdioTools } from './stdio.ts';
+import { ListingFailed, listStdioTools } from './stdio.ts';
 
 const AT_ONCE = 16;
 const REASON_LENGTH = 300;
@@ -41,7 +43,7 @@ export interface ListOptions {
 }
 
 /** Adds what an `envFile` holds to `server.env`, so that it is masked like the rest. */
-function start(server: Server, { cwd, timeoutMs }: ListOptions): Promise<Listed> {
+function start(server: Server, { cwd, timeoutMs }: ListOptions) {
   const { holder } = launchOf(server.entry.value, server.config.layout);
   const pathIn = (key: string) => resolve(server.project ?? cwd, server.expand(asString(holder[key]) ?? '.'));
   if (holder.envFile) {
@@ -103,7 +105,7 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
   const unfilled = needed.map(referenceIn).find(Boolean);
   try {
     if (url !== undefined && unfilled) throw new Error('it was not contacted');
-    const listed: Listed = await (url === undefined
+    const listed: Listed & { noisy?: boolean } = await (url === undefined
       ? start(server, options)
       : listRemoteTools({ name, url, headers, store, timeoutMs }));
     remember(options, server, listed.tools);
@@ -130,11 +132,12 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
 /** Side by side. It calls no tool and leaves no process. */
 export async function listServers(servers: Server[], options: ListOptions): Promise<Map<Server, Listing>> {
   const listings = new Map<Server, Listing>();
+  const recall = recaller(options.store);
   const waiting = servers.values();
   const work = async () => {
     for (const server of waiting) {
       const listing = await listOne(server, options);
-      listings.set(server, listing.tools ? listing : { ...listing, tools: recaller(options.store)(server) });
+      listings.set(server, listing.tools ? listing : { ...listing, tools: recall(server) });
       options.onListed(listings.size);
     }
   };

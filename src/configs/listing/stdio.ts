@@ -1,32 +1,22 @@
-// Starts one server, asks it for its tools and ends it.
+// Starts one server, asks it for its tools and ends it. The SDK's own client would end only its direct child,
+// which leaves the server behind an `npx`, and would reject a whole list for one malformed tool.
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { Client, ProtocolError, type Transport } from '@modelcontextprotocol/client';
-import { z } from 'zod';
-import { version } from '../../package.ts';
-import { type Tool, toolsIn } from '../../record/catalog.ts';
-import type { ServerInfo } from '../../record/session.ts';
+import { stringifyExact } from '../../record/exact-json.ts';
+import type { Json, JsonObject } from '../../record/json.ts';
+import { messagesIn } from '../../relay/messages.ts';
+import { type Channel, type Listed, listTools, MAX_LIST_BYTES, within } from '../../relay/questions.ts';
 import { ServerProcess } from '../../relay/server-process.ts';
 import { codeOf, messageOf } from '../../user-error.ts';
 
-const MAX_OUTPUT_BYTES = 64 << 20;
-const MAX_TOOLS = 50_000;
 const STDERR_KEPT = 16_384;
-// The SDK's own schema would reject a whole list for one malformed tool.
-const PAGE = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+const NO_SUCH_METHOD = { code: -32601, message: 'Method not found' };
 
-export interface Start {
+interface Start {
   command: string[];
   env: NodeJS.ProcessEnv;
   cwd: string;
   timeoutMs: number;
-}
-
-export interface Listed {
-  tools: Tool[];
-  serverInfo?: ServerInfo;
-  /** It wrote something other than messages to stdout. */
-  noisy?: boolean;
 }
 
 /** Both texts may hold secrets. */
@@ -39,98 +29,66 @@ export class ListingFailed extends Error {
   }
 }
 
-/** The SDK's own transport ends only its direct child, which leaves the server behind an `npx`. */
-function transportTo({ child }: ServerProcess, onNoise: () => void): Transport {
-  const transport: Transport = {
-    start: async () => {},
-    send: async (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
-    close: async () => transport.onclose?.(),
+/** `noisy` says that the server wrote something other than messages to stdout. */
+function channelTo({ child }: ServerProcess): Channel & { noisy: boolean } {
+  const waiting = new Map<Json | undefined, (response: JsonObject) => void>();
+  const send = (message: object) =>
+    void child.stdin.write(`${stringifyExact({ jsonrpc: '2.0', ...message })}\n`);
+  const channel = {
+    noisy: false,
+    notify: async (method: string) => send({ method }),
+    request: (method: string, params: JsonObject) =>
+      new Promise<JsonObject>((resolve) => {
+        const id = waiting.size + 1;
+        waiting.set(id, resolve);
+        send({ id, method, params });
+      }),
   };
   child.stdin.on('error', () => {});
-  // This cancels the requests that are still open, whose timers would keep the command running.
-  child.stdout.on('close', () => setImmediate(transport.close));
   createInterface({ input: child.stdout }).on('line', (line) => {
-    try {
-      const message = JSON.parse(line);
-      if (message.jsonrpc) return transport.onmessage?.(message);
-    } catch {
-      // It is noise, like JSON that is no message.
+    const messages = messagesIn(Buffer.from(line)).filter(({ jsonrpc }) => jsonrpc);
+    if (messages.length === 0 && line.trim()) channel.noisy = true;
+    for (const message of messages) {
+      const { id, method } = message;
+      if (!method) waiting.get(id)?.(message);
+      else if (id !== undefined) send(method === 'ping' ? { id, result: {} } : { id, error: NO_SUCH_METHOD });
     }
-    if (line.trim()) onNoise();
   });
-  return transport;
+  return channel;
 }
 
-async function listPages(client: Client, timeout: number): Promise<Tool[]> {
-  const tools = new Map<string, Tool>();
-  const cursors = new Set<string>();
-  for (let cursor: string | undefined; ; ) {
-    const page = await client.request({ method: 'tools/list', params: { cursor } }, PAGE, { timeout });
-    for (const tool of toolsIn(page.tools)) tools.set(tool.name, tool);
-    if (tools.size > MAX_TOOLS) throw new Error(`it lists more than ${MAX_TOOLS} tools`);
-    if (typeof page.nextCursor !== 'string') return [...tools.values()];
-    cursor = page.nextCursor;
-    if (cursors.has(cursor)) throw new Error('its pages of tools never end');
-    cursors.add(cursor);
-  }
-}
-
-async function converse(server: ServerProcess, timeout: number): Promise<Listed> {
-  let noisy = false;
-  const transport = transportTo(server, () => {
-    noisy = true;
-  });
-  const connect = async (mode: 'legacy' | 'auto') => {
-    const client = new Client({ name: 'mcp-attrib', version }, { versionNegotiation: { mode } });
-    await client.connect(transport, { timeout });
-    return client;
-  };
-  // Some older servers exit at any request before `initialize`, while a newer one only declines that.
-  const client = await connect('legacy').catch((error) =>
-    error instanceof ProtocolError ? connect('auto') : Promise.reject(error),
-  );
-  const tools = await listPages(client, timeout).catch((error) =>
-    client.getServerCapabilities()?.tools ? Promise.reject(error) : [],
-  );
-  return { tools, serverInfo: client.getServerVersion(), noisy };
-}
-
-export async function listStdioTools({ command, env, cwd, timeoutMs }: Start): Promise<Listed> {
-  const server = new ServerProcess(command, { env, cwd, stderr: 'pipe' });
-  const { child } = server;
-  let stderr = '';
-  let outputBytes = 0;
-  let timer: NodeJS.Timeout | undefined;
-  child.stderr?.setEncoding('utf8').on('data', (chunk) => {
-    stderr = (stderr + chunk).slice(-STDERR_KEPT);
-  });
-  const givenUp = new Promise<never>((_, reject) => {
+/** Rejects when the server can no longer give a list. */
+function failureOf({ child }: ServerProcess, program?: string): Promise<never> {
+  return new Promise((_, reject) => {
     const fail = (reason: string) => reject(new Error(reason));
-    timer = setTimeout(fail, timeoutMs, `it gave no list within ${timeoutMs / 1000} s`);
+    let bytes = 0;
     child.stdout.on('data', (chunk) => {
-      outputBytes += chunk.length;
-      if (outputBytes > MAX_OUTPUT_BYTES) fail(`it wrote more than ${MAX_OUTPUT_BYTES >> 20} MiB`);
+      bytes += chunk.length;
+      if (bytes > MAX_LIST_BYTES) fail(`it wrote over ${MAX_LIST_BYTES >> 20} MiB`);
     });
+    const missing = `its command "${program}" or its folder was not found`;
     once(child, 'close').then(
       ([code, signal]) => fail(`it exited with ${signal ?? `status ${code}`}`),
-      (error) =>
-        fail(
-          codeOf(error) === 'ENOENT'
-            ? `its command "${command[0]}" or its folder was not found`
-            : messageOf(error),
-        ),
+      (error) => fail(codeOf(error) === 'ENOENT' ? missing : messageOf(error)),
     );
   });
+}
+
+export async function listStdioTools(start: Start): Promise<Listed & { noisy: boolean }> {
+  const { command, env, cwd, timeoutMs } = start;
+  const server = new ServerProcess(command, { env, cwd, stderr: 'pipe' });
+  const channel = channelTo(server);
+  let stderr = '';
+  server.child.stderr?.setEncoding('utf8').on('data', (chunk) => {
+    stderr = (stderr + chunk).slice(-STDERR_KEPT);
+  });
   try {
-    // The SDK's own time limit only has to outlast ours.
-    return await Promise.race([converse(server, 2 * timeoutMs), givenUp]);
+    const listed = await within(timeoutMs, Promise.race([listTools(channel), failureOf(server, command[0])]));
+    return { ...listed, noisy: channel.noisy };
   } catch (error) {
-    // A server that closed its output is most likely exiting, and its status says more.
-    const cause = child.stdout.closed ? await givenUp.catch((reason) => reason) : error;
-    throw new ListingFailed(messageOf(cause), stderr);
+    throw new ListingFailed(messageOf(error), stderr);
   } finally {
-    clearTimeout(timer);
-    for (const stream of child.stdio) stream?.destroy();
+    for (const stream of server.child.stdio) stream?.destroy();
     await server.stop();
   }
 }

@@ -2,9 +2,6 @@ import type { Readable } from 'node:stream';
 import { createParser } from 'eventsource-parser';
 import { type Reply, TIMED_OUT } from './request.ts';
 
-/** A message is held until it is whole, so one that never ends must not fill the memory. */
-const MAX_MESSAGE_BYTES = 256 << 20;
-
 export class TooLarge extends Error {
   constructor(limit: number) {
     super(`its reply is over ${limit >> 20} MiB`);
@@ -14,7 +11,7 @@ export class TooLarge extends Error {
 export const isEventStream = ({ headers }: Reply) =>
   /^text\/event-stream/i.test(headers['content-type'] ?? '');
 
-export function readBody(body: Readable, timeoutMs: number, limit = MAX_MESSAGE_BYTES): Promise<Buffer> {
+export function readBody(body: Readable, timeoutMs: number, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;
@@ -42,10 +39,11 @@ export interface Position {
 export function readEvents(
   body: Readable,
   position: Position,
+  limit: number,
   take: (type: string, data: Buffer) => Promise<void> | undefined,
 ): Promise<void> {
   const parser = createParser({
-    maxBufferSize: MAX_MESSAGE_BYTES,
+    maxBufferSize: limit,
     onEvent({ id, event, data }) {
       position.lastEventId = id ?? position.lastEventId;
       const lagging = take(event || 'message', Buffer.from(data, 'latin1'));
@@ -53,8 +51,7 @@ export function readEvents(
       lagging?.then(() => body.resume());
     },
     onRetry: (retryMs) => Object.assign(position, { retryMs }),
-    onError: ({ type }) =>
-      type === 'max-buffer-size-exceeded' && body.destroy(new TooLarge(MAX_MESSAGE_BYTES)),
+    onError: ({ type }) => type === 'max-buffer-size-exceeded' && body.destroy(new TooLarge(limit)),
   });
   return new Promise((resolve, reject) => {
     // As Latin-1 each byte is one character, so every byte comes out as it went in.

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type Tool, toolsIn } from '../../record/catalog.ts';
-import { asObject, asString, type JsonObject } from '../../record/json.ts';
+import { asObject, type JsonObject } from '../../record/json.ts';
+import { type Channel, listPages } from '../questions.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Exchange, type Inbox, type Session } from './exchange.ts';
 import { LegacySseSession } from './legacy-sse.ts';
@@ -10,10 +10,9 @@ import { StreamableSession } from './streamable.ts';
 
 const HEADER_MISMATCH = -32020;
 const MAYBE_LEGACY = [400, 404, 405];
-const MAX_PAGES = 10_000;
 
 /** A server as its client knows it: one connection, however many sessions and whichever transport it takes. */
-export class Connection {
+export class Connection implements Channel {
   private session: Session;
   private readonly mirror = new Mirror();
   /** What the client has said to set its session up, to be said again to a new one. */
@@ -21,8 +20,8 @@ export class Connection {
   private renewal?: Promise<void>;
 
   constructor(
-    readonly endpoint: Endpoint,
-    readonly inbox: Inbox,
+    private readonly endpoint: Endpoint,
+    private readonly inbox: Inbox,
   ) {
     this.session = this.streamable();
   }
@@ -41,29 +40,16 @@ export class Connection {
     this.remember(exchange);
   }
 
-  /** A request of the wrapper's own. Resolves to its result. */
-  async ask(method: string, params: JsonObject): Promise<JsonObject> {
+  /** A request of the wrapper's own. */
+  async request(method: string, params: JsonObject): Promise<JsonObject> {
     const exchange = Exchange.own({ id: `mcp-attrib-${randomUUID()}`, method, params });
     this.inbox.expect(exchange);
     await this.carry(exchange);
-    const { result, error } = exchange.response ?? {};
-    if (error) throw new Error(`it refused ${method}: ${asObject(error).message}`);
-    return asObject(result);
+    return exchange.response ?? {};
   }
 
-  async listTools(params: JsonObject): Promise<Tool[]> {
-    const pages: Tool[][] = [];
-    const seen = new Set<string>();
-    for (let from: JsonObject = {}; seen.size < MAX_PAGES; ) {
-      const page = await this.ask('tools/list', { ...params, ...from });
-      pages.push(toolsIn(page.tools));
-      const cursor = asString(page.nextCursor);
-      if (cursor === undefined) return pages.flat();
-      if (seen.has(cursor)) break;
-      seen.add(cursor);
-      from = { cursor };
-    }
-    throw new Error('its list of tools never ends');
+  notify(method: string): Promise<void> {
+    return this.carry(Exchange.own({ method }));
   }
 
   close(): Promise<void> {
@@ -103,7 +89,7 @@ export class Connection {
       const headers = () => JSON.stringify(this.mirror.headers(method, params));
       const sent = headers();
       const { progressToken, ..._meta } = asObject(params._meta);
-      await this.listTools({ _meta }).catch(() => {});
+      await listPages(this, { _meta }).catch(() => {});
       if (headers() === sent) throw error;
     } else throw error;
     if (exchange.isOpen) await this.session.post(exchange);

@@ -4,6 +4,7 @@ import { messagesIn, type RequestId, requestId } from '../messages.ts';
 import { asLine } from './bodies.ts';
 import { Stop } from './stop.ts';
 
+const MAX_MESSAGE_BYTES = 256 << 20;
 const HANDSHAKE_TIMEOUT_S = 60;
 const REQUEST_TIMEOUT_S = 3600;
 const chosenTimeout = Math.min(Math.max(Number(process.env.MCP_ATTRIB_HTTP_TIMEOUT), 0), 2_000_000);
@@ -71,7 +72,11 @@ export class Inbox {
   private readonly waiting = new Map<RequestId, Exchange>();
   private closed = false;
 
-  constructor(private readonly deliver: Deliver) {}
+  /** A message is held until it is whole, so one that never ends must not fill the memory. */
+  constructor(
+    private readonly deliver: Deliver,
+    readonly maxBytes = MAX_MESSAGE_BYTES,
+  ) {}
 
   expect(exchange: Exchange): void {
     for (const id of exchange.unanswered) this.waiting.set(id, exchange);

@@ -33,7 +33,7 @@ export class LegacySseSession implements Session {
           return void resolve();
         };
         const ended = () => this.close().then(resolve);
-        readEvents(reply.body, {}, take).then(ended, ended);
+        readEvents(reply.body, {}, this.inbox.maxBytes, take).then(ended, ended);
       });
     }
     if (this.postTo?.origin === url.origin) return true;

@@ -41,6 +41,9 @@ export class Refusal extends Error {
   }
 }
 
+export const isDenial = (error: unknown): error is Refusal =>
+  error instanceof Refusal && (error.status === 401 || error.status === 403);
+
 export function saysSessionIsGone({ status, message, body }: Refusal, exchange?: Exchange): boolean {
   // The specification says 404. Servers modelled on the SDK's examples say 400, in these words.
   if (status === 400) return message.includes('No valid session ID');

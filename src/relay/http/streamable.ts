@@ -51,7 +51,7 @@ export class StreamableSession implements Session {
 
     if (!exchange.isOpen) reply.body.resume();
     else if (isEventStream(reply)) await this.followStream(exchange, reply);
-    else await this.inbox.receive(await readBody(reply.body, timeoutMs), exchange);
+    else await this.inbox.receive(await readBody(reply.body, timeoutMs, this.inbox.maxBytes), exchange);
     // Some servers accept a request here and answer it on the listening stream.
     if (reply.status === 202 && this.listening) await exchange.answered;
     if (exchange.isOpen) throw new Error(`its reply (HTTP ${reply.status}) holds no answer. Check the URL`);
@@ -87,7 +87,7 @@ export class StreamableSession implements Session {
   }
 
   private read(reply: Reply, position: Position, via?: Exchange): Promise<void> {
-    return readEvents(reply.body, position, (type, data) =>
+    return readEvents(reply.body, position, this.inbox.maxBytes, (type, data) =>
       type === 'message' ? this.inbox.receive(data, via) : undefined,
     );
   }
