@@ -1,29 +1,30 @@
 // Saved tool lists, one `{"server", "tools"}` object a line.
+
 import { writeFileSync } from 'node:fs';
 import type { Offering } from '../collisions/predicate.ts';
 import { toolsIn } from '../record/catalog.ts';
-import { asObject, asString, type JsonObject } from '../record/json.ts';
+import { asObject, asString } from '../record/json.ts';
 import { maskKnown } from '../record/mask.ts';
-import { UserError } from '../user-error.ts';
+import { count } from '../record/wording.ts';
+import { codeOf, UserError } from '../user-error.ts';
 import { parseDocument, readText } from './document.ts';
 import { json } from './formats/json.ts';
 
 const MAX_BYTES = 64 << 20;
+const MAX_SERVERS = 10_000;
+const SHAPE = 'Each line must be one {"server": NAME, "tools": [{"name": …}]} object.';
+const BLANK_OR_COMMENT = /^\s*(?:$|#|\/\/)/;
+const WHOLE_FILE = /^\s*(?:\[|\{\s*$)/;
 
 function offeringOn(line: string, place: string): Offering {
-  const fault = () =>
-    new UserError(
-      `${place} is not a catalog line. Each line must be one {"server": NAME, "tools": [{"name": …}]} object.`,
+  if (WHOLE_FILE.test(line)) {
+    throw new UserError(
+      `${place} starts a JSON array or a value of several lines. ${SHAPE} \`jq -c\` writes such lines.`,
     );
-  let parsed: JsonObject;
-  try {
-    parsed = parseDocument(place, line, json).value;
-  } catch {
-    throw fault();
   }
-  const { server, tools, prefix, server_info } = parsed;
+  const { server, tools, prefix, server_info } = parseDocument(place, line, json).value;
   if (typeof server !== 'string' || !Array.isArray(tools) || toolsIn(tools).length < tools.length)
-    throw fault();
+    throw new UserError(`${place} is not a catalog line. ${SHAPE}`);
   const info = asObject(server_info);
   return {
     name: server,
@@ -35,10 +36,19 @@ function offeringOn(line: string, place: string): Offering {
 
 /** Of two lines for one server, the later counts. */
 export function readCatalogFile(file: string): Offering[] {
-  const offerings = readText(file, MAX_BYTES)
+  const offerings = new Map<string, Offering>();
+  readText(file, MAX_BYTES)
     .split(/\r?\n|\r/)
-    .flatMap((line, index) => (line.trim() ? offeringOn(line, `${file}:${index + 1}`) : []));
-  return [...new Map(offerings.map((offering) => [offering.name, offering])).values()];
+    .forEach((line, index) => {
+      if (BLANK_OR_COMMENT.test(line)) return;
+      const offering = offeringOn(line, `${file}:${index + 1}`);
+      if (offerings.set(offering.name, offering).size > MAX_SERVERS)
+        throw new UserError(
+          `cannot use ${file}: it has more than ${count(MAX_SERVERS)} servers. Split it up.`,
+        );
+    });
+  if (offerings.size === 0) throw new UserError(`${file} lists no server. ${SHAPE}`);
+  return [...offerings.values()];
 }
 
 export function writeCatalogFile(file: string, servers: (Offering & { secrets?: string[] })[]): void {
@@ -47,5 +57,11 @@ export function writeCatalogFile(file: string, servers: (Offering & { secrets?: 
       typeof value === 'string' && key !== 'name' && key !== 'server' ? maskKnown(value, secrets) : value,
     ),
   );
-  writeFileSync(file, lines.map((line) => `${line}\n`).join(''));
+  try {
+    writeFileSync(file, lines.map((line) => `${line}\n`).join(''));
+  } catch (error) {
+    throw new UserError(
+      `cannot write ${file} (${codeOf(error)}). Check that its folder exists and is writable.`,
+    );
+  }
 }

@@ -3,7 +3,9 @@ import { isObject, type JsonObject } from '../record/json.ts';
 import { isTooDeep, MAX_DEPTH } from '../record/json-depth.ts';
 import { codeOf, UserError } from '../user-error.ts';
 import { type Format, SyntaxFault } from './formats/format.ts';
-import { formatOf } from './formats/index.ts';
+import { json } from './formats/json.ts';
+import { toml } from './formats/toml.ts';
+import { yaml } from './formats/yaml.ts';
 
 const BOM = '\ufeff';
 
@@ -30,6 +32,11 @@ const SLIPS: [RegExp, string][] = [
   [/\u00a0/, 'it has a non-breaking space'],
 ];
 
+function formatOf(file: string): Format {
+  if (/\.toml$/i.test(file)) return toml;
+  return /\.ya?ml$/i.test(file) ? yaml : json;
+}
+
 export function parseDocument(path: string, content: string, format = formatOf(path)): Document {
   const bom = content.startsWith(BOM) ? BOM : '';
   const text = content.slice(bom.length);
@@ -42,13 +49,13 @@ export function parseDocument(path: string, content: string, format = formatOf(p
     if (error instanceof RangeError) throw tooDeep();
     const slip = SLIPS.find(([pattern]) => pattern.test(text))?.[1];
     const { line, message } = error instanceof SyntaxFault ? error : new SyntaxFault('it cannot be parsed');
+    const place = line && /\n/.test(text) ? `${path}:${line}` : path;
     throw new UserError(
-      `${path}${line ? `:${line}` : ''} is not valid ${format.name}: ${message}${slip ? `, and ${slip}` : ''}. Correct it and run this again.`,
+      `${place} is not valid ${format.name}: ${message}${slip ? `, and ${slip}` : ''}. Correct it and run this again.`,
     );
   }
   if (isTooDeep(value)) throw tooDeep();
-  if (!isObject(value))
-    throw new UserError(`${path} is not a client's config: it has no keys. Check the path.`);
+  if (!isObject(value)) throw new UserError(`${path} is not an object with keys. Check the path.`);
   return { path, format, bom, text, value };
 }
 

@@ -23,19 +23,30 @@ function pushedPastLimit(naming: Naming, server: Offering, prefix: string | unde
   return namesOf(server.tools).filter((tool) => isOver(prefix, tool) && !isOver(undefined, tool));
 }
 
-// Every finding asks for this, and a catalog may have thousands of findings and servers.
-const prefixed = new WeakMap<Scene, Scanned[]>();
+/** Whether `server` could take `prefix`, if `moving` gave up theirs. */
+type Availability = (server: Scanned, prefix: string, moving: Set<Scanned>) => boolean;
 
-function prefixedIn(scene: Scene): Scanned[] {
-  const servers = prefixed.get(scene) ?? scene.servers.filter(({ wantedPrefix }) => wantedPrefix);
-  prefixed.set(scene, servers);
-  return servers;
+// Every finding asks this, and a catalog may have thousands of findings, servers and tools.
+const availability = new WeakMap<Scene, Availability>();
+
+function availabilityIn({ client, servers }: Scene): Availability {
+  const holders = groupBy(servers, ({ wantedPrefix }) => usablePrefix(wantedPrefix));
+  const fitting = new Map(servers.map((server) => [server, new Map<string, boolean>()]));
+  return (server, prefix, moving) => {
+    if (holders.get(prefix)?.some((holder) => !moving.has(holder))) return false;
+    const fits =
+      fitting.get(server)?.get(prefix) ?? pushedPastLimit(client.naming, server, prefix).length === 0;
+    fitting.get(server)?.set(prefix, fits);
+    return fits;
+  };
 }
 
 /** For each of `servers`, the longest start of its key that is free and keeps every name within the limit. */
 export function fittingPrefixes(servers: Scanned[], scene: Scene): (string | undefined)[] {
-  const others = prefixedIn(scene).filter((other) => !servers.includes(other));
-  const taken = new Set(others.map(({ wantedPrefix }) => usablePrefix(wantedPrefix)));
+  const isAvailable = availability.get(scene) ?? availabilityIn(scene);
+  availability.set(scene, isAvailable);
+  const moving = new Set(servers);
+  const taken = new Set<string | undefined>();
   return servers.map((server, index) => {
     const stem =
       sanitisePrefix(server.name)
@@ -44,9 +55,7 @@ export function fittingPrefixes(servers: Scanned[], scene: Scene): (string | und
     const starts = [...stem].map((_, cut) => stem.slice(0, stem.length - cut).replace(/_+$/, ''));
     const prefix = starts
       .flatMap((start) => [`${start}_`, `${start}${index + 1}_`])
-      .find(
-        (prefix) => !taken.has(prefix) && pushedPastLimit(scene.client.naming, server, prefix).length === 0,
-      );
+      .find((prefix) => !taken.has(prefix) && isAvailable(server, prefix, moving));
     taken.add(prefix);
     return prefix;
   });
@@ -70,16 +79,8 @@ function invalidPrefixes(scene: Scene): Finding[] {
     const fault = typeof raw === 'string' ? prefixFault(raw) : raw !== undefined && 'is not text';
     if (!fault) return [];
     const message = `The prefix of ${name}${typeof raw === 'string' ? `, "${raw}",` : ''} ${fault}.`;
-    return [
-      {
-        kind: 'invalid_prefix',
-        severity: 'error',
-        servers: [name],
-        tools: [],
-        message,
-        fix: prefixAdvice([server], scene),
-      },
-    ];
+    const fix = prefixAdvice([server], scene);
+    return [{ kind: 'invalid_prefix', severity: 'error', servers: [name], tools: [], message, fix }];
   });
 }
 
@@ -93,16 +94,8 @@ function duplicatePrefixes(scene: Scene): Finding[] {
         .map(({ name, wantedPrefix }) => `"${wantedPrefix}" for ${name}`);
       const spelled = spellings.length > 0 ? ` (spelled ${spellings.join(', ')})` : '';
       const message = `${listOf(servers)} have the same prefix, "${prefix}"${spelled}.`;
-      return [
-        {
-          kind: 'duplicate_prefix',
-          severity: 'error',
-          servers,
-          tools: [],
-          message,
-          fix: prefixAdvice(holders, scene),
-        },
-      ];
+      const fix = prefixAdvice(holders, scene);
+      return [{ kind: 'duplicate_prefix', severity: 'error', servers, tools: [], message, fix }];
     },
   );
 }

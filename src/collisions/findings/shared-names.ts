@@ -65,19 +65,11 @@ function collision(claims: Claim[], scene: Scene, areTwins: boolean): Finding {
   };
 }
 
-const toldApart = (
-  kind: 'twins' | 'overlap',
-  servers: Scanned[],
-  tools: string[],
-  what: string,
-): Finding => ({
-  kind,
-  severity: 'info',
-  servers: namesOf(servers),
-  tools,
-  message: `${listOf(namesOf(servers))} ${what} Nothing collides, but the model can still pick the wrong one.`,
-  fix: 'Nothing to do. To see what the model picks, run: mcp-attrib report',
-});
+function toldApart(kind: 'twins' | 'overlap', servers: Scanned[], tools: string[], what: string): Finding {
+  const message = `${listOf(namesOf(servers))} ${what} Nothing collides, but the model can still pick the wrong one.`;
+  const fix = 'Nothing to do. To see what the model picks, run: mcp-attrib report';
+  return { kind, severity: 'info', servers: namesOf(servers), tools, message, fix };
+}
 
 export function sharedNameFindings(scene: Scene): Finding[] {
   const twins = twinsAmong(scene.servers);
