@@ -247,7 +247,7 @@ describe('bad files', () => {
       ['agent.toml', '[mcp_servers.a]\ncommand = "CANARY\n', 'agent.toml:2 is not valid TOML'],
       ['agent.yaml', 'mcpServers:\n  a: [CANARY\nb: 1\n', 'is not valid YAML'],
       ['pasted.json', '```json\n{}\n```', 'Markdown code fence'],
-      ['deep.json', `{"a":${'['.repeat(1e6)}`, 'deeper than 100'],
+      ['deep.json', `{"a":${'['.repeat(15e6)}${']'.repeat(15e6)}}`, 'deeper than 100'],
       ['deep.toml', `a = ${'['.repeat(1e5)}${']'.repeat(1e5)}`, 'deeper than 100'],
       ['deep.yaml', `a: ${'['.repeat(200)}${']'.repeat(200)}`, 'deeper than 100'],
       ['loop.yaml', 'a: &a [*a]', 'deeper than 100'],
