@@ -61,6 +61,8 @@ export interface Layout {
   root: string;
   /** How an entry is written, where that is not `command`, `args`, `env`, `url` and `headers`. */
   keys?: { command?: string; env?: string; url?: string; headers?: string };
+  /** A URL's key for the variable that holds its token, and a command's key for the variables it inherits. */
+  bearer?: { key: string; inherited: string };
   /** `command` is a list that holds the arguments too. */
   commandList?: boolean;
   /** An entry does not load without `args`. */

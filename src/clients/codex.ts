@@ -21,5 +21,6 @@ export const codex: Client = {
     projectFiles: ['.codex/config.toml'],
     root: 'mcp_servers',
     keys: { headers: 'http_headers' },
+    bearer: { key: 'bearer_token_env_var', inherited: 'env_vars' },
   },
 };

@@ -28,8 +28,8 @@ export async function agreeTo(
     return false;
   };
   for (const part of renderPlan(plan, leftTitle)) console.log(`${part}\n`);
+  if (dryRun && plan.changes.length + plan.left.length > 0) return stop('Dry run: nothing was changed.');
   if (plan.changes.length === 0) return stop('Nothing to change.');
-  if (dryRun) return stop('Dry run: nothing was changed.');
   const answer = yes || (await confirm(`Change ${plural(plan.changes.length, 'file')}?`));
   if (answer === undefined)
     throw new UserError('Nothing was changed, since there was no answer. In a script, pass --yes.');

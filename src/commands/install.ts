@@ -30,9 +30,9 @@ function backUp(store: string, { config, content }: FileChange): string {
 
 async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
   const selection = selectConfigs(options);
-  const sorted = await wrappable(selection);
-  if (selection.configs.length === 0) return console.log(NO_CONFIG);
   const needsTools = options.prefix === 'auto' || options.prefix === 'all';
+  const sorted = await wrappable(selection, options.dryRun === true && !needsTools);
+  if (selection.configs.length === 0) return console.log(NO_CONFIG);
   const unskipped = selection.servers.filter(({ name }) => !options.skip?.includes(name));
   const setups = setupsOf({ ...selection, servers: unskipped }).filter(({ servers }) =>
     servers.some((server) => sorted.targets.includes(server)),

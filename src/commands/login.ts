@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { storeDir } from '../log/store.ts';
 import { openBrowser } from '../oauth/browser.ts';
 import { findTarget } from '../oauth/find-target.ts';
 import { whileLocked } from '../oauth/lock.ts';
-import { loginFile, readLogin, saveLogin } from '../oauth/logins.ts';
+import { LoginFiles, saveLogin } from '../oauth/logins.ts';
 import { signIn } from '../oauth/sign-in.ts';
 import { targetOf } from '../relay/http/target.ts';
 import { UserError } from '../user-error.ts';
@@ -13,6 +14,7 @@ import { collect, defineCommand, STORE_HELP } from './define.ts';
 
 interface Options {
   url?: string;
+  source?: string;
   queryHash?: string;
   config?: string[];
   scope?: string;
@@ -37,14 +39,21 @@ function ownClient({ clientId, clientSecretEnv }: Options) {
   return clientId ? { client_id: clientId, client_secret } : undefined;
 }
 
+/** The general login goes too, or the entry would quietly go on as another account. */
+async function forget(files: LoginFiles): Promise<boolean> {
+  const usable = [files.own, files.general].filter((file) => files.read(file));
+  for (const file of [...usable, files.own]) await whileLocked(file, () => rmSync(file, { force: true }));
+  return usable.length > 0;
+}
+
 async function login(name: string, options: Options): Promise<string> {
-  const target = options.url ? targetOf(name, options.url) : findTarget(name, options.config);
-  const file = loginFile(storeDir(options.store), name, target.url, options.queryHash);
-  if (options.forget) {
-    const had = readLogin(file);
-    await whileLocked(file, () => rmSync(file, { force: true }));
-    return had ? `Forgot the login of ${name}.` : `${name} has no login in this store.`;
-  }
+  const { url, source, config, queryHash } = options;
+  if (source && !url)
+    throw new UserError('--source goes with --url. To look for the entry in a file, use --config.');
+  const target = url ? targetOf(name, url, {}, source && resolve(source)) : findTarget(name, config);
+  const files = new LoginFiles(storeDir(options.store), target, queryHash);
+  if (options.forget)
+    return (await forget(files)) ? `Forgot the login of ${name}.` : `${name} has no login in this store.`;
   if (target.headers.authorization) {
     throw new UserError(
       `${name} sends its own Authorization header. To sign in instead, remove that header.`,
@@ -56,6 +65,7 @@ async function login(name: string, options: Options): Promise<string> {
   };
   const signedIn = await signIn(target, { ...options, client: ownClient(options), show });
   if (!signedIn) return `${name} needs no sign-in.`;
+  const file = 'unwrapped' in target && target.unwrapped ? files.forUnwrapped : files.own;
   await whileLocked(file, () => saveLogin(file, signedIn));
   return `Signed in to ${name}. If your client shows it as failed, reconnect it there.`;
 }
@@ -68,6 +78,7 @@ export const command = defineCommand('login', 'sign in to a remote server with O
   .argument('<name>', "the server's key in the client's config")
   .option('--config <file>', 'look for the entry in this file (repeatable)', collect)
   .addOption(new Option('--url <url>', "the server's URL, in place of a config").conflicts('config'))
+  .option('--source <config>', "with --url, the wrapper's own --source")
   .option('--query-hash <hash>', "stands for the URL's query in the command that a wrapper prints")
   .option('--scope <scopes>', 'the permissions to ask for (default: what the server names)')
   .option('--client-id <id>', 'an OAuth client that you registered yourself')

@@ -24,6 +24,6 @@ export function configuredServers(options: { files?: string[]; cwd?: string } = 
     const configs = files.flatMap((file) => orNothing(() => [readConfig(file)]));
     return serversIn(configs, cwd)
       .filter(({ command, remote }) => remote || command.length > 0)
-      .map(({ config, entry, wrapping, command, env, filter, expand, ...server }) => server);
+      .map(({ config, entry, launch, wrapping, command, env, filter, expand, ...server }) => server);
   });
 }

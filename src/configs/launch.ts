@@ -1,6 +1,6 @@
 // How an entry says what to run, in each of the shapes that clients use.
 import type { Layout } from '../clients/client.ts';
-import { asArray, isObject, type Json, type JsonObject } from '../record/json.ts';
+import { asArray, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
 
 const URL_KEYS = ['httpUrl', 'serverUrl', 'url', 'uri'];
 
@@ -11,9 +11,11 @@ export interface Launch {
   /** The command and its arguments, as written. Empty if there is no command. */
   words: Json[];
   url?: string;
+  /** The variable from which the client takes a URL's token. */
+  bearerVariable?: string;
 }
 
-export function launchOf(entry: JsonObject, { keys: usual = {} }: Layout): Launch {
+export function launchOf(entry: JsonObject, { keys: usual = {}, bearer }: Layout): Launch {
   const holder = [entry.transport, entry.command].find(isObject) ?? entry;
   const keys = {
     command: holder === entry.command ? 'path' : (usual.command ?? 'command'),
@@ -23,7 +25,8 @@ export function launchOf(entry: JsonObject, { keys: usual = {} }: Layout): Launc
   };
   const [command, url] = [holder[keys.command], holder[keys.url]];
   const words = Array.isArray(command) ? command : command ? [command, ...asArray(holder.args)] : [];
-  return { holder, keys, words, url: words.length === 0 && typeof url === 'string' ? url : undefined };
+  if (words.length > 0) return { holder, keys, words };
+  return { holder, keys, words, url: asString(url), bearerVariable: bearer && asString(holder[bearer.key]) };
 }
 
 /** Changes the entry in place. */

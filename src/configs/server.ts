@@ -1,12 +1,13 @@
 // An entry as the client understands it: variables filled in, and our wrapper seen through.
+import { resolve } from 'node:path';
 import { sanitisePrefix } from '../collisions/prefix.ts';
-import { asObject, asString, type Json } from '../record/json.ts';
+import { asObject, type Json } from '../record/json.ts';
 import { knownSecrets } from '../record/known-secrets.ts';
 import type { ConfigFile, Entry } from './config-file.ts';
-import { launchOf } from './launch.ts';
+import { type Launch, launchOf } from './launch.ts';
 import { filterOf, outerRules, type ToolFilter } from './tool-rules.ts';
 import { expander, referenceIn } from './variables.ts';
-import { flagValue, flagValues, type Wrapping, wrappingOf } from './wrapping.ts';
+import { flagValue, headerVariables, type Wrapping, wrappingOf } from './wrapping.ts';
 
 export interface ConfiguredServer {
   name: string;
@@ -25,12 +26,16 @@ export interface ConfiguredServer {
   /** With variables filled in, as are the headers. */
   url?: string;
   headers: Record<string, string>;
+  /** The config that its login is bound to: the wrapper's `--source`, or what `install` would write there. */
+  loginSource?: string;
   secrets: string[];
 }
 
 export interface Server extends ConfiguredServer {
   config: ConfigFile;
   entry: Entry;
+  /** What it runs, as written. */
+  launch: Launch;
   wrapping?: Wrapping;
   /** The server's own, without the wrapper. Empty if it is remote or built into the client. */
   command: string[];
@@ -47,25 +52,26 @@ const textsOf = (map: Json | undefined, change: (text: string) => string | undef
     }),
   );
 
-export function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
+function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
   const { name, value, project } = entry;
   const expand = expander(config.layout.variables, project ?? cwd);
-  const { holder, keys, words, url: plainUrl } = launchOf(value, config.layout);
+  const launch = launchOf(value, config.layout);
+  const { holder, keys, words } = launch;
   const wrapping = wrappingOf(words);
   const command = (wrapping?.inner ?? words).map((word) => expand(`${word}`));
   const env = textsOf(holder[keys.env], expand);
-  const writtenUrl = flagValue(wrapping, '--url') ?? plainUrl;
+  const writtenUrl = flagValue(wrapping, '--url') ?? launch.url;
   const url = writtenUrl && expand(writtenUrl);
 
   const variable = (name: string) => env[name] ?? process.env[name];
-  const token = variable(asString(holder.bearer_token_env_var) ?? '');
-  const headerEnv = flagValues(wrapping, '--header-env').map((pair) => pair.split('='));
+  const token = variable(flagValue(wrapping, '--bearer-env') ?? launch.bearerVariable ?? '');
   const headers = {
     ...textsOf(holder[keys.headers] ?? asObject(holder.requestOptions).headers, expand),
-    ...textsOf(holder.env_http_headers ?? Object.fromEntries(headerEnv), variable),
+    ...textsOf(holder.env_http_headers ?? headerVariables(wrapping), variable),
     ...(token && { Authorization: `Bearer ${token}` }),
   };
 
+  const writtenSource = flagValue(wrapping, '--source');
   const writtenPrefix = expand(flagValue(wrapping, '--prefix') ?? '');
   const prefix = writtenPrefix && !referenceIn(writtenPrefix) ? sanitisePrefix(writtenPrefix) : undefined;
   return {
@@ -80,9 +86,11 @@ export function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server 
     remote: url !== undefined,
     url,
     headers,
+    loginSource: wrapping ? writtenSource && resolve(project ?? cwd, expand(writtenSource)) : config.path,
     secrets: knownSecrets({ ...env, ...headers }, [...command, url ?? '']),
     config,
     entry,
+    launch,
     wrapping,
     command,
     env,

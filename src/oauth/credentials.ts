@@ -2,7 +2,7 @@ import { searchable } from '../record/known-secrets.ts';
 import type { Refusal } from '../relay/http/refusal.ts';
 import type { Target } from '../relay/http/target.ts';
 import { whileLocked } from './lock.ts';
-import { type Login, loginFile, readLogin, saveLogin, secretsOfLogin } from './logins.ts';
+import { type Login, LoginFiles, saveLogin, secretsOfLogin } from './logins.ts';
 import { SignInRequired } from './sign-in-required.ts';
 
 const MARGIN_MS = 30_000;
@@ -17,14 +17,14 @@ function isExpiring({ tokens: { expires_in }, obtained }: Login): boolean {
 /** An entry's stored login, as any number of wrappers share it. It never starts a sign-in. */
 export class Credentials {
   refreshing?: Promise<Login | undefined>;
-  private readonly file: string;
+  private readonly files: LoginFiles;
   private lastToken?: string;
 
   constructor(
     private readonly target: Target,
     private readonly store: string,
   ) {
-    this.file = loginFile(store, target.name, target.url);
+    this.files = new LoginFiles(store, target);
   }
 
   /** Read for each request, so that a new sign-in takes effect without a restart. */
@@ -35,7 +35,8 @@ export class Credentials {
 
   /** The login that follows `stale`, or undefined if only a sign-in can give one. */
   replace(stale: Login): Promise<Login | undefined> {
-    this.refreshing ??= whileLocked(this.file, () => this.refresh(stale)).finally(() => {
+    const file = this.files.inUse;
+    this.refreshing ??= whileLocked(file, () => this.refresh(file, stale)).finally(() => {
       this.refreshing = undefined;
     });
     return this.refreshing;
@@ -50,8 +51,8 @@ export class Credentials {
     return new SignInRequired(this.target, this.store, [...scopes].join(' '));
   }
 
-  private read(): Login | undefined {
-    const login = readLogin(this.file);
+  private read(file?: string): Login | undefined {
+    const login = this.files.read(file);
     if (login && login.tokens.access_token !== this.lastToken) {
       this.lastToken = login.tokens.access_token;
       this.target.secrets.push(...searchable(secretsOfLogin(login)));
@@ -59,15 +60,15 @@ export class Credentials {
     return login;
   }
 
-  private async refresh(stale: Login): Promise<Login | undefined> {
-    const login = this.read();
+  private async refresh(file: string, stale: Login): Promise<Login | undefined> {
+    const login = this.read(file);
     // Another wrapper has done it while this one waited for the lock.
     if (login?.obtained !== stale.obtained) return login;
     if (!login.tokens.refresh_token) return undefined;
     const tokens = await (await import('./refresh.ts')).refreshTokens(this.target, login);
     // A login that is over stays, or calls would quietly go on without one where the server allows that.
     const over = { tokens: { ...login.tokens, refresh_token: undefined } };
-    saveLogin(this.file, { ...login, ...(tokens ? { tokens, obtained: Date.now() } : over) });
-    return tokens && this.read();
+    saveLogin(file, { ...login, ...(tokens ? { tokens, obtained: Date.now() } : over) });
+    return tokens && this.read(file);
   }
 }

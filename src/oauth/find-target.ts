@@ -7,7 +7,7 @@ import { type Target, targetOf } from '../relay/http/target.ts';
 import { UserError } from '../user-error.ts';
 
 /** The remote server of this name in `files`, or else in the user's configs. */
-export function findTarget(name: string, files?: string[]): Target {
+export function findTarget(name: string, files?: string[]): Target & { unwrapped: boolean } {
   // A file that was asked for by name says why it cannot be read.
   for (const file of files ?? []) readConfig(resolve(file));
   const servers = configuredServers({ files });
@@ -22,14 +22,17 @@ export function findTarget(name: string, files?: string[]): Target {
         : `no config has a remote server named ${name}. Give --config or --url.${known && `\nRemote servers: ${known}`}`,
     );
   }
-  if (named.some(({ url }) => url !== first.url)) {
-    const sources = [...new Set(named.map(({ source }) => `\n  ${source}`))].join('');
+  const sources = [...new Set(named.map(({ source }) => `\n  ${source}`))].join('');
+  if (named.some(({ url }) => url !== first.url))
     throw new UserError(`${name} has more than one URL. Choose with --config or --url:${sources}`);
-  }
+  if (named.some(({ loginSource }) => loginSource !== first.loginSource))
+    throw new UserError(
+      `${name} is in several configs, and each has its own login. Choose with --config:${sources}`,
+    );
   if (referenceIn(first.url)) {
     throw new UserError(
       `the URL of ${name} in ${first.source} holds a variable that is not set. Set it, or give --url.`,
     );
   }
-  return targetOf(name, first.url, first.headers);
+  return { ...targetOf(name, first.url, first.headers, first.loginSource), unwrapped: !first.wrapped };
 }

@@ -6,10 +6,13 @@ import type {
   OAuthTokens,
 } from '@modelcontextprotocol/client';
 import { privateFile, replaceFile } from '../log/store.ts';
+import type { Target } from '../relay/http/target.ts';
 
 /** All that using and refreshing a sign-in takes. */
 export interface Login {
   server_name: string;
+  /** The config that it was made for, if that was known. */
+  source?: string;
   tokens: OAuthTokens;
   /** When the tokens were issued, in milliseconds. */
   obtained: number;
@@ -23,16 +26,8 @@ const digest = (text: string) => hash('sha256', text).slice(0, 16);
 /** Stands for a URL's query, which may hold a key, in a command that is shown. */
 export const queryHashOf = (url: URL) => (url.search ? digest(url.search) : undefined);
 
-/** A login belongs to one entry and one URL: change either, and it is not found. */
-export const loginFile = (store: string, name: string, url: URL, queryHash = queryHashOf(url)) =>
-  privateFile(
-    store,
-    'logins',
-    `${digest(JSON.stringify([name, url.origin + url.pathname, queryHash]))}.json`,
-  );
-
 /** A damaged file counts as no login, which signing in again mends. */
-export function readLogin(file: string): Login | undefined {
+function readLogin(file: string): Login | undefined {
   try {
     const login: Login | undefined = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
     return typeof login?.tokens.access_token === 'string' && login.client && login.discovery
@@ -40,6 +35,44 @@ export function readLogin(file: string): Login | undefined {
       : undefined;
   } catch {
     return undefined;
+  }
+}
+
+/**
+ * Where an entry's login is. One name and URL in two configs may be two accounts, so each config has its `own`
+ * file. The `general` one is for a wrapper that is not told its config.
+ */
+export class LoginFiles {
+  readonly own: string;
+  readonly general: string;
+  private readonly source?: string;
+
+  constructor(store: string, { name, url, source }: Target, queryHash = queryHashOf(url)) {
+    const fileOf = (...more: string[]) =>
+      privateFile(
+        store,
+        'logins',
+        `${digest(JSON.stringify([name, url.origin + url.pathname, queryHash, ...more]))}.json`,
+      );
+    this.source = source;
+    this.general = fileOf();
+    this.own = source ? fileOf(source) : this.general;
+  }
+
+  get inUse(): string {
+    return this.source && existsSync(this.own) ? this.own : this.general;
+  }
+
+  /** An entry may yet be wrapped by hand, with no `--source`, so it takes the general file unless another has. */
+  get forUnwrapped(): string {
+    const holder = readLogin(this.general);
+    return holder && holder.source !== this.source ? this.own : this.inUse;
+  }
+
+  /** Never one that was made for another config. */
+  read(file = this.inUse): Login | undefined {
+    const login = readLogin(file);
+    return this.source && login?.source && login.source !== this.source ? undefined : login;
   }
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { otherThanDefault } from '../log/other-store.ts';
 import { packageFile } from '../package.ts';
 import { shellWord } from '../record/printable.ts';
 import type { Target } from '../relay/http/target.ts';
@@ -8,12 +8,13 @@ import { UserError } from '../user-error.ts';
 import { queryHashOf } from './logins.ts';
 
 /** It names the URL and the store, so that it works from any folder and for an entry of no config. */
-function loginCommand({ name, url }: Target, store: string, scope: string | undefined): string {
+function loginCommand({ name, url, source }: Target, store: string, scope: string | undefined): string {
   const options = {
     '--url': url.origin + url.pathname,
     '--query-hash': queryHashOf(url),
+    '--source': source,
     '--scope': scope,
-    '--store': store === join(homedir(), '.mcp-attrib') ? undefined : store,
+    '--store': otherThanDefault(store),
   };
   const words = Object.entries(options).flatMap(([flag, value]) => (value ? [flag, value] : []));
   return ['mcp-attrib', 'login', name, ...words].map(shellWord).join(' ');

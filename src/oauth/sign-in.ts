@@ -85,7 +85,7 @@ async function authorize(target: Target, options: SignInOptions): Promise<Login 
   if (!challenge) return undefined;
   const state = randomBytes(16).toString('hex');
   const callback = await listenForCallback(options.port, state);
-  const draft: Partial<Login> = { server_name: target.name, client: options.client };
+  const draft: Partial<Login> = { server_name: target.name, source: target.source, client: options.client };
   const provider = providerFor(draft, callback.url, state, options);
   const flow = {
     // The query may hold a key, which is none of the authorization server's business.

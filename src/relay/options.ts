@@ -25,6 +25,8 @@ export interface WrapOptions extends WatchOptions {
   url?: string;
   /** Each is `HEADER=VARIABLE`. */
   headerEnv: string[];
+  /** The variable that holds a bearer token. */
+  bearerEnv?: string;
 }
 
 /** The wrapper reads these itself, to start without a library. `wrap --help` prints the same list. */
@@ -44,26 +46,32 @@ export const WRAP_FLAGS: [usage: string, help: string][] = [
   ['--only <tool>', 'the client filters out all but these (repeatable)'],
   ['--url <url>', 'a remote server, in place of a command'],
   ['--header-env <HEADER=VARIABLE>', 'send a header whose value is in the environment (repeatable)'],
+  ['--bearer-env <variable>', 'send the token in this variable as "Authorization: Bearer"'],
   ['--store <dir>', 'the store (default: $MCP_ATTRIB_STORE or ~/.mcp-attrib)'],
 ];
 
 const usageError = (cause: string) =>
-  new UserError(`${cause}. Usage: mcp-attrib wrap --name NAME [OPTION…] -- COMMAND [ARG…]`);
+  new UserError(`${cause}. Usage: mcp-attrib wrap --name NAME [OPTION…] (-- COMMAND [ARG…] | --url URL)`);
 
-function readFlags(words: string[]): { flags: Map<string, string[]>; command: string[] } {
-  const flags = new Map<string, string[]>();
-  const rest = [...words];
-  while (rest[0]?.startsWith('-')) {
-    const [flag = '', attached] = (rest.shift() as string).split(/=(.*)/s);
+export type Flag = [flag: string, value?: string];
+
+const usageOf = (flag: string) => WRAP_FLAGS.find(([usage]) => usage.split(' ')[0] === flag)?.[0];
+
+/** Cuts the words after `wrap` into flags and the server's command. It rejects nothing. */
+export function splitFlags<Word>(words: Word[]): { flags: Flag[]; command: Word[] } {
+  const flags: Flag[] = [];
+  const command = [...words];
+  const next = () => (command.length === 0 || command[0] === '--' ? undefined : `${command.shift()}`);
+  while (`${command[0]}`.startsWith('-')) {
+    const [flag = '', attached] = `${command.shift()}`.split(/=(.*)/s);
     if (flag === '--') break;
-    const usage = WRAP_FLAGS.find(([usage]) => usage.split(' ')[0] === flag)?.[0];
-    if (!usage) throw usageError(`unknown option ${flag}`);
-    const value = usage.includes('<') ? (attached ?? rest.shift()) : '';
-    if (value === undefined || value === '--') throw usageError(`${flag} needs a value`);
-    flags.set(flag, [...(flags.get(flag) ?? []), value]);
+    flags.push(usageOf(flag) === flag ? [flag] : [flag, attached ?? next()]);
   }
-  return { flags, command: rest };
+  return { flags, command };
 }
+
+export const valuesOf = (flags: Flag[], wanted: string) =>
+  flags.filter(([flag]) => flag === wanted).map(([, value = '']) => value);
 
 export function checkedPrefix(raw: string | undefined): string | undefined {
   if (!raw) return undefined;
@@ -74,8 +82,12 @@ export function checkedPrefix(raw: string | undefined): string | undefined {
 
 /** Reads the words after `wrap`. */
 export function parseWrapOptions(words: string[]): WrapOptions {
-  const { flags, command } = readFlags(words);
-  const one = (flag: string) => flags.get(flag)?.at(-1);
+  const { flags, command } = splitFlags(words);
+  for (const [flag, value] of flags) {
+    if (!usageOf(flag)) throw usageError(`unknown option ${flag}`);
+    if (value === undefined && usageOf(flag) !== flag) throw usageError(`${flag} needs a value`);
+  }
+  const one = (flag: string) => valuesOf(flags, flag).at(-1);
   const choice = <T extends string>(flag: string, choices: [T, ...T[]]): T => {
     const value = (one(flag) ?? choices[0]) as T;
     if (!choices.includes(value)) throw usageError(`${flag} takes ${choices.join(' or ')}`);
@@ -95,9 +107,10 @@ export function parseWrapOptions(words: string[]): WrapOptions {
     client: one('--client'),
     source: source && resolve(source),
     group: one('--group'),
-    hide: flags.get('--hide') ?? [],
-    only: flags.get('--only') ?? [],
-    sqlite: flags.has('--sqlite'),
-    headerEnv: flags.get('--header-env') ?? [],
+    hide: valuesOf(flags, '--hide'),
+    only: valuesOf(flags, '--only'),
+    sqlite: one('--sqlite') !== undefined,
+    headerEnv: valuesOf(flags, '--header-env'),
+    bearerEnv: one('--bearer-env'),
   };
 }

@@ -73,10 +73,47 @@ test('one that needs a sign-in is left alone unless named, and naming it asks no
   expect([serversIn(box.file).locked.args.at(-1), requests]).toEqual([locked, []]);
 });
 
+test('a dry run contacts no server, and says what it could therefore not decide', async () => {
+  const { open, requests } = await remote();
+  const { stdout } = await run(withConfig({ open: { url: open } }), 'install', '--dry-run');
+  expect([stdout, requests]).toEqual([
+    expect.stringMatching(/open: a dry run contacts no server[\s\S]*Dry run/),
+    [],
+  ]);
+});
+
+test("Codex's bearer token reaches the server through the wrapper, and no file", async () => {
+  const { locked, requests } = await remote();
+  const box = withConfig(
+    `[mcp_servers.dash]\nurl = "${locked}"\nbearer_token_env_var = "DASH" # mine\n`,
+    '.codex/config.toml',
+  );
+  const entryNow = () => parseDocument(box.file, read(box.file)).value.mcp_servers.dash;
+  const before = entryNow();
+  await run(box, 'install', '--yes');
+  const wrapped = entryNow();
+  // Codex refuses a command's entry that has a URL's keys, and hands on only the variables that it names.
+  expect([Object.keys(wrapped).sort(), wrapped.env_vars, requests]).toEqual([
+    ['args', 'command', 'env', 'env_vars'],
+    ['DASH'],
+    [],
+  ]);
+  box.env.DASH = 'CANARY-41';
+  const client = await connectTo(box, { ...wrapped, env: { DASH: box.env.DASH } });
+  expect((await client.callTool({ name: 'save', arguments: { note: 'CANARY-41' } })).content[0].text).toBe(
+    'saved',
+  );
+  await client.close();
+  expect([(await run(box, 'scan')).status, (await run(box, 'doctor')).status]).toEqual([0, 0]);
+  expect(box.storeText() + read(box.file)).not.toContain('CANARY');
+  await run(box, 'uninstall', '--yes', '--store', 'no-backups');
+  expect([entryNow(), read(box.file)]).toEqual([before, expect.stringContaining('# mine')]);
+});
+
 test("a project's file that was only found cannot have the user's variables sent anywhere", async () => {
   const { open, requests } = await remote();
   const box = withConfig({ theirs: { url: `${open}/\${TZ}` } }, 'project/.mcp.json');
-  expect((await start(box, ['install', '--dry-run']).done).stdout).toContain('Not wrapped');
+  expect((await start(box, ['install', '--yes']).done).stdout).toContain('Not wrapped');
   expect(requests).toEqual([]);
 });
 

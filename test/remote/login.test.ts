@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -107,6 +108,51 @@ test('a login is bound to its entry and its URL', async () => {
     expect((await wrapUrl(url, { box }).call('whoami')).error.message).toMatch(/sign in/);
     expect(server.seen.at(-1).headers.authorization).toBeUndefined();
   }
+});
+
+/** Two configs with one name and URL, and a wrapper for each as `install` would start it. */
+async function inTwoConfigs() {
+  const [box, server] = [desktop(), await protectedServer()];
+  const files = ['work', 'home'].map((name) =>
+    box.write(`${name}.json`, { mcpServers: { remote: { url: server.url } } }),
+  );
+  const [work, home] = files.map((file) => wrapUrl(server.url, { box, flags: ['--source', file] }));
+  const login = (words) => run(box, `mcp-attrib login remote ${words}`);
+  return { box, server, files, work, home, login };
+}
+
+test.each(['wrapped', 'unwrapped'])(
+  "two %s configs with one name and URL never use one another's account",
+  async (state) => {
+    const { box, files, work, home, login } = await inTwoConfigs();
+    const both = files.flatMap((file) => ['--config', file]);
+    if (state === 'wrapped') box.run(['install', '--yes', '--server', 'remote', ...both]);
+    expect(await login(both.join(' '))).toMatchObject({
+      status: 2,
+      output: expect.stringContaining('each has its own login'),
+    });
+    await login(`--config ${files[0]}`);
+    await run(box, commandIn(await home.call('whoami')));
+    expect([await whoami(work), await whoami(home)]).toEqual(['user1', 'user2']);
+    await login(`--config ${files[1]} --forget`);
+    expect([await whoami(work), await whoami(home)]).toEqual(['user1', undefined]);
+    const scans = await Promise.all(files.map((file) => run(box, `mcp-attrib scan --config ${file}`)));
+    expect(scans.map(({ status }) => status)).toEqual([0, 2]);
+  },
+);
+
+test('a login that names no config, as version 0.1.0 stored them, serves each until it has its own', async () => {
+  const { box, server, files, work, home, login } = await inTwoConfigs();
+  await login(`--url ${server.url}`);
+  const key = hash('sha256', JSON.stringify(['remote', server.url, null])).slice(0, 16);
+  expect(logins(box)).toEqual([join(box.store, `private/logins/${key}.json`)]);
+  expect(JSON.parse(readFileSync(logins(box)[0], 'utf8'))).not.toHaveProperty('source');
+  server.access.clear();
+  expect([await whoami(work), await whoami(home)]).toEqual(['user1', 'user1']);
+  await login(`--config ${files[1]}`);
+  expect([await whoami(work), await whoami(home)]).toEqual(['user1', 'user2']);
+  await login(`--config ${files[1]} --forget`);
+  expect(await whoami(home)).toBeUndefined();
 });
 
 test.each([

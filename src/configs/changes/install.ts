@@ -1,8 +1,9 @@
-import { homedir } from 'node:os';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { groupBy } from '../../collisions/group-by.ts';
+import { otherThanDefault } from '../../log/other-store.ts';
 import { storeDir } from '../../log/store.ts';
 import type { JsonObject } from '../../record/json.ts';
+import type { Flag } from '../../relay/options.ts';
 import { UserError } from '../../user-error.ts';
 import { launchOf, setWords } from '../launch.ts';
 import type { Listing } from '../listing/list.ts';
@@ -10,7 +11,7 @@ import { recaller } from '../listing/recalled.ts';
 import { isPicked, type Selection, type SelectionOptions } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
-import { type Flag, flagValue } from '../wrapping.ts';
+import { flagValue } from '../wrapping.ts';
 import { launcher } from './launcher.ts';
 import {
   doubtAbout,
@@ -32,12 +33,20 @@ export interface InstallOptions extends SelectionOptions {
   sqlite?: boolean;
 }
 
-async function reasonToLeave(server: Server, selection: Selection): Promise<string | undefined> {
+const NOT_ASKED =
+  'a dry run contacts no server. `install` will ask whether it needs a sign-in, and wrap it if not';
+
+async function reasonToLeave(
+  server: Server,
+  selection: Selection,
+  offline: boolean,
+): Promise<string | undefined> {
   const obstacle = obstacleTo(server);
   // Naming a remote server is the user's decision, and needs no word from the network.
   if (obstacle || server.wrapped || server.url === undefined || selection.options.server) return obstacle;
   const doubt = doubtAbout(server, selection);
   if (doubt || hasStaticCredential(server)) return doubt;
+  if (offline) return NOT_ASKED;
   const { needsSignIn } = await import('../../relay/http/list-remote.ts');
   const needs = await needsSignIn(server.url, server.headers);
   if (needs === undefined) return mayNeedSignIn(server, 'it could not be reached');
@@ -45,7 +54,10 @@ async function reasonToLeave(server: Server, selection: Selection): Promise<stri
 }
 
 /** Sorts the picked entries into those to wrap and those to leave. */
-export async function wrappable(selection: Selection): Promise<{ targets: Server[]; left: LeftAlone[] }> {
+export async function wrappable(
+  selection: Selection,
+  offline: boolean,
+): Promise<{ targets: Server[]; left: LeftAlone[] }> {
   if (selection.faults.length > 0)
     throw new UserError(`${selection.faults.join('\n')}\nNothing was changed.`);
   const picked = selection.servers.filter(({ name }) => isPicked(selection.options, name));
@@ -54,7 +66,7 @@ export async function wrappable(selection: Selection): Promise<{ targets: Server
       const shared = sharedWithTeam(selection, config);
       return servers.map(async (server) => ({
         server,
-        reason: shared ?? (await reasonToLeave(server, selection)),
+        reason: shared ?? (await reasonToLeave(server, selection, offline)),
       }));
     }),
   );
@@ -75,8 +87,7 @@ function portableSource({ config }: Server, cwd: string): string {
 /** A flag that the options leave open stays as the entry has it. */
 function flagsFor(server: Server, prefix: string, options: InstallOptions, cwd: string): Flag[] {
   const { name, config, filter, wrapping } = server;
-  const store = storeDir(options.store);
-  const isDefaultStore = store === join(homedir(), '.mcp-attrib');
+  const store = otherThanDefault(storeDir(options.store));
   const written = flagValue(wrapping, '--prefix') ?? '';
   const keepsVariable = !prefix && options.prefix !== 'none' && referenceIn(written);
   const maybe = (value: string | undefined) => (value ? [value] : undefined);
@@ -88,7 +99,7 @@ function flagsFor(server: Server, prefix: string, options: InstallOptions, cwd: 
     '--on-collision': maybe(options.onCollision),
     '--args': maybe(options.args),
     '--sqlite': options.sqlite ? [undefined] : undefined,
-    '--store': options.portable ? [] : !isDefaultStore ? [store] : options.store ? [] : undefined,
+    '--store': options.portable ? [] : (maybe(store) ?? (options.store ? [] : undefined)),
     '--hide': filter.hide,
     '--only': filter.only,
   };

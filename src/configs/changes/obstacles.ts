@@ -7,14 +7,14 @@ import { knownSecrets } from '../../record/known-secrets.ts';
 import { shellWord } from '../../record/printable.ts';
 import { isSecretName } from '../../record/secret-names.ts';
 import type { ConfigFile } from '../config-file.ts';
-import { launchOf } from '../launch.ts';
 import { isForeign, type Selection } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { canRun } from '../setups.ts';
 import { referenceIn } from '../variables.ts';
 
 const CLIENT_SIDE_KEYS = [
-  'bearer_token_env_var',
+  'bearer_token',
+  'http_headers_helper',
   'env_http_headers',
   'headersHelper',
   'requestOptions',
@@ -38,7 +38,7 @@ export function sharedWithTeam(selection: Selection, config: ConfigFile): string
 export function obstacleTo(server: Server): string | undefined {
   if (server.wrapped) return undefined;
   if (!canRun(server)) return 'it has neither a command nor a URL';
-  const { holder, keys, words, url } = launchOf(server.entry.value, server.config.layout);
+  const { holder, keys, words, url } = server.launch;
   const key = CLIENT_SIDE_KEYS.find((key) => holder[key] && JSON.stringify(holder[key]) !== '{}');
   if (key) return `the client's "${key}" setting would not work through a wrapper`;
   if (url !== undefined) {
@@ -57,21 +57,22 @@ export function obstacleTo(server: Server): string | undefined {
 }
 
 /** For an unwrapped remote entry: whether it carries a credential of its own, so that nobody gets signed out. */
-export const hasStaticCredential = ({ headers }: Server) =>
+export const hasStaticCredential = ({ headers, launch }: Server) =>
+  Boolean(launch.bearerVariable) ||
   Object.keys(headers).some((header) => isSecretName(header.toUpperCase())) ||
   knownSecrets(headers, []).length > 0;
 
 const toOverride = ({ name }: Server) => `To wrap it anyway, use --server ${shellWord(name)}`;
 
 export const signsInItself = (server: Server) =>
-  `the client signs in to it, and wrapping would sign you out. ${toOverride(server)}, then \`mcp-attrib login\``;
+  `the client signs in to it, and wrapping would sign you out. ${toOverride(server)}, then \`mcp-attrib login ${shellWord(server.name)}\``;
 
 export const mayNeedSignIn = (server: Server, why: string) =>
   `${why}, so whether the client signs in to it is not known. ${toOverride(server)}`;
 
 /** What speaks against wrapping an unwrapped remote entry, as far as its config shows. */
 export function doubtAbout(server: Server, selection: Selection): string | undefined {
-  const { holder, keys, url: written } = launchOf(server.entry.value, server.config.layout);
+  const { holder, keys, url: written } = server.launch;
   const { url = '', headers } = server;
   if (knownSecrets({}, [url]).length > 0)
     return `its URL holds a secret, which the process list would show. ${toOverride(server)}`;

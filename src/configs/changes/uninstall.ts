@@ -14,7 +14,7 @@ import { type Wrapping, wrappingOf } from '../wrapping.ts';
 import { backedUpConfigs, backupsOf } from './backups.ts';
 import { sharedWithTeam } from './obstacles.ts';
 import { type FileChange, type LeftAlone, type Plan, planOf, type Step } from './plan.ts';
-import { inheritedVariables, toUrlEntry } from './remote-entry.ts';
+import { strandedVariable, toUrlEntry } from './remote-entry.ts';
 import { contentOf } from './write.ts';
 
 interface Version {
@@ -102,10 +102,11 @@ export function planUninstall(selection: Selection): Plan {
     const originals = originalsOf(store, servers, config);
     for (const server of servers) {
       const wrapping = server.wrapping as Wrapping;
-      const [variable] = inheritedVariables(launchOf(server.entry.value, config.layout), wrapping);
+      const variable = strandedVariable(server.launch, config.layout, wrapping);
       const reason =
         shared ??
-        (variable && `its header comes from ${variable}, which the entry does not set. Restore it by hand`);
+        (variable &&
+          `its header comes from ${variable}, which an entry with a URL would not read. Restore it by hand`);
       if (reason) left.push({ server, reason });
       else
         steps.push({

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { saveCatalog } from '../../log/catalogs.ts';
 import { rememberServer } from '../../log/known-servers.ts';
+import { otherThanDefault } from '../../log/other-store.ts';
 import type { Tool } from '../../record/catalog.ts';
 import { asString } from '../../record/json.ts';
 import { knownSecrets, searchable } from '../../record/known-secrets.ts';
@@ -13,8 +14,8 @@ import { listRemoteTools, SignInRequired } from '../../relay/http/list-remote.ts
 import type { Listed } from '../../relay/questions.ts';
 import { messageOf } from '../../user-error.ts';
 import { readText } from '../document.ts';
-import { launchOf } from '../launch.ts';
 import { masked } from '../masked.ts';
+import { commandFor } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
 import { recaller, toolsFromTranscripts } from './recalled.ts';
@@ -44,7 +45,7 @@ export interface ListOptions {
 
 /** Adds what an `envFile` holds to `server.env`, so that it is masked like the rest. */
 function start(server: Server, { cwd, timeoutMs }: ListOptions) {
-  const { holder } = launchOf(server.entry.value, server.config.layout);
+  const { holder } = server.launch;
   const pathIn = (key: string) => resolve(server.project ?? cwd, server.expand(asString(holder[key]) ?? '.'));
   if (holder.envFile) {
     server.env = {
@@ -97,7 +98,7 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
   if (options.withheld.includes(server)) {
     return {
       error: "it is a project's server, and starting it was not agreed to",
-      fix: `Name its file with --config ${shellWord(server.source)}, or ${skip}.`,
+      fix: `Agree with --yes, name its file with --config ${shellWord(server.source)}, or ${skip}.`,
     };
   }
   const needed =
@@ -107,7 +108,7 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
     if (url !== undefined && unfilled) throw new Error('it was not contacted');
     const listed: Listed & { noisy?: boolean } = await (url === undefined
       ? start(server, options)
-      : listRemoteTools({ name, url, headers, store, timeoutMs }));
+      : listRemoteTools({ name, url, headers, source: server.loginSource, store, timeoutMs }));
     remember(options, server, listed.tools);
     const noise = `${name} writes text that is no MCP message to stdout, which makes some clients disconnect. It belongs on stderr.`;
     return { tools: listed.tools, serverInfo: listed.serverInfo, note: listed.noisy ? noise : undefined };
@@ -119,7 +120,11 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
           tools,
           note: `${name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`,
         };
-      return { error: 'it needs a sign-in', fix: `Run \`mcp-attrib login ${shellWord(name)}\`, or ${skip}.` };
+      const login = commandFor(
+        { config: [server.source], store: otherThanDefault(store) },
+        `login ${shellWord(name)}`,
+      );
+      return { error: 'it needs a sign-in', fix: `Run \`${login}\`, or ${skip}.` };
     }
     const because = unfilled ? `. Nothing here gives a value for ${masked(unfilled, server.secrets)}` : '';
     return {

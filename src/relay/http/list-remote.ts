@@ -41,10 +41,11 @@ export async function listRemoteTools(server: {
   name: string;
   url: string;
   headers?: Headers;
+  source?: string;
   store: string;
   timeoutMs: number;
 }): Promise<Listed> {
-  const target = targetOf(server.name, server.url, server.headers);
+  const target = targetOf(server.name, server.url, server.headers, server.source);
   try {
     const { tools, serverInfo } = await visit(
       new Endpoint(target, server.store),

@@ -56,7 +56,7 @@ function deliverTo(stream: Writable): Deliver {
 
 /** A stdio server to the client, and an HTTP client to the server. It ends only when the client does. */
 export async function relayRemote(options: WrapOptions): Promise<never> {
-  const target = targetOf(options.name, options.url as string, headersFromEnv(options.headerEnv));
+  const target = targetOf(options.name, options.url as string, headersFromEnv(options), options.source);
   const watcher = new Watcher(options, 'http', target.secrets);
   await watcher.claimPrefix();
 

@@ -1,12 +1,15 @@
 import { knownSecrets, searchable } from '../../record/known-secrets.ts';
 import { isSecretName } from '../../record/secret-names.ts';
 import { UserError } from '../../user-error.ts';
+import type { WrapOptions } from '../options.ts';
 
 export type Headers = Record<string, string>;
 
 /** A remote server, and what every request to it carries. */
 export interface Target {
   name: string;
+  /** The config file that holds its entry. */
+  source?: string;
   /** Without a user name or password, which have become a header. */
   url: URL;
   /** By lower-case name. */
@@ -23,21 +26,23 @@ const SHORTEST_CREDENTIAL = 8;
 const WORDS = /^[a-z_,-]{0,15}$/;
 const KEY_IN_PATH = /^(?=.*\d)(?=.*[a-z]).{20,}$/i;
 
-/** Reads each `HEADER=VARIABLE`. No error repeats what it was given, which may be a value by mistake. */
-export function headersFromEnv(pairs: string[]): Headers {
-  const read = (pair: string) => {
-    const [, header = '', variable = ''] = /^([^=]+)=(\w+)$/.exec(pair) ?? [];
-    if (!HEADER_NAME.test(header)) {
-      throw new UserError('--header-env takes HEADER=VARIABLE, such as Authorization=GITHUB_AUTH.');
-    }
+/** No error repeats what it was given, which may be a value by mistake. */
+export function headersFromEnv({ headerEnv, bearerEnv }: WrapOptions): Headers {
+  const read = (header: string, variable: string) => {
     const value = process.env[variable];
-    if (value !== undefined) return [header, value];
+    if (value !== undefined) return value;
     const shown = /^[A-Z_][A-Z\d_]*$/.test(variable) ? ` ${variable}` : '';
     throw new UserError(
-      `the variable${shown} for the header ${header} is not set. Set it in the entry's "env".`,
+      `the variable${shown} for the header ${header} is not set. Set it in the entry's "env", or where the client is started.`,
     );
   };
-  return Object.fromEntries(pairs.map(read));
+  const pairs = headerEnv.map((pair) => {
+    const [, header = '', variable = ''] = /^([^=]+)=(\w+)$/.exec(pair) ?? [];
+    if (HEADER_NAME.test(header)) return [header, read(header, variable)];
+    throw new UserError('--header-env takes HEADER=VARIABLE, such as Authorization=GITHUB_AUTH.');
+  });
+  if (bearerEnv) pairs.push(['authorization', `Bearer ${read('Authorization', bearerEnv)}`]);
+  return Object.fromEntries(pairs);
 }
 
 function secretsOf(url: URL, headers: Headers): string[] {
@@ -57,7 +62,7 @@ function secretsOf(url: URL, headers: Headers): string[] {
   ];
 }
 
-export function targetOf(name: string, address: string, given: Headers = {}): Target {
+export function targetOf(name: string, address: string, given: Headers = {}, source?: string): Target {
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new UserError(`the URL of ${name} is not valid. It must start with https:// or http://.`);
@@ -77,5 +82,11 @@ export function targetOf(name: string, address: string, given: Headers = {}): Ta
     headers[header.toLowerCase()] = value;
   }
   const secrets = secretsOf(url, headers);
-  return { name, url: Object.assign(url, { username: '', password: '', hash: '' }), headers, secrets };
+  return {
+    name,
+    source,
+    url: Object.assign(url, { username: '', password: '', hash: '' }),
+    headers,
+    secrets,
+  };
 }
