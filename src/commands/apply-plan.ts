@@ -12,7 +12,7 @@ export interface ConsentOptions {
 }
 
 export const withConsentOptions = (command: Command) =>
-  command.option('--dry-run', 'show the change and write nothing').option('-y, --yes', 'do not ask');
+  command.option('--dry-run', 'only show the change').option('-y, --yes', 'do not ask');
 
 export const serversChanged = ({ changes }: Plan) =>
   plural(changes.flatMap(({ entries }) => entries).length, 'server');
@@ -32,7 +32,7 @@ export async function agreeTo(
   if (plan.changes.length === 0) return stop('Nothing to change.');
   const answer = yes || (await confirm(`Change ${plural(plan.changes.length, 'file')}?`));
   if (answer === undefined)
-    throw new UserError('Nothing was changed, since there was no answer. In a script, pass --yes.');
+    throw new UserError('nothing was changed, since there was no answer. In a script, pass --yes.');
   if (!answer) return stop('Nothing was changed.');
   for (const { config } of plan.changes) checkReplaceable(config);
   return true;

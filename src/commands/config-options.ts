@@ -5,7 +5,7 @@ import { type Selection, type SelectionOptions, select } from '../configs/select
 import { warn } from '../views/terminal.ts';
 import { collect, STORE_HELP } from './define.ts';
 
-export const NO_CONFIG = 'No client config was found. Name one with --config FILE.';
+export const NO_CONFIG = 'no client config was found. Name one with --config FILE.';
 
 export const withConfigOptions = (command: Command) =>
   command

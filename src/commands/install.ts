@@ -23,7 +23,7 @@ function backUp(store: string, { config, content }: FileChange): string {
       : `cp ${paths.map(shellWord).join(' ')}`;
   } catch (error) {
     throw new UserError(
-      `Cannot keep a backup in ${store} (${codeOf(error)}), so nothing was changed. Make it writable, or use --store.`,
+      `cannot keep a backup in ${store} (${codeOf(error)}), so nothing was changed. Make it writable, or use --store.`,
     );
   }
 }
@@ -32,7 +32,7 @@ async function install(options: InstallOptions & ConsentOptions & ListingOptions
   const selection = selectConfigs(options);
   const needsTools = options.prefix === 'auto' || options.prefix === 'all';
   const sorted = await wrappable(selection, options.dryRun === true && !needsTools);
-  if (selection.configs.length === 0) return console.log(NO_CONFIG);
+  if (selection.configs.length === 0) return console.log(`Nothing to change: ${NO_CONFIG}`);
   const unskipped = selection.servers.filter(({ name }) => !options.skip?.includes(name));
   const setups = setupsOf({ ...selection, servers: unskipped }).filter(({ servers }) =>
     servers.some((server) => sorted.targets.includes(server)),
@@ -45,8 +45,15 @@ async function install(options: InstallOptions & ConsentOptions & ListingOptions
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
   for (const { config, content } of plan.changes) replaceConfig(config, content);
+  const isUpdate = plan.changes.every(({ entries }) => entries.every(({ server }) => server.wrapped));
   const lines = [
-    `Wrapped ${serversChanged(plan)}. To undo it, run \`mcp-attrib uninstall\`, or copy the backup:`,
+    ...(isUpdate
+      ? [`Updated ${serversChanged(plan)}. To undo it, copy the backup:`]
+      : [
+          `Wrapped ${serversChanged(plan)}. To undo it, run:`,
+          `  ${commandFor(options, 'uninstall')}`,
+          'or copy the backup:',
+        ]),
     ...restores.map((command) => `  ${command}`),
     'Next, restart the client and look for collisions:',
     `  ${commandFor(options, 'scan')}`,

@@ -32,7 +32,6 @@ First steps:
 
 const SYSTEM_FIXES: Record<string, string> = {
   ENOSPC: 'Free some disk space and run this again.',
-
   EACCES: 'Check its owner and permissions.',
   EROFS: 'Choose a place that can be written to.',
   ENOTDIR: 'Part of that path is a file, not a folder.',

@@ -20,8 +20,8 @@ interface Options extends SelectionOptions, ListingOptions {
   json?: boolean;
 }
 
-function sayWhatIsAssumed(clients: Client[], options: Options): void {
-  for (const client of distinct(clients)) {
+function sayWhatIsAssumed(setups: { client: Client }[], options: Options): void {
+  for (const client of distinct(setups.map(({ client }) => client))) {
     if (client.naming.assumed)
       warn(`how ${client.title} names tools is not published, so flat names are assumed.`);
     if (client === flat && options.client === undefined)
@@ -34,11 +34,9 @@ function scanCatalog(file: string, options: Options): ScanResult {
   checkNames(options, offerings);
   const client = chosenClient(options.client) ?? flat;
   warnOfUnknownClient(options);
-  sayWhatIsAssumed([client], options);
-  return judgeCatalogs(
-    client,
-    offerings.filter(({ name }) => isPicked(options, name)),
-  );
+  sayWhatIsAssumed([{ client }], options);
+  const picked = offerings.filter(({ name }) => isPicked(options, name));
+  return judgeCatalogs(client, picked);
 }
 
 async function scanConfigs(options: Options): Promise<ScanResult> {
@@ -48,10 +46,7 @@ async function scanConfigs(options: Options): Promise<ScanResult> {
   for (const fault of faults) warn(fault);
   if (faults.length > 0) process.exitCode = 2;
   const setups = pickedSetups(selection);
-  sayWhatIsAssumed(
-    setups.map(({ client }) => client),
-    options,
-  );
+  sayWhatIsAssumed(setups, options);
   const listings = await listTools(selection, setups, options);
   if (options.saveCatalog) {
     const listed = [...listings].filter(([, { tools }]) => tools);

@@ -1,5 +1,5 @@
 import type { Client, Layout } from '../clients/client.ts';
-import { clients } from '../clients/index.ts';
+import { clients, findClient } from '../clients/index.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
 import { count } from '../record/wording.ts';
 import { UserError } from '../user-error.ts';
@@ -38,12 +38,11 @@ export const valueAt = (root: Json, path: Path) =>
 /** Most clients have a root key, or a use of the common one, that gives them away. */
 function clientByShape(value: JsonObject): Client | undefined {
   const { mcpServers, projects } = value;
-  const byId = (id: string) => clients.find((client) => client.id === id);
-  if (Array.isArray(mcpServers)) return byId('continue');
+  if (Array.isArray(mcpServers)) return findClient('continue');
   if (Object.values(asObject(projects)).some((project) => asObject(project).mcpServers))
-    return byId('claude-code');
+    return findClient('claude-code');
   if (mcpServers) return undefined;
-  if (asObject(value.mcp).servers) return byId('vscode');
+  if (asObject(value.mcp).servers) return findClient('vscode');
   return clients.find(({ layout }) => layout && isObject(value[layout.root]));
 }
 
@@ -64,10 +63,7 @@ function entriesAt(root: JsonObject, path: Path, project: string | undefined): E
 export function entryHolders(value: JsonObject, layout: Layout): { path: Path; project?: string }[] {
   const local = Object.entries(asObject(value.projects))
     .filter(([, settings]) => Object.keys(asObject(asObject(settings).mcpServers)).length > 0)
-    .map(([project]) => ({
-      path: ['projects', project, 'mcpServers'],
-      project,
-    }));
+    .map(([project]) => ({ path: ['projects', project, 'mcpServers'], project }));
   if (layout.root in value) return [...local, { path: [layout.root] }];
   // VS Code's settings.json has them one level down, and a project's .mcp.json may be a bare map.
   if (asObject(value.mcp)[layout.root]) return [{ path: ['mcp', layout.root] }];
@@ -89,15 +85,10 @@ export function configOf(document: Document, client?: Client): ConfigFile {
     entriesAt(value, holder.path, holder.project ?? project),
   );
   if (entries.length > MAX_ENTRIES) {
-    throw new UserError(`Cannot use ${path}: it has more than ${count(MAX_ENTRIES)} servers. Split it up.`);
+    throw new UserError(`cannot use ${path}: it has more than ${count(MAX_ENTRIES)} servers. Split it up.`);
   }
-  return {
-    ...document,
-    clients: client && !owners.includes(client) ? [client] : owners,
-    layout,
-    project,
-    entries,
-  };
+  const readers = client && !owners.includes(client) ? [client] : owners;
+  return { ...document, clients: readers, layout, project, entries };
 }
 
 export const readConfig = (path: string, client?: Client) => configOf(readDocument(path), client);

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { readConfig } from './config-file.ts';
 import { discoverConfigs } from './discover.ts';
-import { type ConfiguredServer, serversIn } from './server.ts';
+import { type ConfiguredServer, canRun, serversIn } from './server.ts';
 
 export type { ConfiguredServer };
 
@@ -23,7 +23,7 @@ export function configuredServers(options: { files?: string[]; cwd?: string } = 
     const files = options.files?.map((file) => resolve(cwd, file)) ?? discoverConfigs(cwd);
     const configs = files.flatMap((file) => orNothing(() => [readConfig(file)]));
     return serversIn(configs, cwd)
-      .filter(({ command, remote }) => remote || command.length > 0)
+      .filter(canRun)
       .map(({ config, entry, launch, wrapping, command, env, filter, expand, ...server }) => server);
   });
 }

@@ -41,7 +41,7 @@ export function parseDocument(path: string, content: string, format = formatOf(p
   const bom = content.startsWith(BOM) ? BOM : '';
   const text = content.slice(bom.length);
   const tooDeep = () =>
-    new UserError(`Cannot use ${path}: it nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
+    new UserError(`cannot use ${path}: it nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
   let value: unknown;
   try {
     value = format.parse(text) ?? {};
@@ -61,7 +61,7 @@ export function parseDocument(path: string, content: string, format = formatOf(p
 
 /** The text of a file, with its byte order mark if it has one. */
 export function readText(path: string, maxBytes: number): string {
-  const fault = (cause: string) => new UserError(`Cannot read ${path}: ${cause}.`);
+  const fault = (cause: string) => new UserError(`cannot read ${path}: ${cause}.`);
   try {
     const stat = statSync(path);
     if (!stat.isFile()) throw fault('it is not a file. Name the file itself');

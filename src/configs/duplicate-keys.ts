@@ -21,16 +21,9 @@ export function keysTwiceIn(config: ConfigFile): Finding[] {
     [...groupBy(members, nameOf)].flatMap(([name, group]): Finding[] => {
       if (name === undefined || group.length < 2) return [];
       const lines = listOf(group.slice(0, LINES_NAMED).map(({ start }) => `${lineAt(config.text, start)}`));
-      return [
-        {
-          kind: 'duplicate_key',
-          severity: 'error',
-          servers: [name],
-          tools: [],
-          message: `${config.path} has "${name}" more than once, on lines ${lines}. A client uses only one of them.`,
-          fix: 'Rename one, merge them, or remove the one that you do not want.',
-        },
-      ];
+      const message = `${config.path} has "${name}" more than once, on lines ${lines}. A client uses only one of them.`;
+      const fix = 'Rename one, merge them, or remove the one that you do not want.';
+      return [{ kind: 'duplicate_key', severity: 'error', servers: [name], tools: [], message, fix }];
     });
   const inHolders = entryHolders(config.value, config.layout).flatMap(({ path }) => {
     const members = nodeAt(root, path)?.members ?? [];

@@ -76,14 +76,15 @@ export function judgeConfigs(
   return { servers, findings: ranked(findings) };
 }
 
-export const judgeCatalogs = (client: Client, offerings: Offering[]): ScanResult => ({
-  servers: offerings.map(({ name, tools, prefix }) => ({
-    name,
-    ...sizeOf(tools),
-    client: client.id,
-    prefix,
-  })),
-  findings: ranked(
-    findingsIn({ client, servers: offerings.map((server) => ({ ...server, wantedPrefix: server.prefix })) }),
-  ),
-});
+export function judgeCatalogs(client: Client, offerings: Offering[]): ScanResult {
+  const servers = offerings.map((server) => ({ ...server, wantedPrefix: server.prefix }));
+  return {
+    servers: servers.map(({ name, tools, prefix }) => ({
+      name,
+      ...sizeOf(tools),
+      client: client.id,
+      prefix,
+    })),
+    findings: ranked(findingsIn({ client, servers })),
+  };
+}

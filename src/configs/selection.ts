@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import type { Client } from '../clients/client.ts';
 import { flat } from '../clients/frameworks.ts';
-import { findClient } from '../clients/index.ts';
+import { clients, findClient } from '../clients/index.ts';
 import { shellWord } from '../record/printable.ts';
 import { messageOf, UserError } from '../user-error.ts';
 import { type ConfigFile, readConfig } from './config-file.ts';
@@ -40,15 +40,16 @@ export function checkNames({ server = [] }: SelectionOptions, known: { name: str
   const unknown = server.find((wanted) => !known.some(({ name }) => name === wanted));
   if (unknown === undefined) return;
   const names = [...new Set(known.map(({ name }) => name))].join(', ') || 'none';
-  throw new UserError(`No server is called "${unknown}". The servers are: ${names}.`);
+  throw new UserError(`no server is called "${unknown}". The servers are: ${names}.`);
 }
 
 export function select(options: SelectionOptions): Selection {
   const cwd = process.cwd();
   const client = chosenClient(options.client);
   if (client && !client.layout && !options.config) {
+    const known = clients.flatMap(({ id, layout }) => (layout ? id : [])).join(', ');
     throw new UserError(
-      `No config file is known for the client "${options.client}". Name one with --config.`,
+      `no config file is known for the client "${options.client}". Name one with --config, or choose from: ${known}.`,
     );
   }
   const files = options.config
@@ -71,14 +72,11 @@ export function select(options: SelectionOptions): Selection {
 
 /** A command of this product, aimed at the same files and store. */
 export function commandFor({ config = [], client, store }: SelectionOptions, words: string): string {
-  const option = (flag: string, value: string | undefined) =>
-    value === undefined ? [] : `${flag} ${shellWord(value)}`;
-  const options = [
-    ...config.map((file) => option('--config', file)),
-    option('--client', client),
-    option('--store', store),
-  ];
-  return ['mcp-attrib', words.trim(), ...options.flat()].join(' ');
+  const options = [...config.map((file) => ['--config', file]), ['--client', client], ['--store', store]];
+  const given = options.flatMap(([flag, value]) =>
+    value === undefined ? [] : `${flag} ${shellWord(value)}`,
+  );
+  return ['mcp-attrib', words.trim(), ...given].join(' ');
 }
 
 /** A project's file that was only found lying here holds someone else's commands. */

@@ -44,6 +44,8 @@ export interface Server extends ConfiguredServer {
   expand(text: string): string;
 }
 
+export const canRun = ({ command, remote }: Server) => remote || command.length > 0;
+
 const textsOf = (map: Json | undefined, change: (text: string) => string | undefined) =>
   Object.fromEntries(
     Object.entries(asObject(map)).flatMap(([key, value]) => {

@@ -6,7 +6,7 @@ import { distinct } from '../collisions/findings/finding.ts';
 import { type Group, groupBy } from '../collisions/group-by.ts';
 import { projectFolders } from './discover.ts';
 import type { Selection } from './selection.ts';
-import type { Server } from './server.ts';
+import { canRun, type Server } from './server.ts';
 
 export interface Setup {
   client: Client;
@@ -15,8 +15,6 @@ export interface Setup {
   /** Entries of one key in several places, with the one that runs first if that is known. */
   repeated: Group<Server>[];
 }
-
-export const canRun = ({ command, remote }: Server) => remote || command.length > 0;
 
 /** A user's entry for one project overrides the project's own, which overrides the user's general one. */
 export const scopeRank = ({ project, config }: Server) =>

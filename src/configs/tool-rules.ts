@@ -1,15 +1,13 @@
 // The places where a client's files name a server's tools. A prefix changes those names.
-import type { Layout, RuleList } from '../clients/client.ts';
+
+import type { RuleList } from '../clients/client.ts';
 import { asObject, isObject, type Json, type JsonObject } from '../record/json.ts';
+import type { ConfigFile, Entry } from './config-file.ts';
 
 const SHOWING_LISTS = ['includeTools', 'enabled_tools', 'available_tools', 'tools'];
 const HIDING_LISTS = ['excludeTools', 'disabled_tools', 'disabledTools'];
-const ENTRY_LISTS: RuleList[] = [...SHOWING_LISTS, ...HIDING_LISTS, 'autoApprove', 'alwaysAllow'].map(
-  (at) => ({
-    at,
-    stem: () => '',
-  }),
-);
+const ENTRY_KEYS = [...SHOWING_LISTS, ...HIDING_LISTS, 'autoApprove', 'alwaysAllow'];
+const ENTRY_LISTS: RuleList[] = ENTRY_KEYS.map((at) => ({ at, stem: () => '' }));
 const WHOLE_SERVER = /^\.?\*?\)?$/;
 
 export interface ToolRule {
@@ -47,8 +45,8 @@ function rulesAt(parent: JsonObject, key: string, list: RuleList): Omit<ToolRule
 export function rulesIn(
   root: JsonObject,
   lists: RuleList[] = [],
-  server: string,
-  servers: string[] = [],
+  server = '',
+  servers: Entry[] = [],
 ): ToolRule[] {
   return lists.flatMap((list) => {
     const keys = list.at.split('.');
@@ -61,7 +59,9 @@ export function rulesIn(
         .filter((child) => typeof child === 'object' && child) as JsonObject[];
     }
     const stem = list.stem(server);
-    const longerStems = servers.map(list.stem).filter((other) => other.length > stem.length);
+    const longerStems = servers
+      .map(({ name }) => list.stem(name))
+      .filter((other) => other.length > stem.length);
     return parents
       .filter((parent) => list.where?.(parent, server) ?? true)
       .flatMap((parent) => rulesAt(parent, keys.at(-1) as string, list))
@@ -70,7 +70,7 @@ export function rulesIn(
   });
 }
 
-export const entryRules = (entry: JsonObject) => rulesIn(entry, ENTRY_LISTS, '');
+export const entryRules = (entry: JsonObject) => rulesIn(entry, ENTRY_LISTS);
 
 /** The tool or pattern that a rule names, without `prefix`. Undefined if it does not name one so. */
 function ownName({ text, stem }: ToolRule, prefix: string): string | undefined {
@@ -117,15 +117,6 @@ export function filterOf(entry: JsonObject, outer: ToolRule[], prefix: string): 
   };
 }
 
-export const outerRules = (
-  config: { value: JsonObject; layout: Layout; entries: { name: string }[] },
-  server: string,
-) =>
-  config.layout.rules
-    ? rulesIn(
-        config.value,
-        config.layout.rules,
-        server,
-        config.entries.map(({ name }) => name),
-      )
-    : [];
+/** The rules about a server that its own file holds outside its entry. */
+export const outerRules = ({ value, layout, entries }: ConfigFile, server: string) =>
+  rulesIn(value, layout.rules, server, entries);

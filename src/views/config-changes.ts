@@ -1,25 +1,37 @@
 import { groupBy } from '../collisions/group-by.ts';
 import type { EntryChange, LeftAlone, Plan } from '../configs/changes/plan.ts';
-import { launchOf } from '../configs/launch.ts';
+import { type Launch, launchOf } from '../configs/launch.ts';
 import { maskedCommand } from '../configs/masked.ts';
-import type { JsonObject } from '../record/json.ts';
+import { wrappingOf } from '../configs/wrapping.ts';
 import { printable } from '../record/printable.ts';
 import { paragraph, styled } from './terminal.ts';
 
+const change = (from: string, to: string) => [
+  ...(from ? [styled('red', paragraph(from, '      ', '    - '))] : []),
+  ...(to ? [styled('green', paragraph(to, '      ', '    + '))] : []),
+];
+
+/** Of two command lines, the words between their common start and end. A value keeps its flag. */
+function differing(from: string[], to: string[]): [string[], string[]] {
+  const shorter = Math.min(from.length, to.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && from[head] === to[head]) head++;
+  if (from[head - 1]?.startsWith('--') && !from[head]?.startsWith('--')) head--;
+  while (head + tail < shorter && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+  return [from.slice(head, from.length - tail), to.slice(head, to.length - tail)];
+}
+
 /** What an entry runs, and not the file's lines: those would show the secrets around it. */
 function entryLines({ server, after, renamedRules }: EntryChange): string[] {
-  const runs = (entry: JsonObject) => {
-    const { words, url } = launchOf(entry, server.config.layout);
-    return maskedCommand(url === undefined ? words.map(String) : [url], server.secrets);
-  };
-  const pairs = [[runs(server.entry.value), runs(after)], ...renamedRules];
-  const scope = server.project === server.config.project ? '' : ` (for ${server.project})`;
+  const { name, project, config, launch, wrapped, secrets } = server;
+  const wordsOf = ({ words, url }: Launch) => (url === undefined ? words.map(String) : [url]);
+  const next = launchOf(after, config.layout);
+  const isUpdate = wrapped && wrappingOf(next.words);
+  const [from, to] = isUpdate ? differing(wordsOf(launch), wordsOf(next)) : [wordsOf(launch), wordsOf(next)];
   return [
-    `  ${printable(server.name + scope)}`,
-    ...pairs.flatMap(([from = '', to = '']) => [
-      styled('red', paragraph(from, '      ', '    - ')),
-      styled('green', paragraph(to, '      ', '    + ')),
-    ]),
+    `  ${printable(project === config.project ? name : `${name} (for ${project})`)}`,
+    ...change(maskedCommand(from, secrets), maskedCommand(to, secrets)),
+    ...renamedRules.flatMap(([from, to]) => change(`rule ${from}`, `rule ${to}`)),
   ];
 }
 

@@ -33,7 +33,7 @@ function serverTables(servers: ScannedServer[]): string[] {
       number(tools),
       number(description_tokens),
     ]);
-    return `${styled('bold', paragraph(heading))}\n${table([...columns], rows)}`;
+    return `${styled('bold', printable(heading))}\n${table([...columns], rows)}`;
   });
 }
 

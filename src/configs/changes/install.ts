@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
-import { groupBy } from '../../collisions/group-by.ts';
 import { otherThanDefault } from '../../log/other-store.ts';
 import { storeDir } from '../../log/store.ts';
 import type { JsonObject } from '../../record/json.ts';
+import { shellWord } from '../../record/printable.ts';
 import type { Flag } from '../../relay/options.ts';
 import { UserError } from '../../user-error.ts';
 import { launchOf, setWords } from '../launch.ts';
@@ -41,7 +41,7 @@ async function reasonToLeave(
   selection: Selection,
   offline: boolean,
 ): Promise<string | undefined> {
-  const obstacle = obstacleTo(server);
+  const obstacle = sharedWithTeam(selection, server.config) ?? obstacleTo(server);
   // Naming a remote server is the user's decision, and needs no word from the network.
   if (obstacle || server.wrapped || server.url === undefined || selection.options.server) return obstacle;
   const doubt = doubtAbout(server, selection);
@@ -60,20 +60,16 @@ export async function wrappable(
 ): Promise<{ targets: Server[]; left: LeftAlone[] }> {
   if (selection.faults.length > 0)
     throw new UserError(`${selection.faults.join('\n')}\nNothing was changed.`);
+  const targets: Server[] = [];
+  const left: LeftAlone[] = [];
   const picked = selection.servers.filter(({ name }) => isPicked(selection.options, name));
-  const judged = await Promise.all(
-    [...groupBy(picked, ({ config }) => config)].flatMap(([config, servers]) => {
-      const shared = sharedWithTeam(selection, config);
-      return servers.map(async (server) => ({
-        server,
-        reason: shared ?? (await reasonToLeave(server, selection, offline)),
-      }));
-    }),
-  );
-  return {
-    targets: judged.filter(({ reason }) => !reason).map(({ server }) => server),
-    left: judged.flatMap(({ server, reason }) => (reason ? { server, reason } : [])),
-  };
+  const reasons = await Promise.all(picked.map((server) => reasonToLeave(server, selection, offline)));
+  picked.forEach((server, index) => {
+    const reason = reasons[index];
+    if (reason) left.push({ server, reason });
+    else targets.push(server);
+  });
+  return { targets, left };
 }
 
 /** A team's file must hold no path of this machine. */
@@ -147,5 +143,8 @@ export function planInstall(
   const unlisted = [...listings].flatMap(([{ name }, { error }]) =>
     error ? `The tools of ${name} could not be checked: ${error}.` : [],
   );
-  return { ...plan, notes: [...unlisted, ...notes, ...plan.notes] };
+  const signedOut = targets
+    .filter((server) => options.server && server.remote && !server.wrapped && !hasStaticCredential(server))
+    .map(({ name }) => `If ${name} needs a sign-in, run \`mcp-attrib login ${shellWord(name)}\` afterwards.`);
+  return { ...plan, notes: [...signedOut, ...unlisted, ...notes, ...plan.notes] };
 }

@@ -46,7 +46,7 @@ export function launcher(portable: boolean): string[] {
   const script = packageFile('dist', 'cli.cjs');
   if (CACHE.test(script)) {
     throw new UserError(
-      `This copy of mcp-attrib is in a package runner's cache (${script}). Servers would stop working when that is cleared, so install it for good and run it from there.`,
+      `this copy of mcp-attrib is in a package runner's cache (${script}). Servers would stop working when that is cleared, so install it for good and run it from there.`,
     );
   }
   return [lastingNode(), script];

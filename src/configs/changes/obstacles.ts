@@ -1,15 +1,16 @@
 // Why `install` leaves an entry as it is. `doctor` gives the same reasons.
+
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { Cache } from '../../record/cache.ts';
 import { asObject } from '../../record/json.ts';
 import { knownSecrets } from '../../record/known-secrets.ts';
 import { shellWord } from '../../record/printable.ts';
 import { isSecretName } from '../../record/secret-names.ts';
 import type { ConfigFile } from '../config-file.ts';
 import { isForeign, type Selection } from '../selection.ts';
-import type { Server } from '../server.ts';
-import { canRun } from '../setups.ts';
+import { canRun, type Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
 
 const CLIENT_SIDE_KEYS = [
@@ -23,13 +24,18 @@ const CLIENT_SIDE_KEYS = [
   'sandboxEnabled',
 ];
 
+const tracked = new Cache<boolean>();
+
+const isTracked = (file: string) =>
+  tracked.get(file, () => {
+    // A repository's own settings could otherwise have git run a program.
+    const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--error-unmatch', '--', basename(file)];
+    return spawnSync('git', args, { cwd: dirname(file), stdio: 'ignore' }).status === 0;
+  });
+
 /** The reason to leave a whole file alone, if git tracks it and the user did not name it. */
 export function sharedWithTeam(selection: Selection, config: ConfigFile): string | undefined {
-  if (!isForeign(selection, config)) return undefined;
-  // A repository's own settings could otherwise have git run a program.
-  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--error-unmatch', '--', basename(config.path)];
-  const isTracked = spawnSync('git', args, { cwd: dirname(config.path), stdio: 'ignore' }).status === 0;
-  return isTracked
+  return isForeign(selection, config) && isTracked(config.path)
     ? `git tracks its file. To change it, name it with --config ${shellWord(config.path)}`
     : undefined;
 }

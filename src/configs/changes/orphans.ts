@@ -85,12 +85,7 @@ export function checkOrphans(renames: Rename[], cwd: string): string[] {
       const isCarried = renames.some(
         (other) => other.server.source === file && other.server.name === name && other.prefix === prefix,
       );
-      const rules = rulesIn(
-        readDocument(file).value,
-        lists,
-        name,
-        config.entries.map(({ name }) => name),
-      )
+      const rules = rulesIn(readDocument(file).value, lists, name, config.entries)
         .flatMap((rule) => alternatives(rule, name))
         .filter(({ stem }) => !isCarried || stem === undefined);
       const successors = rules.map((rule) => successorOf(rule, rename));
@@ -108,7 +103,7 @@ export function checkOrphans(renames: Rename[], cwd: string): string[] {
   if (refusals.length === 0) return distinct(notes);
   throw new UserError(
     [
-      'Nothing was changed, because renaming tools would switch off a deny or ask rule.',
+      'nothing was changed, because renaming tools would switch off a deny or ask rule.',
       ...distinct(refusals),
     ].join('\n'),
   );

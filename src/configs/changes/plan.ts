@@ -76,7 +76,7 @@ function changeFile(config: ConfigFile, steps: Step[]): FileChange {
   const text = editText(config.text, config.format, config.value, value);
   if (text === undefined) {
     throw new UserError(
-      `Cannot edit ${config.path} without changing what else it says, so it was left alone. Write each server's entry out in full, with no YAML anchors, and run this again.`,
+      `cannot edit ${config.path} without changing what else it says, so it was left alone. Write each server's entry out in full, with no YAML anchors, and run this again.`,
     );
   }
   return { config, content: config.bom + text, value, entries };

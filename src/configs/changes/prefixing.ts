@@ -48,7 +48,7 @@ export function planPrefixes(
     .flatMap(prefixFindings)
     .filter(({ servers }) => targets.some(({ name }) => servers.includes(name)))
     .map(({ message, fix }) => `${message} ${fix}`);
-  if (faults.length > 0) throw new UserError(['Nothing was changed.', ...new Set(faults)].join('\n'));
+  if (faults.length > 0) throw new UserError(['nothing was changed.', ...new Set(faults)].join('\n'));
 
   const notes = (mode === 'auto' || mode === 'all' ? scenes : []).flatMap(({ client, servers }) => {
     const remaining = collisionsAmong(asWanted(servers), client.naming);

@@ -98,13 +98,12 @@ export function planUninstall(selection: Selection): Plan {
   const steps: Step[] = [];
   const left: LeftAlone[] = [];
   for (const [config, servers] of groupBy(wrapped, ({ config }) => config)) {
-    const shared = sharedWithTeam(selection, config);
     const originals = originalsOf(store, servers, config);
     for (const server of servers) {
       const wrapping = server.wrapping as Wrapping;
       const variable = strandedVariable(server.launch, config.layout, wrapping);
       const reason =
-        shared ??
+        sharedWithTeam(selection, config) ??
         (variable &&
           `its header comes from ${variable}, which an entry with a URL would not read. Restore it by hand`);
       if (reason) left.push({ server, reason });

@@ -1,12 +1,8 @@
 import {
   accessSync,
-  closeSync,
+  chmodSync,
+  chownSync,
   constants,
-  fchmodSync,
-  fchownSync,
-  fstatSync,
-  fsyncSync,
-  openSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -28,7 +24,7 @@ export function checkReplaceable(config: Document): void {
     for (const path of [real, dirname(real)]) accessSync(path, constants.W_OK);
     current = readFileSync(real, 'utf8');
   } catch (error) {
-    throw new UserError(`Cannot write ${config.path} (${codeOf(error)}). Make it and its folder writable.`);
+    throw new UserError(`cannot write ${config.path} (${codeOf(error)}). Make it and its folder writable.`);
   }
   if (current !== contentOf(config)) {
     throw new UserError(`${config.path} changed in the meantime, so it was left alone. Run this again.`);
@@ -41,16 +37,10 @@ export function replaceConfig(config: Document, content: string): void {
   const { mode, uid, gid } = statSync(real);
   const draft = `${real}.mcp-attrib-${process.pid}.tmp`;
   try {
-    const fd = openSync(draft, 'w', 0o600);
-    try {
-      writeFileSync(fd, content);
-      const made = fstatSync(fd);
-      if (made.uid !== uid || made.gid !== gid) fchownSync(fd, uid, gid);
-      fchmodSync(fd, mode);
-      fsyncSync(fd);
-    } finally {
-      closeSync(fd);
-    }
+    writeFileSync(draft, content, { mode: 0o600, flush: true });
+    const made = statSync(draft);
+    if (made.uid !== uid || made.gid !== gid) chownSync(draft, uid, gid);
+    chmodSync(draft, mode);
     checkReplaceable(config);
     renameSync(draft, real);
   } finally {

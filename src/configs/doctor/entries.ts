@@ -103,18 +103,17 @@ function checkWrapped(server: Server, wrapping: Wrapping, install: string, last_
     // The client's PATH may have what this shell's lacks.
     return isAbsolute(command) ? verdict : { ...verdict, status: 'note' };
   }
-  if (last_logged)
-    return {
-      status: 'ok',
-      message: `wrapped, last logged ${last_logged.slice(0, 16).replace('T', ' ')} UTC`,
-      last_logged,
-    };
+  const when = last_logged?.slice(0, 16).replace('T', ' ');
+  if (when) return { status: 'ok', message: `wrapped, last logged ${when} UTC`, last_logged };
   if (server.disabled) return { status: 'ok', message: 'wrapped, and disabled' };
   return { status: 'note', message: 'wrapped, but never logged', fix: 'Restart the client.' };
 }
 
-function checkUnwrapped(server: Server, selection: Selection, install: string, shared?: string): Verdict {
-  const reason = obstacleTo(server) ?? shared ?? (server.remote ? doubtAbout(server, selection) : undefined);
+function checkUnwrapped(server: Server, selection: Selection, install: string): Verdict {
+  const reason =
+    obstacleTo(server) ??
+    sharedWithTeam(selection, server.config) ??
+    (server.remote ? doubtAbout(server, selection) : undefined);
   if (reason) return { status: 'note', message: `not wrapped: ${reason}` };
   if (server.remote && !hasStaticCredential(server)) {
     const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
@@ -138,25 +137,20 @@ export function entryChecks(selection: Selection, store: string): Check[] {
     const place = config.path;
     const shared = sharedWithTeam(selection, config);
     const install = commandFor(shared ? { ...options, config: [place] } : options, 'install');
-    return [
-      ...keysTwiceIn(config).map(
-        ({ servers, message, fix }): Check => ({
-          status: 'problem',
-          place,
-          subject: servers[0] ?? 'file',
-          message,
-          fix,
-        }),
-      ),
-      ...servers
-        .filter((server) => server.config === config)
-        .map((server) => ({
-          place,
-          subject: server.name,
-          ...(server.wrapping
-            ? checkWrapped(server, server.wrapping, install, times.get(server))
-            : checkUnwrapped(server, selection, install, shared)),
-        })),
-    ];
+    const twice = keysTwiceIn(config).map(
+      ({ servers: [subject = 'file'], message, fix }): Check => ({
+        status: 'problem',
+        place,
+        subject,
+        message,
+        fix,
+      }),
+    );
+    const verdictOn = (server: Server) =>
+      server.wrapping
+        ? checkWrapped(server, server.wrapping, install, times.get(server))
+        : checkUnwrapped(server, selection, install);
+    const own = servers.filter((server) => server.config === config);
+    return [...twice, ...own.map((server) => ({ place, subject: server.name, ...verdictOn(server) }))];
   });
 }

@@ -47,36 +47,23 @@ function trySqlite(): string {
 }
 
 export function storeChecks(store: string): Check[] {
-  const attempt = (
-    subject: string,
-    run: () => string,
-    failure: (error: unknown) => Pick<Check, 'message' | 'fix'>,
-  ): Check => {
+  const attempt = (subject: string, run: () => string, explain: (error: unknown) => string[]): Check => {
     try {
       return { status: 'ok', place: store, subject, message: run() };
     } catch (error) {
-      return { status: 'problem', place: store, subject, ...failure(error) };
+      const [message = '', fix] = explain(error);
+      return { status: 'problem', place: store, subject, message, fix };
     }
   };
-  const rules = () =>
-    attempt(
-      'rules',
-      () => plural(readRules(store).length, 'rule'),
-      (error) => ({ message: messageOf(error), fix: `Correct or remove ${rulesFile(store)}` }),
-    );
+  const unwritable = (error: unknown) => [
+    `cannot be written to (${codeOf(error)}), so no call is logged`,
+    'Make it a writable folder with free space, or choose another: mcp-attrib install --store DIR',
+  ];
+  const countRules = () => plural(readRules(store).length, 'rule');
+  const badRules = (error: unknown) => [messageOf(error), `Correct or remove ${rulesFile(store)}`];
   return [
-    attempt(
-      'store',
-      () => tryWriting(store),
-      (error) => ({
-        message: `cannot be written to (${codeOf(error)}), so no call is logged`,
-        fix: 'Make it a writable folder with free space, or choose another: mcp-attrib install --store DIR',
-      }),
-    ),
-    attempt('SQLite', trySqlite, (error) => {
-      const [message = '', fix] = messageOf(error).split('\n');
-      return { message, fix };
-    }),
-    ...(existsSync(rulesFile(store)) ? [rules()] : []),
+    attempt('store', () => tryWriting(store), unwritable),
+    attempt('SQLite', trySqlite, (error) => messageOf(error).split('\n')),
+    ...(existsSync(rulesFile(store)) ? [attempt('rules', countRules, badRules)] : []),
   ];
 }

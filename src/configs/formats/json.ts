@@ -25,13 +25,8 @@ function membersAt(text: string, open: number): Member[] {
     const key = text[open] === '{' ? scanner.getTokenValue() : undefined;
     if (key !== undefined) next();
     const value = valueFrom(key === undefined ? token : next());
-    members.push({
-      start: token.start,
-      end: value.end,
-      key,
-      keySpans: key === undefined ? [] : [token],
-      value,
-    });
+    const keySpans = key === undefined ? [] : [token];
+    members.push({ start: token.start, end: value.end, key, keySpans, value });
   }
   return members;
 }

@@ -32,14 +32,8 @@ function locate(text: string): Node {
     if (isEmpty) node.end = keySpan.end + Number(text[keySpan.end] === ':');
     if (isEmpty || node.layout === 'lines') Object.assign(node, { start: keySpan.end, lead: ': ' });
     const { start } = keySpan;
-    return {
-      start,
-      end: node.end,
-      key: `${key}`,
-      keySpans: [keySpan],
-      value: node,
-      lineLead: indentAt(start),
-    };
+    const lineLead = indentAt(start);
+    return { start, end: node.end, key: `${key}`, keySpans: [keySpan], value: node, lineLead };
   }
 
   function itemMember(item: Yaml.ParsedNode, dash: number | undefined): Member {

@@ -48,33 +48,19 @@ function start(server: Server, { cwd, timeoutMs }: ListOptions) {
   const { holder } = server.launch;
   const pathIn = (key: string) => resolve(server.project ?? cwd, server.expand(asString(holder[key]) ?? '.'));
   if (holder.envFile) {
-    server.env = {
-      ...(parseEnv(readText(pathIn('envFile'), 1 << 20)) as Record<string, string>),
-      ...server.env,
-    };
+    const fromFile = parseEnv(readText(pathIn('envFile'), 1 << 20)) as Record<string, string>;
+    server.env = { ...fromFile, ...server.env };
     server.secrets.push(...knownSecrets(server.env, []));
   }
-  return listStdioTools({
-    command: server.command,
-    env: { ...process.env, ...server.env },
-    cwd: pathIn('cwd'),
-    timeoutMs,
-  });
+  const env = { ...process.env, ...server.env };
+  return listStdioTools({ command: server.command, env, cwd: pathIn('cwd'), timeoutMs });
 }
 
 function remember({ store, cwd }: ListOptions, server: Server, tools: Tool[]): void {
   const { name, source, project = cwd, client, prefix, secrets } = server;
   try {
-    const catalog_hash = saveCatalog(store, tools, secrets);
-    rememberServer(store, {
-      ts: new Date().toISOString(),
-      server_name: name,
-      source,
-      project,
-      client,
-      prefix,
-      catalog_hash,
-    });
+    const [ts, catalog_hash] = [new Date().toISOString(), saveCatalog(store, tools, secrets)];
+    rememberServer(store, { ts, server_name: name, source, project, client, prefix, catalog_hash });
   } catch {
     // A scan in CI may have no home to write to, and its result does not depend on the store.
   }
@@ -91,10 +77,21 @@ function reasonFor(error: unknown, server: Server): string {
   ).slice(0, REASON_LENGTH);
 }
 
+const skipping = ({ name }: Server) => `leave it out with --skip ${shellWord(name)}`;
+
+function behindSignIn(server: Server, store: string): Listing {
+  const { name, source } = server;
+  const tools = toolsFromTranscripts(store, server);
+  const note = `${name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`;
+  if (tools.length > 0) return { tools, note };
+  const login = commandFor({ config: [source], store: otherThanDefault(store) }, `login ${shellWord(name)}`);
+  return { error: 'it needs a sign-in', fix: `Run \`${login}\`, or ${skipping(server)}.` };
+}
+
 async function listOne(server: Server, options: ListOptions): Promise<Listing> {
   const { name, url, headers } = server;
   const { store, timeoutMs } = options;
-  const skip = `leave it out with --skip ${shellWord(name)}`;
+  const skip = skipping(server);
   if (options.withheld.includes(server)) {
     return {
       error: "it is a project's server, and starting it was not agreed to",
@@ -113,19 +110,7 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
     const noise = `${name} writes text that is no MCP message to stdout, which makes some clients disconnect. It belongs on stderr.`;
     return { tools: listed.tools, serverInfo: listed.serverInfo, note: listed.noisy ? noise : undefined };
   } catch (error) {
-    if (error instanceof SignInRequired) {
-      const tools = toolsFromTranscripts(store, server);
-      if (tools.length > 0)
-        return {
-          tools,
-          note: `${name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`,
-        };
-      const login = commandFor(
-        { config: [server.source], store: otherThanDefault(store) },
-        `login ${shellWord(name)}`,
-      );
-      return { error: 'it needs a sign-in', fix: `Run \`${login}\`, or ${skip}.` };
-    }
+    if (error instanceof SignInRequired) return behindSignIn(server, store);
     const because = unfilled ? `. Nothing here gives a value for ${masked(unfilled, server.secrets)}` : '';
     return {
       error: reasonFor(error, server) + because,

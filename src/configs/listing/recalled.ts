@@ -34,17 +34,15 @@ export function recaller(store: string): (server: Server) => Tool[] | undefined 
   };
 }
 
+const differ = (a?: string, b?: string) => a && b && a !== b;
+
 /** The tools that imported transcripts show a server to have: a whole list if any has one, else all that were seen. */
 export function toolsFromTranscripts(store: string, { name, client, project }: Server): Tool[] {
   const seen = new Map<string, Tool>();
   const read = new Set<string>();
   for (const fact of sessionFacts(store)) {
     if (fact.event !== 'offer' || fact.server_name !== name || read.has(fact.catalog_hash)) continue;
-    if (
-      (client && fact.client && fact.client !== client) ||
-      (project && fact.project && fact.project !== project)
-    )
-      continue;
+    if (differ(client, fact.client) || differ(project, fact.project)) continue;
     read.add(fact.catalog_hash);
     const tools = loadCatalog(store, fact.catalog_hash) ?? [];
     if (fact.complete && tools.length > 0) return tools;

@@ -9,6 +9,7 @@ import { Refusal, SessionGone } from './refusal.ts';
 import { StreamableSession } from './streamable.ts';
 
 const HEADER_MISMATCH = -32020;
+const SETTING_UP = ['initialize', 'notifications/initialized', 'logging/setLevel'];
 const MAYBE_LEGACY = [400, 404, 405];
 
 /** A server as its client knows it: one connection, however many sessions and whichever transport it takes. */
@@ -99,12 +100,7 @@ export class Connection implements Channel {
     if (response?.error || statelessVersion(params)) return;
     if (method === 'resources/subscribe') this.setup.set(`resource ${params.uri}`, body);
     else if (method === 'resources/unsubscribe') this.setup.delete(`resource ${params.uri}`);
-    else if (
-      method === 'initialize' ||
-      method === 'notifications/initialized' ||
-      method === 'logging/setLevel'
-    )
-      this.setup.set(method, body);
+    else if (method && SETTING_UP.includes(method)) this.setup.set(method, body);
   }
 
   /** However many calls find a session gone, one new one is made. If that fails, the next call tries again. */
