@@ -52,7 +52,7 @@ test('any JSON survives any layout and any cutting of its stream', () =>
           bytes.subarray(n * size, (n + 1) * size),
         );
         const lines = [];
-        await readEvents(Readable.from(chunks), {}, (_, data) => void lines.push(`${asLine(data)}`));
+        await readEvents(Readable.from(chunks), {}, 1 << 20, (_, data) => void lines.push(`${asLine(data)}`));
         expect(lines.every((line) => /^[^\r\n]*\n$/.test(line))).toBe(true);
         expect(lines.map((line) => JSON.stringify(JSON.parse(line)))).toEqual(
           values.map((value) => JSON.stringify(value)),
