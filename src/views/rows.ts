@@ -2,6 +2,8 @@ import type { Rows } from '../db/user-sql.ts';
 import { stringifyExact } from '../record/exact-json.ts';
 import { table } from './terminal.ts';
 
+const ROWS_PER_TABLE = 10_000;
+
 const isNumber = (value: unknown) => typeof value === 'number' || typeof value === 'bigint';
 const plain = (value: unknown) => (Buffer.isBuffer(value) ? value.toString('hex') : value);
 
@@ -14,23 +16,25 @@ function csvCell(value: unknown): string {
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
+function tableOf(columns: string[], rows: unknown[][]): string {
+  const cell = (value: unknown) =>
+    typeof value === 'number' ? `${Number(value.toFixed(4))}` : `${plain(value) ?? ''}`;
+  return table(
+    columns.map((title, at) => ({ title, align: rows.some((row) => isNumber(row[at])) ? 'right' : 'left' })),
+    rows.map((row) => row.map(cell)),
+    process.stdout.columns ?? Number.POSITIVE_INFINITY,
+  );
+}
+
 /** Each format yields its output in pieces, so that a long result is never held whole. */
 export const rowFormats = {
   *table({ columns, rows }: Rows) {
-    const all = [...rows];
-    const figures = columns.map((_, at) => all.some((row) => isNumber(row[at])));
-    const cell = (value: unknown) =>
-      typeof value === 'number' ? `${Number(value.toFixed(4))}` : `${plain(value) ?? ''}`;
-    const headed = columns.map((title, at) => ({
-      title,
-      align: figures[at] ? ('right' as const) : undefined,
-    }));
-    const width = process.stdout.columns ?? Number.POSITIVE_INFINITY;
-    yield `${table(
-      headed,
-      all.map((row) => row.map(cell)),
-      width,
-    )}\n${all.length === 0 ? '(no rows)\n' : ''}`;
+    const page: unknown[][] = [];
+    for (const row of rows) {
+      if (page.length === ROWS_PER_TABLE) yield `${tableOf(columns, page.splice(0))}\n\n`;
+      page.push(row);
+    }
+    yield `${tableOf(columns, page)}\n${page.length === 0 ? '(no rows)\n' : ''}`;
   },
   *json({ columns, rows }: Rows) {
     let opening = '[';

@@ -1,11 +1,13 @@
 import { styleText } from 'node:util';
-import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import { printable } from '../record/printable.ts';
 
 export const WIDTH = 80;
 const GAP = 2;
 const NARROWEST_COLUMN = 8;
+
+// The library takes microseconds a character.
+const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
 
 /** Colours text for stdout, if that is a terminal that wants it. */
 export const styled = (style: Parameters<typeof styleText>[0], text: string) =>
@@ -16,7 +18,7 @@ export function paragraph(text: string, indent = '', firstIndent = indent): stri
   const lines: string[] = [];
   for (const word of printable(text).split(' ')) {
     const line = lines.at(-1);
-    if (line !== undefined && stringWidth(`${line} ${word}`) <= WIDTH) lines[lines.length - 1] += ` ${word}`;
+    if (line !== undefined && widthOf(`${line} ${word}`) <= WIDTH) lines[lines.length - 1] += ` ${word}`;
     else lines.push((line === undefined ? firstIndent : indent) + word);
   }
   return lines.join('\n');
@@ -27,11 +29,19 @@ export interface Column {
   align?: 'left' | 'right';
 }
 
+function fitted(text: string, width: number, align: Column['align']): string {
+  let shown = text;
+  for (let end = width - 1; widthOf(shown) > width; end--)
+    shown = `${text.slice(0, end).replace(/\p{Cs}$/u, '')}…`;
+  const padding = ' '.repeat(width - widthOf(shown));
+  return align === 'right' ? padding + shown : shown + padding;
+}
+
 /** A borderless table. The widest text columns give way until it fits `maxWidth`. */
 export function table(columns: Column[], rows: string[][], maxWidth = WIDTH): string {
   const cells = rows.map((row) => row.map(printable));
   const widths = columns.map(({ title }, index) =>
-    cells.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? '')), stringWidth(title) || 1),
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), widthOf(title) || 1),
   );
   for (let excess = widths.reduce((sum, width) => sum + width + GAP, -GAP) - maxWidth; excess > 0; excess--) {
     const yielding = widths.map((width, index) => (columns[index]?.align === 'right' ? 0 : width));
@@ -40,22 +50,12 @@ export function table(columns: Column[], rows: string[][], maxWidth = WIDTH): st
     widths[yielding.indexOf(widest)] = widest - 1;
   }
 
-  const borders =
-    'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid middle';
-  const draw = (part: string[][]) => {
-    const drawn = new Table({
-      chars: Object.fromEntries(borders.split(' ').map((name) => [name, ''])),
-      style: { 'padding-left': 0, 'padding-right': GAP, head: [], border: [] },
-      colWidths: widths.map((width) => width + GAP),
-      colAligns: columns.map(({ align }) => align ?? 'left'),
-    });
-    drawn.push(...part);
-    return drawn.toString().replace(/ +$/gm, '');
-  };
-  const parts = [styled('dim', draw([columns.map(({ title }) => printable(title))]))];
-  // The library's layout takes quadratic time in the rows of one table.
-  for (let at = 0; at < cells.length; at += 50) parts.push(draw(cells.slice(at, at + 50)));
-  return parts.join('\n');
+  const line = (row: string[]) =>
+    widths
+      .map((width, index) => fitted(row[index] ?? '', width, columns[index]?.align))
+      .join(' '.repeat(GAP))
+      .trimEnd();
+  return [styled('dim', line(columns.map(({ title }) => printable(title)))), ...cells.map(line)].join('\n');
 }
 
 export function warn(message: string): void {

@@ -294,6 +294,15 @@ describe('query', () => {
     expect(existsSync(join(box.cwd, 'copy.db'))).toBe(false);
   });
 
+  test('a long table streams, and SQL that nests too deeply is refused', () => {
+    const sql =
+      'WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000) SELECT hex(zeroblob(250)) FROM n';
+    const long = box.run(['query', '--sql', sql], { env: { NODE_OPTIONS: '--max-old-space-size=80' } });
+    expect(long.stdout.match(/^0+$/gm)).toHaveLength(100_000);
+    const deep = box.run(['query', '--sql', `SELECT ${'1 + '.repeat(5000)}1`]);
+    expect(deep).toMatchObject({ status: 2, stderr: expect.stringContaining('depth 1000') });
+  });
+
   test('CSV starts no formula, and keeps numbers as numbers', () => {
     const { stdout } = box.run([
       'query',
