@@ -30,7 +30,7 @@ async function dashboard({ store, json, port, ...given }: ReadingOptions & { por
   const query = { ...filters, since: given.since, until: given.until };
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${new Address(token, '/', query).to('/')}`;
   await print(`${json ? JSON.stringify({ url }) : url}\n`);
-  if (!json) warn('open this address in a browser. Ctrl-C stops the dashboard.');
+  if (!json) warn('Open this address in a browser. Ctrl-C stops the dashboard.');
 }
 
 export const command = withFilters(

@@ -14,8 +14,7 @@ export const command = readingCommand(
   .argument('<id>', 'a call id, from report or calls')
   .action(async (id: string, options: ReadingOptions) => {
     const stores = resolveStores(options.store);
-    const { call, ...story } = await readIndex(stores, (index) => storyOf(index, stores, id));
-    await print(
-      `${options.json ? stringifyExact({ ...call, ...story }) : toTerminal(storyBlocks({ call, ...story }))}\n`,
-    );
+    const story = await readIndex(stores, (index) => storyOf(index, stores, id));
+    const { call, ...rest } = story;
+    await print(`${options.json ? stringifyExact({ ...call, ...rest }) : toTerminal(storyBlocks(story))}\n`);
   });

@@ -5,8 +5,8 @@ import { plural } from '../record/wording.ts';
 import { Collector, endpointOf, Unavailable } from '../views/otlp/collector.ts';
 import { Ledger } from '../views/otlp/ledger.ts';
 import { type Export, sendNewCalls } from '../views/otlp/send.ts';
-import { paragraph, warn } from '../views/terminal.ts';
-import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from './reading.ts';
+import { warn } from '../views/terminal.ts';
+import { filtersOf, print, type ReadingOptions, readingCommand, say, withFilters } from './reading.ts';
 
 const FOLLOW_MS = 1000;
 const FIRST_PAUSE_MS = 5000;
@@ -19,12 +19,11 @@ interface Options extends ReadingOptions {
   resend?: boolean;
 }
 
-function summary({ sent, waiting, collector }: Export, json = false): string {
-  if (json) return JSON.stringify({ sent, waiting, url: collector.name });
+function tell({ sent, waiting, collector }: Export, json = false): Promise<void> {
+  if (json) return print(`${JSON.stringify({ sent, waiting, url: collector.name })}\n`);
+  const done = sent > 0 ? `Sent ${plural(sent, 'call')}` : 'No new calls to send';
   const later = waiting > 0 ? ` Left for later, as possibly still running: ${plural(waiting, 'call')}.` : '';
-  return paragraph(
-    `${sent > 0 ? `Sent ${plural(sent, 'call')}` : 'No new calls to send'} to ${collector.name}.${later}`,
-  );
+  return say(`${done} to ${collector.name}.${later}`);
 }
 
 /** Outlasts a collector that is down, with pauses that grow. A refusal ends it, since OTLP forbids retrying one. */
@@ -54,7 +53,7 @@ async function exportCalls(options: Options): Promise<void> {
   const pass = async () => {
     const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
     await readIndex(stores, (index) => sendNewCalls(index, job));
-    if (isFirst || job.sent > 0) await print(`${summary(job, options.json)}\n`);
+    if (isFirst || job.sent > 0) await tell(job, options.json);
     isFirst = false;
   };
   try {
@@ -69,7 +68,7 @@ async function exportCalls(options: Options): Promise<void> {
 export const command = withFilters(
   readingCommand('export', 'send the calls to an OpenTelemetry collector, as spans', [
     'export --otlp http://localhost:4318',
-    'export --otlp https://otel.example.com/v1/traces --since 7d --follow',
+    'export --otlp https://otel.example.com --since 7d --follow',
   ]),
 )
   .requiredOption('--otlp <url>', 'an OTLP/HTTP endpoint; a bare host gets /v1/traces')

@@ -4,8 +4,8 @@ import { isKnownServer, labelCall } from '../db/labelling.ts';
 import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { findCall } from '../db/story.ts';
-import { paragraph, warn } from '../views/terminal.ts';
-import { print, type ReadingOptions, readingCommand } from './reading.ts';
+import { warn } from '../views/terminal.ts';
+import { print, type ReadingOptions, readingCommand, say } from './reading.ts';
 
 export const command = readingCommand('label', 'say whether a call went to the right server', [
   'label k3f9x2m81qd7c-17 wrong --meant github',
@@ -29,6 +29,6 @@ export const command = readingCommand('label', 'say whether a call went to the r
         warn(`The log knows no server named ${options.meant}. If that is a slip, label it again.`);
       const { verdict, meant_server } = call.judged;
       const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
-      await print(`${options.json ? toJsonLine(call) : paragraph(said)}\n`);
+      await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
     },
   );

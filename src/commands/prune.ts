@@ -7,10 +7,9 @@ import { applyPruning, planPruning } from '../log/pruning.ts';
 import { plural } from '../record/wording.ts';
 import { UserError } from '../user-error.ts';
 import { confirm } from '../views/confirm.ts';
-import { paragraph } from '../views/terminal.ts';
 import { defineCommand, STORE_HELP } from './define.ts';
 import { parseTime } from './period.ts';
-import { print } from './reading.ts';
+import { say } from './reading.ts';
 
 interface Options {
   olderThan: string;
@@ -19,13 +18,10 @@ interface Options {
   dryRun?: boolean;
 }
 
-const say = (text: string) => print(`${paragraph(text)}\n`);
-
 async function prune(options: Options): Promise<void> {
+  const before = Math.min(Date.parse(parseTime(options.olderThan, '--older-than')), Date.now());
   // Whole files go, and a file is a UTC day, so nothing newer than asked is ever removed.
-  const day = [parseTime(options.olderThan, '--older-than'), new Date().toISOString()]
-    .sort()[0]
-    ?.slice(0, 10) as string;
+  const day = new Date(before).toISOString().slice(0, 10);
   const stores = resolveStores(options.store ? [options.store] : []);
   const store = stores.home;
   if (!stores.dirs.includes(store))
@@ -34,8 +30,9 @@ async function prune(options: Options): Promise<void> {
   const plan = planPruning(store, day);
   if (plan.files.length === 0) return say(`Nothing in ${store} is from before ${day} (UTC).`);
   const size = plan.bytes < 1e6 ? `${Math.ceil(plan.bytes / 1e3)} kB` : `${(plan.bytes / 1e6).toFixed(1)} MB`;
+  const days = [...new Set([plan.firstDay, plan.lastDay])].join(' to ');
   await say(
-    `This removes ${plural(plan.calls, 'call record')} from ${store}: ${plural(plan.files.length, 'file')}, ${size}, ${plan.firstDay} to ${plan.lastDay} (UTC).`,
+    `This removes ${plural(plan.calls, 'call record')} from ${store}: ${plural(plan.files.length, 'file')}, ${size}, ${days} (UTC).`,
   );
   await say('It cannot be undone, and import will not bring them back. Labels and rules stay.');
   if (options.dryRun) return;

@@ -47,7 +47,7 @@ export const command = withFilters(
   readingCommand('query', 'list the named queries, run one, or run your own SQL', [
     'query',
     'query slowest-tools --since 7d --csv',
-    `query --sql "SELECT ts, tool_name FROM calls WHERE verdict = 'wrong'"`,
+    `query --sql "SELECT id FROM calls WHERE verdict = 'wrong'"`,
   ]),
 )
   .argument('[name]', 'a named query')

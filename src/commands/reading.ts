@@ -6,6 +6,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { findClient } from '../clients/index.ts';
 import type { Filters } from '../db/filters.ts';
 import { UserError } from '../user-error.ts';
+import { paragraph } from '../views/terminal.ts';
 import { collect, defineCommand, STORE_HELP } from './define.ts';
 import { parseTime } from './period.ts';
 
@@ -52,6 +53,8 @@ export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
   return Number(text);
 }
+
+export const say = (sentences: string) => print(`${paragraph(sentences)}\n`);
 
 /** Writes to stdout as fast as it is read, so that a long listing does not pile up in memory. */
 export async function print(text: string): Promise<void> {

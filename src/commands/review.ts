@@ -10,7 +10,7 @@ import { printable } from '../record/printable.ts';
 import { toTerminal } from '../views/document.ts';
 import { keyPresses } from '../views/keys.ts';
 import { factBlocks } from '../views/story.ts';
-import { positiveInteger, print, type ReadingOptions, readingCommand } from './reading.ts';
+import { positiveInteger, print, type ReadingOptions, readingCommand, say } from './reading.ts';
 
 const ANSWERS = new Map<string, 'right' | 'wrong' | 'skip'>([
   ['r', 'right'],
@@ -50,23 +50,13 @@ async function askAll(stores: Stores, ids: string[], answered: number): Promise<
 async function review(options: ReadingOptions & { sample: number }): Promise<void> {
   const stores = resolveStores(options.store);
   const { ids, answered } = await readIndex(stores, (index) => reviewSample(index, options.sample));
-  if (options.json)
-    return print(
-      await readIndex(stores, (index) =>
-        ids
-          .slice(answered)
-          .map((id) => `${toJsonLine(findCall(index, id))}\n`)
-          .join(''),
-      ),
-    );
+  const asJson = (index: Connection) =>
+    ids.slice(answered).map((id) => `${toJsonLine(findCall(index, id))}\n`);
+  if (options.json) return print((await readIndex(stores, asJson)).join(''));
 
   if (answered < ids.length) await askAll(stores, ids, answered);
-  else
-    await print(
-      answered > 0
-        ? 'Every contested call has been answered or skipped.\n'
-        : 'There is no contested call to review.\n',
-    );
+  else if (answered > 0) await say('Every contested call has been answered or skipped.');
+  else await say('There is no contested call to review.');
   const overview = await readIndex(stores, (index) => overviewOf(index, stores, {}, false), {});
   if (overview.wrong_server.contested > 0)
     await print(`\n${toTerminal(rateInWords(overview).map((text) => ({ text })))}\n`);

@@ -4,8 +4,8 @@ import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { watch, watchWithWrappers } from '../db/watch.ts';
 import { plural } from '../record/wording.ts';
-import { paragraph, warn } from '../views/terminal.ts';
-import { print, type ReadingOptions, readingCommand } from './reading.ts';
+import { warn } from '../views/terminal.ts';
+import { print, type ReadingOptions, readingCommand, say } from './reading.ts';
 
 async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: boolean }): Promise<void> {
   const stores = resolveStores(options.store);
@@ -19,10 +19,8 @@ async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: 
     {},
   );
   const skipped = unreadable_lines > 0 ? ` ${plural(unreadable_lines, 'unreadable line')} skipped.` : '';
-  const said = paragraph(`${plural(calls, 'call')} in ${stores.indexFile}.${skipped}`);
-  await print(
-    `${options.json ? JSON.stringify({ index: stores.indexFile, calls, unreadable_lines }) : said}\n`,
-  );
+  if (options.json) await print(`${JSON.stringify({ index: stores.indexFile, calls, unreadable_lines })}\n`);
+  else await say(`${plural(calls, 'call')} in ${stores.indexFile}.${skipped}`);
   if (options.watch) await watch(stores, () => true, warn);
 }
 

@@ -10,6 +10,8 @@ import type { Stores } from './stores.ts';
 import { findCall } from './story.ts';
 import { EVER } from './times.ts';
 
+const MAX_NAME_LENGTH = 200;
+
 /** Checks a label and appends it to the reader's own store. The next read revises the verdict. */
 export function labelCall(index: Connection, stores: Stores, given: Omit<LabelFact, 'v' | 'ts'>): void {
   const call = findCall(index, given.id);
@@ -20,6 +22,8 @@ export function labelCall(index: Connection, stores: Stores, given: Omit<LabelFa
     throw new UserError(`${id} did go to ${meant}. Label it right, or name the server it was meant for.`);
   if (meant === '')
     throw new UserError(`--meant needs a server's name, such as ${listOf(call.judged.rivals) || 'github'}.`);
+  if (meant && meant.length > MAX_NAME_LENGTH)
+    throw new UserError(`--meant takes a server's name, of at most ${MAX_NAME_LENGTH} characters.`);
   appendLabel(stores.home, { ...given, id });
   // It may have been labelled under its transcript's id, before the two were joined.
   const earlier = index.value<string>(

@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:
 import { join } from 'node:path';
 import { storeDir } from '../log/store.ts';
 import { UserError } from '../user-error.ts';
+import { warn } from '../views/terminal.ts';
 
 /** The stores that one command reads. */
 export interface Stores {
@@ -40,6 +41,7 @@ export function resolveStores(options: string[] = []): Stores {
         `${dir} is no store: there is no folder there. Give --store the folder that holds calls/.`,
       );
     }
+    if (!stat && dir !== storeDir()) warn(`${dir} does not exist yet, so it is taken for a new store.`);
   }
   const [only] = dirs;
   if (only && dirs.length === 1 && !isSomeoneElses(only))

@@ -24,7 +24,7 @@ export interface Story {
   prompt: { text: string | null; servers: string[] } | null;
 }
 
-const withVerdict = (call: JudgedCall) => ({ ...recordIn(call), ts: call.ts, ...call.judged });
+export const withVerdict = (call: JudgedCall) => ({ ...recordIn(call), ts: call.ts, ...call.judged });
 
 export function findCall(index: Connection, id: string): JudgedCall {
   const call = callById(index, id);

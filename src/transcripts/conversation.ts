@@ -1,4 +1,5 @@
 // What one conversation has shown of its servers, gathered from all of its files and kept between imports.
+import { groupBy } from '../collisions/group-by.ts';
 import { rivalKey } from '../collisions/predicate.ts';
 import type { Tool } from '../record/catalog.ts';
 import { stringifyExact } from '../record/exact-json.ts';
@@ -126,14 +127,7 @@ export class Conversation {
   }
 
   private byServer(): Map<string, Placed[]> {
-    const groups = new Map<string, Placed[]>();
-    for (const seen of this.seen.values()) {
-      if (!isPlaced(seen)) continue;
-      const group = groups.get(seen.to.server) ?? [];
-      group.push(seen);
-      groups.set(seen.to.server, group);
-    }
-    return groups;
+    return groupBy([...this.seen.values()].filter(isPlaced), ({ to }) => to.server);
   }
 
   serverNames(): string[] {

@@ -27,15 +27,8 @@ export function promptAt(transcript: Transcript, at: string | undefined): Prompt
   let found: Prompt | undefined;
   const ignore = () => {};
   const listener: Listener = {
-    ...{
-      setting: {},
-      enter: ignore,
-      note: ignore,
-      call: ignore,
-      rename: ignore,
-      end: ignore,
-      inventory: ignore,
-    },
+    ...{ setting: {}, enter: ignore, note: ignore, inventory: ignore },
+    ...{ call: ignore, rename: ignore, end: ignore },
     prompt(text) {
       const prompt = promptOf(text, offset);
       if (prompt.at === at) found = prompt;

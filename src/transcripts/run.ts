@@ -22,7 +22,8 @@ function reasonOf(error: unknown): string {
 // A fork is made after its parent, and of two copies of a call with one time the first to be read stays.
 const created = ({ stats }: Found) => Math.min(stats.birthtimeMs || stats.mtimeMs, stats.mtimeMs);
 
-function readFiles(store: string, files: Found[], imports: Imports, resume: boolean): Summary {
+/** A file that has a stamp is read on from where it was left. */
+function readFiles(store: string, files: Found[], imports: Imports): Summary {
   const summary = new Summary();
   const importer = new Importer(store, summary);
   const bar = progressBar();
@@ -35,9 +36,7 @@ function readFiles(store: string, files: Found[], imports: Imports, resume: bool
         bar.update('Reading transcripts', (done + Math.min(offset, stats.size)) / total);
       show(0);
       try {
-        withTranscript(file, (transcript) =>
-          importer.read(transcript, source, resume && file in imports.stamps, show),
-        );
+        withTranscript(file, (transcript) => importer.read(transcript, source, file in imports.stamps, show));
       } catch (error) {
         if (error instanceof StoreError) throw error.cause;
         summary.unreadFiles.push({ file, reason: reasonOf(error) });
@@ -55,13 +54,13 @@ function readFiles(store: string, files: Found[], imports: Imports, resume: bool
   return summary;
 }
 
-function read(store: string, files: Found[], imports: Imports, resume: boolean): Summary {
+function read(store: string, files: Found[], imports: Imports): Summary {
   try {
-    return readFiles(store, files, imports, resume);
+    return readFiles(store, files, imports);
   } catch (error) {
     if (!isDamage(error)) throw error;
     discardLedger(store);
-    return readFiles(store, files, imports, resume);
+    return readFiles(store, files, imports);
   }
 }
 
@@ -77,10 +76,10 @@ export const importSources = (store: string, sources: Source[]): Promise<Summary
     // Saved first, so that the next command finishes an import that was cut short.
     for (const { file } of files) delete imports.stamps[file];
     saveImports(store, imports);
-    const summary = read(store, files, imports, false);
+    const summary = read(store, files, imports);
     summary.unreadFiles.push(...unread);
     return summary;
   });
 
 export const importChanges = (store: string) =>
-  locked(store, (imports) => read(store, changedFiles(imports, store), imports, true));
+  locked(store, (imports) => read(store, changedFiles(imports, store), imports));

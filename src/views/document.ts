@@ -1,12 +1,10 @@
 import { printable } from '../record/printable.ts';
+import type { Note } from './notes.ts';
 import { type Column, paragraph, styled, table } from './terminal.ts';
 
 /** A report in no format yet. Every string is plain text, apart from `commands` in backticks in `text`. */
 export type Block =
-  | { heading: string }
-  | { text: string }
-  | { items: { text: string; command?: string }[] }
-  | { columns: Column[]; rows: string[][] };
+  { heading: string } | { text: string } | { items: Note[] } | { columns: Column[]; rows: string[][] };
 
 const withBreaks = (blocks: Block[], render: (block: Block) => string, tight: boolean) =>
   blocks

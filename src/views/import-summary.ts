@@ -58,8 +58,7 @@ export function summaryText(summary: Summary): string {
       ),
     summary.undated > 0 &&
       paragraph(
-        `No time, or none that reads one way only (such as 2026-01-31 09:00): ${plural(summary.undated, 'call')}, ` +
-          'dated by the calls before them or by their file.',
+        `Dated by the calls before them or by their file: ${plural(summary.undated, 'call')} without a clear time (such as 2026-01-31 09:00).`,
       ),
     pruned > 0 && paragraph(`Left out: ${plural(pruned, 'call')} from the time that was pruned.`),
     `Found ${plural(calls, 'MCP call')} in ${plural(files, 'file')}, ${count(new_calls)} new.` +
@@ -73,14 +72,14 @@ export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[
   const lines = skippedLines.reduce((sum, skipped) => sum + skipped.lines, 0);
   return [
     ...listing(
-      `skipped ${plural(lines, 'line')} (half-written, not JSON or over 32 MiB):`,
+      `Skipped ${plural(lines, 'line')} (half-written, not JSON or over 32 MiB):`,
       skippedLines.map(
         ({ file, lines, first_line }) =>
           `${shortPath(file)}${first_line ? `:${first_line}` : ''}${lines > 1 ? ` and ${count(lines - 1)} more` : ''}`,
       ),
     ),
     ...listing(
-      `could not import ${plural(unreadFiles.length, 'file')}:`,
+      `Could not import ${plural(unreadFiles.length, 'file')}:`,
       unreadFiles.map(({ file, reason }) => `${shortPath(file)}: ${reason}`),
     ),
   ];

@@ -1,11 +1,12 @@
 import type { Latency, Overview, Rate, Usage } from '../analysis/overview.ts';
 import { rateInWords } from '../analysis/rate.ts';
+import { groupBy } from '../collisions/group-by.ts';
 import { count, listOf, plural } from '../record/wording.ts';
-import { coverageNotes } from './coverage-notes.ts';
 import type { Block } from './document.ts';
+import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note } from './notes.ts';
 import { duration, localTime, roughly } from './units.ts';
 
-const MOST = { attention: 10, rows: 15, days: 31 };
+const MOST = { attention: 10, rows: 15, servers: 50, days: 31 };
 const BAR_WIDTH = 16;
 
 /** Titles after the first `textColumns` head figures. Rows past `most` are counted, with the query that has them. */
@@ -30,7 +31,8 @@ function grid(
 
 const section = (heading: string, blocks: Block[]): Block[] =>
   blocks.length > 0 ? [{ heading }, ...blocks] : [];
-const list = (items: { text: string; command?: string }[]): Block[] => (items.length > 0 ? [{ items }] : []);
+const list = (items: Note[]): Block[] => (items.length > 0 ? [{ items }] : []);
+const namesOf = (tools: { tool_name: string }[]) => tools.map(({ tool_name }) => tool_name);
 
 export function periodInWords({ since, until, time_zone }: Overview['period']): string {
   const from = since ? `from ${localTime(since)}` : until ? '' : 'all time';
@@ -38,7 +40,7 @@ export function periodInWords({ since, until, time_zone }: Overview['period']): 
 }
 
 function attention({ attention: items }: Overview): Block[] {
-  if (items.length === 0) return [{ text: 'Nothing was found in the calls that were seen.' }];
+  if (items.length === 0) return [{ text: NOTHING_FOUND }];
   const shown = items.slice(0, MOST.attention).map(({ message, call_id, next_step }) => ({
     text: call_id && !next_step.includes(call_id) ? `${message} See ${call_id}.` : message,
     command: next_step,
@@ -94,19 +96,18 @@ function collisions({ collision_hits, known_collisions }: Overview): Block[] {
       count(hits),
     ];
   });
-  const waiting = new Map<string, string[]>();
-  for (const { tool_name, servers } of known_collisions) {
-    waiting.set(listOf(servers), [...(waiting.get(listOf(servers)) ?? []), tool_name]);
-  }
+  const waiting = [...groupBy(known_collisions, ({ servers }) => listOf(servers))].map(
+    ([servers, tools]) => ({
+      text: `No call yet, on ${servers}: ${listOf(namesOf(tools))}.`,
+    }),
+  );
   return [
     ...grid(['Tool', 'Kind', 'Got the calls', 'Never did', 'Hits'], 4, hit, 'collision-hits'),
-    ...list(
-      [...waiting].map(([servers, tools]) => ({ text: `No call yet, on ${servers}: ${listOf(tools)}.` })),
-    ),
+    ...list(waiting),
   ];
 }
 
-function usage({ servers, tools, stores }: Overview): Block[] {
+function usage({ servers, tools, stores = [] }: Overview): Block[] {
   const titles = ['Calls', 'Failed', 'p50', 'p95', 'Est. tokens'];
   const figures = (row: Usage & Latency) => [
     count(row.calls),
@@ -115,88 +116,51 @@ function usage({ servers, tools, stores }: Overview): Block[] {
     duration(row.p95_ms),
     roughly(row.result_tokens),
   ];
-  const byStore = (stores ?? []).map((row) => [
+  const storeTitles = ['Store', 'Calls', 'Failed', 'Contested', 'Wrong', 'Suspect'];
+  const byStore = stores.map((row) => [
     row.store,
     ...[row.calls, row.errors, row.contested, row.wrong, row.suspect].map(count),
   ]);
+  const byServer = servers.map((row) => [row.server_name, ...figures(row)]);
+  const byTool = tools.map((row) => [row.tool_name, row.server_name, ...figures(row)]);
   return [
-    ...section(
-      'By store',
-      grid(['Store', 'Calls', 'Failed', 'Contested', 'Wrong', 'Suspect'], 1, byStore, 'calls-by-store', 50),
-    ),
-    ...section(
-      'By server',
-      grid(
-        ['Server', ...titles],
-        1,
-        servers.map((row) => [row.server_name, ...figures(row)]),
-        'calls-by-server',
-        50,
-      ),
-    ),
-    ...section(
-      'By tool',
-      grid(
-        ['Tool', 'Server', ...titles],
-        2,
-        tools.map((row) => [row.tool_name, row.server_name, ...figures(row)]),
-        'calls-by-tool',
-      ),
-    ),
+    ...section('By store', grid(storeTitles, 1, byStore, 'calls-by-store', MOST.servers)),
+    ...section('By server', grid(['Server', ...titles], 1, byServer, 'calls-by-server', MOST.servers)),
+    ...section('By tool', grid(['Tool', 'Server', ...titles], 2, byTool, 'calls-by-tool')),
   ];
 }
 
-function trend({ days, wrong_server }: Overview): Block[] {
+function trend({ wrong_server, days }: Overview): Block[] {
   const most = days.reduce((max, { calls }) => Math.max(max, calls), 1);
-  const rows = days.map(({ day, calls, errors }, at) => {
-    const { contested, wrong, suspect } = wrong_server.by_day[at] as Rate;
-    const verdicts = wrong_server.contested > 0 ? [contested, wrong, suspect] : [];
-    return [
-      day,
-      ...[calls, errors, ...verdicts].map(count),
-      '█'.repeat(Math.ceil((BAR_WIDTH * calls) / most)),
-    ];
-  });
   const titles = [
-    'Day',
     'Calls',
     'Failed',
     ...(wrong_server.contested > 0 ? ['Contested', 'Wrong', 'Suspect'] : []),
-    '',
   ];
-  return grid(titles, 1, rows.reverse(), 'calls-by-day', MOST.days);
+  const rows = days.map(({ day, calls, errors }, at) => {
+    const { contested, wrong, suspect } = wrong_server.by_day[at] as Rate;
+    const figures = [calls, errors, contested, wrong, suspect].slice(0, titles.length);
+    return [day, ...figures.map(count), '█'.repeat(Math.ceil((BAR_WIDTH * calls) / most))];
+  });
+  return grid(['Day', ...titles, ''], 1, rows.reverse(), 'calls-by-day', MOST.days);
 }
 
 function unused({ unused: { servers, tools } }: Overview): Block[] {
-  const idle = new Map<string, string[]>();
-  for (const { server_name, tool_name } of tools) {
-    if (!servers.includes(server_name)) idle.set(server_name, [...(idle.get(server_name) ?? []), tool_name]);
-  }
-  return list([
-    ...(servers.length > 0
-      ? [{ text: `${plural(servers.length, 'whole server')}: ${listOf(servers, 12)}.` }]
-      : []),
-    ...[...idle].map(([server, names]) => ({
-      text: `${plural(names.length, 'tool')} of ${server}: ${listOf(names, 3)}.`,
-    })),
-  ]);
+  const idle = [...groupBy(tools, ({ server_name }) => server_name)]
+    .filter(([server]) => !servers.includes(server))
+    .map(([server, own]) => ({
+      text: `${plural(own.length, 'tool')} of ${server}: ${listOf(namesOf(own), 3)}.`,
+    }));
+  const whole = { text: `${plural(servers.length, 'whole server')}: ${listOf(servers, 12)}.` };
+  return list(servers.length > 0 ? [whole, ...idle] : idle);
 }
-
-const NO_CALLS_YET: Block[] = list([
-  {
-    text: 'No calls are logged yet. To read the transcripts that your agents have already written:',
-    command: 'mcp-attrib import',
-  },
-  {
-    text: 'To log every call from now on, wrap your servers and restart the client:',
-    command: 'mcp-attrib install',
-  },
-]);
 
 /** `filtered` says that the store may hold calls which the filters left out. */
 export function reportBlocks(overview: Overview, filtered: boolean): Block[] {
   const { calls, period, twin_writes, anomalies } = overview;
-  const noCalls = filtered ? [{ text: 'No calls match. Widen the period, or drop a filter.' }] : NO_CALLS_YET;
+  const noCalls = filtered
+    ? [{ text: 'No calls match. Widen the period, or drop a filter.' }]
+    : [{ text: 'No calls are logged yet.' }, { items: FIRST_STEPS }];
   const twinRows = twin_writes.map((row) => [
     row.server_name,
     row.twins.join(', '),

@@ -68,14 +68,10 @@ export function verdictInWords({ call: { verdict, meant_server, outcome } }: Sto
   );
 }
 
-function request({ prompt }: Story): Block[] {
-  if (!prompt) return [];
-  const named = prompt.servers?.length > 0 ? ` It named ${listOf(prompt.servers)}.` : '';
-  const text =
-    prompt.text === null
-      ? `The transcript is no longer there.${named}`
-      : cutText(prompt.text.replace(/\s+/g, ' '), PROMPT_LENGTH);
-  return [{ heading: 'The user asked' }, { text }];
+/** The user's request on one line, cut at `length`. A transcript in someone else's store is never at hand. */
+export function requestInWords({ text, servers }: NonNullable<Story['prompt']>, length: number): string {
+  if (text !== null) return cutText(text.replace(/\s+/g, ' '), length);
+  return `The transcript is not at hand.${servers?.length > 0 ? ` The request named ${listOf(servers)}.` : ''}`;
 }
 
 function neighbours({ call, before, after }: Story): Block[] {
@@ -100,7 +96,11 @@ export function factBlocks(story: Story): Block[] {
     `Arguments: ${stringifyExact(story.call.args_summary)}`,
     ...rivalsInWords(story),
   ];
-  return [...sentences.map((text) => ({ text })), ...request(story), ...neighbours(story)];
+  const request = story.prompt && [
+    { heading: 'The user asked' },
+    { text: requestInWords(story.prompt, PROMPT_LENGTH) },
+  ];
+  return [...sentences.map((text) => ({ text })), ...(request ?? []), ...neighbours(story)];
 }
 
 export function storyBlocks(story: Story): Block[] {

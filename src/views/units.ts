@@ -1,13 +1,11 @@
 import { lightFormat } from 'date-fns/lightFormat';
 import { count } from '../record/wording.ts';
 
-/** For a figure that is not known, which is not zero. */
-export const UNKNOWN = '-';
-
 export const localTime = (ts: string, pattern = 'yyyy-MM-dd HH:mm') => lightFormat(new Date(ts), pattern);
 
+/** One that is not known is a dash, and not zero. */
 export function duration(ms: unknown): string {
-  if (typeof ms !== 'number') return UNKNOWN;
+  if (typeof ms !== 'number') return '-';
   if (ms >= 1000) return `${(ms / 1000).toFixed(ms < 100_000 ? 1 : 0)} s`;
   return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
 }

@@ -61,7 +61,7 @@ test('the second database answers from the first: wrong, with both keys, and exp
     expect(story).toContain(part);
   expect(story).not.toContain('\x1b');
   rmSync(transcript);
-  expect(explained(box, calls[1].id)).toContain('The transcript is no longer there.');
+  expect(explained(box, calls[1].id)).toContain('The transcript is not at hand.');
 });
 
 test('a server known only by a UUID is unwrapped, and no owner is guessed', async () => {

@@ -53,10 +53,12 @@ test('bad input gets its cause and no stack trace', async () => {
     ['/', { since: 'soon' }, {}, 400, 'is not a time'],
     ['/calls', { verdict: 'odd' }, {}, 400, 'Choose from wrong'],
     ['/calls', { only: 'constructor' }, {}, 400, 'Choose from failed'],
+    ['/calls', { anomaly: 'lop' }, {}, 400, 'Choose from owner_changed'],
     ['/calls', { q: 'a '.repeat(101) }, {}, 400, 'at most 200'],
     ['/call', { id: 'gone' }, {}, 400, 'No call has the id'],
     ['/label', { id: 'call-0' }, post('label=maybe'), 400, 'right, wrong or none'],
     ['/label', { id: 'call-0' }, post('label=wrong&meant=notes'), 400, 'did go to notes'],
+    ['/label', { id: 'call-0' }, post(`label=wrong&meant=${'a'.repeat(201)}`), 400, 'at most 200'],
     ['/label', { id: 'call-0' }, post(`label=wrong&meant=${'a'.repeat(20_000)}`), 413, '16 KiB'],
   ]) {
     const response = await fetch(at(path, query), options);

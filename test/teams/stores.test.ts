@@ -82,6 +82,7 @@ test('a store given twice, by a link or as a copy counts no call twice', async (
     ...flags(ana.store, ana.store, join(reader.home, 'link'), share(ana, reader, 'copy')),
   );
   expect(report).toMatchObject({ calls: 1, wrong_server: { contested: 1 } });
+  expect(report.stores).toMatchObject([{ store: ana.store, calls: 1 }, { calls: 0 }]);
   expect(stateOf(ana.store)).toEqual(before);
 });
 
@@ -90,6 +91,7 @@ test('a mistyped store is an error and not an empty one', () => {
   logCalls(ana.store, numbered(1));
   const { status, stderr } = reader.run(['report', ...flags(ana.store, 'typo')]);
   expect([status, stderr]).toEqual([2, expect.stringContaining('typo is no store')]);
+  expect(reader.run(['report', '--store', 'typo']).stderr).toContain('typo does not exist yet');
 });
 
 test("the dashboard breaks calls down by store, and keeps a label in the reader's own", async () => {

@@ -69,7 +69,7 @@ test('C5: a cut-off last line is reported, and is read once it is whole', async 
   const file = box.write('a.jsonl', jsonl(turns(session, 0, [1, 2, 3, 4, 5])) + sixth.slice(0, 90));
   expect(box.run(['import', file])).toMatchObject({
     status: 0,
-    stderr: expect.stringMatching(/skipped 1 line.*\n.*a.jsonl:11\n/),
+    stderr: expect.stringMatching(/Skipped 1 line.*\n.*a.jsonl:11\n/),
   });
   expect(box.imported()).toHaveLength(5);
   appendFileSync(file, sixth.slice(90));

@@ -5,6 +5,7 @@ import {
   describeAnomaly,
 } from '../../analysis/anomalies/index.ts';
 import type { AnomalyGroup } from '../../analysis/overview.ts';
+import { groupBy } from '../../collisions/group-by.ts';
 import { plural } from '../../record/wording.ts';
 import type { Connection } from '../connection.ts';
 import type { Filters } from '../filters.ts';
@@ -25,14 +26,12 @@ interface Row {
 
 /** One group per kind and tool, or per kind and server, so that a bad day is one line. */
 export function anomaliesOf(index: Connection, filters: Filters, withValues: boolean): AnomalyGroup[] {
-  const groups = new Map<string, Row[]>();
-  for (const row of runQuery<Row>(index, 'anomalies', filters)) {
-    const key = JSON.stringify([row.kind, row.server_name, anomalyOf(row.kind).ofServer || row.tool_name]);
-    groups.set(key, [...(groups.get(key) ?? []), row]);
-  }
+  const groups = groupBy(runQuery<Row>(index, 'anomalies', filters), ({ kind, server_name, tool_name }) =>
+    JSON.stringify([kind, server_name, anomalyOf(kind).ofServer || tool_name]),
+  );
   return [...groups.values()]
     .map((rows) => {
-      const latest = rows.sort((a, b) => (a.last_seen < b.last_seen ? 1 : -1))[0] as Row;
+      const [latest] = rows.sort((a, b) => (a.last_seen < b.last_seen ? 1 : -1));
       const { kind, server_name } = latest;
       const count = rows.reduce((sum, row) => sum + row.count, 0);
       const call_ids = rows.flatMap((row): string[] => JSON.parse(row.call_ids)).slice(0, MAX_CALL_IDS);

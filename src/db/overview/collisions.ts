@@ -1,5 +1,6 @@
 import type { CollisionHit, KnownCollision, Overview } from '../../analysis/overview.ts';
 import { namingOf } from '../../clients/index.ts';
+import { groupBy } from '../../collisions/group-by.ts';
 import { arePeers } from '../../collisions/peers.ts';
 import { collisionsAmong } from '../../collisions/predicate.ts';
 import { isWriteTool } from '../../collisions/writes.ts';
@@ -17,10 +18,7 @@ type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
 };
 
 function hitsOf(index: Connection, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
-  const byTool = new Map<string, HitRow[]>();
-  for (const row of runQuery<HitRow>(index, 'collision-hits', filters)) {
-    byTool.set(row.tool_name, [...(byTool.get(row.tool_name) ?? []), row]);
-  }
+  const byTool = groupBy(runQuery<HitRow>(index, 'collision-hits', filters), ({ tool_name }) => tool_name);
   const hits = [...byTool].map(([tool_name, rows]) => {
     const calls = new Map<string, number>();
     for (const { server_name, hits } of rows) calls.set(server_name, (calls.get(server_name) ?? 0) + hits);
@@ -33,7 +31,7 @@ function hitsOf(index: Connection, filters: Filters): Omit<CollisionHit, 'fixed'
       hits: rows.reduce((sum, row) => sum + row.hits, 0),
       calls_by_server: Object.fromEntries(calls),
       is_write: rows.some((row) => row.is_write),
-      call_id: (rows[0] as HitRow).call_id,
+      call_id: rows[0].call_id,
     };
   });
   return hits.sort((a, b) => Number(b.is_write) - Number(a.is_write) || b.hits - a.hits);

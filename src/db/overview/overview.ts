@@ -10,6 +10,15 @@ import { coverageOf } from './coverage.ts';
 import { usageOf } from './usage.ts';
 import { wrongServerOf } from './wrong-server.ts';
 
+const NO_CALLS = { calls: 0, errors: 0, contested: 0, wrong: 0, suspect: 0, right: 0, undecided: 0 };
+
+/** A store without calls keeps its row, or a copy that went stale would pass unnoticed. */
+function byStore(index: Connection, { dirs }: Stores, filters: Filters): Overview['stores'] {
+  const rows = runQuery<{ store: string } & typeof NO_CALLS>(index, 'calls-by-store', filters);
+  const idle = dirs.filter((dir) => !rows.some(({ store }) => store === dir));
+  return [...rows, ...idle.map((store) => ({ store, ...NO_CALLS }))];
+}
+
 /** Without `withValues` it holds no argument value and no error text, and so is safe to pass on. */
 export function overviewOf(
   index: Connection,
@@ -26,10 +35,7 @@ export function overviewOf(
     },
     calls: verdicts.wrong_server.calls,
     ...usageOf(index, filters),
-    stores:
-      stores.dirs.length > 1
-        ? runQuery<NonNullable<Overview['stores']>[number]>(index, 'calls-by-store', filters)
-        : undefined,
+    stores: stores.dirs.length > 1 ? byStore(index, stores, filters) : undefined,
     ...collisionsOf(index, filters),
     ...verdicts,
     anomalies: anomaliesOf(index, filters, withValues),

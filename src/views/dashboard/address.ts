@@ -6,7 +6,7 @@ export const FILTERS = ['since', 'until', 'server', 'tool', 'client', 'project',
 /** What narrows the list of calls further. */
 export const NARROWINGS = ['q', 'verdict', 'only', 'meant', 'anomaly', 'min_ms', 'store'] as const;
 
-export const KEYS = [...FILTERS, ...NARROWINGS, 'before', 'after', 'id'] as const;
+const KEYS = [...FILTERS, ...NARROWINGS, 'before', 'after', 'id'] as const;
 
 export type Key = (typeof KEYS)[number];
 export type Query = Partial<Record<Key, string | null>>;

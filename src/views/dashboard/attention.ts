@@ -1,4 +1,5 @@
 import type { AnomalyGroup, AttentionItem, Overview } from '../../analysis/overview.ts';
+import { NOTHING_FOUND } from '../notes.ts';
 import type { LinkTo, Query } from './address.ts';
 import { badge, card, firstOf, html, link } from './markup.ts';
 
@@ -33,7 +34,7 @@ export function attentionCard(overview: Overview, to: LinkTo) {
     'Needs attention',
     overview.attention.length > 0
       ? firstOf('attention', overview.attention, MOST_SHOWN, list)
-      : html`<p class="quiet">Nothing was found in the calls that were seen.</p>`,
+      : html`<p class="quiet">${NOTHING_FOUND}</p>`,
   );
 }
 

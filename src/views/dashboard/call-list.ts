@@ -1,5 +1,4 @@
-import { recordIn } from '../../db/judged-calls.ts';
-import type { Story } from '../../db/story.ts';
+import { type Story, withVerdict } from '../../db/story.ts';
 import { isFailure } from '../../record/call.ts';
 import { cutText } from '../../record/cut.ts';
 import { stringifyExact } from '../../record/exact-json.ts';
@@ -26,7 +25,7 @@ export function callRow(call: Story['call'], address: Address) {
 }
 
 export function callListCard({ calls, newer, older }: Listing, address: Address) {
-  const rows = calls.map((call) => callRow({ ...recordIn(call), ts: call.ts, ...call.judged }, address));
+  const rows = calls.map((call) => callRow(withVerdict(call), address));
   const title = newer || older ? 'Calls, newest first' : plural(calls.length, 'call');
   return card('calls', title, [
     html`<ol class="call-list">${rows}</ol>`,

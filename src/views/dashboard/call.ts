@@ -1,8 +1,7 @@
 // One call's explanation, where it can be labelled.
 import type { Story } from '../../db/story.ts';
-import { cutText } from '../../record/cut.ts';
 import { stringifyExact } from '../../record/exact-json.ts';
-import { rivalsInWords, verdictInWords, whatHappened } from '../story.ts';
+import { requestInWords, rivalsInWords, verdictInWords, whatHappened } from '../story.ts';
 import type { Address } from './address.ts';
 import { callRow } from './call-list.ts';
 import { badge, type Content, card, html, link } from './markup.ts';
@@ -32,12 +31,9 @@ function facts(story: Story) {
   const values = Object.entries(call.args_summary).map(
     ([key, value]) => html`<dt>${key}</dt><dd>${stringifyExact(value)}</dd>`,
   );
-  const request = prompt?.text
-    ? cutText(prompt.text.replace(/\s+/g, ' '), PROMPT_LENGTH)
-    : 'The transcript is not at hand.';
   return card('facts', 'What happened', [
     paragraphs([...whatHappened(story), ...rivalsInWords(story)]),
-    prompt && html`<h3>The user asked</h3><blockquote>${request}</blockquote>`,
+    prompt && html`<h3>The user asked</h3><blockquote>${requestInWords(prompt, PROMPT_LENGTH)}</blockquote>`,
     html`<h3>Arguments</h3>${values.length > 0 ? html`<dl>${values}</dl>` : html`<p class="quiet">None.</p>`}`,
   ]);
 }

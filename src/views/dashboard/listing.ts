@@ -1,4 +1,5 @@
 // From a URL's query to one page of calls.
+import { ANOMALY_KINDS } from '../../analysis/anomalies/index.ts';
 import { VERDICTS, type Verdict } from '../../analysis/case.ts';
 import type { Connection } from '../../db/connection.ts';
 import type { Filters } from '../../db/filters.ts';
@@ -54,9 +55,10 @@ function checkChoice(key: string, value: string | null | undefined, choices: rea
 }
 
 function selectionOf(query: Query, filters: Filters): Selection {
-  const { q, verdict, only, min_ms } = query;
+  const { q, verdict, only, anomaly, min_ms } = query;
   checkChoice('verdict', verdict, VERDICTS);
   checkChoice('only', only, Object.keys(ONLY));
+  checkChoice('anomaly', anomaly, ANOMALY_KINDS);
   if (min_ms && !(Number(min_ms) >= 0)) throw new UserError(`min_ms cannot be "${min_ms}". Give a number.`);
   if (q && q.length > MAX_SEARCH_LENGTH)
     throw new UserError(`Search for at most ${MAX_SEARCH_LENGTH} characters.`);

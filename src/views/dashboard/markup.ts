@@ -3,7 +3,7 @@ import type { HtmlEscapedString } from 'hono/utils/html';
 import { printable } from '../../record/printable.ts';
 import { count } from '../../record/wording.ts';
 
-export type Html = HtmlEscapedString;
+type Html = HtmlEscapedString;
 export type Content = Html | string | number | false | null | undefined | Content[];
 
 const spelledOut = (value: Content): Content =>

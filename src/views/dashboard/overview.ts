@@ -1,6 +1,6 @@
 import type { Overview } from '../../analysis/overview.ts';
 import type { Filters } from '../../db/filters.ts';
-import { coverageNotes } from '../coverage-notes.ts';
+import { coverageNotes, FIRST_STEPS, type Note } from '../notes.ts';
 import type { LinkTo } from './address.ts';
 import { anomaliesCard, attentionCard } from './attention.ts';
 import { type Content, card, html } from './markup.ts';
@@ -8,13 +8,7 @@ import { rateCard } from './rate.ts';
 import { type ContestedName, routingCard } from './routing.ts';
 import { serversCard, storesCard, twinsCard } from './usage.ts';
 
-const step = ({ text, command }: { text: string; command?: string }) =>
-  html`<li>${text} ${command && html`<code>${command}</code>`}</li>`;
-
-const FIRST_STEPS = [
-  { text: 'Read the transcripts that your agents have already written:', command: 'mcp-attrib import' },
-  { text: 'Wrap your servers and restart the client, to log every call:', command: 'mcp-attrib install' },
-];
+const step = ({ text, command }: Note) => html`<li>${text} ${command && html`<code>${command}</code>`}</li>`;
 
 /** `filtered` says that the store may hold calls which the filters left out. */
 export const noCallsCard = (filtered: boolean) =>

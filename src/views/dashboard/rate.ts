@@ -3,6 +3,7 @@ import { lightFormat } from 'date-fns/lightFormat';
 import { parseISO } from 'date-fns/parseISO';
 import type { Overview, Rate } from '../../analysis/overview.ts';
 import { rateInWords } from '../../analysis/rate.ts';
+import { groupBy } from '../../collisions/group-by.ts';
 import { count, listOf } from '../../record/wording.ts';
 import type { Trend } from '../browser/chart.ts';
 import { localTime } from '../units.ts';
@@ -32,14 +33,10 @@ function partOfDay(day: string, { since, until }: Overview['period']): Query {
 
 /** One mark a day, however many servers changed. */
 function prefixMarks({ prefix_changes }: Overview) {
-  const byDay = new Map<string, Overview['prefix_changes']>();
-  for (const change of prefix_changes) {
-    const day = localTime(change.ts, DAY);
-    byDay.set(day, [...(byDay.get(day) ?? []), change]);
-  }
+  const byDay = groupBy(prefix_changes, ({ ts }) => localTime(ts, DAY));
   return [...byDay].map(([day, changes]) => ({
     day,
-    ts: changes[0]?.ts as string,
+    ts: changes[0].ts,
     text: changes.every(({ prefix }) => prefix === null) ? 'prefixes removed' : 'new prefixes',
     servers: [...new Set(changes.map(({ server_name }) => server_name))],
   }));

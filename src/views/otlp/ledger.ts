@@ -31,7 +31,7 @@ export class Ledger {
     this.release = release;
     createPrivately(file);
     try {
-      this.db = openSqlite(file, {}).exec(SCHEMA);
+      this.db = openSqlite(file).exec(SCHEMA);
     } catch (error) {
       throw new UserError(
         `Cannot read ${file}: ${messageOf(error)}. Delete it, and every call is sent again.`,
