@@ -1,4 +1,4 @@
--- Writes that each twin got, with SQL judged by its verb
+-- Writes addressed to each twin, with SQL judged by its verb
 SELECT server_name, twins, tool_name, sum(calls) AS writes, max(call_id) AS call_id
 FROM totals
 WHERE twins IS NOT NULL AND is_write
