@@ -212,7 +212,7 @@ test('a file of no known format is named with the reason, and the rest still imp
 
 test.each([
   [['missing.jsonl'], /missing.jsonl does not exist/],
-  [['.', '--catalog', '../bad.jsonl'], /bad.jsonl:2 is not a catalog line/],
+  [['.', '--catalog', '../bad.jsonl'], /bad.jsonl:2 is not valid JSON/],
   [['../.mcp-attrib/calls'], /part of the store/],
 ])('import %j is refused with the cause', (args, message) => {
   const box = importing();
