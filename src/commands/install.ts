@@ -1,10 +1,11 @@
 import { Option } from 'commander';
 import { saveBackup } from '../configs/changes/backups.ts';
 import { type InstallOptions, planInstall, wrappable } from '../configs/changes/install.ts';
-import type { FileChange } from '../configs/changes/plan.ts';
+import { hasStaticCredential } from '../configs/changes/obstacles.ts';
+import type { FileChange, Plan } from '../configs/changes/plan.ts';
 import { planPrefixes } from '../configs/changes/prefixing.ts';
 import { contentOf, replaceConfig } from '../configs/changes/write.ts';
-import { commandFor } from '../configs/selection.ts';
+import { commandFor, loginCommandFor } from '../configs/selection.ts';
 import { setupsOf } from '../configs/setups.ts';
 import { storeDir } from '../log/store.ts';
 import { printable, shellWord } from '../record/printable.ts';
@@ -28,6 +29,35 @@ function backUp(store: string, { config, content }: FileChange): string {
   }
 }
 
+function nextSteps(plan: Plan, options: InstallOptions, restores: string[]): string[] {
+  const fresh = plan.changes
+    .flatMap(({ entries }) => entries.map(({ server }) => server))
+    .filter(({ wrapped }) => !wrapped);
+  const named = options.server?.map((name) => ` --server ${shellWord(name)}`).join('') ?? '';
+  const undoing =
+    fresh.length > 0
+      ? [
+          `Wrapped ${serversChanged(plan)}. To undo it, run:`,
+          `  ${commandFor(options, `uninstall${named}`)}`,
+          'or copy the backup:',
+        ]
+      : [`Updated ${serversChanged(plan)}. To undo it, copy the backup:`];
+  // A remote server that was named has not been asked whether it needs one.
+  const signingIn = fresh
+    .filter((server) => named && server.remote && !hasStaticCredential(server))
+    .flatMap((server) => [
+      `If ${server.name} needs a sign-in, run:`,
+      `  ${loginCommandFor(server, storeDir(options.store))}`,
+    ]);
+  return [
+    ...undoing,
+    ...restores.map((command) => `  ${command}`),
+    ...signingIn,
+    'Next, restart the client and look for collisions:',
+    `  ${commandFor(options, 'scan')}`,
+  ];
+}
+
 async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
   const selection = selectConfigs(options);
   const needsTools = options.prefix === 'auto' || options.prefix === 'all';
@@ -45,20 +75,7 @@ async function install(options: InstallOptions & ConsentOptions & ListingOptions
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
   for (const { config, content } of plan.changes) replaceConfig(config, content);
-  const isUpdate = plan.changes.every(({ entries }) => entries.every(({ server }) => server.wrapped));
-  const lines = [
-    ...(isUpdate
-      ? [`Updated ${serversChanged(plan)}. To undo it, copy the backup:`]
-      : [
-          `Wrapped ${serversChanged(plan)}. To undo it, run:`,
-          `  ${commandFor(options, 'uninstall')}`,
-          'or copy the backup:',
-        ]),
-    ...restores.map((command) => `  ${command}`),
-    'Next, restart the client and look for collisions:',
-    `  ${commandFor(options, 'scan')}`,
-  ];
-  console.log(lines.map(printable).join('\n'));
+  console.log(nextSteps(plan, options, restores).map(printable).join('\n'));
 }
 
 export const command = withConsentOptions(

@@ -1,8 +1,10 @@
 // The configs and servers that a command's options pick.
+
 import { resolve } from 'node:path';
 import type { Client } from '../clients/client.ts';
 import { flat } from '../clients/frameworks.ts';
 import { clients, findClient } from '../clients/index.ts';
+import { otherThanDefault } from '../log/other-store.ts';
 import { shellWord } from '../record/printable.ts';
 import { messageOf, UserError } from '../user-error.ts';
 import { type ConfigFile, readConfig } from './config-file.ts';
@@ -78,6 +80,9 @@ export function commandFor({ config = [], client, store }: SelectionOptions, wor
   );
   return ['mcp-attrib', words.trim(), ...given].join(' ');
 }
+
+export const loginCommandFor = ({ name, source }: Server, store: string) =>
+  commandFor({ config: [source], store: otherThanDefault(store) }, `login ${shellWord(name)}`);
 
 /** A project's file that was only found lying here holds someone else's commands. */
 export const isForeign = ({ named }: Selection, config: ConfigFile) => !named && config.project !== undefined;

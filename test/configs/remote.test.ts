@@ -69,7 +69,9 @@ test('one that needs a sign-in is left alone unless named, and naming it asks no
     false,
   ]);
   requests.length = 0;
-  await run(box, 'install', '--yes', '--server', 'locked');
+  const { stdout } = await run(box, 'install', '--yes', '--server', 'locked');
+  for (const words of ['uninstall --server locked', 'login locked'])
+    expect(stdout).toContain(`  mcp-attrib ${words} --config ${box.file}\n`);
   expect([serversIn(box.file).locked.args.at(-1), requests]).toEqual([locked, []]);
 });
 
@@ -172,7 +174,7 @@ test('behind a sign-in, scan names login and --skip until a transcript supplies 
   const box = withConfig({ dash: { url: locked }, files: entry(['save', 'x']) });
   expect(scanned(await run(box, 'scan', '--json'))).toMatchObject({
     status: 2,
-    findings: [{ kind: 'unreachable', fix: expect.stringMatching(/login dash.*--skip dash/) }],
+    findings: [{ kind: 'unreachable', fix: expect.stringMatching(/--skip dash.*login dash --config/) }],
   });
   const offer = {
     v: 1,

@@ -2,7 +2,6 @@ import { relative } from 'node:path';
 import { otherThanDefault } from '../../log/other-store.ts';
 import { storeDir } from '../../log/store.ts';
 import type { JsonObject } from '../../record/json.ts';
-import { shellWord } from '../../record/printable.ts';
 import type { Flag } from '../../relay/options.ts';
 import { UserError } from '../../user-error.ts';
 import { launchOf, setWords } from '../launch.ts';
@@ -143,8 +142,5 @@ export function planInstall(
   const unlisted = [...listings].flatMap(([{ name }, { error }]) =>
     error ? `The tools of ${name} could not be checked: ${error}.` : [],
   );
-  const signedOut = targets
-    .filter((server) => options.server && server.remote && !server.wrapped && !hasStaticCredential(server))
-    .map(({ name }) => `If ${name} needs a sign-in, run \`mcp-attrib login ${shellWord(name)}\` afterwards.`);
-  return { ...plan, notes: [...signedOut, ...unlisted, ...notes, ...plan.notes] };
+  return { ...plan, notes: [...unlisted, ...notes, ...plan.notes] };
 }

@@ -8,7 +8,7 @@ const CACHE = /[/\\](?:_npx|dlx(?:-\d+)?|bunx-[^/\\]*|xfs-[0-9a-f]+)[/\\]/;
 // A folder with a version in its name goes at the next upgrade, and fnm's goes with the shell.
 const SHORT_LIVED = /\d+\.\d+\.\d+|fnm_multishells|[/\\](?:_npx|xfs-[0-9a-f]+|yarn--[^/\\]*)[/\\]/;
 
-export function isExecutable(file: string): boolean {
+function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return true;

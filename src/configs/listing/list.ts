@@ -4,7 +4,6 @@ import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { saveCatalog } from '../../log/catalogs.ts';
 import { rememberServer } from '../../log/known-servers.ts';
-import { otherThanDefault } from '../../log/other-store.ts';
 import type { Tool } from '../../record/catalog.ts';
 import { asString } from '../../record/json.ts';
 import { knownSecrets, searchable } from '../../record/known-secrets.ts';
@@ -15,7 +14,7 @@ import type { Listed } from '../../relay/questions.ts';
 import { messageOf } from '../../user-error.ts';
 import { readText } from '../document.ts';
 import { masked } from '../masked.ts';
-import { commandFor } from '../selection.ts';
+import { loginCommandFor } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
 import { recaller, toolsFromTranscripts } from './recalled.ts';
@@ -80,12 +79,11 @@ function reasonFor(error: unknown, server: Server): string {
 const skipping = ({ name }: Server) => `leave it out with --skip ${shellWord(name)}`;
 
 function behindSignIn(server: Server, store: string): Listing {
-  const { name, source } = server;
   const tools = toolsFromTranscripts(store, server);
-  const note = `${name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`;
+  const note = `${server.name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`;
   if (tools.length > 0) return { tools, note };
-  const login = commandFor({ config: [source], store: otherThanDefault(store) }, `login ${shellWord(name)}`);
-  return { error: 'it needs a sign-in', fix: `Run \`${login}\`, or ${skipping(server)}.` };
+  const fix = `Either ${skipping(server)}, or sign in: ${loginCommandFor(server, store)}`;
+  return { error: 'it needs a sign-in', fix };
 }
 
 async function listOne(server: Server, options: ListOptions): Promise<Listing> {
