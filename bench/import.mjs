@@ -1,27 +1,23 @@
 // Times `import` against a plain split-and-parse pass over the same generated Claude Code transcript.
 // Usage: node bench/import.mjs [--quick]
-import { spawnSync } from 'node:child_process';
-import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import assert from 'node:assert';
+import { closeSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { cli, median, scratch, timeNode } from './support/measure.mjs';
 
 const [BYTES, ROUNDS] = process.argv.includes('--quick') ? [60e6, 1] : [600e6, 3];
-const cli = join(import.meta.dirname, '../dist/cli.cjs');
-const home = mkdtempSync(join(tmpdir(), 'mcp-attrib-bench-'));
-const [transcript, baseline, peak] = ['session.jsonl', 'baseline.cjs', 'peak.cjs'].map((name) =>
-  join(home, name),
-);
+const [transcript, baseline] = ['session.jsonl', 'baseline.cjs'].map((name) => join(scratch, name));
 
 writeFileSync(
   baseline,
   `let rest = '';
   require('node:fs').createReadStream(process.argv[2], { encoding: 'utf8' }).on('data', (chunk) => {
-    const lines = (rest + chunk).split('\\n');
+    const lines = chunk.split('\\n');
+    lines[0] = rest + lines[0];
     rest = lines.pop();
     for (const line of lines) JSON.parse(line);
   });`,
 );
-writeFileSync(peak, "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));");
 
 /** Turns of a request and ten tool calls with results of 0.1 to 10 kB, or of `lines` lines. One call in `every` is MCP. */
 function generate(every, lines) {
@@ -30,7 +26,7 @@ function generate(every, lines) {
   let [size, count, calls] = [0, 0, 0];
   const write = (type, content, rest) => {
     const timestamp = new Date(Date.UTC(2026, 0, 1) + ++count * 1000).toISOString();
-    const common = { parentUuid: crypto.randomUUID(), cwd: home, sessionId: 'bench', version: '2.1.0' };
+    const common = { parentUuid: crypto.randomUUID(), cwd: scratch, sessionId: 'bench', version: '2.1.0' };
     const record = {
       ...common,
       type,
@@ -64,43 +60,24 @@ function generate(every, lines) {
   return calls;
 }
 
-function measure(args) {
-  const start = performance.now();
-  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home };
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['-r', peak, ...args], {
-    cwd: home,
-    env,
-    encoding: 'utf8',
+console.log(
+  `| \`import\` of ${BYTES / 1e6} MB | MCP calls | Time against split and parse | Peak memory |\n|---|--:|--:|--:|`,
+);
+for (const [title, every, lines] of [
+  ['One MCP call, at the end', Number.POSITIVE_INFINITY],
+  ['One tool call in ten is MCP', 10],
+  ['Every tool call is MCP', 1],
+  ['The same, with results of 5 MB', 1, 57_000],
+  ['The same, with results of 24 MB', 1, 273_000],
+]) {
+  const calls = generate(every, lines);
+  const rounds = Array.from({ length: ROUNDS }, () => {
+    rmSync(join(scratch, '.mcp-attrib'), { recursive: true, force: true });
+    const [plain, ours] = [timeNode([baseline, transcript]), timeNode([cli, 'import', '--json', transcript])];
+    assert.equal(JSON.parse(ours.stdout).new_calls, calls);
+    return { ratio: ours.seconds / plain.seconds, megabytes: (ours.mb * 2 ** 20) / 1e6 };
   });
-  if (status !== 0) throw new Error(stderr);
-  return { ms: performance.now() - start, megabytes: (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6, stdout };
-}
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-try {
-  console.log(
-    `| \`import\` of ${BYTES / 1e6} MB | MCP calls | Time against split and parse | Peak memory |\n|---|--:|--:|--:|`,
-  );
-  for (const [title, every, lines] of [
-    ['One MCP call, at the end', Number.POSITIVE_INFINITY],
-    ['One tool call in ten is MCP', 10],
-    ['Every tool call is MCP', 1],
-    ['The same, with results of 5 MB', 1, 57_000],
-    ['The same, with results of 24 MB', 1, 273_000],
-  ]) {
-    const calls = generate(every, lines);
-    const rounds = Array.from({ length: ROUNDS }, () => {
-      rmSync(join(home, '.mcp-attrib'), { recursive: true, force: true });
-      const [plain, ours] = [measure([baseline, transcript]), measure([cli, 'import', '--json', transcript])];
-      if (JSON.parse(ours.stdout).new_calls !== calls)
-        throw new Error(`expected ${calls} calls: ${ours.stdout}`);
-      return { ratio: ours.ms / plain.ms, megabytes: ours.megabytes };
-    });
-    const ratio = median(rounds.map((round) => round.ratio)).toFixed(2);
-    const megabytes = Math.round(Math.max(...rounds.map((round) => round.megabytes)));
-    console.log(`| ${title} | ${calls.toLocaleString('en-US')} | ${ratio}× | ${megabytes} MB |`);
-  }
-} finally {
-  rmSync(home, { recursive: true, force: true });
+  const ratio = median(rounds.map((round) => round.ratio)).toFixed(2);
+  const megabytes = Math.round(Math.max(...rounds.map((round) => round.megabytes)));
+  console.log(`| ${title} | ${calls.toLocaleString('en-US')} | ${ratio}× | ${megabytes} MB |`);
 }

@@ -29,8 +29,11 @@ interface Cursor extends Mark {
   fingerprint: string;
 }
 
-function bySession({ calls, inventories }: Batch): Map<string, Batch & { setting: Setting }> {
-  const groups = new Map<string, Batch & { setting: Setting }>();
+/** The part of a batch that belongs to one conversation. */
+type Group = Batch & { setting: Setting };
+
+function bySession({ calls, inventories }: Batch): Map<string, Group> {
+  const groups = new Map<string, Group>();
   const groupAt = (position: Position) => {
     const session = sessionAt(position) ?? '';
     const group = groups.get(session) ?? { calls: [], inventories: [], setting: position.setting };
@@ -83,12 +86,7 @@ export class Importer {
     }
   }
 
-  private take(
-    session: string,
-    group: Batch & { setting: Setting },
-    transcript: Transcript,
-    source: Source,
-  ): void {
+  private take(session: string, group: Group, transcript: Transcript, source: Source): void {
     const { calls, inventories, setting } = group;
     const began = new Date(setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
     const notes = this.ledger.get<Notes>('conversation', session) ?? {

@@ -12,7 +12,7 @@ import { dailyFile, privateFile } from '../log/store.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
 import { toLine } from '../record/line.ts';
 import { codeOf } from '../user-error.ts';
-import { type Kept, revised } from './revision.ts';
+import { type Kept, type Origin, revised } from './revision.ts';
 
 const SCHEMA = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
@@ -31,8 +31,6 @@ interface Row extends Kept {
   run: number;
 }
 
-/** Where in which transcript a call was read. */
-export type Origin = Pick<Kept, 'origin' | 'offset'>;
 type Kind = 'size' | 'cursor' | 'conversation';
 
 const digestOf = (line: string) => hash('sha1', line, 'base64').slice(0, 12);
@@ -115,27 +113,10 @@ export class Ledger {
     this.put(record, digestOf(line), days, { origin: null, offset: null }, 0);
   }
 
-  private put(
-    record: CallRecord,
-    digest: string,
-    days: string,
-    { origin, offset }: Origin,
-    run: number,
-  ): void {
+  private put(record: CallRecord, digest: string, days: string, from: Origin, run: number): void {
     const { id, ts, ts_inferred, session, outcome } = record;
-    const [inferred, answered] = [Number(ts_inferred === true), Number(outcome !== 'unanswered')];
-    this.statements.putCall.run(
-      id,
-      ts,
-      inferred,
-      String(session),
-      answered,
-      digest,
-      days,
-      origin,
-      offset,
-      run,
-    );
+    const kept = [ts, Number(ts_inferred === true), String(session), Number(outcome !== 'unanswered')];
+    this.statements.putCall.run(id, kept, digest, days, from.origin, from.offset, run);
   }
 
   /** Queues a call's line, if it says anything new. `again` is a call that this import has already met. */

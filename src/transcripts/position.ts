@@ -19,8 +19,6 @@ export interface Position {
   timed?: boolean;
 }
 
-export const startOf = (setting: Setting): Position => ({ setting, history: '' });
-
 export function sessionAt({ setting: { id, project, client }, opening }: Position): string | undefined {
   return id || (opening && digest(opening, project, client));
 }

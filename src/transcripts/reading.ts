@@ -3,7 +3,7 @@ import { type Entry, isDocument } from './files/entries.ts';
 import type { Transcript } from './files/open.ts';
 import type { Call, Ending, Extent, Listed, Listener, Setting, Spelling } from './format.ts';
 import { digest, digestOfText, isPlaceholder } from './ids.ts';
-import { entering, type Position, passing, sessionAt, startOf } from './position.ts';
+import { entering, type Position, passing, sessionAt } from './position.ts';
 import { type Prompt, promptAt, promptOf } from './prompt.ts';
 
 const BATCH_BYTES = 4 << 20;
@@ -62,7 +62,7 @@ export class Reading implements Listener {
     from?: Mark,
   ) {
     const { format, file } = transcript;
-    this.start = startOf({ client: format.client, ...format.settingOf?.(file) });
+    this.start = { setting: { client: format.client, ...format.settingOf?.(file) }, history: '' };
     this.mark = from ?? { offset: 0, position: this.start };
     this.position = this.mark.position;
     this.next = this.mark.offset;

@@ -2,23 +2,22 @@
 import { existsSync } from 'node:fs';
 import type { CallRecord } from '../record/call.ts';
 
-/** What the ledger knows of the call's last line. */
-export interface Kept {
-  ts: string;
-  inferred: number;
-  session: string;
-  answered: number;
-  /** The transcript that it was read from, and where in it. Null after the ledger was rebuilt. */
+/** The transcript that a call was read from, and where in it. Null after the ledger was rebuilt. */
+export interface Origin {
   origin: string | null;
   offset: number | null;
 }
 
+/** What the ledger knows of the call's last line. */
+export interface Kept extends Origin {
+  ts: string;
+  inferred: number;
+  session: string;
+  answered: number;
+}
+
 /** The record that should stand for a call that is met again, or undefined to leave it as it is. */
-export function revised(
-  kept: Kept,
-  found: CallRecord,
-  { origin, offset }: Pick<Kept, 'origin' | 'offset'>,
-): CallRecord | undefined {
+export function revised(kept: Kept, found: CallRecord, { origin, offset }: Origin): CallRecord | undefined {
   const answered = found.outcome !== 'unanswered';
   if (kept.answered && !answered) return undefined;
   // A copy is never older than its original, and a real time is better than a guess.

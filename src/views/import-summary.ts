@@ -72,7 +72,7 @@ export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[
   const lines = skippedLines.reduce((sum, skipped) => sum + skipped.lines, 0);
   return [
     ...listing(
-      `Skipped ${plural(lines, 'line')} (half-written, not JSON or over 32 MiB):`,
+      `Skipped ${plural(lines, 'line')} (not whole JSON, lacking a field or over 32 MiB):`,
       skippedLines.map(
         ({ file, lines, first_line }) =>
           `${shortPath(file)}${first_line ? `:${first_line}` : ''}${lines > 1 ? ` and ${count(lines - 1)} more` : ''}`,

@@ -55,8 +55,7 @@ function readBlocks(record: JsonObject, listener: Listener): void {
         ...endingOf(block),
         time: timeOf(record.timestamp),
       }));
-      const found = listed(objectsIn(block.content).map((part) => part.tool_name ?? null));
-      if (found.length > 0) listener.inventory(found, 'some');
+      listener.inventory(listed(objectsIn(block.content).map((part) => part.tool_name ?? null)), 'some');
     }
   }
 }
@@ -105,8 +104,7 @@ export const claudeCode: Format = {
       listener.inventory(listed(record.tools), starting ? 'tools' : 'all');
     } else if (record.type === 'attachment') {
       const { type, addedNames, prompt, commandMode = 'prompt' } = asObject(record.attachment);
-      const deferred = type === 'deferred_tools_delta' ? listed(asArray(addedNames)) : [];
-      if (deferred.length > 0) listener.inventory(deferred, 'servers');
+      if (type === 'deferred_tools_delta') listener.inventory(listed(asArray(addedNames)), 'servers');
       if (type === 'queued_command' && commandMode === 'prompt' && isFromUser(record))
         readRequest(prompt, listener);
     }
