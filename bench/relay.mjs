@@ -4,10 +4,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { baseline, cli, env, interleaved, median, printRatios, scratch } from './support/measure.mjs';
 
 const { splitLines } = await import(baseline('lines.mjs'));
 const echo = [process.execPath, baseline('echo-server.mjs')];
+const RUNS = 5;
+const PAUSE_MS = 5;
 const SMALL = { text: 'find the open issues that mention the login page and list their titles' };
 
 function open(args) {
@@ -29,10 +32,17 @@ function open(args) {
       child.stdin.write(request);
       const { at, line } = await reply;
       const { result } = JSON.parse(line);
-      if (!result || result.isError) throw new Error(`the call failed: ${line.slice(0, 300)}`);
+      if (method !== 'ping' && (!result || result.isError))
+        throw new Error(`the call failed: ${line.slice(0, 300)}`);
       return at - startedAt;
     },
     memory: () => readFileSync(`/proc/${child.pid}/status`, 'utf8').match(/VmRSS:\s+(\d+)/)[1] / 1024,
+    cpuMs: () =>
+      readdirSync(`/proc/${child.pid}/task`)
+        .map((thread) =>
+          Number.parseInt(readFileSync(`/proc/${child.pid}/task/${thread}/schedstat`, 'utf8'), 10),
+        )
+        .reduce((sum, ns) => sum + ns / 1e6, 0),
     close: () => child.stdin.end() && once(child, 'close'),
   };
 }
@@ -61,39 +71,61 @@ const wrap = (store, name, ...flags) => [
   '--',
   ...echo,
 ];
-const contender = (args, tool = 'echo') => ({ args, tool, starts: [], small: [], big: [], calls: 0 });
+const contender = (args, tool = 'echo') => ({
+  args,
+  tool,
+  calls: 0,
+  ...Object.fromEntries(['starts', 'small', 'paced', 'cpu', 'mb', 'big'].map((figure) => [figure, []])),
+});
+const GUARD = ['--prefix', 'e_', '--on-collision', 'block'];
 const pipe = contender([baseline('relay-pipe.mjs'), ...echo]);
 const plain = contender(wrap('plain', 'echo'));
-const guarded = contender(wrap('guarded', 'echo', '--prefix', 'e_', '--on-collision', 'block'), 'e_echo');
-const indexed = contender(wrap('indexed', 'echo', '--sqlite'));
+const guarded = contender(wrap('guarded', 'echo', ...GUARD), 'e_echo');
+const indexed = contender(wrap('indexed', 'echo', ...GUARD, '--sqlite'), 'e_echo');
 
-mkdirSync(join(scratch, 'guarded'));
 const rules = [
   { tool: 'echo', args: { text: '*password reset*' }, server: 'peer' },
   { args: { owner: 'acme' }, server: 'peer' },
 ];
-writeFileSync(join(scratch, 'guarded/rules.json'), JSON.stringify({ rules }));
-const peer = await connect(contender(wrap('guarded', 'peer', '--prefix', 'p_')));
+const peers = [];
+for (const store of ['guarded', 'indexed']) {
+  mkdirSync(join(scratch, store));
+  writeFileSync(join(scratch, store, 'rules.json'), JSON.stringify({ rules }));
+  peers.push(await connect(contender(wrap(store, 'peer', '--prefix', 'p_'))));
+}
 
 const call = (c, args) => ++c.calls && c.link.time('tools/call', { name: c.tool, arguments: args });
-const callMany = async (c, n, times) => {
+
+async function callMany(c, n, times, pauseMs) {
   for (let i = 0; i < n; i++) {
+    if (pauseMs) await sleep(pauseMs);
     const time = await call(c, SMALL);
     times?.push(time);
   }
-};
+  // This has the wrapper log what it has put off, which must not be charged to the next contender.
+  await c.link.time('ping');
+}
 
+/** One process is luckier than another, so each contender is started several times. */
 async function measure(contenders) {
+  for (let run = 0; run < RUNS; run++) await measureOnce(contenders);
+}
+
+async function measureOnce(contenders) {
   await interleaved(1, contenders, async (c) => {
     c.link = await connect(c);
     await callMany(c, 500);
+    c.cpuBefore = c.link.cpuMs();
   });
   await interleaved(95, contenders, (c) => callMany(c, 100, c.small));
-  for (const c of contenders) c.mb = c.link.memory();
-  await interleaved(11, contenders, async (c) => {
+  for (const c of contenders) {
+    c.cpu.push((c.link.cpuMs() - c.cpuBefore) / 9500);
+    c.mb.push(c.link.memory());
+  }
+  await interleaved(10, contenders, (c) => callMany(c, 10, c.paced, PAUSE_MS));
+  await interleaved(3, contenders, async (c) => {
     c.big.push(await call(c, { bytes: 10_000_000 }));
-    // The wrapper reads a result after forwarding it, which must not be charged to the next contender.
-    await call(c, SMALL);
+    await callMany(c, 1);
   });
   for (const c of contenders) await c.link.close();
 }
@@ -103,30 +135,36 @@ await measure([pipe, plain, guarded]);
 // The indexer takes a share of the machine, so it runs against a pipe of its own.
 const secondPipe = contender(pipe.args);
 await measure([secondPipe, indexed]);
-await peer.close();
+await interleaved(20, [secondPipe, indexed], async (c) => (await connect(c)).close());
+for (const peer of peers) await peer.close();
 
 const logged = (store) =>
   readdirSync(join(scratch, store, 'calls')).reduce(
     (n, file) => n + readFileSync(join(scratch, store, 'calls', file), 'latin1').split('\n').length - 1,
     0,
   );
-if (logged('plain') !== plain.calls || logged('guarded') !== guarded.calls)
+if (Object.entries({ plain, guarded, indexed }).some(([store, { calls }]) => logged(store) !== calls))
   throw new Error('calls are missing from the log');
 
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
-const rowsOf = (label, c, against) => [
-  [`Median small call${label}`, median(c.small) * 1000, median(against.small) * 1000, 'µs', 1.25, 1.1],
-  [`Mean small call${label}`, mean(c.small) * 1000, mean(against.small) * 1000, 'µs'],
-  ...(c.starts.length > 1
-    ? [[`Start to first reply${label}`, median(c.starts), median(against.starts), 'ms', 1.25, 1.1]]
-    : []),
-  [`A 10 MB result${label}`, median(c.big), median(against.big), 'ms', 1.5, 1.1],
-  [`Memory after 10,000 calls${label}`, c.mb, against.mb, 'MB', 1.3, 1.1],
+const FIGURES = [
+  ['Median small call', 'small', 1000, 'µs', 1.25, 1.1],
+  [`Median small call after a pause of ${PAUSE_MS} ms`, 'paced', 1000, 'µs'],
+  ['Processor time for a small call', 'cpu', 1000, 'µs'],
+  ['Start to first reply', 'starts', 1, 'ms', 1.25, 1.1],
+  ['A 10 MB result', 'big', 1, 'ms', 1.5, 1.1],
+  ['Memory after 10,000 calls', 'mb', 1, 'MB', 1.3, 1.1],
 ];
+const rowsOf = (label, c, against) =>
+  FIGURES.map(([what, figure, scale, ...rest]) => [
+    what + label,
+    median(c[figure]) * scale,
+    median(against[figure]) * scale,
+    ...rest,
+  ]);
 const rows = [
   ...rowsOf('', plain, pipe),
-  ...rowsOf(', with prefix, guard and rules', guarded, pipe),
-  ...rowsOf(', with --sqlite', indexed, secondPipe),
+  ...rowsOf(', guarded', guarded, pipe),
+  ...rowsOf(', guarded and with --sqlite', indexed, secondPipe),
 ];
 
 if (!process.argv.includes('--quick')) {

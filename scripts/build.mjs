@@ -31,6 +31,8 @@ await Promise.all([
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     plugins: [leaveOutOnDemand],
+    // These globals are getters, which every call would run a dozen times.
+    banner: { js: "'use strict'; const { Buffer, performance } = globalThis;" },
     define: { ...define, 'import.meta.dirname': '__dirname' },
   }),
   build({

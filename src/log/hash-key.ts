@@ -1,7 +1,10 @@
-import { hash, randomBytes } from 'node:crypto';
+import { createHash, hash, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { codeOf } from '../user-error.ts';
 import { privateFile, replaceFile } from './store.ts';
+
+// Joining the key to a text this long would cost a copy of it.
+const LONG_TEXT = 1 << 20;
 
 export const keyFile = (store: string) => privateFile(store, 'key');
 
@@ -27,4 +30,8 @@ export function keyedHash(store: string): (text: string) => string {
   return hashWith(readFileSync(file, 'utf8').trim());
 }
 
-export const hashWith = (key: string) => (text: string) => hash('sha256', key + text).slice(0, 16);
+export const hashWith = (key: string) => (text: string) =>
+  (text.length < LONG_TEXT
+    ? hash('sha256', key + text)
+    : createHash('sha256').update(key).update(text).digest('hex')
+  ).slice(0, 16);

@@ -13,14 +13,14 @@ export class Journal {
   private fd?: number;
   private length = 0;
   private compactAt = COMPACT_AT_BYTES;
-  private readonly open = new Map<string, string>();
+  private readonly open = new Map<number, string>();
 
   constructor(private readonly file: string) {}
 
-  add(id: string, line: string): void {
+  add(call: number, line: string): void {
     if (this.open.size === 0) this.length = 0;
     else if (this.length > this.compactAt) this.compact();
-    this.open.set(id, line);
+    this.open.set(call, line);
     if (this.fd === undefined) {
       makeDir(dirname(this.file));
       this.fd = openSync(this.file, 'w', FILE_MODE);
@@ -28,8 +28,8 @@ export class Journal {
     this.length += writeSync(this.fd, `${line}\n\n`, this.length) - 1;
   }
 
-  settle(id: string): void {
-    this.open.delete(id);
+  settle(call: number): void {
+    this.open.delete(call);
   }
 
   /** A call that never ends would otherwise keep the journal growing. */

@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { describeArgs, type Privacy } from '../record/args.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
 import { type CallStart, toRecord } from '../record/call-start.ts';
 import { parseExact } from '../record/exact-json.ts';
@@ -7,6 +8,7 @@ import { asObject, type JsonObject } from '../record/json.ts';
 import { toLine } from '../record/line.ts';
 import type { Session, SessionFact } from '../record/session.ts';
 import { appendOnce } from './append.ts';
+import { keyedHash } from './hash-key.ts';
 import { readJournal } from './journal.ts';
 import { HEARTBEAT_MS, isAlive, journalFile, type LiveSession, liveDir, registeredSessions } from './live.ts';
 import { isRunning, markOfThisProcess, thisMachine } from './processes.ts';
@@ -47,7 +49,12 @@ function logOpenCalls(store: string, session: Session): string[] {
       for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
     }
   }
-  for (const record of open.values()) appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(record)}\n`);
+  for (const record of open.values()) {
+    // Plain arguments are their own summary, and are journalled before they are hashed.
+    const privacy: Privacy = { hash: keyedHash(store), secrets: [], args: 'summary' };
+    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
+    appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(record)}\n`);
+  }
   return times;
 }
 

@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { rmSync, utimesSync } from 'node:fs';
 import { type CallEnd, type CallStart, toRecord } from '../record/call-start.ts';
 import type { Tool } from '../record/catalog.ts';
-import { stringifyExact } from '../record/exact-json.ts';
 import { toLine } from '../record/line.ts';
 import type { Session, SessionFact } from '../record/session.ts';
 import { messageOf } from '../user-error.ts';
@@ -82,12 +81,12 @@ export class SessionLog {
     return recallServer(this.store, this.session)?.catalog_hash;
   }
 
-  /** Before the call is forwarded. */
-  callStarted(start: CallStart): void {
-    this.attempt(() => this.journal.add(start.id, stringifyExact(start)));
+  /** Before the call is forwarded. `start` is the JSON of its `CallStart`. */
+  callStarted(number: number, start: string): void {
+    this.attempt(() => this.journal.add(number, start));
   }
 
-  callEnded(start: CallStart, end: CallEnd): void {
+  callEnded(number: number, start: CallStart, end: CallEnd): void {
     const record = toRecord(this.session, start, end);
     if (!record.ts.startsWith(this.day.prefix)) {
       this.day = { prefix: record.ts.slice(0, 10), file: dailyFile(this.store, 'calls', record.ts) };
@@ -95,7 +94,7 @@ export class SessionLog {
     const { file } = this.day;
     const line = `${toLine(record)}\n`;
     this.appendInTurn(() => this.calls.append(file, line));
-    this.journal.settle(record.id);
+    this.journal.settle(number);
   }
 
   end(ending: Ending): void {

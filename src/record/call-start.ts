@@ -1,4 +1,5 @@
 import type { CallRecord } from './call.ts';
+import { needsEscaping } from './json.ts';
 import type { ResultFields } from './result.ts';
 import type { Session } from './session.ts';
 
@@ -6,6 +7,21 @@ import type { Session } from './session.ts';
 export type CallStart = Omit<CallRecord, 'v' | 'server_name' | 'outcome'>;
 
 export type CallEnd = ResultFields & Pick<CallRecord, 'duration_ms'>;
+
+const member = (key: string, text: string | undefined) =>
+  text === undefined ? '' : `,"${key}":${needsEscaping(text) ? JSON.stringify(text) : `"${text}"`}`;
+
+/** The JSON of a start whose plain `args` are spelt already, in a fraction of `JSON.stringify`'s time. */
+export const spellStart = (start: CallStart, args: string) =>
+  `{"ts":"${start.ts}","id":"${start.id}","args_summary":${args}` +
+  member('tool_name', start.tool_name) +
+  member('exposed_name', start.exposed_name) +
+  member('request_id', start.request_id) +
+  (start.catalog_hash ? `,"catalog_hash":"${start.catalog_hash}"` : '') +
+  member('client_call_id', start.client_call_id) +
+  member('conversation_id', start.conversation_id) +
+  member('traceparent', start.traceparent) +
+  (start.rules ? `,"rules":${JSON.stringify(start.rules)}}` : '}');
 
 export function toRecord(session: Session, start: CallStart, end: CallEnd): CallRecord {
   const client = session.announced_client ?? session.client;

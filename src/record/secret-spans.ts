@@ -43,6 +43,8 @@ const patterns = [
   ...SHAPES.map((source) => new RegExp(source, 'gd')),
   ...PHRASES.map((source) => new RegExp(source, 'gdi')),
 ];
+// No secret can be told in a few short words of letters, but for the words named here.
+const MORE_THAN_WORDS = /[^a-z ,.?]|[a-z,.?]{15}|bearer |identified /i;
 const anyPattern = new RegExp([...SHAPES, ...PHRASES].join('|'), 'i');
 
 // `name=`, `name: `, `"name": `, `\"name\":`, `name => `, `--name ` and `<name>`.
@@ -99,6 +101,7 @@ function assignedSecrets(text: string): Span[] {
 
 /** Where the secrets are, in no order and possibly overlapping. */
 export function secretSpans(text: string): Span[] {
+  if (!MORE_THAN_WORDS.test(text)) return [];
   // Most text has none of the punctuation that these two need, which is quick to see.
   const spans = /[=:<(]|--/.test(text) ? [...assignedSecrets(text), ...insertedSecrets(text)] : [];
   if (!anyPattern.test(text)) return spans;

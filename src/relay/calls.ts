@@ -1,7 +1,9 @@
 import type { SessionLog } from '../log/session-log.ts';
 import { type DescribedArgs, describeArgs, type Privacy } from '../record/args.ts';
-import type { CallStart } from '../record/call-start.ts';
+import { type CallStart, spellStart } from '../record/call-start.ts';
+import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../record/json.ts';
+import { spellPlainArgs } from '../record/plain-args.ts';
 import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../record/result.ts';
 import { clientIds } from './client-ids.ts';
 import type { RequestId } from './messages.ts';
@@ -21,8 +23,11 @@ function isoNow(): string {
 }
 
 export interface OpenCall {
+  /** Its place among the session's calls. */
+  number: number;
   start: CallStart;
-  args: DescribedArgs;
+  /** Plain arguments are described only when the call ends. */
+  args?: DescribedArgs;
   startedAt: number;
   task?: string;
   /** A task that is known to be over, for a client that never fetches its result. */
@@ -36,7 +41,7 @@ export const continuesCall = (params: JsonObject) =>
 /** Follows each logical call from its request to its outcome, through tasks and repeats, as one record. */
 export class Calls {
   private count = 0;
-  private readonly open = new Set<OpenCall>();
+  private readonly open = new Map<number, OpenCall>();
   private readonly tasks = new Map<string, OpenCall>();
   private readonly awaitingInput = new Map<OpenCall, string | undefined>();
 
@@ -50,35 +55,40 @@ export class Calls {
   }
 
   start(id: RequestId | undefined, params: JsonObject, tool: string, rules: string[] | undefined): OpenCall {
-    const args = describeArgs(params.arguments, this.privacy);
-    const resumed = continuesCall(params) && this.resume(tool, args, params);
+    const resumed = continuesCall(params) && this.resume(tool, params);
     if (resumed) return resumed;
 
-    const { session } = this.log;
+    const { privacy } = this;
+    const plain = privacy.args === 'summary' && spellPlainArgs(params.arguments, privacy.secrets);
+    const args = plain ? undefined : describeArgs(params.arguments, privacy);
+    const { session, catalog_hash } = this.log.session;
+    const number = ++this.count;
     const start: CallStart = {
       ts: isoNow(),
-      id: `${session.session}-${++this.count}`,
+      id: `${session}-${number}`,
       tool_name: tool,
-      args_summary: args.fields.args_summary,
+      exposed_name: params.name === tool ? undefined : asString(params.name),
+      args_summary: args ? args.fields.args_summary : asObject(params.arguments),
       request_id: id?.toString(),
-      catalog_hash: session.catalog_hash,
-      args_hash: args.fields.args_hash,
+      catalog_hash,
+      rules,
     };
-    // Absent fields are left out, since even an undefined one takes time to write.
-    if (params.name !== tool) start.exposed_name = asString(params.name);
-    if (args.fields.masked || args.fields.cut) Object.assign(start, args.fields);
-    if (rules) start.rules = rules;
-    Object.assign(start, clientIds(params));
-    const call = { start, args, startedAt: performance.now() };
-    this.open.add(call);
-    this.log.callStarted(start);
+    const ids = clientIds(params);
+    if (ids) Object.assign(start, ids);
+    const call = { number, start, args, startedAt: performance.now() };
+    this.open.set(number, call);
+    this.log.callStarted(
+      number,
+      plain ? spellStart(start, plain) : stringifyExact({ ...start, ...args?.fields }),
+    );
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
 
-  private resume(tool: string, args: DescribedArgs, params: JsonObject): OpenCall | undefined {
+  private resume(tool: string, params: JsonObject): OpenCall | undefined {
+    const { args_hash } = describeArgs(params.arguments, this.privacy).fields;
     for (const [call, state] of this.awaitingInput) {
-      const same = call.start.tool_name === tool && call.start.args_hash === args.fields.args_hash;
+      const same = call.start.tool_name === tool && this.argsOf(call).fields.args_hash === args_hash;
       if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
     }
     return undefined;
@@ -120,22 +130,28 @@ export class Calls {
 
   /** Without `at` the call has no duration. */
   finish(call: OpenCall, fields: ResultFields, at?: number): void {
-    if (!this.open.delete(call)) return;
+    if (!this.open.delete(call.number)) return;
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);
     const duration_ms = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
-    this.log.callEnded(call.start, Object.assign(fields, { duration_ms }));
+    const start = Object.assign(call.start, this.argsOf(call).fields);
+    this.log.callEnded(call.number, start, Object.assign(fields, { duration_ms }));
   }
 
   giveUpAll(): void {
-    for (const call of this.open) this.giveUp(call);
+    for (const call of this.open.values()) this.giveUp(call);
   }
 
   private giveUp(call: OpenCall): void {
     this.finish(call, call.lastKnown ?? { outcome: 'unanswered' });
   }
 
+  private argsOf(call: OpenCall): DescribedArgs {
+    call.args ??= describeArgs(call.start.args_summary, this.privacy);
+    return call.args;
+  }
+
   private describe(call: OpenCall, result: Result): ResultFields {
-    return describeResult(result, call.args, this.privacy);
+    return describeResult(result, this.argsOf(call), this.privacy);
   }
 }

@@ -14,8 +14,8 @@ const firstOf = (meta: JsonObject, keys: string[]) =>
 /** The ids by which a client knows a call, which later join it with the client's transcript. */
 export function clientIds(
   params: JsonObject,
-): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> {
-  if (!params._meta) return conversationOfProcess ? { conversation_id: conversationOfProcess } : {};
+): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> | undefined {
+  if (!params._meta) return conversationOfProcess ? { conversation_id: conversationOfProcess } : undefined;
   const meta = asObject(params._meta);
   const codexTurn = asObject(meta['x-codex-turn-metadata']);
   const traceparent = asString(meta.traceparent);

@@ -1,14 +1,20 @@
 import { statSync } from 'node:fs';
 import { readRules, rulesFile } from '../log/rules-file.ts';
 import type { JsonObject } from '../record/json.ts';
-import { coversTool, matchesArgs, type Rule } from '../rules/rule.ts';
+import { remembered } from '../record/remember.ts';
+import { argsMatcher, coversTool, type Rule } from '../rules/rule.ts';
 import { messageOf, UserError } from '../user-error.ts';
 
 const RECHECK_MS = 100;
 
+function byTool(rules: Rule[]) {
+  const ready = rules.map((rule) => ({ rule, matches: argsMatcher(rule) }));
+  return remembered((tool) => ready.filter(({ rule }) => coversTool(rule, tool)));
+}
+
 /** The user's rules, which take effect without a restart. A broken edit leaves the earlier ones in force. */
 export class LiveRules {
-  private rules: Rule[] = [];
+  private covering = byTool([]);
   private version = '';
   private checkedAt = Number.NEGATIVE_INFINITY;
 
@@ -19,7 +25,9 @@ export class LiveRules {
 
   matching(tool: string, args: JsonObject): Rule[] {
     if (performance.now() - this.checkedAt > RECHECK_MS) this.reload();
-    return this.rules.filter((rule) => coversTool(rule, tool) && matchesArgs(rule, args));
+    const matching: Rule[] = [];
+    for (const { rule, matches } of this.covering(tool)) if (matches(args)) matching.push(rule);
+    return matching;
   }
 
   private reload(): void {
@@ -29,7 +37,7 @@ export class LiveRules {
       const version = `${stat?.mtimeMs} ${stat?.size}`;
       if (version === this.version) return;
       this.version = version;
-      this.rules = readRules(this.store);
+      this.covering = byTool(readRules(this.store));
     } catch (error) {
       // A store that cannot be read at all has had its one warning already.
       if (error instanceof UserError) this.warn(messageOf(error));

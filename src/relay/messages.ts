@@ -23,7 +23,7 @@ export function messagesIn(line: Buffer | Overlong): JsonObject[] {
   try {
     if (!Buffer.isBuffer(line)) return [sketch(line)];
     const text = line.toString();
-    const parsed = LOOKS_LIKE_JSON.test(text) ? parseExact(text) : [];
+    const parsed = text[0] === '{' || LOOKS_LIKE_JSON.test(text) ? parseExact(text) : [];
     return Array.isArray(parsed) ? parsed.filter(isObject) : [parsed as JsonObject];
   } catch {
     return [];

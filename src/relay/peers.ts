@@ -7,7 +7,7 @@ import { isAlive, type LiveSession, liveDir, registeredSessions } from '../log/l
 import type { Tool } from '../record/catalog.ts';
 import type { Session } from '../record/session.ts';
 
-const RECHECK_MS = 1;
+const RECHECK_MS = 10;
 
 /** The other wrappers of this one's client, as the store shows them. */
 export class Peers {
@@ -22,7 +22,7 @@ export class Peers {
 
   /** The same array for as long as nothing changes. It may hold wrappers that have died since. */
   registered(): LiveSession[] {
-    // A new peer takes far longer than this from starting to listing, and is waited for once it has started.
+    // No model acts on a new peer's tools this soon, and a peer is waited for once it has started.
     if (this.cached && performance.now() - this.checkedAt < RECHECK_MS) return this.cached.sessions;
     this.checkedAt = performance.now();
     const changedAt = statSync(liveDir(this.store), { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { tuneEngine } from './engine.ts';
 import { Framer } from './framing.ts';
-import { quickWriter } from './quick-write.ts';
+import { quickWriter } from './quick-io.ts';
 import type { Routed, Watcher } from './watcher.ts';
 
 export interface Ends {
@@ -11,7 +11,7 @@ export interface Ends {
 
 const NEWLINE = 10;
 
-const BUSY_AFTER_CHUNKS = 50;
+const BUSY_AFTER_CHUNKS = 10;
 
 /** Writes to `output`, and holds `input` back for as long as the reader lags. */
 function forwarder(input: Readable, output: Writable): (bytes: Buffer) => void {

@@ -40,9 +40,10 @@ export const addPrefix = (line: Buffer, prefix: string, indexes: number[]) =>
 /** Takes the prefix off the tool name of the messages at `indexes`, which are calls. */
 export function removePrefix(line: Buffer, prefix: string, indexes: number[]): Buffer {
   // With no escape to spell it otherwise, the only string that starts with the prefix must be the name.
-  const [before, after, ...others] = line.length < 4096 ? line.toString('latin1').split(`"${prefix}`) : [];
-  if (after !== undefined && others.length === 0 && !(before + after).includes('\\u')) {
-    return Buffer.from(`${before}"${after}`, 'latin1');
+  const short = line.length < 4096 ? line.toString('latin1') : '';
+  const at = short.indexOf(`"${prefix}`) + 1;
+  if (at > 0 && !short.includes(`"${prefix}`, at) && !short.includes('\\u')) {
+    return line.copyWithin(at, at + prefix.length).subarray(0, -prefix.length);
   }
   return splice(line, (text, message, index) => {
     const name = indexes.includes(index) ? member(text, member(text, message, 'params'), 'name') : undefined;

@@ -8,6 +8,7 @@ import type { EndReason } from '../record/session.ts';
 import { codeOf } from '../user-error.ts';
 import type { WrapOptions } from './options.ts';
 import { connect } from './pipes.ts';
+import { quickReader } from './quick-io.ts';
 import { ServerProcess } from './server-process.ts';
 import { Watcher, warn } from './watcher.ts';
 
@@ -88,16 +89,15 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
     child.stdin.once('finish', () => grace.refresh());
     process.stdout.on('drain', () => watcher.hasOpenCalls && grace.refresh());
   };
-  const client = { input: process.stdin, output: process.stdout };
-  connect(client, { input: child.stdout, output: child.stdin }, watcher, options.prefix !== undefined).then(
-    clientLeft,
-  );
+  const client = { input: quickReader(process.stdin), output: process.stdout };
+  const serverEnds = { input: quickReader(child.stdout), output: child.stdin };
+  connect(client, serverEnds, watcher, options.prefix !== undefined).then(clientLeft);
   process.stdout.once('error', clientLeft);
 
   const [code, signal] = await exited;
   const end_reason = asked ?? 'server_exited';
   await server.stop();
-  await drain(child.stdout, () =>
+  await drain(serverEnds.input, () =>
     signalled ? TERM_AFTER_MS / 4 : asked ? STALLED_AFTER_MS : Number.POSITIVE_INFINITY,
   );
   watcher.end({ end_reason, exit_code: code ?? undefined, exit_signal: signal ?? undefined });

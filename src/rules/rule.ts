@@ -2,7 +2,7 @@ import { rivalKey } from '../collisions/predicate.ts';
 import { MORE } from '../record/cut.ts';
 import { isIntact } from '../record/intact.ts';
 import { isObject, type Json, type JsonObject } from '../record/json.ts';
-import { matchesGlob } from './glob.ts';
+import { globMatcher, matchesGlob } from './glob.ts';
 
 /** Calls of `tool` whose arguments match `args` belong on `server`. */
 export interface Rule {
@@ -29,36 +29,46 @@ export function describeRule({ tool, args, server }: Rule): string {
   return `${[calls, conditions.join(', ')].filter(Boolean).join(' with ')} belongs on ${server}`;
 }
 
-/** In a summary, a marker that stands where the path would go on counts as the value. */
-function valuesAt(args: JsonObject, path: string): Json[] {
-  let values: Json[] = [args];
-  for (const key of Object.hasOwn(args, path) ? [path] : path.split('.')) {
-    values = values.flatMap((value) => {
-      if (!isObject(value)) return typeof value === 'string' && !isIntact(value) ? [value] : [];
-      return (Object.hasOwn(value, key) ? value[key] : value[MORE]) ?? [];
-    });
-  }
-  return values.filter((value) => typeof value !== 'object');
+/** Whether `test` holds for a text or number at the end of `keys`, or for a marker that stands in its way. */
+function holdsAt(value: Json | undefined, keys: string[], test: (text: string) => boolean, at = 0): boolean {
+  if (Array.isArray(value))
+    return value.some((item) => !Array.isArray(item) && holdsAt(item, keys, test, at));
+  const key = keys[at];
+  if (key === undefined) return value !== undefined && typeof value !== 'object' && test(String(value));
+  if (isObject(value))
+    return holdsAt(Object.hasOwn(value, key) ? value[key] : value[MORE], keys, test, at + 1);
+  return typeof value === 'string' && !isIntact(value) && test(value);
 }
 
-// macOS spells accents in file names apart from their letters.
-const folded = (text: string) => text.toLowerCase().normalize();
+// macOS spells accents in file names apart from their letters. Normalising is slow, and ASCII needs none.
+const folded = (text: string) => (/[^ -~]/.test(text) ? text.toLowerCase().normalize() : text.toLowerCase());
 
-const matchesAny = (patterns: string[], text: string) =>
-  patterns.some((pattern) => matchesGlob(folded(pattern), folded(text)));
+function conditionsOf(rule: Rule) {
+  return Object.entries(rule.args).map(([path, patterns]) => {
+    const globs = patterns.map((pattern) => globMatcher(folded(pattern)));
+    const [whole, dotted] = [[path], path.split('.')];
+    return {
+      fits(text: string) {
+        const compared = folded(text);
+        return globs.some((matches) => matches(compared));
+      },
+      holds: (args: JsonObject, test: (text: string) => boolean) =>
+        holdsAt(args, dotted.length > 1 && Object.hasOwn(args, path) ? whole : dotted, test),
+    };
+  });
+}
 
-export const matchesArgs = (rule: Rule, args: JsonObject) =>
-  Object.entries(rule.args).every(([path, patterns]) =>
-    valuesAt(args, path).some((value) => matchesAny(patterns, String(value))),
-  );
+/** Reads the rule's patterns once, for a wrapper that tries them on every call. */
+export function argsMatcher(rule: Rule): (args: JsonObject) => boolean {
+  const conditions = conditionsOf(rule);
+  return (args) => conditions.every(({ holds, fits }) => holds(args, fits));
+}
 
-/** As `matchesArgs`, but undefined where the answer lies in something that was masked or cut. */
+/** As `argsMatcher`, but undefined where the answer lies in something that was masked or cut. */
 export function matchesSummary(rule: Rule, summary: JsonObject): boolean | undefined {
-  const answers = Object.entries(rule.args).map(([path, patterns]) => {
-    const texts = valuesAt(summary, path).map(String);
-    const whole = texts.filter(isIntact);
-    if (whole.some((text) => matchesAny(patterns, text))) return true;
-    return whole.length < texts.length ? undefined : false;
+  const answers = conditionsOf(rule).map(({ holds, fits }) => {
+    if (holds(summary, (text) => isIntact(text) && fits(text))) return true;
+    return holds(summary, (text) => !isIntact(text)) ? undefined : false;
   });
   return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
 }

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { describeArgs } from '../../src/record/args.ts';
 import { matchesGlob } from '../../src/rules/glob.ts';
 import { parseRules } from '../../src/rules/parse.ts';
-import { matchesArgs, matchesSummary } from '../../src/rules/rule.ts';
+import { argsMatcher, matchesSummary } from '../../src/rules/rule.ts';
 import { UserError } from '../../src/user-error.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { wrappedMock } from '../support/wrapper.ts';
@@ -102,7 +102,7 @@ describe('on past calls', () => {
       fc.property(fc.dictionary(key, value), pattern, mode, (args, patterns, kept) => {
         const [rule] = parse([{ tool: 'any', args: patterns, server: 'work' }]);
         const { args_summary } = describeArgs(args, { hash: String, secrets: [], args: kept }).fields;
-        expect([matchesArgs(rule, args), undefined]).toContain(matchesSummary(rule, args_summary));
+        expect([argsMatcher(rule)(args), undefined]).toContain(matchesSummary(rule, args_summary));
       }),
     );
   });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shellWord } from '../../src/record/printable.ts';
@@ -99,6 +99,29 @@ test("a killed wrapper's open calls are logged once by the next wrapper, and its
   await Promise.all(later.map((other) => other.close()));
   expect(box.logged().map(({ outcome }) => outcome)).toEqual(['ok', 'unanswered']);
   expect(box.logged('sessions').filter(({ end_reason }) => end_reason === 'wrapper_killed')).toHaveLength(1);
+});
+
+test.each([
+  ['plain', { hang: true, repo: '社内/api', page: 2 }],
+  ['masked and cut', { hang: true, password: 'hunter2Zq9', body: 'word '.repeat(99) }],
+])('a killed call with %s arguments lacks nothing that an unanswered one has', async (_, args) => {
+  const box = sandbox();
+  const rules = [{ tool: 'echo', args: { hang: 'true' }, server: 's' }];
+  mkdirSync(box.store, { recursive: true });
+  writeFileSync(join(box.store, 'rules.json'), JSON.stringify({ rules }));
+  const traceparent = `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01`;
+  for (const signal of ['SIGTERM', 'SIGKILL']) {
+    const wrapper = await wrappedMock(box, 's', ['echo'], ['--prefix', 'p_']);
+    wrapper.call('p_echo', args, { callId: 'call "1"', threadId: 'thread-1', traceparent });
+    await wrapper.request('tools/list');
+    wrapper.child.kill(signal);
+    await wrapper.exited;
+  }
+  await (await wrappedMock(box, 'later', ['other'])).close();
+
+  const [ended, killed] = box.logged().map(({ ts, id, session, ...rest }) => rest);
+  expect(ended).toMatchObject({ args_hash: expect.any(String), rules: [expect.any(String)], traceparent });
+  expect(killed).toEqual(ended);
 });
 
 test("a running wrapper's open call is not taken for lost", async () => {
