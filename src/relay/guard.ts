@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findClient } from '../clients/index.ts';
 import { type Collision, rivalKey } from '../collisions/predicate.ts';
 import { isAlive, type LiveSession } from '../log/live.ts';
+import { shellWord } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
 import { appliesAmong, describeRule, type Rule } from '../rules/rule.ts';
 import { UserError } from '../user-error.ts';
@@ -12,13 +13,8 @@ const PREFIX_WAIT_MS = 500;
 const POLL_MS = 20;
 const NAMES_SHOWN = 5;
 
-const fixFor = ({ transport }: Session) =>
-  transport === 'library'
-    ? 'give each a `prefix` in attribute()'
-    : 'run `mcp-attrib install --prefix auto` and restart the client';
-
 const serversIn = (collisions: Collision[]) =>
-  [...new Set(collisions.flatMap(({ claims }) => claims.map(({ server }) => server.name)))].join(' and ');
+  [...new Set(collisions.flatMap(({ claims }) => claims.map(({ server }) => server.name)))];
 
 /** Warns of collisions among the running servers of one client, and says which calls must be stopped. */
 export class Guard {
@@ -68,7 +64,7 @@ export class Guard {
       ? ''
       : ' (this client is unknown, so bare names are assumed)';
     this.warn(
-      `collision: ${serversIn(fresh)} share ${names}, so calls may reach the wrong one${assumed}. To fix it, ${fixFor(this.self)}.`,
+      `collision: ${serversIn(fresh).join(' and ')} share ${names}, so calls may reach the wrong one${assumed}. To fix it, ${this.fixFor(fresh)}.`,
     );
   }
 
@@ -95,7 +91,17 @@ export class Guard {
     }
     const collisions = this.collisionsOf(tool);
     if (collisions.length === 0) return undefined;
-    return `${stopped} ${serversIn(collisions)} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${fixFor(this.self)}.`;
+    return `${stopped} ${serversIn(collisions).join(' and ')} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${this.fixFor(collisions)}.`;
+  }
+
+  /** The configs are named, since `install` does not find one that lies where no client keeps its own. */
+  private fixFor(collisions: Collision[]): string {
+    if (this.self.transport === 'library') return 'give each a `prefix` in attribute()';
+    const servers = serversIn(collisions);
+    const sources = [this.self, ...this.peers.alive()].flatMap(({ server_name, source }) =>
+      source && servers.includes(server_name) ? ` --config ${shellWord(source)}` : [],
+    );
+    return `run \`mcp-attrib install --prefix auto${[...new Set(sources)].join('')}\` and restart the client`;
   }
 
   private collisionsOf(tool: string): Collision[] {

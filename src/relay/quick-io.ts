@@ -1,4 +1,4 @@
-// Node's streams cost more than all else that a small call needs, so pipes are read and written around them.
+// Node's streams take a tenth of a small call's time, so pipes are read and written around them.
 import { writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
@@ -17,13 +17,14 @@ export function quickReader(stream: Readable): Readable {
   if (stream.constructor !== Socket || descriptorOf(stream) < 0) return stream;
   const handle = (stream as OnPipe)._handle;
   (stream as OnPipe)._handle = null;
-  // Whoever gets a chunk may keep it, so each read goes into bytes of its own.
-  let free = Buffer.allocUnsafe(READ_BYTES);
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
   const callback = (length: number) => {
-    socket.emit('data', free.subarray(0, length));
-    free = free.length - length < READ_BYTES / 2 ? Buffer.allocUnsafe(READ_BYTES) : free.subarray(length);
+    // Whoever gets a chunk may keep it, and the next read goes into the same buffer.
+    const chunk = Buffer.allocUnsafe(length);
+    buffer.copy(chunk, 0, 0, length);
+    socket.emit('data', chunk);
   };
-  const onread = { buffer: () => free, callback };
+  const onread = { buffer, callback };
   const socket = new Socket({ handle, writable: false, onread } as SocketConstructorOpts);
   return socket;
 }

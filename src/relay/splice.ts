@@ -37,7 +37,7 @@ export const addPrefix = (line: Buffer, prefix: string, indexes: number[]) =>
     });
   });
 
-/** Takes the prefix off the tool name of the messages at `indexes`, which are calls. */
+/** Takes the prefix off the tool name of the messages at `indexes`, which are calls. `line` is used up. */
 export function removePrefix(line: Buffer, prefix: string, indexes: number[]): Buffer {
   // With no escape to spell it otherwise, the only string that starts with the prefix must be the name.
   const short = line.length < 4096 ? line.toString('latin1') : '';

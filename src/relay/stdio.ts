@@ -61,8 +61,9 @@ function exitAs(code: number | null, signal: NodeJS.Signals | null): never {
 
 /** Runs the server as a child, relays its stdio, and exits as it did. */
 export async function relayStdio(options: WrapOptions): Promise<never> {
-  const watch = () => new Watcher(options, 'stdio', knownSecrets(process.env, options.command));
-  // Without a prefix to claim, the server starts first and boots while the log is being opened.
+  // Whatever can wait is done while the server boots: finding its secrets and, with no prefix to claim, the log.
+  const secrets: string[] = [];
+  const watch = () => new Watcher(options, 'stdio', secrets);
   const early = options.prefix ? watch() : undefined;
   await early?.claimPrefix();
   const server = startOrFail(options, () => early ?? watch());
@@ -79,6 +80,7 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
   }
   const watcher = early ?? watch();
   server.markOnDeath(watcher.liveFile);
+  secrets.push(...knownSecrets(process.env, options.command));
   const exited = once(child, 'exit').catch((error) => failToStart(watcher, options, error));
 
   const clientLeft = () => {

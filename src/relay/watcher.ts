@@ -193,9 +193,8 @@ export class Watcher {
       if (message.id !== undefined) refusals.push(refusal(message, objection));
     });
 
+    const reply = refusals[0] && Buffer.from(`${stringifyExact(isBatch(line) ? refusals : refusals[0])}\n`);
     const forward = renamed.length > 0 ? removePrefix(line, this.options.prefix as string, renamed) : line;
-    if (stopped.length === 0) return { forward };
-    const reply = Buffer.from(`${stringifyExact(isBatch(line) ? refusals : (refusals[0] ?? null))}\n`);
-    return { forward: without(forward, stopped), reply: refusals.length > 0 ? reply : undefined };
+    return { forward: stopped.length > 0 ? without(forward, stopped) : forward, reply };
   }
 }
