@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { keyFile } from '../log/hash-key.ts';
 import { storeDir } from '../log/store.ts';
 import { UserError } from '../user-error.ts';
 import { warn } from '../views/terminal.ts';
@@ -23,9 +24,8 @@ function isSomeoneElses(dir: string): boolean {
   } catch {
     return true;
   }
-  const has = (folder: string) => existsSync(join(dir, folder));
-  // Whatever writes a store makes its private folder, and a store is shared without it.
-  const isSharedCopy = !has('private') && ['calls', 'imported', 'sessions'].some(has);
+  // A store is shared without its private folder.
+  const isSharedCopy = existsSync(join(dir, 'sessions')) && !existsSync(keyFile(dir));
   return isSharedCopy || stat.uid !== (process.getuid?.() ?? stat.uid);
 }
 

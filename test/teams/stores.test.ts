@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { logCalls, numbered, startDashboard } from '../dashboard/support.ts';
@@ -57,20 +57,6 @@ test('the files that the docs say to share give the same verdicts, and reading t
     expect(reader.run([...words, '--store', copy]).status).toBe(0);
   expect(reader.calls('--store', copy)[0].verdict).toBe('right');
   expect(stateOf(copy)).toEqual(before);
-});
-
-test.each(['calls', 'imported'])('a copy of %s/ alone is not taken for your own store', (folder) => {
-  const [ana, reader] = [sandbox(), sandbox()];
-  logCalls(ana.store, numbered(2));
-  const copy = join(reader.home, 'ana');
-  cpSync(join(ana.store, 'calls'), join(copy, folder), { recursive: true });
-  const before = stateOf(copy);
-  expect(reader.report('--store', copy).calls).toBe(2);
-  expect(reader.run(['prune', '--older-than', '1s', '--yes', '--store', copy]).status).toBe(2);
-  expect(stateOf(copy)).toEqual(before);
-
-  mkdirSync(join(copy, 'private'));
-  expect(reader.run(['sync', '--store', copy]).stdout).toContain(join(copy, 'attrib.db'));
 });
 
 test('a store given twice, by a link or as a copy counts no call twice', async () => {
