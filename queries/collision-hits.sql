@@ -1,6 +1,6 @@
 -- Calls to names in collision, writes first, and who got them
 SELECT tool_name, server_name, collides_with, sum(calls) AS hits, max(is_write) AS is_write,
-  max(call_id) AS call_id
+  max(call_id) AS call_id, sum(stopped) AS stopped
 FROM totals
 WHERE collides_with IS NOT NULL
   AND ts >= coalesce(:since, '') AND ts < coalesce(nullif(:until, ''), '9')

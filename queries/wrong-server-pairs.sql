@@ -3,7 +3,8 @@ SELECT tool_name, server_name, meant_server,
   sum(calls * (verdict = 'wrong')) AS wrong,
   sum(calls * (verdict = 'suspect')) AS suspect,
   max(is_write) AS is_write,
-  coalesce(max(CASE WHEN verdict = 'wrong' THEN call_id END), max(call_id)) AS call_id
+  coalesce(max(CASE WHEN verdict = 'wrong' THEN call_id END), max(call_id)) AS call_id,
+  sum(stopped * (verdict = 'wrong')) AS stopped
 FROM totals
 WHERE verdict IN ('wrong', 'suspect')
   AND ts >= coalesce(:since, '') AND ts < coalesce(nullif(:until, ''), '9')

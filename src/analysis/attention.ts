@@ -13,23 +13,37 @@ const PREFIX_STEP = 'mcp-attrib install --prefix auto';
 
 const explain = (id: string) => `mcp-attrib explain ${shellWord(id)}`;
 
+/** A call that was blocked or declined did no harm, which the reader must not have to look up. */
+function ofWhichStopped(stopped: number, all: number): string {
+  if (stopped === 0) return '';
+  const which = all === 1 ? 'It was' : stopped === all ? 'All were' : plural(stopped, 'was', 'were');
+  return ` ${which} stopped on the way.`;
+}
+
 function ofPair(kind: 'wrong' | 'suspect', pair: Pair): AttentionItem {
   const { tool_name, server_name, meant_server, call_id } = pair;
   const calls = plural(pair[kind], `${tool_name} call`);
   const meant = meant_server ?? 'another server';
   const message =
     kind === 'wrong'
-      ? `${calls} went to ${server_name} instead of ${meant}.`
+      ? `${calls} went to ${server_name} instead of ${meant}.${ofWhichStopped(pair.stopped, pair.wrong)}`
       : `${calls} on ${server_name} may have been meant for ${meant}.`;
   return { kind, message, server_name, tool_name, call_id, next_step: explain(call_id) };
 }
 
-function ofHit({ tool_name, hits, calls_by_server, is_write, call_id }: CollisionHit): AttentionItem {
+function ofHit({
+  tool_name,
+  hits,
+  stopped,
+  calls_by_server,
+  is_write,
+  call_id,
+}: CollisionHit): AttentionItem {
   const servers = Object.keys(calls_by_server);
   const reached = servers.filter((server) => calls_by_server[server]);
   const missed = servers.filter((server) => !calls_by_server[server]);
   const calls = plural(hits, is_write ? 'write' : 'call');
-  const message = `${tool_name} collides: ${calls} went to ${listOf(reached)}${missed.length > 0 ? `, none to ${listOf(missed)}` : ''}.`;
+  const message = `${tool_name} collides: ${calls} went to ${listOf(reached)}${missed.length > 0 ? `, none to ${listOf(missed)}` : ''}.${ofWhichStopped(stopped, hits)}`;
   return { kind: 'collision', message, server_name: null, tool_name, call_id, next_step: PREFIX_STEP };
 }
 

@@ -33,6 +33,8 @@ export interface Pair {
   server_name: string;
   meant_server: string | null;
   wrong: number;
+  /** The wrong ones that were blocked or declined, and so never arrived. */
+  stopped: number;
   suspect: number;
   is_write: boolean;
   call_id: string;
@@ -41,6 +43,8 @@ export interface Pair {
 export interface CollisionHit {
   tool_name: string;
   hits: number;
+  /** The hits that were blocked or declined. */
+  stopped: number;
   /** A rival that never got a call has 0. */
   calls_by_server: Record<string, number>;
   /** The servers' latest sessions in the period have prefixes that tell them apart. */

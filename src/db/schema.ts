@@ -1,5 +1,5 @@
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -75,13 +75,14 @@ CREATE TABLE spans (span INTEGER PRIMARY KEY, since TEXT, until TEXT, reusable I
 CREATE TABLE span_totals (
   span INTEGER REFERENCES spans ON DELETE CASCADE, ts TEXT, route INTEGER, origin TEXT, verdict TEXT,
   meant_server TEXT, rivals TEXT, collides_with TEXT, twins TEXT, is_write INTEGER,
-  calls INTEGER, failures INTEGER, result_bytes INTEGER, call_id TEXT, durations TEXT
+  calls INTEGER, failures INTEGER, result_bytes INTEGER, call_id TEXT, durations TEXT, stopped INTEGER
 );
 CREATE INDEX totals_by_span ON span_totals (span);`;
 
 export const IS_SHOWN = 'NOT (c.imported AND c.partner IS NOT NULL)';
 export const ORIGIN = "CASE WHEN c.imported THEN 'transcript' WHEN c.partner THEN 'both' ELSE 'wire' END";
 export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
+export const WAS_STOPPED = "outcome IN ('blocked', 'rejected')";
 
 const FIELDS_OF_THE_LINE = `v args_summary exposed_name conversation_id traceparent request_id catalog_hash masked
   cut media_bytes error_code error_head mismatch rules format ts_inferred candidates unattributable unknown_server prompt`;
@@ -103,7 +104,8 @@ CREATE VIEW totals AS
 SELECT ts, date(ts, 'localtime') AS day, store, server_name, tool_name, client, client_id, project, session,
   origin, gap, verdict, meant_server, rivals, collides_with, twins, is_write,
   1 AS calls, ${HAS_FAILED} AS failures, coalesce(result_bytes, 0) AS result_bytes, id AS call_id,
-  CASE WHEN duration_ms IS NULL THEN '[]' ELSE json_array(duration_ms) END AS durations
+  CASE WHEN duration_ms IS NULL THEN '[]' ELSE json_array(duration_ms) END AS durations,
+  ${WAS_STOPPED} AS stopped
 FROM calls;
 
 CREATE VIEW anomalies AS

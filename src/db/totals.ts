@@ -5,13 +5,14 @@ import { lightFormat } from 'date-fns/lightFormat';
 import { startOfDay } from 'date-fns/startOfDay';
 import type { Connection } from './connection.ts';
 import type { Filters } from './filters.ts';
-import { HAS_FAILED, IS_SHOWN, ORIGIN } from './schema.ts';
+import { HAS_FAILED, IS_SHOWN, ORIGIN, WAS_STOPPED } from './schema.ts';
 import { EVER, NEVER } from './times.ts';
 
 const SUM_UP = `
   INSERT INTO span_totals
   SELECT :span, min(c.ts), route, ${ORIGIN} AS origin, verdict, meant_server, rivals, collides_with, twins, is_write,
-    count(*), sum(${HAS_FAILED}), total(result_bytes), max(id), '[' || coalesce(group_concat(duration_ms), '') || ']'
+    count(*), sum(${HAS_FAILED}), total(result_bytes), max(id), '[' || coalesce(group_concat(duration_ms), '') || ']',
+    sum(${WAS_STOPPED})
   FROM call_rows c LEFT JOIN verdicts USING (seq)
   WHERE c.ts >= :since AND c.ts < :until AND ${IS_SHOWN} AND coalesce(:session, '') IN ('', session)
   GROUP BY route, origin, verdict, meant_server, rivals, collides_with, twins, is_write`;
@@ -21,7 +22,7 @@ const QUICK_VIEW = `
   CREATE TEMP VIEW totals AS
   SELECT ts, day, store, server_name, tool_name, client, client_id, project, session, origin, gap,
     coalesce(verdict, 'uncontested') AS verdict, meant_server, coalesce(rivals, '[]') AS rivals, collides_with,
-    twins, is_write, calls, failures, result_bytes, call_id, durations
+    twins, is_write, calls, failures, result_bytes, call_id, durations, stopped
   FROM chosen CROSS JOIN span_totals USING (span) CROSS JOIN routes USING (route)`;
 
 /** The local day around `ts`, cut where a prefix changed so that before and after can be told apart. */

@@ -13,8 +13,9 @@ const PREFIX_WAIT_MS = 500;
 const POLL_MS = 20;
 const NAMES_SHOWN = 5;
 
-const serversIn = (collisions: Collision[]) =>
-  [...new Set(collisions.flatMap(({ claims }) => claims.map(({ server }) => server.name)))];
+const serversIn = (collisions: Collision[]) => [
+  ...new Set(collisions.flatMap(({ claims }) => claims.map(({ server }) => server.name))),
+];
 
 /** Warns of collisions among the running servers of one client, and says which calls must be stopped. */
 export class Guard {

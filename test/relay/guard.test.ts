@@ -126,6 +126,17 @@ describe('the guard', () => {
     expect(textOf(passed)).toBe('ran own');
     expect(readFileSync(seen, 'utf8')).not.toContain('create_issue');
     expect(box.logged().map(({ outcome }) => outcome)).toEqual(['blocked', 'ok']);
+    expect(box.report().attention[0].message).toMatch(/1 write went to linear.* It was stopped on the way/);
+  });
+
+  test('names the configs of the colliding servers in its advice, which install may not find alone', async () => {
+    const box = sandbox();
+    await wrappedMock(box, 'github', ['shared'], ['--source', '/srv/my agent.json']);
+    await wrappedMock(box, 'bystander', ['own'], ['--source', '/srv/other.json']);
+    const linear = await wrappedMock(box, 'linear', ['shared'], [...BLOCK, '--source', '/srv/tools.json']);
+    expect(textOf(await linear.call('shared'))).toContain(
+      "install --prefix auto --config /srv/tools.json --config '/srv/my agent.json'`",
+    );
   });
 
   test('takes only the colliding call out of a batch', async () => {

@@ -250,6 +250,21 @@ test('midnight, and a clock that steps back, file each call under the day it was
   expect(box.report().days.map(({ calls }) => calls)).toEqual([1, 1, 1]);
 });
 
+test('a clock that steps back hides no rival, of the calls before or after', async () => {
+  const box = sandbox();
+  const clock = withClock(box, '2026-03-01T12:00:00.000Z');
+  const wrappers = await Promise.all(['a', 'b'].map((name) => wrappedMock(box, name, ['echo'], [], clock)));
+  for (const time of ['2026-03-01T12:30:00.000Z', '2026-03-01T11:00:00.000Z']) {
+    box.write('clock', time);
+    await wrappers[0].call('echo');
+  }
+  await until(() => box.logged().length === 2);
+  const rivals = () => box.calls().map(({ rivals }) => rivals);
+  expect(rivals()).toEqual([['b'], ['b']]);
+  await Promise.all(wrappers.map((wrapper) => wrapper.close()));
+  expect(rivals()).toEqual([['b'], ['b']]);
+});
+
 test.each([
   ['deleted', (file) => rmSync(file)],
   ['not a database', (file) => writeFileSync(file, 'junk '.repeat(9999))],

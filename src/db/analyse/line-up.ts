@@ -30,6 +30,10 @@ export const placeOf = ({ host, server_name, source_project }: Presence) => ({
   source_project: source_project ?? undefined,
 });
 
+/** After the clock has stepped back, a session may seem to end before it starts. Its end is then unknown. */
+const endOf = ({ started, ended }: Pick<Presence, 'started' | 'ended'>) =>
+  ended !== null && ended >= started ? ended : NEVER;
+
 /** Reads from the index which servers ran beside which. */
 export class LineUps {
   private readonly catalogs = new Catalogs();
@@ -56,8 +60,8 @@ export class LineUps {
     const wrapper = own?.imported ? undefined : own;
     const others = this.index.all<Presence>(
       `SELECT session, server_name, host, source_project FROM presences
-       WHERE host = ? AND started <= ? AND coalesce(ended, ?) >= ? ORDER BY server_name, started`,
-      [place.host, wrapper?.ended ?? NEVER, NEVER, wrapper?.started ?? EVER],
+       WHERE host = ? AND started <= ? AND iif(ended >= started, ended, ?) >= ? ORDER BY server_name, started`,
+      [place.host, wrapper ? endOf(wrapper) : NEVER, NEVER, wrapper?.started ?? EVER],
     );
     const [first = { since: EVER, until: NEVER, listed: this.catalogs.listed(own ?? route) }, ...later] = own
       ? this.stretchesOf(own)
@@ -87,7 +91,7 @@ export class LineUps {
       return listings.map((listing, at) => ({
         // A server's first catalog also stands for the time before it was listed.
         since: at > 0 ? listing.ts : listing.imported ? EVER : listing.started,
-        until: listings[at + 1]?.ts ?? justAfter(listing.ended ?? NEVER),
+        until: listings[at + 1]?.ts ?? justAfter(endOf(listing)),
         listed: this.catalogs.listed(listing),
       }));
     });

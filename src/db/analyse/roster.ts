@@ -44,7 +44,9 @@ export class Roster {
   private standingAt(ts: string, { host, client, started, own, peers }: LineUp, route: Route): Standing {
     const { listed } = own.findLast(({ since }) => since <= ts) ?? own[0];
     const { tool, unlisted, rivals: known } = this.stanceOf(listed, route.tool_name, client);
-    const edges = own.map(({ since }) => since);
+    const edges = [started ?? EVER, ...own.map(({ since }) => since)];
+    // A call from before its own session was made after the clock stepped back, so its time rules no peer out.
+    const isUntimed = ts < (started ?? EVER);
     const rivals: Rival[] = [];
     // A call whose server or tool is not known can be neither accused nor cleared.
     for (const peer of route.gap ? [] : peers) {
@@ -53,8 +55,8 @@ export class Roster {
       const rival = known.get(peer.listed);
       if (!rival) continue;
       edges.push(peer.since, peer.until);
-      if (peer.since <= ts && ts < peer.until && !rivals.some(({ name }) => name === rival.name))
-        rivals.push(rival);
+      const wasThere = isUntimed || (peer.since <= ts && ts < peer.until);
+      if (wasThere && !rivals.some(({ name }) => name === rival.name)) rivals.push(rival);
     }
     edges.sort();
     return {

@@ -29,6 +29,7 @@ function hitsOf(index: Connection, filters: Filters): Omit<CollisionHit, 'fixed'
     return {
       tool_name,
       hits: rows.reduce((sum, row) => sum + row.hits, 0),
+      stopped: rows.reduce((sum, row) => sum + row.stopped, 0),
       calls_by_server: Object.fromEntries(calls),
       is_write: rows.some((row) => row.is_write),
       call_id: rows[0].call_id,
