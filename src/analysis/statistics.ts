@@ -1,9 +1,5 @@
 const Z_95 = 1.959964;
 
-/** The nearest-rank percentile of sorted values, so it is always one that occurred. */
-export const percentile = (sorted: ArrayLike<number>, percent: number): number | null =>
-  sorted[Math.ceil((sorted.length * percent) / 100) - 1] ?? null;
-
 export interface Estimate {
   rate: number;
   low: number;
