@@ -117,7 +117,7 @@ async function measureOnce(contenders) {
     await callMany(c, 500);
     c.cpuBefore = c.link.cpuMs();
   });
-  await interleaved(95, contenders, (c) => callMany(c, 100, c.small));
+  await interleaved(38, contenders, (c) => callMany(c, 250, c.small));
   for (const c of contenders) {
     c.cpu.push((c.link.cpuMs() - c.cpuBefore) / 9500);
     c.mb.push(c.link.memory());
@@ -176,3 +176,5 @@ if (!process.argv.includes('--quick')) {
   await plain.link.close();
 }
 printRatios(rows);
+// The indexer syncs once more after its last wrapper, and must not find its folder half removed.
+await sleep(3000);

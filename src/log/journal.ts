@@ -4,6 +4,9 @@ import { FILE_MODE, makeDir, replaceFile } from './store.ts';
 
 const COMPACT_AT_BYTES = 1 << 20;
 
+/** The calls that are not in the log yet, each with its line of the journal. */
+export type OpenCalls = ReadonlyMap<unknown, { journalled: string }>;
+
 /**
  * The starts of a session's open calls, to be logged if it dies. A call costs one write and finishing costs
  * none: an empty line ends the journal, and with no call open the next write starts again from the top.
@@ -13,14 +16,12 @@ export class Journal {
   private fd?: number;
   private length = 0;
   private compactAt = COMPACT_AT_BYTES;
-  private readonly open = new Map<number, string>();
 
   constructor(private readonly file: string) {}
 
-  add(call: number, line: string): void {
-    if (this.open.size === 0) this.length = 0;
-    else if (this.length > this.compactAt) this.compact();
-    this.open.set(call, line);
+  add(line: string, others: OpenCalls): void {
+    if (others.size === 0) this.length = 0;
+    else if (this.length > this.compactAt) this.compact(others);
     if (this.fd === undefined) {
       makeDir(dirname(this.file));
       this.fd = openSync(this.file, 'w', FILE_MODE);
@@ -28,13 +29,9 @@ export class Journal {
     this.length += writeSync(this.fd, `${line}\n\n`, this.length) - 1;
   }
 
-  settle(call: number): void {
-    this.open.delete(call);
-  }
-
   /** A call that never ends would otherwise keep the journal growing. */
-  private compact(): void {
-    const lines = [...this.open.values()].map((line) => `${line}\n`).join('');
+  private compact(open: OpenCalls): void {
+    const lines = [...open.values()].map(({ journalled }) => `${journalled}\n`).join('');
     replaceFile(this.file, lines);
     if (this.fd !== undefined) closeSync(this.fd);
     this.fd = openSync(this.file, 'r+');

@@ -49,9 +49,10 @@ function logOpenCalls(store: string, session: Session): string[] {
       for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
     }
   }
+  if (open.size === 0) return times;
+  const privacy: Privacy = { hash: keyedHash(store), secrets: [], args: 'summary' };
   for (const record of open.values()) {
     // Plain arguments are their own summary, and are journalled before they are hashed.
-    const privacy: Privacy = { hash: keyedHash(store), secrets: [], args: 'summary' };
     record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
     appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(record)}\n`);
   }

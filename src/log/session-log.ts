@@ -8,7 +8,7 @@ import { messageOf } from '../user-error.ts';
 import { Appender, appendOnce } from './append.ts';
 import { saveCatalog } from './catalogs.ts';
 import { hashWith, keyedHash } from './hash-key.ts';
-import { Journal } from './journal.ts';
+import { Journal, type OpenCalls } from './journal.ts';
 import { recallServer, rememberServer } from './known-servers.ts';
 import { HEARTBEAT_MS, journalFile, liveFile } from './live.ts';
 import { markOfThisProcess } from './processes.ts';
@@ -82,11 +82,11 @@ export class SessionLog {
   }
 
   /** Before the call is forwarded. `start` is the JSON of its `CallStart`. */
-  callStarted(number: number, start: string): void {
-    this.attempt(() => this.journal.add(number, start));
+  callStarted(start: string, others: OpenCalls): void {
+    this.attempt(() => this.journal.add(start, others));
   }
 
-  callEnded(number: number, start: CallStart, end: CallEnd): void {
+  callEnded(start: CallStart, end: CallEnd): void {
     const record = toRecord(this.session, start, end);
     if (!record.ts.startsWith(this.day.prefix)) {
       this.day = { prefix: record.ts.slice(0, 10), file: dailyFile(this.store, 'calls', record.ts) };
@@ -94,7 +94,6 @@ export class SessionLog {
     const { file } = this.day;
     const line = `${toLine(record)}\n`;
     this.appendInTurn(() => this.calls.append(file, line));
-    this.journal.settle(number);
   }
 
   end(ending: Ending): void {

@@ -8,16 +8,24 @@ export type CallStart = Omit<CallRecord, 'v' | 'server_name' | 'outcome'>;
 
 export type CallEnd = ResultFields & Pick<CallRecord, 'duration_ms'>;
 
+/** What follows from the name that a client called. It is the same for many calls, and so is spelt once. */
+export interface Callee extends Pick<CallStart, 'tool_name' | 'exposed_name' | 'catalog_hash'> {
+  /** These fields as JSON, less the closing brace. */
+  opening: string;
+}
+
+export const calleeOf = (fields: Omit<Callee, 'opening'>): Callee => ({
+  ...fields,
+  opening: JSON.stringify(fields).slice(0, -1),
+});
+
 const member = (key: string, text: string | undefined) =>
   text === undefined ? '' : `,"${key}":${needsEscaping(text) ? JSON.stringify(text) : `"${text}"`}`;
 
 /** The JSON of a start whose plain `args` are spelt already, in a fraction of `JSON.stringify`'s time. */
-export const spellStart = (start: CallStart, args: string) =>
-  `{"ts":"${start.ts}","id":"${start.id}","args_summary":${args}` +
-  member('tool_name', start.tool_name) +
-  member('exposed_name', start.exposed_name) +
+export const spellStart = (start: CallStart, { opening }: Callee, args: string) =>
+  `${opening},"ts":"${start.ts}","id":"${start.id}","args_summary":${args}` +
   member('request_id', start.request_id) +
-  (start.catalog_hash ? `,"catalog_hash":"${start.catalog_hash}"` : '') +
   member('client_call_id', start.client_call_id) +
   member('conversation_id', start.conversation_id) +
   member('traceparent', start.traceparent) +

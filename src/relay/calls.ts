@@ -1,6 +1,6 @@
 import type { SessionLog } from '../log/session-log.ts';
 import { type DescribedArgs, describeArgs, type Privacy } from '../record/args.ts';
-import { type CallStart, spellStart } from '../record/call-start.ts';
+import { type Callee, type CallStart, spellStart } from '../record/call-start.ts';
 import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../record/json.ts';
 import { spellPlainArgs } from '../record/plain-args.ts';
@@ -26,6 +26,7 @@ export interface OpenCall {
   /** Its place among the session's calls. */
   number: number;
   start: CallStart;
+  journalled: string;
   /** Plain arguments are described only when the call ends. */
   args?: DescribedArgs;
   startedAt: number;
@@ -54,33 +55,37 @@ export class Calls {
     return this.open.size;
   }
 
-  start(id: RequestId | undefined, params: JsonObject, tool: string, rules: string[] | undefined): OpenCall {
-    const resumed = continuesCall(params) && this.resume(tool, params);
+  start(
+    id: RequestId | undefined,
+    params: JsonObject,
+    callee: Callee,
+    rules: string[] | undefined,
+  ): OpenCall {
+    const resumed = continuesCall(params) && this.resume(callee.tool_name, params);
     if (resumed) return resumed;
 
     const { privacy } = this;
     const plain = privacy.args === 'summary' && spellPlainArgs(params.arguments, privacy.secrets);
     const args = plain ? undefined : describeArgs(params.arguments, privacy);
-    const { session, catalog_hash } = this.log.session;
     const number = ++this.count;
     const start: CallStart = {
       ts: isoNow(),
-      id: `${session}-${number}`,
-      tool_name: tool,
-      exposed_name: params.name === tool ? undefined : asString(params.name),
+      id: `${this.log.session.session}-${number}`,
+      tool_name: callee.tool_name,
+      exposed_name: callee.exposed_name,
       args_summary: args ? args.fields.args_summary : asObject(params.arguments),
       request_id: id?.toString(),
-      catalog_hash,
+      catalog_hash: callee.catalog_hash,
       rules,
     };
     const ids = clientIds(params);
     if (ids) Object.assign(start, ids);
-    const call = { number, start, args, startedAt: performance.now() };
+    const journalled = plain
+      ? spellStart(start, callee, plain)
+      : stringifyExact({ ...start, ...args?.fields });
+    this.log.callStarted(journalled, this.open);
+    const call = { number, start, journalled, args, startedAt: performance.now() };
     this.open.set(number, call);
-    this.log.callStarted(
-      number,
-      plain ? spellStart(start, plain) : stringifyExact({ ...start, ...args?.fields }),
-    );
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
@@ -135,7 +140,7 @@ export class Calls {
     this.awaitingInput.delete(call);
     const duration_ms = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
     const start = Object.assign(call.start, this.argsOf(call).fields);
-    this.log.callEnded(call.number, start, Object.assign(fields, { duration_ms }));
+    this.log.callEnded(start, Object.assign(fields, { duration_ms }));
   }
 
   giveUpAll(): void {

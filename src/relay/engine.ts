@@ -4,6 +4,6 @@ export function tuneEngine(): void {
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');
   // Left alone, the young generation grows by 30 MB over a long run, and gains nothing by it.
   if (major <= 24) setFlagsFromString('--semi-space-growth-factor=1');
-  // Node 20 runs code thousands of times before it compiles it well.
-  if (major === 20) setFlagsFromString('--interrupt-budget=4000');
+  // Node 20 runs code thousands of times before it compiles it well, and then in too many small pieces.
+  if (major === 20) setFlagsFromString('--interrupt-budget=4000 --max-inlined-bytecode-size-cumulative=2000');
 }

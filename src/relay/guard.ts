@@ -83,16 +83,20 @@ export class Guard {
 
   /** Why a call must not go on, in words for the model. `rules` are those that its arguments match. */
   objection(tool: string, rules: Rule[]): string | undefined {
-    const { server_name } = this.self;
-    const stopped = `mcp-attrib stopped this call, and nothing was sent to ${server_name}:`;
     const rule =
       rules.length > 0 ? rules.find((rule) => appliesAmong(rule, this.serversOffering(tool))) : undefined;
-    if (rule && rule.server !== server_name) {
-      return `${stopped} the user's rule says that ${describeRule(rule)}. Call it there instead.`;
+    if (rule && rule.server !== this.self.server_name) {
+      return this.stopped(`the user's rule says that ${describeRule(rule)}. Call it there instead.`);
     }
     const collisions = this.collisionsOf(tool);
     if (collisions.length === 0) return undefined;
-    return `${stopped} ${serversIn(collisions).join(' and ')} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${this.fixFor(collisions)}.`;
+    return this.stopped(
+      `${serversIn(collisions).join(' and ')} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${this.fixFor(collisions)}.`,
+    );
+  }
+
+  private stopped(reason: string): string {
+    return `mcp-attrib stopped this call, and nothing was sent to ${this.self.server_name}: ${reason}`;
   }
 
   /** The configs are named, since `install` does not find one that lies where no client keeps its own. */

@@ -1,7 +1,9 @@
 import { loadCatalog } from '../log/catalogs.ts';
 import type { SessionLog } from '../log/session-log.ts';
+import { type Callee, calleeOf } from '../record/call-start.ts';
 import { type Tool, toolsIn } from '../record/catalog.ts';
 import { asString, type JsonObject } from '../record/json.ts';
+import { remembered } from '../record/remember.ts';
 import { matchesGlob } from '../rules/glob.ts';
 import type { WatchOptions } from './options.ts';
 
@@ -13,6 +15,8 @@ export class Listing {
   private names = new Set<string>();
   private unfinished?: { cursor: string; tools: Tool[] };
   private triedRecalling = false;
+  /** Remembered until the list changes. */
+  callee = this.callees();
 
   constructor(
     private readonly log: SessionLog,
@@ -47,8 +51,16 @@ export class Listing {
     if (tools) this.adopt(tools, hash, true);
   }
 
+  private callees(): (exposed: string) => Callee {
+    return remembered((exposed) => {
+      const tool_name = this.ownName(exposed);
+      const exposed_name = exposed === tool_name ? undefined : exposed;
+      return calleeOf({ tool_name, exposed_name, catalog_hash: this.log.session.catalog_hash });
+    });
+  }
+
   /** The server's own name for a tool. Bare names stay valid, since MCP Apps call tools by them. */
-  ownName(exposed: string): string {
+  private ownName(exposed: string): string {
     const { prefix } = this.options;
     if (!prefix || !exposed.startsWith(prefix)) return exposed;
     const stripped = exposed.slice(prefix.length);
@@ -57,6 +69,7 @@ export class Listing {
 
   private adopt(tools: Tool[], catalog_hash: string | undefined, catalog_remembered: true | undefined): void {
     this.names = new Set(tools.map(({ name }) => name));
+    this.callee = this.callees();
     const { hide, only } = this.options;
     const listedIn = (patterns: string[], name: string) =>
       patterns.some((pattern) => matchesGlob(pattern, name));

@@ -30,7 +30,7 @@ export interface TrackerEvents {
 /** Reads the messages of one connection, in any revision of the protocol, and logs what they show. */
 export class Tracker {
   readonly calls: Calls;
-  readonly listing: Listing;
+  private readonly listing: Listing;
   /** The server's own requests have ids too, but their responses travel the other way. */
   private readonly awaited = new Map<RequestId, Awaited[]>();
   private listsAwaited = 0;
@@ -102,8 +102,9 @@ export class Tracker {
 
   private startCall(id: RequestId | undefined, params: JsonObject): OpenCall {
     this.listing.recall();
-    const tool = this.listing.ownName(asString(params.name) ?? '');
-    const call = this.calls.start(id, params, tool, this.events.rulesFor(tool, asObject(params.arguments)));
+    const callee = this.listing.callee(asString(params.name) ?? '');
+    const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments));
+    const call = this.calls.start(id, params, callee, rules);
     this.await(id, { kind: 'call', call });
     return call;
   }

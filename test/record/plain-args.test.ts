@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeArgs } from '../../src/record/args.ts';
-import { spellStart } from '../../src/record/call-start.ts';
+import { calleeOf, spellStart } from '../../src/record/call-start.ts';
 import { maskText } from '../../src/record/mask.ts';
 import { spellPlainArgs } from '../../src/record/plain-args.ts';
 
@@ -84,7 +84,8 @@ test("a client's text cannot break out of a journal line", () => {
   fc.assert(
     fc.property(fc.record({ tool_name: text, ...optional }, { requiredKeys: ['tool_name'] }), (fields) => {
       const start = { ts: '2027-01-01T00:00:00.000Z', id: 's-1', args_summary: {}, ...fields };
-      const line = Buffer.from(spellStart(start, '{}')).toString();
+      const callee = calleeOf({ tool_name: fields.tool_name, exposed_name: fields.exposed_name });
+      const line = Buffer.from(spellStart(start, callee, '{}')).toString();
       expect(line).not.toContain('\n');
       expect(JSON.parse(line)).toEqual(start);
     }),

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -97,6 +97,20 @@ test.each([
   expect(sha(await throughCat(box, [input], [], ['--max-old-space-size=512']))).toBe(sha(input));
   expect(box.logged()).toMatchObject([{ tool_name: 'big' }]);
   expect(JSON.stringify(box.logged()).length).toBeLessThan(4096);
+});
+
+test.each([
+  ['a pipe', 'cat "$0" | "$@" | cat'],
+  ['a file', '"$@" < "$0"'],
+])('a client that is %s, and no socket, is relayed and logged too', (_, script) => {
+  const box = sandbox();
+  const call = (id) => `{"id":${id},"method":"tools/call","params":{"name":"echo","arguments":{}}}\n`;
+  const calls = Array.from({ length: 3000 }, (_, id) => call(id)).join('');
+  const words = [box.write('calls', calls), process.execPath, cli, 'wrap', '--name', 's', '--', 'cat'];
+  expect(spawnSync('sh', ['-c', script, ...words], { cwd: box.cwd, env: box.env }).stdout.toString()).toBe(
+    calls,
+  );
+  expect(box.logged()).toHaveLength(3000);
 });
 
 test('a last line with no newline arrives, and is logged', async () => {

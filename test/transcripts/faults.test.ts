@@ -206,6 +206,25 @@ test('a result is not looked for past 5,000 open calls', () => {
   expect([calls[0].outcome, calls.at(-1).outcome]).toEqual(['unanswered', 'ok']);
 });
 
+test('a result is not looked for past 32 MiB', () => {
+  const { use, result } = claude();
+  const filler = jsonl([result(2, toolu(99), 'x'.repeat(MB))]);
+  const { box } = importCapped([
+    jsonl([use(0, toolu(0), SEARCH)]),
+    ...Array(20).fill(filler),
+    jsonl([use(1, toolu(1), SEARCH)]),
+    ...Array(20).fill(filler),
+    jsonl([result(3, toolu(0)), result(3, toolu(1))]),
+  ]);
+  expect(box.imported().map(({ outcome }) => outcome)).toEqual(['unanswered', 'ok']);
+});
+
+test("a project's path is cut at 1,024 characters", () => {
+  const records = claude().call(1, toolu(1), SEARCH);
+  const { box } = importCapped([jsonl(records.map((record) => ({ ...record, cwd: `/${'x'.repeat(MB)}` })))]);
+  expect(box.imported()[0].project).toHaveLength(1024);
+});
+
 test('a prompt is searched for names in its first 100,000 characters', () => {
   const { ask, call } = claude();
   const turn = (n, words) => [ask(n, `${'word '.repeat(words)}github`), ...call(n, toolu(n), SEARCH)];
