@@ -83,7 +83,8 @@ export class SessionLog {
 
   /** Before the call is forwarded. `start` is the JSON of its `CallStart`. */
   callStarted(start: string, others: OpenCalls): void {
-    this.attempt(() => this.journal.add(start, others));
+    // No one would ever remove the journal of a session that has ended.
+    if (!this.session.ended) this.attempt(() => this.journal.add(start, others));
   }
 
   callEnded(start: CallStart, end: CallEnd): void {

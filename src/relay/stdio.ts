@@ -6,6 +6,7 @@ import { knownSecrets } from '../record/known-secrets.ts';
 import { maskText } from '../record/mask.ts';
 import type { EndReason } from '../record/session.ts';
 import { codeOf } from '../user-error.ts';
+import { exit } from './exit.ts';
 import type { WrapOptions } from './options.ts';
 import { connect } from './pipes.ts';
 import { quickReader } from './quick-io.ts';
@@ -51,16 +52,8 @@ async function drain(fromServer: Readable, patience: () => number): Promise<void
   if (!fromServer.closed) await once(fromServer.destroy(), 'close');
 }
 
-function exitAs(code: number | null, signal: NodeJS.Signals | null): never {
-  if (signal) {
-    process.removeAllListeners(signal);
-    process.kill(process.pid, signal);
-  }
-  process.exit(code ?? 128 + constants.signals[signal ?? 'SIGKILL']);
-}
-
 /** Runs the server as a child, relays its stdio, and exits as it did. */
-export async function relayStdio(options: WrapOptions): Promise<never> {
+export async function relayStdio(options: WrapOptions): Promise<void> {
   // Whatever can wait is done while the server boots: finding its secrets and, with no prefix to claim, the log.
   const secrets: string[] = [];
   const watch = () => new Watcher(options, 'stdio', secrets);
@@ -86,7 +79,7 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
   const clientLeft = () => {
     asked ??= 'client_closed';
     child.stdin.end();
-    const grace = setTimeout(() => server.stop(), TERM_AFTER_MS);
+    const grace = setTimeout(() => server.stop(), TERM_AFTER_MS).unref();
     // A server that is still taking in a long request, or giving out a long reply, is not ignoring the end.
     child.stdin.once('finish', () => grace.refresh());
     process.stdout.on('drain', () => watcher.hasOpenCalls && grace.refresh());
@@ -96,12 +89,13 @@ export async function relayStdio(options: WrapOptions): Promise<never> {
   connect(client, serverEnds, watcher, options.prefix !== undefined).then(clientLeft);
   process.stdout.once('error', clientLeft);
 
-  const [code, signal] = await exited;
+  const [code, signal] = (await exited) as [number | null, NodeJS.Signals | null];
   const end_reason = asked ?? 'server_exited';
   await server.stop();
   await drain(serverEnds.input, () =>
     signalled ? TERM_AFTER_MS / 4 : asked ? STALLED_AFTER_MS : Number.POSITIVE_INFINITY,
   );
   watcher.end({ end_reason, exit_code: code ?? undefined, exit_signal: signal ?? undefined });
-  return exitAs(code, signal);
+  if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
+  exit(code ?? 128 + constants.signals[signal ?? 'SIGKILL'], client.input);
 }

@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EndReason } from '../../record/session.ts';
+import { exit } from '../exit.ts';
 import type { WrapOptions } from '../options.ts';
 import { connect } from '../pipes.ts';
 import { Watcher, warn } from '../watcher.ts';
@@ -55,7 +56,7 @@ function deliverTo(stream: Writable): Deliver {
 }
 
 /** A stdio server to the client, and an HTTP client to the server. It ends only when the client does. */
-export async function relayRemote(options: WrapOptions): Promise<never> {
+export async function relayRemote(options: WrapOptions): Promise<void> {
   const target = targetOf(options.name, options.url as string, headersFromEnv(options), options.source);
   const watcher = new Watcher(options, 'http', target.secrets);
   await watcher.claimPrefix();
@@ -86,7 +87,7 @@ export async function relayRemote(options: WrapOptions): Promise<never> {
   await Promise.race([bridge.close(), sleep(CLOSE_MS)]);
   await atMost(FLUSH_MS, flushed(input));
   watcher.end({ end_reason });
-  return process.exit(signal ? 128 + constants.signals[signal] : 0);
+  exit(signal ? 128 + constants.signals[signal] : 0, client.input);
 }
 
 /** Resolves when the client has all that was delivered. */
