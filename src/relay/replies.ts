@@ -5,7 +5,7 @@ const BURST_GAP_MS = 2;
 const HASTY = 100;
 // A timer that is due before the kernel's next tick slows every wait for input.
 const MAX_WAIT_MS = 20;
-const MAX_WAITING = 128;
+const MAX_WAITING = 64;
 const MAX_WAITING_LINE_BYTES = 65_536;
 
 /**
