@@ -2,7 +2,7 @@
 // Usage: relay.mjs [--quick]    --quick leaves out the million calls.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { baseline, cli, env, interleaved, median, printRatios, scratch } from './support/measure.mjs';
@@ -130,12 +130,28 @@ async function measureOnce(contenders) {
   for (const c of contenders) await c.link.close();
 }
 
+/** The indexer syncs once more after its last wrapper has gone. */
+async function indexerEnded() {
+  const isIndexer = (pid) => {
+    try {
+      return readlinkSync(`/proc/${pid}/cwd`) === join(scratch, 'indexed');
+    } catch {
+      return false;
+    }
+  };
+  while (readdirSync('/proc').some(isIndexer)) await sleep(50);
+}
+
 await interleaved(40, [pipe, plain, guarded], async (c) => (await connect(c)).close());
 await measure([pipe, plain, guarded]);
 // The indexer takes a share of the machine, so it runs against a pipe of its own.
 const secondPipe = contender(pipe.args);
 await measure([secondPipe, indexed]);
-await interleaved(20, [secondPipe, indexed], async (c) => (await connect(c)).close());
+await interleaved(20, [secondPipe, indexed], async (c) => {
+  await indexerEnded();
+  await (await connect(c)).close();
+});
+await indexerEnded();
 for (const peer of peers) await peer.close();
 
 const logged = (store) =>
@@ -176,5 +192,3 @@ if (!process.argv.includes('--quick')) {
   await plain.link.close();
 }
 printRatios(rows);
-// The indexer syncs once more after its last wrapper, and must not find its folder half removed.
-await sleep(3000);

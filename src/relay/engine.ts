@@ -2,8 +2,8 @@
 export function tuneEngine(): void {
   const major = Number.parseInt(process.versions.node, 10);
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  // Left alone, the young generation grows by 30 MB over a long run, and gains nothing by it.
-  if (major <= 24) setFlagsFromString('--semi-space-growth-factor=1');
-  // Node 20 runs code thousands of times before it compiles it well, and then in too many small pieces.
-  if (major === 20) setFlagsFromString('--interrupt-budget=4000 --max-inlined-bytecode-size-cumulative=2000');
+  // Left alone, the young generation grows by 30 MB over a long run and the old one by 15, and gain nothing by it.
+  if (major <= 24) setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size');
+  // Node 20 runs code thousands of times before it compiles it well.
+  if (major === 20) setFlagsFromString('--interrupt-budget=4000');
 }
