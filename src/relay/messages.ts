@@ -1,5 +1,5 @@
 import { parseExact } from '../record/exact-json.ts';
-import { isObject, type Json, type JsonObject } from '../record/json.ts';
+import { asObject, isObject, type Json, type JsonObject } from '../record/json.ts';
 import type { Overlong } from './framing.ts';
 
 const LOOKS_LIKE_JSON = /^\s*[{[]/;
@@ -35,3 +35,10 @@ export type RequestId = string | number | bigint;
 
 export const requestId = (id: Json | undefined): RequestId | undefined =>
   typeof id === 'string' || typeof id === 'number' || typeof id === 'bigint' ? id : undefined;
+
+/** The start of the protocol's own keys in `_meta`. */
+export const META = 'io.modelcontextprotocol/';
+
+/** What a server says of itself: in its handshake or, where there is none, beside any result. */
+export const serverInfoIn = (result: JsonObject) =>
+  result.serverInfo ?? asObject(result._meta)[`${META}serverInfo`];

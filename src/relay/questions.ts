@@ -6,13 +6,13 @@ import { isTooDeep, MAX_DEPTH } from '../record/json-depth.ts';
 import type { ServerInfo } from '../record/session.ts';
 import { count } from '../record/wording.ts';
 import { isDenial, Refusal } from './http/refusal.ts';
+import { META, serverInfoIn } from './messages.ts';
 
 export const MAX_LIST_BYTES = 64 << 20;
 const MAX_TOOLS = 50_000;
 // Of a fuller page `messagesIn` may have left a part out, and a missing tool would hide a collision.
 const MAX_PAGE_VALUES = 500_000;
 
-const META = 'io.modelcontextprotocol/';
 const clientInfo = { name: 'mcp-attrib', version };
 const STATELESS = {
   _meta: {
@@ -53,7 +53,7 @@ async function ask(channel: Channel, method: string, params: JsonObject): Promis
 }
 
 function greetingIn(result: JsonObject, params: JsonObject): Greeting {
-  const info = result.serverInfo ?? asObject(result._meta)[`${META}serverInfo`];
+  const info = serverInfoIn(result);
   const [name, title, version] = ['name', 'title', 'version'].map((key) => asString(asObject(info)[key]));
   const offersTools = Boolean(asObject(result.capabilities).tools);
   return { offersTools, serverInfo: info ? { name, title, version } : undefined, params };

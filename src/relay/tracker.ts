@@ -5,10 +5,9 @@ import { asObject, asString, type Json, type JsonObject } from '../record/json.t
 import { maskKnown } from '../record/mask.ts';
 import { Calls, type OpenCall } from './calls.ts';
 import { Listing } from './listing.ts';
-import { type RequestId, requestId } from './messages.ts';
+import { META, type RequestId, requestId, serverInfoIn } from './messages.ts';
 import type { WatchOptions } from './options.ts';
 
-const META = 'io.modelcontextprotocol/';
 const MAX_NAME_LENGTH = 100;
 
 /** A request of the client's whose response matters. */
@@ -147,7 +146,7 @@ export class Tracker {
   }
 
   private meetServer(result: JsonObject): void {
-    const info = result.serverInfo ?? asObject(result._meta)[`${META}serverInfo`];
+    const info = serverInfoIn(result);
     if (!info) return;
     const { name, title, version } = asObject(info);
     this.log.update({
