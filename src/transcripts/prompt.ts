@@ -27,8 +27,13 @@ export function promptAt(transcript: Transcript, at: string | undefined): Prompt
   let found: Prompt | undefined;
   const ignore = () => {};
   const listener: Listener = {
-    ...{ setting: {}, enter: ignore, note: ignore, inventory: ignore },
-    ...{ call: ignore, rename: ignore, end: ignore },
+    setting: {},
+    enter: ignore,
+    note: ignore,
+    inventory: ignore,
+    call: ignore,
+    rename: ignore,
+    end: ignore,
     prompt(text) {
       const prompt = promptOf(text, offset);
       if (prompt.at === at) found = prompt;
