@@ -3,7 +3,7 @@ import { cutArgs, cutText, USUAL_LIMITS } from './cut.ts';
 import { isObject, type Json, type JsonObject } from './json.ts';
 import { searchable } from './known-secrets.ts';
 import { MASK, maskText } from './mask.ts';
-import { isSecretName } from './secret-names.ts';
+import { followsSecretName, isSecretName } from './secret-names.ts';
 
 /** What turns a raw call into something that may be stored. */
 export interface Privacy {
@@ -71,14 +71,9 @@ class Masking {
   }
 
   private array(items: Json[], secret: boolean, depth: number): Json[] {
-    // As in `["--password", "…"]` and `["Authorization", "…"]`.
-    const namesSecret = (item: Json | undefined) =>
-      typeof item === 'string' &&
-      (items.length === 2 ? /^[\w-]+$/ : /^--[\w-]+$/).test(item) &&
-      isSecretName(item);
     this.canonical += '[';
     const copy = items.map((item, index) =>
-      this.value(item, secret || namesSecret(items[index - 1]), depth + 1),
+      this.value(item, secret || followsSecretName(items, index), depth + 1),
     );
     this.canonical += ']';
     return copy;

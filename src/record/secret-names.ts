@@ -42,3 +42,13 @@ const TELLING_LENGTH = 100;
 
 /** Whether an argument, header, flag or variable of this name holds a secret. */
 export const isSecretName = remembered((name) => judge(name.slice(-TELLING_LENGTH)));
+
+/** As in `["--password", "…"]` and `["Authorization", "…"]`. */
+export function followsSecretName(items: unknown[], index: number): boolean {
+  const name = index > 0 && items[index - 1];
+  return (
+    typeof name === 'string' &&
+    (items.length === 2 ? /^[\w-]+$/ : /^--[\w-]+$/).test(name) &&
+    isSecretName(name)
+  );
+}

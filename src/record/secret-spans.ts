@@ -43,8 +43,6 @@ const patterns = [
   ...SHAPES.map((source) => new RegExp(source, 'gd')),
   ...PHRASES.map((source) => new RegExp(source, 'gdi')),
 ];
-// No secret can be told in a few short words of letters, but for the words named here.
-const MORE_THAN_WORDS = /[^a-z ,.?]|[a-z,.?]{15}|bearer |identified /i;
 const anyPattern = new RegExp([...SHAPES, ...PHRASES].join('|'), 'i');
 
 // `name=`, `name: `, `"name": `, `\"name\":`, `name => `, `--name ` and `<name>`.
@@ -99,9 +97,18 @@ function assignedSecrets(text: string): Span[] {
   return spans;
 }
 
+/**
+ * No secret can be told in short words of letters, but for the words named here. Three searches are quicker
+ * than one for all, and V8 skips ahead only over atoms that are spelt out.
+ */
+export const isOnlyWords = (text: string) =>
+  !/[^a-z ,.?]/i.test(text) &&
+  !/[^ ][^ ][^ ][^ ][^ ][^ ][^ ][^ ]{8}/.test(text) &&
+  !/bearer |identified /i.test(text);
+
 /** Where the secrets are, in no order and possibly overlapping. */
 export function secretSpans(text: string): Span[] {
-  if (!MORE_THAN_WORDS.test(text)) return [];
+  if (isOnlyWords(text)) return [];
   // Most text has none of the punctuation that these two need, which is quick to see.
   const spans = /[=:<(]|--/.test(text) ? [...assignedSecrets(text), ...insertedSecrets(text)] : [];
   if (!anyPattern.test(text)) return spans;

@@ -11,15 +11,13 @@ import type { RequestId } from './messages.ts';
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
-let second = { start: 0, spelt: '' };
+let latest = { ms: 0, spelt: '' };
 
-/** As `toISOString`, which is slow enough to be worth calling once a second. */
+/** `toISOString` is slow, and in a burst many calls share a millisecond. */
 function isoNow(): string {
-  const now = Date.now();
-  const ms = now % 1000;
-  if (now - ms !== second.start)
-    second = { start: now - ms, spelt: new Date(now).toISOString().slice(0, -4) };
-  return `${second.spelt}${`${ms}`.padStart(3, '0')}Z`;
+  const ms = Date.now();
+  if (ms !== latest.ms) latest = { ms, spelt: new Date(ms).toISOString() };
+  return latest.spelt;
 }
 
 export interface OpenCall {
@@ -60,6 +58,7 @@ export class Calls {
     params: JsonObject,
     callee: Callee,
     rules: string[] | undefined,
+    at: number,
   ): OpenCall {
     const resumed = continuesCall(params) && this.resume(callee.tool_name, params);
     if (resumed) return resumed;
@@ -84,7 +83,7 @@ export class Calls {
       ? spellStart(start, callee, plain)
       : stringifyExact({ ...start, ...args?.fields });
     this.log.callStarted(journalled, this.open);
-    const call = { number, start, journalled, args, startedAt: performance.now() };
+    const call = { number, start, journalled, args, startedAt: at };
     this.open.set(number, call);
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;

@@ -22,6 +22,8 @@ export class Guard {
   private readonly peers: Peers;
   private readonly warnedOf = new Set<string>();
   private readonly waitedFor = new Set<string>();
+  /** The peers as they were when none had to be waited for. */
+  private settled?: LiveSession[];
   /** The tools found free of collisions, for as long as the peers stay the same. */
   private cleared = { among: [] as LiveSession[], tools: new Set<string>() };
 
@@ -70,11 +72,16 @@ export class Guard {
   }
 
   /** Defined while a peer has started but not yet listed its tools. Each peer is waited for once. */
-  peersListing(): Promise<void> | undefined {
+  peersListing(now: number): Promise<void> | undefined {
+    const peers = this.peers.registered(now);
+    if (peers === this.settled) return undefined;
     const isUnlisted = (peer: LiveSession) =>
       !peer.session.catalog_hash && !this.waitedFor.has(peer.session.session) && isAlive(peer);
-    if (this.self.host_uncertain || !this.peers.registered().some(isUnlisted)) return undefined;
-    const deadline = performance.now() + LIST_WAIT_MS;
+    if (this.self.host_uncertain || !peers.some(isUnlisted)) {
+      this.settled = peers;
+      return undefined;
+    }
+    const deadline = now + LIST_WAIT_MS;
     return (async () => {
       while (this.peers.registered().some(isUnlisted) && performance.now() < deadline) await sleep(POLL_MS);
       for (const { session } of this.peers.registered()) this.waitedFor.add(session.session);
@@ -82,13 +89,13 @@ export class Guard {
   }
 
   /** Why a call must not go on, in words for the model. `rules` are those that its arguments match. */
-  objection(tool: string, rules: Rule[]): string | undefined {
+  objection(tool: string, rules: Rule[], now: number): string | undefined {
     const rule =
       rules.length > 0 ? rules.find((rule) => appliesAmong(rule, this.serversOffering(tool))) : undefined;
     if (rule && rule.server !== this.self.server_name) {
       return this.stopped(`the user's rule says that ${describeRule(rule)}. Call it there instead.`);
     }
-    const collisions = this.collisionsOf(tool);
+    const collisions = this.collisionsOf(tool, now);
     if (collisions.length === 0) return undefined;
     return this.stopped(
       `${serversIn(collisions).join(' and ')} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${this.fixFor(collisions)}.`,
@@ -109,8 +116,8 @@ export class Guard {
     return `run \`mcp-attrib install --prefix auto${[...new Set(sources)].join('')}\` and restart the client`;
   }
 
-  private collisionsOf(tool: string): Collision[] {
-    const among = this.peers.registered();
+  private collisionsOf(tool: string, now: number): Collision[] {
+    const among = this.peers.registered(now);
     if (this.cleared.among !== among) this.cleared = { among, tools: new Set() };
     if (among.length === 0 || this.cleared.tools.has(tool)) return [];
     // Whatever the list says, the client has just sent this name here.

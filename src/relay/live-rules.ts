@@ -23,8 +23,8 @@ export class LiveRules {
     private readonly warn: (message: string) => void,
   ) {}
 
-  matching(tool: string, args: JsonObject): Rule[] {
-    if (performance.now() - this.checkedAt > RECHECK_MS) this.reload();
+  matching(tool: string, args: JsonObject, now: number): Rule[] {
+    if (now - this.checkedAt > RECHECK_MS) this.reload();
     const matching: Rule[] = [];
     for (const { rule, matches } of this.covering(tool)) if (matches(args)) matching.push(rule);
     return matching;

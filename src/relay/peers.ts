@@ -21,10 +21,10 @@ export class Peers {
   ) {}
 
   /** The same array for as long as nothing changes. It may hold wrappers that have died since. */
-  registered(): LiveSession[] {
+  registered(now = performance.now()): LiveSession[] {
     // No model acts on a new peer's tools this soon, and a peer is waited for once it has started.
-    if (this.cached && performance.now() - this.checkedAt < RECHECK_MS) return this.cached.sessions;
-    this.checkedAt = performance.now();
+    if (this.cached && now - this.checkedAt < RECHECK_MS) return this.cached.sessions;
+    this.checkedAt = now;
     const changedAt = statSync(liveDir(this.store), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (this.cached?.changedAt === changedAt) return this.cached.sessions;
     const sessions = registeredSessions(this.store).filter(({ session }) => arePeers(this.self, session));

@@ -1,11 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
 import { tuneEngine } from './engine.ts';
-import { Framer } from './framing.ts';
-import { quickWriter } from './quick-io.ts';
+import { Framer, type Line } from './framing.ts';
+import { type Input, quickWriter } from './quick-io.ts';
 import type { Routed, Watcher } from './watcher.ts';
 
 export interface Ends {
-  input: Readable;
+  input: Input;
   output: Writable;
 }
 
@@ -14,13 +14,13 @@ const NEWLINE = 10;
 const BUSY_AFTER_CHUNKS = 10;
 
 /** Writes to `output`, and holds `input` back for as long as the reader lags. */
-function forwarder(input: Readable, output: Writable): (bytes: Buffer) => void {
+function forwarder(input: Readable, output: Writable): (data: Line) => void {
   output.on('drain', () => input.resume());
   // With the reader gone there is nothing to wait for, and the writer must not be left blocked.
   output.on('error', () => input.resume());
   const write = quickWriter(output);
-  return (bytes) => {
-    write(bytes);
+  return (data) => {
+    write(data);
     if (output.writableNeedDrain) input.pause();
   };
 }
@@ -52,6 +52,12 @@ function serverToClient(
     },
     decide: (line) => forward(watcher.toClient(line)),
   });
+  server.input.takeLine = (line) => {
+    if (!framer.isBetweenLines || watcher.awaitsList || client.output.writableLength > 0) return false;
+    write(line);
+    watcher.readFromServer(line);
+    return true;
+  };
   server.input.on('data', (chunk) => framer.push(chunk)).on('close', () => framer.endLine());
   return (reply) => (midLine ? replies.push(reply) : write(reply));
 }
@@ -69,8 +75,7 @@ function clientToServer(
   };
   // While a call waits for the guard, what follows it waits too, so that the order stays.
   let waiting: Promise<void> | undefined;
-  const inTurn = (step: () => Routed | Promise<Routed>) => {
-    const routed = waiting ? waiting.then(step) : step();
+  const follow = (routed: Routed | Promise<Routed>) => {
     if (!(routed instanceof Promise)) return deliver(routed);
     client.input.pause();
     const turn: Promise<void> = routed.then(deliver).then(() => {
@@ -80,6 +85,7 @@ function clientToServer(
     });
     waiting = turn;
   };
+  const inTurn = (step: () => Routed | Promise<Routed>) => follow(waiting ? waiting.then(step) : step());
   const framer = new Framer({
     // A call is in the journal before the server can act on it.
     order: () => (watcher.changesRequests ? 'hold' : 'read first'),
@@ -87,16 +93,23 @@ function clientToServer(
     read: (line) => watcher.readFromClient(line),
     decide: (line) => inTurn(() => watcher.toServer(line)),
   });
+  let chunks = 0;
+  const count = () => ++chunks === BUSY_AFTER_CHUNKS && tuneEngine();
+  client.input.takeLine = (line) => {
+    if (!framer.isBetweenLines || waiting) return false;
+    follow(watcher.toServer(line));
+    count();
+    return true;
+  };
   return new Promise((resolve) => {
     const finish = () => {
       framer.endLine();
       resolve(waiting);
     };
-    let chunks = 0;
     client.input
       .on('data', (chunk) => {
         framer.push(chunk);
-        if (++chunks === BUSY_AFTER_CHUNKS) tuneEngine();
+        count();
       })
       .on('end', finish)
       .on('error', finish);

@@ -23,7 +23,7 @@ export interface TrackerEvents {
   /** A complete tool list has just been stored. */
   listed(): void;
   /** The ids of the rules that a call's full arguments match. */
-  rulesFor(tool: string, args: JsonObject): string[] | undefined;
+  rulesFor(tool: string, args: JsonObject, at: number): string[] | undefined;
 }
 
 /** Reads the messages of one connection, in any revision of the protocol, and logs what they show. */
@@ -49,12 +49,12 @@ export class Tracker {
     return this.listsAwaited > 0;
   }
 
-  /** Returns the call that this message makes, if it makes one. */
-  fromClient({ id: rawId, method, params: rawParams }: JsonObject): OpenCall | undefined {
+  /** Returns the call that this message makes, if it makes one. `at` is its `performance.now()`. */
+  fromClient({ id: rawId, method, params: rawParams }: JsonObject, at: number): OpenCall | undefined {
     const id = requestId(rawId);
     const params = asObject(rawParams);
     if (!this.greeted) this.greetStateless(asObject(params._meta));
-    if (method === 'tools/call') return this.startCall(id, params);
+    if (method === 'tools/call') return this.startCall(id, params, at);
 
     const task = this.calls.ofTask(params.taskId);
     if (method === 'tools/list') this.await(id, { kind: 'list', cursor: asString(params.cursor) });
@@ -62,7 +62,7 @@ export class Tracker {
     else if (method === 'initialize') {
       this.greet(params.clientInfo, params.protocolVersion);
       this.await(id, { kind: 'handshake' });
-    } else if (method === 'notifications/cancelled') this.cancel(requestId(params.requestId));
+    } else if (method === 'notifications/cancelled') this.cancel(requestId(params.requestId), at);
     else if (task && method === 'tasks/result') this.await(id, { kind: 'task result', call: task });
     else if (task && method === 'tasks/cancel') this.await(id, { kind: 'task cancel', call: task });
     else if (task && method === 'tasks/get')
@@ -70,7 +70,7 @@ export class Tracker {
     return undefined;
   }
 
-  /** Returns whether this message, which came `at` that `performance.now()`, is a page of tools. */
+  /** Returns whether this message is a page of tools. */
   fromServer(message: JsonObject, at: number): boolean {
     const { method } = message;
     if (method === 'notifications/tools/list_changed') this.listing.changed();
@@ -99,11 +99,11 @@ export class Tracker {
     this.calls.finish(call, { outcome: 'blocked', error_head: cutText(reason, 400) });
   }
 
-  private startCall(id: RequestId | undefined, params: JsonObject): OpenCall {
+  private startCall(id: RequestId | undefined, params: JsonObject, at: number): OpenCall {
     this.listing.recall();
     const callee = this.listing.callee(asString(params.name) ?? '');
-    const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments));
-    const call = this.calls.start(id, params, callee, rules);
+    const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments), at);
+    const call = this.calls.start(id, params, callee, rules, at);
     this.await(id, { kind: 'call', call });
     return call;
   }
@@ -125,10 +125,9 @@ export class Tracker {
     return awaited;
   }
 
-  private cancel(id: RequestId | undefined): void {
+  private cancel(id: RequestId | undefined, at: number): void {
     const awaited = this.take(id);
-    if (awaited?.kind === 'call')
-      this.calls.finish(awaited.call, { outcome: 'cancelled' }, performance.now());
+    if (awaited?.kind === 'call') this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
   }
 
   private greetStateless(meta: JsonObject): void {

@@ -8,12 +8,12 @@ import { printable } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
 import { UserError } from '../user-error.ts';
 import { continuesCall } from './calls.ts';
-import type { Overlong } from './framing.ts';
+import { bytesOf, type Line, type Overlong } from './framing.ts';
 import { Guard } from './guard.ts';
 import { findHost, namedHost } from './host.ts';
 import { keepIndexerRunning } from './indexer.ts';
 import { LiveRules } from './live-rules.ts';
-import { messagesIn, requestId } from './messages.ts';
+import { META, messagesIn, requestId } from './messages.ts';
 import type { WatchOptions } from './options.ts';
 import { Replies } from './replies.ts';
 import { addPrefix, isBatch, removePrefix, without } from './splice.ts';
@@ -22,7 +22,7 @@ import { Tracker } from './tracker.ts';
 /** What becomes of a client's line. */
 export interface Routed {
   /** For the server. Absent when every message on the line was stopped. */
-  forward?: Buffer;
+  forward?: Line;
   /** For the client, with its newline: the answers to the calls that were stopped. */
   reply?: Buffer;
 }
@@ -32,7 +32,7 @@ export function warn(message: string): void {
 }
 
 function refusal({ id, params }: JsonObject, text: string): JsonObject {
-  const stateless = 'io.modelcontextprotocol/protocolVersion' in asObject(asObject(params)._meta);
+  const stateless = `${META}protocolVersion` in asObject(asObject(params)._meta);
   const result = {
     content: [{ type: 'text', text }],
     isError: true,
@@ -82,8 +82,8 @@ export class Watcher {
     this.rules = new LiveRules(store, warn);
     this.tracker = new Tracker(this.log, options, secrets, {
       listed: () => this.log.attempt(() => this.guard.warnOfCollisions()),
-      rulesFor: (tool, args) => {
-        const matching = this.rules.matching(tool, args);
+      rulesFor: (tool, args, at) => {
+        const matching = this.rules.matching(tool, args, at);
         return matching.length > 0 ? matching.map(({ id }) => id) : undefined;
       },
     });
@@ -116,22 +116,24 @@ export class Watcher {
   }
 
   /** Logs a client's line that goes on as it is. */
-  readFromClient(line: Buffer | Overlong): void {
-    for (const message of messagesIn(line)) this.trackClient(message);
+  readFromClient(line: Line | Overlong): void {
+    for (const message of messagesIn(line)) this.trackClient(message, performance.now());
   }
 
   /** Logs a client's line and decides what goes on. It is a promise only while a peer's list is awaited. */
-  toServer(line: Buffer): Routed | Promise<Routed> {
+  toServer(line: Line): Routed | Promise<Routed> {
+    const at = performance.now();
     const messages = messagesIn(line);
     const mayStop =
       this.options.onCollision === 'block' && messages.some(({ method }) => method === 'tools/call');
-    const listing = mayStop ? this.log.attempt(() => this.guard.peersListing()) : undefined;
-    const route = () => this.log.attempt(() => this.route(line, messages)) ?? { forward: line };
-    return listing ? listing.then(route, route) : route();
+    const listing = mayStop ? this.log.attempt(() => this.guard.peersListing(at)) : undefined;
+    const route = (now: number) =>
+      this.log.attempt(() => this.route(line, messages, now)) ?? { forward: line };
+    return listing ? listing.catch(() => {}).then(() => route(performance.now())) : route(at);
   }
 
   /** Logs a server's line that goes on as it is. */
-  readFromServer(line: Buffer | Overlong): void {
+  readFromServer(line: Line | Overlong): void {
     this.replies.add(line);
     if (this.awaitsList) this.replies.flush();
   }
@@ -155,26 +157,26 @@ export class Watcher {
     this.log.attempt(() => this.releaseIndexer?.());
   }
 
-  private trackClient(message: JsonObject) {
+  private trackClient(message: JsonObject, at: number) {
     // Anything but a new call may refer to what the server has just said.
     if (message.method !== 'tools/call' || continuesCall(asObject(message.params))) this.replies.flush();
-    return this.log.attempt(() => this.tracker.fromClient(message));
+    return this.log.attempt(() => this.tracker.fromClient(message, at));
   }
 
   /** Returns which of the line's messages are pages of tools. */
-  private trackServer(line: Buffer | Overlong, at: number): number[] {
+  private trackServer(line: Line | Overlong, at: number): number[] {
     const isPage = messagesIn(line).map((message) =>
       this.log.attempt(() => this.tracker.fromServer(message, at)),
     );
     return isPage.includes(true) ? isPage.flatMap((page, index) => (page ? index : [])) : [];
   }
 
-  private route(line: Buffer, messages: JsonObject[]): Routed {
+  private route(line: Line, messages: JsonObject[], at: number): Routed {
     const renamed: number[] = [];
     const stopped: number[] = [];
     const refusals: JsonObject[] = [];
     messages.forEach((message, index) => {
-      const call = this.trackClient(message);
+      const call = this.trackClient(message, at);
       if (!call) return;
       const { tool_name: tool } = call.start;
       const params = asObject(message.params);
@@ -184,7 +186,8 @@ export class Watcher {
         this.log.attempt(() =>
           this.guard.objection(
             tool,
-            call.start.rules ? this.rules.matching(tool, asObject(params.arguments)) : [],
+            call.start.rules ? this.rules.matching(tool, asObject(params.arguments), at) : [],
+            at,
           ),
         );
       if (!objection) return;
@@ -193,8 +196,9 @@ export class Watcher {
       if (message.id !== undefined) refusals.push(refusal(message, objection));
     });
 
-    const reply = refusals[0] && Buffer.from(`${stringifyExact(isBatch(line) ? refusals : refusals[0])}\n`);
+    const reply =
+      refusals[0] && Buffer.from(`${stringifyExact(isBatch(bytesOf(line)) ? refusals : refusals[0])}\n`);
     const forward = renamed.length > 0 ? removePrefix(line, this.options.prefix as string, renamed) : line;
-    return { forward: stopped.length > 0 ? without(forward, stopped) : forward, reply };
+    return { forward: stopped.length > 0 ? without(bytesOf(forward), stopped) : forward, reply };
   }
 }

@@ -32,12 +32,17 @@ const key = fc.oneof(
   fc.constantFrom('name', 'key', 'value', 'VALUE', 'pin', 'repo', '__proto__', '7', ''),
   text,
 );
-const value = fc.oneof(
-  text,
-  fc.constantFrom('API_KEY', 4711, 147_110, 2n ** 60n),
-  fc.double(),
-  fc.jsonValue(),
-);
+const { value } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    text,
+    fc.constantFrom('API_KEY', '--password', 'Authorization', 'bug', 4711, 147_110, 2n ** 60n),
+    fc.double(),
+    fc.jsonValue(),
+    fc.array(tie('value'), { maxLength: 3 }),
+    fc.dictionary(key, tie('value'), { maxKeys: 2 }),
+  ),
+}));
+const nested = (depth) => (depth === 0 ? 1 : { in: nested(depth - 1) });
 
 test('arguments that pass for plain have nothing that masking or cutting would take', () => {
   let plainOnes = 0;
@@ -67,9 +72,27 @@ test.each([
   { note: 'say open sesame' },
   { port: 4711 },
   { nested: { pin: 1 } },
+  { argv: ['login', '--password', 'abc'] },
+  { header: ['Authorization', 'abc'] },
+  { env: [{ name: 'API_KEY', value: 'abc' }] },
+  { ids: Array.from({ length: 21 }, () => 1) },
+  nested(9),
   Object.fromEntries(Array.from({ length: 401 }, (_, n) => [n, 1])),
 ])('arguments with something to hide or cut do not pass for plain: %#', (args) => {
   expect(spellPlainArgs(args, known)).toBeUndefined();
+});
+
+test('lists and objects that are kept whole pass for plain', () => {
+  const args = {
+    labels: ['bug', 'ui'],
+    milestone: null,
+    ids: Array.from({ length: 20 }, () => 1),
+    ...nested(8),
+  };
+  expect(spellPlainArgs(args, known)).toBe(JSON.stringify(args));
+  expect(describeArgs(args, { hash: String, secrets: known, args: 'summary' }).fields.args_summary).toEqual(
+    args,
+  );
 });
 
 test('the short cut for text of plain words misses no secret', () => {

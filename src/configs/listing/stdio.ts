@@ -46,7 +46,7 @@ function channelTo({ child }: ServerProcess): Channel & { noisy: boolean } {
   };
   child.stdin.on('error', () => {});
   createInterface({ input: child.stdout }).on('line', (line) => {
-    const messages = messagesIn(Buffer.from(line)).filter(({ jsonrpc }) => jsonrpc);
+    const messages = messagesIn(line).filter(({ jsonrpc }) => jsonrpc);
     if (messages.length === 0 && line.trim()) channel.noisy = true;
     for (const message of messages) {
       const { id, method } = message;
