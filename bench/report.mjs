@@ -1,7 +1,7 @@
 // `report` on a large store against one Node pass that parses the same files.
 // Usage: report.mjs [--quick]    --quick leaves out the ten million calls, which need 15 GB of disk.
 // With DUCKDB set to a folder where @duckdb/node-api is installed, that is measured too.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { baseline, cli, median, printRatios, scratch, timeNode } from './support/measure.mjs';
 import { writeSyntheticStore } from './support/synthetic-store.mjs';
@@ -19,6 +19,17 @@ const duckdb = () =>
     new Date(Date.now() - 7 * 86_400_000).toISOString(),
   ]);
 
+const rules = [
+  { tool: 'search_item0', args: { team: 'gitlab-1*' }, server: 'github' },
+  { args: { repo: 'jira-2' }, server: 'jira' },
+];
+
+function newStore(calls) {
+  rmSync(store, { recursive: true, force: true });
+  writeSyntheticStore(store, calls);
+  writeFileSync(join(store, 'rules.json'), JSON.stringify({ rules }));
+}
+
 function firstReport(calls) {
   rmSync(join(store, 'attrib.db'), { force: true });
   const run = report();
@@ -28,7 +39,7 @@ function firstReport(calls) {
   return run;
 }
 
-writeSyntheticStore(store, MILLION);
+newStore(MILLION);
 const runs = { parse: [], first: [], later: [], grown: [], duckdb: [] };
 for (let round = 0; round < 3; round++) {
   runs.parse.push(parse());
@@ -60,8 +71,7 @@ if (process.env.DUCKDB)
   ]);
 
 if (!process.argv.includes('--quick')) {
-  rmSync(store, { recursive: true });
-  writeSyntheticStore(store, 10 * MILLION);
+  newStore(10 * MILLION);
   const { seconds: large, mb } = firstReport(10 * MILLION);
   rows.push(['First report on ten million calls, against one million', large, seconds('first'), 's', 12]);
   rows.push(['Its peak memory', mb, median(runs.first.map((run) => run.mb)), 'MB', 1.1]);

@@ -1,5 +1,5 @@
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -51,9 +51,10 @@ CREATE TABLE catalog_tools (
 CREATE TABLE labels (id TEXT, via TEXT, label TEXT, meant TEXT, ts TEXT, PRIMARY KEY (id, via)) WITHOUT ROWID;
 
 -- One row per contested call. Those in unjudged are waiting for a verdict, or for a new one.
+-- A verdict has looked ahead if it asked for the calls that followed on a rival.
 CREATE TABLE verdicts (
   seq INTEGER PRIMARY KEY, ts TEXT, lane TEXT, rivals TEXT, collides_with TEXT, twins TEXT,
-  is_write INTEGER, verdict TEXT, meant_server TEXT, evidence TEXT
+  is_write INTEGER, verdict TEXT, meant_server TEXT, evidence TEXT, looked_ahead INTEGER
 );
 CREATE INDEX verdicts_by_lane ON verdicts (lane, ts) WHERE lane IS NOT NULL;
 CREATE TABLE unjudged (seq INTEGER PRIMARY KEY);

@@ -43,7 +43,7 @@ function holdsAt(value: Json | undefined, keys: string[], test: (text: string) =
 // macOS spells accents in file names apart from their letters. Normalising is slow, and ASCII needs none.
 const folded = (text: string) => (/[^ -~]/.test(text) ? text.toLowerCase().normalize() : text.toLowerCase());
 
-function conditionsOf(rule: Rule) {
+function compile(rule: Rule) {
   return Object.entries(rule.args).map(([path, patterns]) => {
     const globs = patterns.map((pattern) => globMatcher(folded(pattern)));
     const [whole, dotted] = [[path], path.split('.')];
@@ -58,7 +58,13 @@ function conditionsOf(rule: Rule) {
   });
 }
 
-/** Reads the rule's patterns once, for a wrapper that tries them on every call. */
+const compiled = new WeakMap<Rule, ReturnType<typeof compile>>();
+
+function conditionsOf(rule: Rule) {
+  if (!compiled.has(rule)) compiled.set(rule, compile(rule));
+  return compiled.get(rule) as ReturnType<typeof compile>;
+}
+
 export function argsMatcher(rule: Rule): (args: JsonObject) => boolean {
   const conditions = conditionsOf(rule);
   return (args) => conditions.every(({ holds, fits }) => holds(args, fits));

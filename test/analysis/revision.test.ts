@@ -52,6 +52,21 @@ test('an index built step by step equals one built at once', async () => {
   await fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 25), endOnFailure: true });
 });
 
+test.each([
+  ['undone, and then repeated on a rival', ['home', 'work']],
+  ['repeated on a rival, and then undone', ['work', 'home']],
+])('a write that was judged is judged again once it is %s', async (_, order) => {
+  const log = new Log();
+  const [home, work] = log.servers(['home', 'work'], TOOLS);
+  const id = home.call(...REQUESTS[2]);
+  const steps = { home: () => home.call(...REQUESTS[3]), work: () => work.call(...REQUESTS[2]) };
+  for (const server of order) {
+    expect(await log.verdict(id)).toBe('undecided');
+    steps[server]();
+  }
+  expect(await log.verdict(id)).toBe('suspect redone_elsewhere → work');
+});
+
 test('runs of like calls are found alike when a long scan is resumed, and when a late call rewinds it', async () => {
   const log = new Log();
   const api = log.server('api', ['get']);

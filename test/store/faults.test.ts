@@ -265,6 +265,15 @@ test('a clock that steps back hides no rival, of the calls before or after', asy
   expect(rivals()).toEqual([['b'], ['b']]);
 });
 
+test('a clock that steps back hides no collision that was never hit', async () => {
+  const box = sandbox();
+  const clock = withClock(box, '2026-03-01T12:00:00.000Z');
+  const wrappers = await Promise.all(['a', 'b'].map((name) => wrappedMock(box, name, ['echo'], [], clock)));
+  box.write('clock', '2026-03-01T11:00:00.000Z');
+  await Promise.all(wrappers.map((wrapper) => wrapper.close()));
+  expect(box.report().known_collisions).toMatchObject([{ tool_name: 'echo', servers: ['a', 'b'] }]);
+});
+
 test.each([
   ['deleted', (file) => rmSync(file)],
   ['not a database', (file) => writeFileSync(file, 'junk '.repeat(9999))],

@@ -63,6 +63,10 @@ export class Context {
     return this.index.get<CallRow>('SELECT * FROM call_rows WHERE seq = ?', seq) as CallRow;
   }
 
+  record(seq: number): CallRecord {
+    return recordOf(this.index.value('SELECT line FROM call_rows WHERE seq = ?', seq) as string);
+  }
+
   rules({ route, store, tool_name }: Route): Rule[] {
     let rules = this.rulesByRoute.get(route);
     if (!rules) {
@@ -72,15 +76,18 @@ export class Context {
     return rules;
   }
 
-  /** A call's rivals: those of its host and its conversation, and any that the user or the model named. */
-  place(call: Located): Placed {
+  /**
+   * A call's rivals: those of its host and its conversation, and any that the user or the model named.
+   * Without its `record`, which is slow to fetch, rules are tried only if the call has no other rival.
+   */
+  place(call: Located, record?: CallRecord): Placed {
     const route = this.route(call.route);
     const contest = this.roster.contestOf(route, call.session, call.ts);
     const label = this.labels.get(call.seq) ?? this.labels.get(call.partner ?? 0);
     const rules = route.gap ? [] : this.rules(route);
-    const mayBreakRule = rules.some(
-      ({ server, tool }) => server !== route.server_name && !tool.includes('*'),
-    );
+    const mayBreakRule =
+      (record || contest.rivals.length === 0) &&
+      rules.some(({ server, tool }) => server !== route.server_name && !tool.includes('*'));
     if (call.partner === null && !label && !mayBreakRule) return contest;
 
     const placed: Placed = { ...contest, rivals: [...contest.rivals], label };
@@ -106,7 +113,7 @@ export class Context {
     addNamed(label?.meant);
     if (mayBreakRule) {
       const servers = [route.server_name, ...placed.rivals.map(({ name }) => name)];
-      addNamed(ruleFor(recordOf(this.row(call.seq).line), rules, servers)?.server);
+      addNamed(ruleFor(record ?? this.record(call.seq), rules, servers)?.server);
     }
     return placed;
   }

@@ -43,7 +43,7 @@ export function historyOf(
   { host }: Contest,
   tool: string,
   server: string,
-): History {
+): History & { lookedAhead: boolean } {
   const ask = (fact: string) => {
     index.run('INSERT OR IGNORE INTO asked VALUES (?, ?)', fact, call.seq);
     return index.column<string>('SELECT server FROM seen WHERE fact = ?', fact);
@@ -63,7 +63,11 @@ export function historyOf(
   return {
     workedOn: ask,
     gotHits: () => ask(hitsOf(host, tool)),
-    callsAfter: (other) => following.get(other, () => nearest(other, 'after')),
+    lookedAhead: false,
+    callsAfter(other) {
+      this.lookedAhead = true;
+      return following.get(other, () => nearest(other, 'after'));
+    },
     callBefore: (other) => nearest(other, 'before')[0],
     undoings: () =>
       index

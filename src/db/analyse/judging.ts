@@ -14,12 +14,13 @@ const WAITING = `
   FROM unjudged CROSS JOIN call_rows USING (seq) ORDER BY seq LIMIT ${PAGE}`;
 
 const SAVE = `
-  INSERT INTO verdicts VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)
-  ON CONFLICT DO UPDATE SET (rivals, collides_with, twins, is_write, verdict, meant_server, evidence) =
+  INSERT INTO verdicts VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)
+  ON CONFLICT DO UPDATE SET (rivals, collides_with, twins, is_write, verdict, meant_server, evidence, looked_ahead) =
     (excluded.rivals, excluded.collides_with, excluded.twins, excluded.is_write, excluded.verdict,
-     excluded.meant_server, excluded.evidence)
+     excluded.meant_server, excluded.evidence, excluded.looked_ahead)
   WHERE verdict IS NOT excluded.verdict OR rivals IS NOT excluded.rivals OR evidence IS NOT excluded.evidence
-    OR collides_with IS NOT excluded.collides_with OR twins IS NOT excluded.twins OR is_write IS NOT excluded.is_write`;
+    OR collides_with IS NOT excluded.collides_with OR twins IS NOT excluded.twins OR is_write IS NOT excluded.is_write
+    OR looked_ahead IS NOT excluded.looked_ahead`;
 
 const namesOf = (rivals: Rival[]) =>
   rivals.length > 0 ? JSON.stringify(rivals.map(({ name }) => name).sort()) : null;
@@ -27,14 +28,15 @@ const namesOf = (rivals: Rival[]) =>
 /** Returns whether the call's verdict changed. */
 function judgeCall(context: Context, call: CallRow): boolean {
   const { index } = context;
-  const placed = call.imported && call.partner !== null ? undefined : context.place(call);
+  const record = recordOf(call.line);
+  const placed = call.imported && call.partner !== null ? undefined : context.place(call, record);
   if (!placed || !isContested(placed))
     return index.run('DELETE FROM verdicts WHERE seq = ?', call.seq).changes > 0;
 
-  const record = recordOf(call.line);
   const { host, identity, tool, unlisted, rivals, partner, addressed, label } = placed;
   const { prompt } = partner ? recordOf(partner.line) : record;
   const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record.args_summary);
+  const history = historyOf(index, call, placed, record.tool_name, record.server_name);
   const { verdict, meant_server, evidence } = judge({
     host,
     identity,
@@ -47,7 +49,7 @@ function judgeCall(context: Context, call: CallRow): boolean {
     isWrite,
     prompted: asArray(prompt?.servers) as string[],
     rules: context.rules(context.route(call.route)),
-    history: historyOf(index, call, placed, record.tool_name, record.server_name),
+    history,
   });
   const saved = index.run(
     SAVE,
@@ -60,6 +62,7 @@ function judgeCall(context: Context, call: CallRow): boolean {
     verdict,
     meant_server,
     evidence.length > 0 ? JSON.stringify(evidence) : null,
+    Number(history.lookedAhead),
   );
   return saved.changes > 0;
 }

@@ -31,7 +31,7 @@ export const placeOf = ({ host, server_name, source_project }: Presence) => ({
 });
 
 /** After the clock has stepped back, a session may seem to end before it starts. Its end is then unknown. */
-const endOf = ({ started, ended }: Pick<Presence, 'started' | 'ended'>) =>
+export const endOf = ({ started, ended }: Pick<Presence, 'started' | 'ended'>) =>
   ended !== null && ended >= started ? ended : NEVER;
 
 /** Reads from the index which servers ran beside which. */

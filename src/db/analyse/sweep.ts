@@ -5,7 +5,7 @@ import type { Outcome } from '../../record/call.ts';
 import type { Progress } from '../../views/progress.ts';
 import { shifted } from '../times.ts';
 import { Checkpoints } from './checkpoints.ts';
-import { type Context, isContested, recordOf } from './context.ts';
+import { type Context, isContested } from './context.ts';
 import { Chronicle, laneOf } from './history.ts';
 import { wrapperWasRunning } from './running.ts';
 
@@ -32,6 +32,12 @@ const PAGE = `
   SELECT json_group_array(json_array(seq, ts, route, session, partner, resources, imported, notable, outcome,
     duration_ms, result_bytes, args_hash, result_hash))
   FROM (SELECT * FROM call_rows WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${CALLS_PER_CHECKPOINT})`;
+
+// An earlier call's verdict can rest on what soon follows it: the same request on a rival, or its undoing.
+const QUEUE_AFFECTED = `
+  INSERT OR IGNORE INTO unjudged SELECT seq FROM call_rows c CROSS JOIN verdicts USING (seq)
+  WHERE c.ts >= :shortlyBefore AND (c.ts >= :staleSince OR looked_ahead
+    OR (is_write AND EXISTS (SELECT 1 FROM call_rows WHERE undoing AND session = c.session AND ts >= :staleSince)))`;
 
 const QUEUE_FOR_VERDICTS = [
   `INSERT INTO verdicts (seq, ts, lane) SELECT value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each(?) WHERE true
@@ -71,7 +77,7 @@ function sightingOf(context: Context, row: Row): Sighting {
     imported: imported === 1,
     notable: notable === 1,
     wrapperWasRunning: () => wrapperWasRunning(context.index, route, ts),
-    record: () => recordOf(context.row(seq).line),
+    record: () => context.record(seq),
   };
 }
 
@@ -85,11 +91,7 @@ function chronicle(history: Chronicle, { server, tool, contest }: Sighting, reso
 
 export function sweep(context: Context, staleSince: string, progress: Progress): void {
   const { index } = context;
-  // A call's verdict can rest on the calls that soon follow it.
-  index.run(
-    'INSERT OR IGNORE INTO unjudged SELECT seq FROM call_rows c JOIN verdicts USING (seq) WHERE c.ts >= ?',
-    shifted(staleSince, -SOON_MS),
-  );
+  index.run(QUEUE_AFFECTED, { staleSince, shortlyBefore: shifted(staleSince, -SOON_MS) });
   const checkpoints = new Checkpoints(index, staleSince);
   const history = new Chronicle(index);
   const total = index.value<number>('SELECT count(*) FROM call_rows WHERE ts >= ?', checkpoints.last.ts) ?? 0;

@@ -5,12 +5,11 @@ import { arePeers } from '../../collisions/peers.ts';
 import { collisionsAmong } from '../../collisions/predicate.ts';
 import { isWriteTool } from '../../collisions/writes.ts';
 import { Catalogs } from '../analyse/catalogs.ts';
-import { placeOf } from '../analyse/line-up.ts';
+import { endOf, placeOf } from '../analyse/line-up.ts';
 import type { Connection } from '../connection.ts';
 import { type Filters, parametersOf, WAS_CONNECTED } from '../filters.ts';
 import type { Presence } from '../ingest/sessions.ts';
 import { runQuery } from '../named-queries.ts';
-import { NEVER } from '../times.ts';
 
 type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
   server_name: string;
@@ -38,8 +37,7 @@ function hitsOf(index: Connection, filters: Filters): Omit<CollisionHit, 'fixed'
   return hits.sort((a, b) => Number(b.is_write) - Number(a.is_write) || b.hits - a.hits);
 }
 
-const ranTogether = (a: Presence, b: Presence) =>
-  a.started <= (b.ended ?? NEVER) && b.started <= (a.ended ?? NEVER);
+const ranTogether = (a: Presence, b: Presence) => a.started <= endOf(b) && b.started <= endOf(a);
 
 const latestSessions = (index: Connection, filters: Filters) =>
   index.all<Presence>(
