@@ -15,3 +15,6 @@ export const toolsIn = (list: unknown) =>
 /** Rough, and labelled so wherever it is shown. */
 export const BYTES_PER_TOKEN = 4;
 export const estimateTokens = (bytes: number) => Math.round(bytes / BYTES_PER_TOKEN);
+
+/** A server whose cursors never end must not fill the memory of whoever reads its list. */
+export const MAX_TOOLS = 50_000;

@@ -1,14 +1,11 @@
 import { loadCatalog } from '../log/catalogs.ts';
 import type { SessionLog } from '../log/session-log.ts';
 import { type Callee, calleeOf } from '../record/call-start.ts';
-import { type Tool, toolsIn } from '../record/catalog.ts';
+import { MAX_TOOLS, type Tool, toolsIn } from '../record/catalog.ts';
 import { asString, type JsonObject } from '../record/json.ts';
 import { remembered } from '../record/remember.ts';
 import { matchesGlob } from '../rules/glob.ts';
 import type { WatchOptions } from './options.ts';
-
-// A server whose cursors never end must not fill the wrapper's memory.
-const MAX_TOOLS = 50_000;
 
 /** Puts the pages of `tools/list` together, and knows the server's current tools. */
 export class Listing {

@@ -1,6 +1,6 @@
 // What this product asks a server itself, over any transport: who it is, and which tools it has.
 import { version } from '../package.ts';
-import { type Tool, toolsIn } from '../record/catalog.ts';
+import { MAX_TOOLS, type Tool, toolsIn } from '../record/catalog.ts';
 import { asObject, asString, type JsonObject } from '../record/json.ts';
 import { isTooDeep, MAX_DEPTH } from '../record/json-depth.ts';
 import type { ServerInfo } from '../record/session.ts';
@@ -9,7 +9,6 @@ import { isDenial, Refusal } from './http/refusal.ts';
 import { META, serverInfoIn } from './messages.ts';
 
 export const MAX_LIST_BYTES = 64 << 20;
-const MAX_TOOLS = 50_000;
 // Of a fuller page `messagesIn` may have left a part out, and a missing tool would hide a collision.
 const MAX_PAGE_VALUES = 500_000;
 

@@ -3,6 +3,7 @@ import { groupBy } from '../collisions/group-by.ts';
 import { rivalKey } from '../collisions/predicate.ts';
 import type { Tool } from '../record/catalog.ts';
 import { stringifyExact } from '../record/exact-json.ts';
+import { isTooDeep } from '../record/json-depth.ts';
 import { maskKnown } from '../record/mask.ts';
 import type { Extent, Listed, Spelling } from './format.ts';
 import { Names, NO_TOOL, type Resolved, type Server } from './names.ts';
@@ -56,10 +57,6 @@ const keyOf = ({ exposed, server, tool }: Spelling) => JSON.stringify([exposed, 
 const certainty = (to?: Resolved) =>
   to ? 1 + Number(!to.candidates) + Number(to.known ?? 0) + Number(Boolean(to.prefix)) : 0;
 
-const isShallow = (value: unknown, depth: number): boolean =>
-  typeof value !== 'object' ||
-  (depth > 0 && Object.values(value ?? {}).every((item) => isShallow(item, depth - 1)));
-
 export class Conversation {
   private readonly seen: Map<string, Seen>;
   private readonly members: Map<string, Omit<Member, 'tools'>>;
@@ -93,7 +90,7 @@ export class Conversation {
       const seen = this.meet(name);
       seen.offered = true;
       seen.whole ||= extent === 'tools' || extent === 'all';
-      const text = definition && isShallow(definition, MAX_DEFINITION_DEPTH) && stringifyExact(definition);
+      const text = definition && !isTooDeep(definition, MAX_DEFINITION_DEPTH) && stringifyExact(definition);
       if (!text || text.length > MAX_DEFINITION_LENGTH) continue;
       const { secrets } = this.setup.privacyOf([seen.to?.server ?? '']);
       seen.definition = JSON.parse(text, (_, value) =>

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Framer } from '../../src/relay/framing.ts';
 import { cli, sandbox } from '../support/sandbox.ts';
 import { mock, startWrapper, until } from '../support/wrapper.ts';
@@ -81,6 +81,46 @@ test('any bytes cross a real wrapper unchanged, also one that may block', async 
     }),
     { numRuns: 12 },
   );
+});
+
+test.each([[[]], [['--prefix', 'p_']]])('a line that comes by itself keeps every byte: %j', async (flags) => {
+  const box = sandbox();
+  const child = spawn(process.execPath, [cli, 'wrap', '--name', 'cat', ...flags, '--', 'cat'], {
+    cwd: box.cwd,
+    env: box.env,
+  });
+  onTestFinished(() => child.kill('SIGKILL'));
+  let echoed = Buffer.alloc(0);
+  child.stdout.on('data', (chunk) => {
+    echoed = Buffer.concat([echoed, chunk]);
+  });
+  const odd = ['efbbbf', 'efbfbd', 'eda080', 'c080', 'f09f99', 'ff', '00', '0d', 'e280a8'];
+  const part = fc.oneof(piece, fc.constantFrom(...odd.map((hex) => Buffer.from(hex, 'hex'))));
+  await fc.assert(
+    fc.asyncProperty(fc.array(part, { maxLength: 3 }), async (parts) => {
+      const line = Buffer.concat([...parts, Buffer.from('\n')]);
+      echoed = Buffer.alloc(0);
+      child.stdin.write(line);
+      while (echoed.length < line.length) await once(child.stdout, 'data');
+      expect(echoed.toString('hex')).toBe(line.toString('hex'));
+    }),
+    { numRuns: 500 },
+  );
+  child.stdin.end();
+  await once(child, 'close');
+});
+
+test('a short line that only partly fits into a full pipe goes on from the right byte', () => {
+  const box = sandbox();
+  const line = `${'漢🙂'.repeat(1001)}\n`;
+  const server = `let left = 40;
+    const timer = setInterval(() => (left-- ? process.stdout.write(${JSON.stringify(line)}) : clearInterval(timer)), 5);`;
+  const words = [process.execPath, cli, 'wrap', '--name', 's', '--', process.execPath, '-e', server];
+  const { stdout } = spawnSync('sh', ['-c', '"$@" | (sleep 1; cat)', 'sh', ...words], {
+    cwd: box.cwd,
+    env: box.env,
+  });
+  expect(sha(stdout)).toBe(sha(line.repeat(40)));
 });
 
 const callWith = (name, args) =>

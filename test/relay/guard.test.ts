@@ -37,10 +37,9 @@ describe('prefixing', () => {
 
   test('is taken off a name however that is escaped, and only in the call itself', () => {
     const line = (name) =>
-      Buffer.from(
-        `[7,{"params":{"name":"gh_a"}},{"params":{"arguments":{"name":"gh_b"},"n\\u0061me":"${name}"}}]\n`,
-      );
-    expect(`${removePrefix(line('g\\u0068_\\u0062'), 'gh_', [1])}`).toBe(`${line('\\u0062')}`);
+      `[7,{"params":{"name":"a"}},{"params":{"arguments":{"name":"gh_b"},"n\\u0061me":"${name}"}}]\n`;
+    for (const form of [String, Buffer.from])
+      expect(`${removePrefix(form(line('g\\u0068_\\u0062')), 'gh_', [1])}`).toBe(line('\\u0062'));
   });
 
   test('is taken off the name alone, whatever else in the call looks like it', () => {
@@ -49,7 +48,8 @@ describe('prefixing', () => {
       fc.property(value, fc.string({ unit: 'binary' }), (other, name) => {
         const line = (prefix) =>
           `${JSON.stringify({ other, params: { arguments: other, name: prefix + name } })}\n`;
-        expect(`${removePrefix(Buffer.from(line('gh_')), 'gh_', [0])}`).toBe(line(''));
+        for (const form of [String, Buffer.from])
+          expect(`${removePrefix(form(line('gh_')), 'gh_', [0])}`).toBe(line(''));
       }),
     );
   });

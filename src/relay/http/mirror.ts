@@ -2,6 +2,7 @@
 // stdio sends no headers, so they are worked out here.
 import { toolsIn } from '../../record/catalog.ts';
 import { asObject, asString, type Json, type JsonObject } from '../../record/json.ts';
+import { META } from '../messages.ts';
 import { HEADER_NAME, type Headers } from './target.ts';
 
 const NAMED_BY: [method: RegExp, param: string][] = [
@@ -16,7 +17,7 @@ const encoded = (value: string) =>
 
 /** The revision that a stateless request claims. Undefined for a request of a session. */
 export const statelessVersion = (params: JsonObject) =>
-  asString(asObject(params._meta)['io.modelcontextprotocol/protocolVersion']);
+  asString(asObject(params._meta)[`${META}protocolVersion`]);
 
 function paramHeaders(schema: Json | undefined, value: Json | undefined): [string, string][] {
   const { properties, 'x-mcp-header': header } = asObject(schema);
