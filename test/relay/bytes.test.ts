@@ -1,10 +1,13 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { constants, openSync, readFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { Framer } from '../../src/relay/framing.ts';
+import { quickWriter } from '../../src/relay/quick-io.ts';
 import { cli, sandbox } from '../support/sandbox.ts';
 import { mock, startWrapper, until } from '../support/wrapper.ts';
 
@@ -110,17 +113,18 @@ test.each([[[]], [['--prefix', 'p_']]])('a line that comes by itself keeps every
   await once(child, 'close');
 });
 
-test('a short line that only partly fits into a full pipe goes on from the right byte', () => {
-  const box = sandbox();
-  const line = `${'漢🙂'.repeat(1001)}\n`;
-  const server = `let left = 40;
-    const timer = setInterval(() => (left-- ? process.stdout.write(${JSON.stringify(line)}) : clearInterval(timer)), 5);`;
-  const words = [process.execPath, cli, 'wrap', '--name', 's', '--', process.execPath, '-e', server];
-  const { stdout } = spawnSync('sh', ['-c', '"$@" | (sleep 1; cat)', 'sh', ...words], {
-    cwd: box.cwd,
-    env: box.env,
-  });
-  expect(sha(stdout)).toBe(sha(line.repeat(40)));
+test('text that only partly fits into a full pipe goes on from the right byte', async () => {
+  const fifo = join(sandbox().cwd, 'fifo');
+  spawnSync('mkfifo', [fifo]);
+  const reading = openSync(fifo, constants.O_RDONLY | constants.O_NONBLOCK);
+  const output = new Socket({ fd: openSync(fifo, 'w'), readable: false });
+  const text = '漢🙂'.repeat(20_000);
+  quickWriter(output)(text);
+  expect(output.writableLength).toBeGreaterThan(0);
+  expect(output.writableLength).toBeLessThan(Buffer.byteLength(text));
+  output.end();
+  const received = await new Socket({ fd: reading, writable: false }).toArray();
+  expect(sha(Buffer.concat(received))).toBe(sha(text));
 });
 
 const callWith = (name, args) =>
