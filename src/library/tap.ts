@@ -2,7 +2,8 @@ import { parseExact, stringifyExact } from '../record/exact-json.ts';
 import { asObject } from '../record/json.ts';
 import type { EndReason } from '../record/session.ts';
 import type { WatchOptions } from '../relay/options.ts';
-import { type Routed, Watcher } from '../relay/watcher.ts';
+import type { Routed } from '../relay/routed.ts';
+import { Watcher } from '../relay/watcher.ts';
 import { messageOf } from '../user-error.ts';
 
 const INTERNAL_ERROR = -32603;

@@ -2,7 +2,8 @@ import type { Readable, Writable } from 'node:stream';
 import { tuneEngine } from './engine.ts';
 import { Framer, type Line } from './framing.ts';
 import { type Input, quickWriter } from './quick-io.ts';
-import type { Routed, Watcher } from './watcher.ts';
+import type { Routed } from './routed.ts';
+import type { Watcher } from './watcher.ts';
 
 export interface Ends {
   input: Input;

@@ -2,43 +2,25 @@ import { homedir } from 'node:os';
 import { findClient, projectOfSource } from '../clients/index.ts';
 import { liveFile } from '../log/live.ts';
 import { type Ending, SessionLog } from '../log/session-log.ts';
-import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, type JsonObject } from '../record/json.ts';
 import { printable } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
 import { UserError } from '../user-error.ts';
-import { continuesCall } from './calls.ts';
+import { continuesCall, type OpenCall } from './calls.ts';
 import { bytesOf, type Line, type Overlong } from './framing.ts';
 import { Guard } from './guard.ts';
 import { findHost, namedHost } from './host.ts';
 import { keepIndexerRunning } from './indexer.ts';
 import { LiveRules } from './live-rules.ts';
-import { META, messagesIn, requestId } from './messages.ts';
+import { messagesIn, requestId } from './messages.ts';
 import type { WatchOptions } from './options.ts';
 import { Replies } from './replies.ts';
-import { addPrefix, isBatch, removePrefix, without } from './splice.ts';
+import { type Routed, refuse } from './routed.ts';
+import { addPrefix, removePrefix } from './splice.ts';
 import { Tracker } from './tracker.ts';
-
-/** What becomes of a client's line. */
-export interface Routed {
-  /** For the server. Absent when every message on the line was stopped. */
-  forward?: Line;
-  /** For the client, with its newline: the answers to the calls that were stopped. */
-  reply?: Buffer;
-}
 
 export function warn(message: string): void {
   process.stderr.write(`mcp-attrib: ${printable(message)}\n`);
-}
-
-function refusal({ id, params }: JsonObject, text: string): JsonObject {
-  const stateless = `${META}protocolVersion` in asObject(asObject(params)._meta);
-  const result = {
-    content: [{ type: 'text', text }],
-    isError: true,
-    ...(stateless && { resultType: 'complete' }),
-  };
-  return { jsonrpc: '2.0', id: id ?? null, result };
 }
 
 /**
@@ -173,32 +155,26 @@ export class Watcher {
 
   private route(line: Line, messages: JsonObject[], at: number): Routed {
     const renamed: number[] = [];
-    const stopped: number[] = [];
-    const refusals: JsonObject[] = [];
-    messages.forEach((message, index) => {
+    let objections: Map<number, string> | undefined;
+    for (let index = 0; index < messages.length; index++) {
+      const message = messages[index] as JsonObject;
       const call = this.trackClient(message, at);
-      if (!call) return;
-      const { tool_name: tool } = call.start;
-      const params = asObject(message.params);
-      if (typeof params.name === 'string' && params.name !== tool) renamed.push(index);
-      const objection =
-        this.options.onCollision === 'block' &&
-        this.log.attempt(() =>
-          this.guard.objection(
-            tool,
-            call.start.rules ? this.rules.matching(tool, asObject(params.arguments), at) : [],
-            at,
-          ),
-        );
-      if (!objection) return;
-      this.tracker.block(requestId(message.id), call, objection);
-      stopped.push(index);
-      if (message.id !== undefined) refusals.push(refusal(message, objection));
-    });
-
-    const reply =
-      refusals[0] && Buffer.from(`${stringifyExact(isBatch(bytesOf(line)) ? refusals : refusals[0])}\n`);
+      if (!call) continue;
+      const { name } = asObject(message.params);
+      if (typeof name === 'string' && name !== call.start.tool_name) renamed.push(index);
+      const objection = this.options.onCollision === 'block' && this.stop(message, call, at);
+      if (objection) objections = (objections ?? new Map()).set(index, objection);
+    }
     const forward = renamed.length > 0 ? removePrefix(line, this.options.prefix as string, renamed) : line;
-    return { forward: stopped.length > 0 ? without(bytesOf(forward), stopped) : forward, reply };
+    return objections ? refuse(bytesOf(forward), messages, objections) : { forward };
+  }
+
+  /** Logs the call as blocked if the guard objects to it, and returns the objection. */
+  private stop({ id, params }: JsonObject, call: OpenCall, at: number): string | undefined {
+    const { tool_name: tool, rules } = call.start;
+    const matching = rules ? this.rules.matching(tool, asObject(asObject(params).arguments), at) : [];
+    const objection = this.log.attempt(() => this.guard.objection(tool, matching, at));
+    if (objection) this.tracker.block(requestId(id), call, objection);
+    return objection;
   }
 }
