@@ -11,7 +11,19 @@ const { splitLines } = await import(baseline('lines.mjs'));
 const echo = [process.execPath, baseline('echo-server.mjs')];
 const RUNS = 5;
 const PAUSE_MS = 5;
-const SMALL = { text: 'find the open issues that mention the login page and list their titles' };
+const SMALL = {
+  arguments: { text: 'find the open issues that mention the login page and list their titles' },
+};
+const RICH = {
+  arguments: {
+    repo: 'acme-corp/web-app',
+    issue_number: 4217,
+    labels: ['bug', 'ui'],
+    text: 'Login fails on Safari 17',
+  },
+  _meta: { 'claudecode/toolUseId': 'toolu_01A09q90qw90lq917835lq9', progressToken: 7 },
+};
+const SECRET = { arguments: { text: 'connect to postgres://app:hunter2@db.example.com/orders' } };
 
 function open(args) {
   const child = spawn(process.execPath, args, { env, cwd: scratch, stdio: ['pipe', 'pipe', 'inherit'] });
@@ -75,7 +87,9 @@ const contender = (args, tool = 'echo') => ({
   args,
   tool,
   calls: 0,
-  ...Object.fromEntries(['starts', 'small', 'paced', 'cpu', 'mb', 'big'].map((figure) => [figure, []])),
+  ...Object.fromEntries(
+    ['starts', 'small', 'paced', 'rich', 'secret', 'cpu', 'mb', 'big'].map((figure) => [figure, []]),
+  ),
 });
 const GUARD = ['--prefix', 'e_', '--on-collision', 'block'];
 const pipe = contender([baseline('relay-pipe.mjs'), ...echo]);
@@ -94,12 +108,12 @@ for (const store of ['guarded', 'indexed']) {
   peers.push(await connect(contender(wrap(store, 'peer', '--prefix', 'p_'))));
 }
 
-const call = (c, args) => ++c.calls && c.link.time('tools/call', { name: c.tool, arguments: args });
+const call = (c, params) => ++c.calls && c.link.time('tools/call', { name: c.tool, ...params });
 
-async function callMany(c, n, times, pauseMs) {
+async function callMany(c, n, times, { params = SMALL, pauseMs } = {}) {
   for (let i = 0; i < n; i++) {
     if (pauseMs) await sleep(pauseMs);
-    const time = await call(c, SMALL);
+    const time = await call(c, params);
     times?.push(time);
   }
   // This has the wrapper log what it has put off, which must not be charged to the next contender.
@@ -122,9 +136,11 @@ async function measureOnce(contenders) {
     c.cpu.push((c.link.cpuMs() - c.cpuBefore) / 9500);
     c.mb.push(c.link.memory());
   }
-  await interleaved(10, contenders, (c) => callMany(c, 10, c.paced, PAUSE_MS));
+  await interleaved(10, contenders, (c) => callMany(c, 10, c.paced, { pauseMs: PAUSE_MS }));
+  await interleaved(12, contenders, (c) => callMany(c, 250, c.rich, { params: RICH }));
+  await interleaved(12, contenders, (c) => callMany(c, 250, c.secret, { params: SECRET }));
   await interleaved(3, contenders, async (c) => {
-    c.big.push(await call(c, { bytes: 10_000_000 }));
+    c.big.push(await call(c, { arguments: { bytes: 10_000_000 } }));
     await callMany(c, 1);
   });
   for (const c of contenders) await c.link.close();
@@ -165,6 +181,8 @@ if (Object.entries({ plain, guarded, indexed }).some(([store, { calls }]) => log
 const FIGURES = [
   ['Median small call', 'small', 1000, 'µs', 1.25, 1.1],
   [`Median small call after a pause of ${PAUSE_MS} ms`, 'paced', 1000, 'µs'],
+  ["Median call with four arguments and a client's ids", 'rich', 1000, 'µs'],
+  ['Median call with a secret to mask', 'secret', 1000, 'µs'],
   ['Processor time for a small call', 'cpu', 1000, 'µs'],
   ['Start to first reply', 'starts', 1, 'ms', 1.25, 1.1],
   ['A 10 MB result', 'big', 1, 'ms', 1.5, 1.1],

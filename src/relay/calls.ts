@@ -11,13 +11,12 @@ import type { RequestId } from './messages.ts';
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
-let latest = { ms: 0, spelt: '' };
+let clock = { readAt: Number.NEGATIVE_INFINITY, spelt: '' };
 
-/** `toISOString` is slow, and in a burst many calls share a millisecond. */
-function isoNow(): string {
-  const ms = Date.now();
-  if (ms !== latest.ms) latest = { ms, spelt: new Date(ms).toISOString() };
-  return latest.spelt;
+/** Reading and spelling the time is slow, so the calls of one millisecond share it. */
+function isoTime(at: number): string {
+  if (at - clock.readAt >= 1) clock = { readAt: at, spelt: new Date().toISOString() };
+  return clock.spelt;
 }
 
 export interface OpenCall {
@@ -68,7 +67,7 @@ export class Calls {
     const args = plain ? undefined : describeArgs(params.arguments, privacy);
     const number = ++this.count;
     const start: CallStart = {
-      ts: isoNow(),
+      ts: isoTime(at),
       id: `${this.log.session.session}-${number}`,
       tool_name: callee.tool_name,
       exposed_name: callee.exposed_name,

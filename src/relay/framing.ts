@@ -4,7 +4,7 @@ const NEWLINE = 10;
 const MAX_LINE_BYTES = 128 << 20;
 const END_BYTES = 4096;
 
-/** A short line that came by itself is quicker to handle as text. Either way it has its newline. */
+/** With its newline. A short one is quicker to handle as a string, but only in ASCII, where lengths are bytes. */
 export type Line = Buffer | string;
 
 export const bytesOf = (line: Line) => (typeof line === 'string' ? Buffer.from(line) : line);

@@ -1,6 +1,6 @@
 import { parseExact } from '../record/exact-json.ts';
 import { asObject, isObject, type Json, type JsonObject } from '../record/json.ts';
-import type { Line, Overlong } from './framing.ts';
+import type { Overlong } from './framing.ts';
 
 const LOOKS_LIKE_JSON = /^\s*[{[]/;
 const ID = String.raw`"id"\s*:\s*("[^"\\]*"|-?(?:0|[1-9]\d*))`;
@@ -19,7 +19,7 @@ function sketch({ head, tail, bytes }: Overlong): JsonObject {
 }
 
 /** The messages on a line: several in a batch, and none in a banner or anything else that is not JSON-RPC. */
-export function messagesIn(line: Line | Overlong): JsonObject[] {
+export function messagesIn(line: string | Buffer | Overlong): JsonObject[] {
   try {
     if (typeof line !== 'string' && !Buffer.isBuffer(line)) return [sketch(line)];
     const text = line.toString();

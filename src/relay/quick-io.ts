@@ -15,12 +15,13 @@ interface OnPipe {
 const descriptorOf = (stream: Readable | Writable) => (stream as OnPipe)._handle?.fd ?? -1;
 
 export interface Input extends Readable {
-  /** Is offered each chunk that is one short line, as text. What it does not take comes as `data`. */
+  /** Is offered each chunk that is one short line of ASCII. What it does not take comes as `data`. */
   takeLine?(line: string): boolean;
 }
 
-/** Bytes that are not UTF-8 would not come back from text as they were. */
-const isOneLine = (text: string) => text.indexOf('\n') === text.length - 1 && !text.includes('\ufffd');
+/** Any byte that is not ASCII makes the decoded text shorter, or leaves a replacement character in it. */
+const isAsciiLine = (text: string, bytes: number) =>
+  text.length === bytes && text.indexOf('\n') === bytes - 1 && !text.includes('\ufffd');
 
 /** Takes over a stream that nothing has read yet, and returns one that skips the stream's buffering. */
 export function quickReader(stream: Readable): Input {
@@ -30,7 +31,7 @@ export function quickReader(stream: Readable): Input {
   const buffer = Buffer.allocUnsafe(READ_BYTES);
   const callback = (length: number) => {
     const text = length <= SHORT_BYTES && buffer.toString(undefined, 0, length);
-    if (text && isOneLine(text) && input.takeLine?.(text)) return;
+    if (text && isAsciiLine(text, length) && input.takeLine?.(text)) return;
     // Whoever gets a chunk may keep it, and the next read goes into the same buffer.
     const chunk = Buffer.allocUnsafe(length);
     buffer.copy(chunk, 0, 0, length);
@@ -52,6 +53,6 @@ export function quickWriter(stream: Writable): (data: Line) => void {
     } catch {
       // The pipe is full or closed.
     }
-    if (written < Buffer.byteLength(data)) stream.write(bytesOf(data).subarray(written));
+    if (written < data.length) stream.write(bytesOf(data).subarray(written));
   };
 }
