@@ -113,8 +113,10 @@ export function secretSpans(text: string): Span[] {
   const spans = /[=:<(]|--/.test(text) ? [...assignedSecrets(text), ...insertedSecrets(text)] : [];
   if (!anyPattern.test(text)) return spans;
   for (const pattern of patterns) {
-    for (const { indices } of text.matchAll(pattern)) {
-      const [start = 0, end = 0] = indices?.[1] ?? indices?.[0] ?? [];
+    pattern.lastIndex = 0;
+    // `matchAll` would copy each pattern first, which takes longer than the search.
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[0] ?? [];
       spans.push({ start: /["']/.test(text.charAt(start)) ? start + 1 : start, end });
     }
   }
