@@ -82,7 +82,7 @@ export class Calls {
       ? spellStart(start, callee, plain)
       : stringifyExact({ ...start, ...args?.fields });
     this.log.callStarted(journalled, this.open);
-    const call = { number, start, journalled, args, startedAt: at };
+    const call = { number, start, journalled, args, startedAt: performance.now() };
     this.open.set(number, call);
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
