@@ -8,8 +8,10 @@ import { tryLock } from './lock.ts';
 import { readIndex } from './read.ts';
 import type { Stores } from './stores.ts';
 
-const INTERVAL_MS = 1000;
 const CHECK_MS = 200;
+
+/** A second, or up to five after a long sync: the calls that made it long need the processor more. */
+const restAfter = (syncMs: number) => Math.min(Math.max(9 * syncMs, 1000), 5000);
 
 /** Syncs until `wanted` says no more. A fault, such as a locked index, is told once and tried again. */
 export async function watch(
@@ -20,10 +22,11 @@ export async function watch(
   let lastFault = '';
   for (let dueAt = 0; wanted(); await sleep(CHECK_MS)) {
     if (performance.now() < dueAt) continue;
+    const startedAt = performance.now();
     const fault = await readIndex(stores, () => '').catch(messageOf);
     if (fault && fault !== lastFault) tell(fault);
     lastFault = fault;
-    dueAt = performance.now() + INTERVAL_MS;
+    dueAt = performance.now() + restAfter(performance.now() - startedAt);
   }
 }
 
