@@ -51,7 +51,7 @@ CREATE TABLE catalog_tools (
 CREATE TABLE labels (id TEXT, via TEXT, label TEXT, meant TEXT, ts TEXT, PRIMARY KEY (id, via)) WITHOUT ROWID;
 
 -- One row per contested call. Those in unjudged are waiting for a verdict, or for a new one.
--- A verdict has looked ahead if it asked for the calls that followed on a rival.
+-- A verdict has looked ahead if it asked for the calls of its tool that followed, on any server.
 CREATE TABLE verdicts (
   seq INTEGER PRIMARY KEY, ts TEXT, lane TEXT, rivals TEXT, collides_with TEXT, twins TEXT,
   is_write INTEGER, verdict TEXT, meant_server TEXT, evidence TEXT, looked_ahead INTEGER

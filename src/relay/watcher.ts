@@ -98,7 +98,7 @@ export class Watcher {
   }
 
   /** Logs a client's line that goes on as it is. */
-  readFromClient(line: Line | Overlong): void {
+  readFromClient(line: Buffer | Overlong): void {
     for (const message of messagesIn(line)) this.trackClient(message, performance.now());
   }
 

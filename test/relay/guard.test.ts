@@ -36,10 +36,13 @@ describe('prefixing', () => {
   });
 
   test('is taken off a name however that is escaped, and only in the call itself', () => {
-    const line = (name) =>
-      `[7,{"params":{"name":"a"}},{"params":{"arguments":{"name":"gh_b"},"n\\u0061me":"${name}"}}]\n`;
-    for (const form of [String, Buffer.from])
-      expect(`${removePrefix(form(line('g\\u0068_\\u0062')), 'gh_', [1])}`).toBe(line('\\u0062'));
+    const line = (other, name) =>
+      `[7,{"params":{"name":"${other}"}},{"params":{"arguments":{"name":"gh_b"},"n\\u0061me":"${name}"}}]\n`;
+    for (const other of ['gh_a', 'a']) {
+      const [given, expected] = [line(other, 'g\\u0068_\\u0062'), line(other, '\\u0062')];
+      for (const form of [String, Buffer.from])
+        expect(`${removePrefix(form(given), 'gh_', [1])}`).toBe(expected);
+    }
   });
 
   test('is taken off the name alone, whatever else in the call looks like it', () => {

@@ -33,7 +33,7 @@ const PAGE = `
     duration_ms, result_bytes, args_hash, result_hash))
   FROM (SELECT * FROM call_rows WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${CALLS_PER_CHECKPOINT})`;
 
-// An earlier call's verdict can rest on what soon follows it: the same request on a rival, or its undoing.
+// An earlier call's verdict can rest on what soon follows it: other calls of its tool, or its undoing.
 const QUEUE_AFFECTED = `
   INSERT OR IGNORE INTO unjudged SELECT seq FROM call_rows c CROSS JOIN verdicts USING (seq)
   WHERE c.ts >= :shortlyBefore AND (c.ts >= :staleSince OR looked_ahead
