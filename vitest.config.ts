@@ -6,13 +6,19 @@ const project = (name, include, exclude = []) => ({
   test: { ...common, name, include, exclude },
 });
 
+// Each of these needs something that a clone alone does not have, and has a script of its own.
+const apart = ['browser', 'clients', 'conformance', 'corpus', 'windows'];
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      project('main', ['test/**/*.test.ts'], ['test/corpus/**', 'test/browser/**']),
-      project('browser', ['test/browser/**/*.test.ts']),
-      project('corpus', ['test/corpus/**/*.test.ts']),
+      project(
+        'main',
+        ['test/**/*.test.ts'],
+        apart.map((name) => `test/${name}/**`),
+      ),
+      ...apart.map((name) => project(name, [`test/${name}/**/*.test.ts`])),
     ],
   },
 });
