@@ -1,4 +1,6 @@
+// The flags of `wrap`, and the variables that belong to the wrapper and not to its server.
 import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { prefixFault, sanitisePrefix } from '../collisions/prefix.ts';
 import { storeDir } from '../log/store.ts';
 import { UserError } from '../user-error.ts';
@@ -45,6 +47,7 @@ export const WRAP_FLAGS: [usage: string, help: string][] = [
   ['--hide <tool>', 'a tool that the client filters out, so that it has no rivals (repeatable)'],
   ['--only <tool>', 'the client filters out all but these (repeatable)'],
   ['--url <url>', 'a remote server, in place of a command'],
+  ['--url-env <variable>', 'as --url, for a URL that holds a key: read it from this variable'],
   ['--header-env <HEADER=VARIABLE>', 'send a header whose value is in the environment (repeatable)'],
   ['--bearer-env <variable>', 'send the token in this variable as "Authorization: Bearer"'],
   ['--store <dir>', 'the store (default: $MCP_ATTRIB_STORE or ~/.mcp-attrib)'],
@@ -57,17 +60,26 @@ export type Flag = [flag: string, value?: string];
 
 const usageOf = (flag: string) => WRAP_FLAGS.find(([usage]) => usage.split(' ')[0] === flag)?.[0];
 
+const isSwitch = (flag: string) => usageOf(flag) === flag;
+
 /** Cuts the words after `wrap` into flags and the server's command. It rejects nothing. */
 export function splitFlags<Word>(words: Word[]): { flags: Flag[]; command: Word[] } {
+  const args = words.map(String);
+  // An unknown flag is given a value too, so that its value is not taken for the server's command.
+  const withValue = args.filter((word) => /^--./.test(word) && !isSwitch(word));
+  const options = Object.fromEntries(withValue.map((flag) => [flag.slice(2), { type: 'string' as const }]));
   const flags: Flag[] = [];
-  const command = [...words];
-  const next = () => (command.length === 0 || command[0] === '--' ? undefined : `${command.shift()}`);
-  while (`${command[0]}`.startsWith('-')) {
-    const [flag = '', attached] = `${command.shift()}`.split(/=(.*)/s);
-    if (flag === '--') break;
-    flags.push(usageOf(flag) === flag ? [flag] : [flag, attached ?? next()]);
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind === 'positional') return { flags, command: words.slice(token.index) };
+    if (token.kind === 'option-terminator') return { flags, command: words.slice(token.index + 1) };
+    if (!token.inlineValue && token.value?.startsWith('--')) {
+      // The value was forgotten, and `parseArgs` took the next flag for it.
+      const rest = splitFlags(words.slice(token.index + 1));
+      return { flags: [...flags, [token.rawName], ...rest.flags], command: rest.command };
+    }
+    flags.push(token.value === undefined ? [token.rawName] : [token.rawName, token.value]);
   }
-  return { flags, command };
+  return { flags, command: [] };
 }
 
 export const valuesOf = (flags: Flag[], wanted: string) =>
@@ -80,12 +92,37 @@ export function checkedPrefix(raw: string | undefined): string | undefined {
   return sanitisePrefix(raw);
 }
 
+/** A variable with this prefix is for the server alone. `NODE_OPTIONS` itself would act on the wrapper too. */
+export const FOR_SERVER = 'MCP_ATTRIB_SERVER_';
+
+/** The wrapper's environment as its server gets it: `MCP_ATTRIB_SERVER_X` has become `X`. */
+export function serverEnv<Value>(env: Record<string, Value>): Record<string, Value> {
+  const variables = Object.entries(env);
+  return Object.fromEntries([
+    ...variables.filter(([name]) => !name.startsWith(FOR_SERVER)),
+    ...variables
+      .filter(([name]) => name.startsWith(FOR_SERVER))
+      .map(([name, value]) => [name.slice(FOR_SERVER.length), value]),
+  ]);
+}
+
+function urlFromEnv(variable: string): string {
+  // The error does not repeat what it was given, which may be the URL itself by mistake.
+  if (!/^[a-z_]\w*$/i.test(variable))
+    throw usageError('--url-env takes the name of a variable, such as MCP_URL');
+  const url = process.env[variable];
+  if (url) return url;
+  throw new UserError(
+    `the variable ${variable} for --url-env is not set. Set it in the entry's "env", or where the client is started.`,
+  );
+}
+
 /** Reads the words after `wrap`. */
 export function parseWrapOptions(words: string[]): WrapOptions {
   const { flags, command } = splitFlags(words);
   for (const [flag, value] of flags) {
     if (!usageOf(flag)) throw usageError(`unknown option ${flag}`);
-    if (value === undefined && usageOf(flag) !== flag) throw usageError(`${flag} needs a value`);
+    if (value === undefined && !isSwitch(flag)) throw usageError(`${flag} needs a value`);
   }
   const one = (flag: string) => valuesOf(flags, flag).at(-1);
   const choice = <T extends string>(flag: string, choices: [T, ...T[]]): T => {
@@ -93,13 +130,15 @@ export function parseWrapOptions(words: string[]): WrapOptions {
     if (!choices.includes(value)) throw usageError(`${flag} takes ${choices.join(' or ')}`);
     return value;
   };
-  const [name, url, source] = [one('--name'), one('--url'), one('--source')];
+  const [name, urlEnv, source] = [one('--name'), one('--url-env'), one('--source')];
   if (!name) throw usageError('--name is required');
-  if (!url === !command[0]) throw usageError('give either a command or --url');
+  if ([command[0], one('--url'), urlEnv].filter(Boolean).length !== 1) {
+    throw usageError('give either a command or --url or --url-env');
+  }
   return {
     name,
     command,
-    url,
+    url: urlEnv ? urlFromEnv(urlEnv) : one('--url'),
     store: storeDir(one('--store')),
     prefix: checkedPrefix(one('--prefix')),
     onCollision: choice('--on-collision', ['warn', 'block']),
@@ -109,7 +148,7 @@ export function parseWrapOptions(words: string[]): WrapOptions {
     group: one('--group'),
     hide: valuesOf(flags, '--hide'),
     only: valuesOf(flags, '--only'),
-    sqlite: one('--sqlite') !== undefined,
+    sqlite: one('--sqlite') === '' || choice('--sqlite', ['false', 'true']) === 'true',
     headerEnv: valuesOf(flags, '--header-env'),
     bearerEnv: one('--bearer-env'),
   };

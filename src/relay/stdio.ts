@@ -7,7 +7,7 @@ import { maskText } from '../record/mask.ts';
 import type { EndReason } from '../record/session.ts';
 import { codeOf } from '../user-error.ts';
 import { exit } from './exit.ts';
-import type { WrapOptions } from './options.ts';
+import { serverEnv, type WrapOptions } from './options.ts';
 import { connect } from './pipes.ts';
 import { quickReader } from './quick-io.ts';
 import { ServerProcess } from './server-process.ts';
@@ -31,7 +31,7 @@ function failToStart(watcher: Watcher, { name, command }: WrapOptions, error: un
 
 function startOrFail(options: WrapOptions, watcher: () => Watcher): ServerProcess {
   try {
-    return new ServerProcess(options.command);
+    return new ServerProcess(options.command, { env: serverEnv(process.env) });
   } catch (error) {
     return failToStart(watcher(), options, error);
   }
