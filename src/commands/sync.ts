@@ -21,7 +21,12 @@ async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: 
   const skipped = unreadable_lines > 0 ? ` ${plural(unreadable_lines, 'unreadable line')} skipped.` : '';
   if (options.json) await print(`${JSON.stringify({ index: stores.indexFile, calls, unreadable_lines })}\n`);
   else await say(`${plural(calls, 'call')} in ${stores.indexFile}.${skipped}`);
-  if (options.watch) await watch(stores, () => true, warn);
+  if (options.watch)
+    await watch(
+      () => readIndex(stores, () => {}),
+      () => true,
+      warn,
+    );
 }
 
 export const command = readingCommand('sync', 'bring attrib.db up to date, for other programs to read', [

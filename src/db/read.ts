@@ -40,19 +40,28 @@ function openCurrent(stores: Stores, totalsFor: Filters | undefined): Connection
   }
 }
 
-/**
- * Brings the index up to date and runs `read` on it. With `totalsFor`, the `totals` view is quick for those
- * filters. An index found damaged is rebuilt, and `read` then runs again.
- */
+const readsOwnStore = ({ dirs, home }: Stores) => dirs.includes(home) && existsSync(home);
+
+/** Imports what is new in the user's transcripts, and then does as `readStoredIndex`. */
 export async function readIndex<T>(
   stores: Stores,
   read: (index: Connection) => T | Promise<T>,
   totalsFor?: Filters,
 ): Promise<T> {
-  if (stores.dirs.includes(stores.home) && existsSync(stores.home)) {
-    recoverDeadSessions(stores.home);
-    await refreshImports(stores.home);
-  }
+  if (readsOwnStore(stores)) await refreshImports(stores.home);
+  return readStoredIndex(stores, read, totalsFor);
+}
+
+/**
+ * Brings the index up to date with the stores' files and runs `read` on it. With `totalsFor`, the `totals` view
+ * is quick for those filters. An index found damaged is rebuilt, and `read` then runs again.
+ */
+export async function readStoredIndex<T>(
+  stores: Stores,
+  read: (index: Connection) => T | Promise<T>,
+  totalsFor?: Filters,
+): Promise<T> {
+  if (readsOwnStore(stores)) recoverDeadSessions(stores.home);
   for (let attempt = 1; ; attempt++) {
     let index: Connection | undefined;
     try {

@@ -5,7 +5,7 @@ import { isAlive, registeredSessions } from '../log/live.ts';
 import { privateFile } from '../log/store.ts';
 import { messageOf } from '../user-error.ts';
 import { tryLock } from './lock.ts';
-import { readIndex } from './read.ts';
+import { readStoredIndex } from './read.ts';
 import type { Stores } from './stores.ts';
 
 const CHECK_MS = 200;
@@ -15,7 +15,7 @@ const restAfter = (syncMs: number) => Math.min(Math.max(9 * syncMs, 1000), 5000)
 
 /** Syncs until `wanted` says no more. A fault, such as a locked index, is told once and tried again. */
 export async function watch(
-  stores: Stores,
+  sync: () => Promise<void>,
   wanted: () => boolean,
   tell: (fault: string) => void,
 ): Promise<void> {
@@ -23,23 +23,27 @@ export async function watch(
   for (let dueAt = 0; wanted(); await sleep(CHECK_MS)) {
     if (performance.now() < dueAt) continue;
     const startedAt = performance.now();
-    const fault = await readIndex(stores, () => '').catch(messageOf);
+    const fault = await sync().then(() => '', messageOf);
     if (fault && fault !== lastFault) tell(fault);
     lastFault = fault;
     dueAt = performance.now() + restAfter(performance.now() - startedAt);
   }
 }
 
-/** The one indexer that wrappers with `--sqlite` share. Any second one returns at once. */
+/**
+ * The one indexer that wrappers with `--sqlite` share. Any second one returns at once. It never imports:
+ * without the user's environment it cannot know the servers' secrets, and so could not mask them.
+ */
 export async function watchWithWrappers(stores: Stores): Promise<void> {
   const { home } = stores;
   const wanted = () => registeredSessions(home).some((live) => live.session.sqlite && isAlive(live));
+  const sync = () => readStoredIndex(stores, () => {});
   const release = existsSync(home) && tryLock(privateFile(home, 'indexer.lock'));
   if (!release) return;
   const unmark = markAsIndexer(home);
-  await watch(stores, wanted, () => {});
+  await watch(sync, wanted, () => {});
   // A wrapper that ends after this starts another indexer, and one that ended before is covered by this sync.
   release();
   unmark();
-  if (existsSync(home)) await readIndex(stores, () => {});
+  if (existsSync(home)) await sync();
 }

@@ -6,12 +6,13 @@ const CHECK_MS = 1000;
 const MAX_BACKOFF_MS = 300_000;
 
 function startIndexer(store: string): void {
-  // It serves every wrapper, so it gets none of this server's environment.
+  // It serves every wrapper, so it gets none of this server's environment. With no HOME, Node would look
+  // up the account's real one, so the store stands in for it.
   const { TZ, SystemRoot } = process.env;
   const args = [packageFile('dist/cli.cjs'), 'sync', '--watch', '--with-wrappers', '--store', store];
   spawn(process.execPath, args, {
     cwd: store,
-    env: { TZ, SystemRoot },
+    env: { TZ, SystemRoot, HOME: store, USERPROFILE: store, MCP_ATTRIB_STORE: store },
     detached: true,
     stdio: 'ignore',
     windowsHide: true,

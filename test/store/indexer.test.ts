@@ -78,3 +78,18 @@ test('calls --follow prints each new call once, also a long one that began earli
   await until(() => out.includes('long'));
   expect(jsonLines(out).map(({ args_summary }) => args_summary.text)).toEqual(['first', 'second', 'long']);
 });
+
+test("the indexer imports no transcript, since it does not know the servers' secrets", async () => {
+  const box = sandbox();
+  const line = (n) => `${JSON.stringify({ server_name: 'notes', tool_name: 'add', ts: 1780000000 + n })}\n`;
+  box.run(['import', box.write('calls.jsonl', line(1))]);
+  box.write('calls.jsonl', line(1) + line(2));
+  const wrapper = await wrappedMock(box, 's', ['echo'], ['--sqlite']);
+  await wrapper.call('echo');
+  const pid = await until(() => indexer(box));
+  await wrapper.close();
+  await until(() => !isRunning(pid));
+  expect(box.logged('imported')).toHaveLength(1);
+  expect(indexed(box)).toBe(2);
+  expect(box.calls()).toHaveLength(3);
+});
