@@ -1,5 +1,5 @@
 // Reads the wrapper back out of an entry's command line.
-import type { Json } from '../record/json.ts';
+import { asString, type Json, type JsonObject } from '../record/json.ts';
 import { type Flag, splitFlags, valuesOf } from '../relay/options.ts';
 
 export interface Wrapping {
@@ -38,3 +38,10 @@ export const flagValue = (wrapping: Wrapping | undefined, wanted: string) =>
 /** The variable that each header comes from. */
 export const headerVariables = (wrapping: Wrapping | undefined): Record<string, string> =>
   Object.fromEntries(flagValues(wrapping, '--header-env').map((pair) => [...pair.split('='), '']));
+
+/** A remote wrapper's URL as written: among its flags, or in the variable of `env` that they name. */
+export function wrappedUrl(wrapping: Wrapping | undefined, env: JsonObject): string | undefined {
+  const variable = flagValue(wrapping, '--url-env');
+  if (variable === undefined) return flagValue(wrapping, '--url');
+  return asString(env[variable]) ?? process.env[variable] ?? `\${${variable}}`;
+}
