@@ -1,5 +1,5 @@
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 3;
+export const INDEX_VERSION = 4;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;

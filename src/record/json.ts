@@ -11,6 +11,3 @@ const NOTHING: JsonObject = Object.freeze({});
 export const asObject = (value: unknown) => (isObject(value) ? value : NOTHING);
 export const asArray = (value: unknown): Json[] => (Array.isArray(value) ? value : []);
 export const asString = (value: unknown) => (typeof value === 'string' ? value : undefined);
-
-/** Whether JSON may spell this text otherwise than it stands. */
-export const needsEscaping = (text: string) => /[^ !#-[\]-\ud7ff\ue000-\uffff]/.test(text);

@@ -1,9 +1,8 @@
 import type { SessionLog } from '../log/session-log.ts';
 import { type DescribedArgs, describeArgs, type Privacy } from '../record/args.ts';
-import { type Callee, type CallStart, spellStart } from '../record/call-start.ts';
+import type { Callee, CallStart } from '../record/call-start.ts';
 import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../record/json.ts';
-import { spellPlainArgs } from '../record/plain-args.ts';
 import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../record/result.ts';
 import { clientIds } from './client-ids.ts';
 import type { RequestId } from './messages.ts';
@@ -11,21 +10,12 @@ import type { RequestId } from './messages.ts';
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
-let clock = { readAt: Number.NEGATIVE_INFINITY, spelt: '' };
-
-/** Reading and spelling the time is slow, so the calls of one millisecond share it. */
-function isoTime(at: number): string {
-  if (at - clock.readAt >= 1) clock = { readAt: at, spelt: new Date().toISOString() };
-  return clock.spelt;
-}
-
 export interface OpenCall {
   /** Its place among the session's calls. */
   number: number;
   start: CallStart;
   journalled: string;
-  /** Plain arguments are described only when the call ends. */
-  args?: DescribedArgs;
+  args: DescribedArgs;
   startedAt: number;
   task?: string;
   /** A task that is known to be over, for a client that never fetches its result. */
@@ -57,30 +47,24 @@ export class Calls {
     params: JsonObject,
     callee: Callee,
     rules: string[] | undefined,
-    at: number,
   ): OpenCall {
     const resumed = continuesCall(params) && this.resume(callee.tool_name, params);
     if (resumed) return resumed;
 
-    const { privacy } = this;
-    const plain = privacy.args === 'summary' && spellPlainArgs(params.arguments, privacy.secrets);
-    const args = plain ? undefined : describeArgs(params.arguments, privacy);
+    const args = describeArgs(params.arguments, this.privacy);
     const number = ++this.count;
     const start: CallStart = {
-      ts: isoTime(at),
+      ts: new Date().toISOString(),
       id: `${this.log.session.session}-${number}`,
       tool_name: callee.tool_name,
       exposed_name: callee.exposed_name,
-      args_summary: args ? args.fields.args_summary : asObject(params.arguments),
       request_id: id?.toString(),
       catalog_hash: callee.catalog_hash,
       rules,
+      ...clientIds(params),
+      ...args.fields,
     };
-    const ids = clientIds(params);
-    if (ids) Object.assign(start, ids);
-    const journalled = plain
-      ? spellStart(start, callee, plain)
-      : stringifyExact({ ...start, ...args?.fields });
+    const journalled = stringifyExact(start);
     this.log.callStarted(journalled, this.open);
     const call = { number, start, journalled, args, startedAt: performance.now() };
     this.open.set(number, call);
@@ -91,7 +75,7 @@ export class Calls {
   private resume(tool: string, params: JsonObject): OpenCall | undefined {
     const { args_hash } = describeArgs(params.arguments, this.privacy).fields;
     for (const [call, state] of this.awaitingInput) {
-      const same = call.start.tool_name === tool && this.argsOf(call).fields.args_hash === args_hash;
+      const same = call.start.tool_name === tool && call.args.fields.args_hash === args_hash;
       if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
     }
     return undefined;
@@ -137,8 +121,7 @@ export class Calls {
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);
     const duration_ms = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
-    const start = Object.assign(call.start, this.argsOf(call).fields);
-    this.log.callEnded(start, Object.assign(fields, { duration_ms }));
+    this.log.callEnded(call.start, Object.assign(fields, { duration_ms }));
   }
 
   giveUpAll(): void {
@@ -149,12 +132,7 @@ export class Calls {
     this.finish(call, call.lastKnown ?? { outcome: 'unanswered' });
   }
 
-  private argsOf(call: OpenCall): DescribedArgs {
-    call.args ??= describeArgs(call.start.args_summary, this.privacy);
-    return call.args;
-  }
-
   private describe(call: OpenCall, result: Result): ResultFields {
-    return describeResult(result, this.argsOf(call), this.privacy);
+    return describeResult(result, call.args, this.privacy);
   }
 }

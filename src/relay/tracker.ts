@@ -103,7 +103,7 @@ export class Tracker {
     this.listing.recall();
     const callee = this.listing.callee(asString(params.name) ?? '');
     const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments), at);
-    const call = this.calls.start(id, params, callee, rules, at);
+    const call = this.calls.start(id, params, callee, rules);
     this.await(id, { kind: 'call', call });
     return call;
   }
