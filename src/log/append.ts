@@ -24,6 +24,9 @@ export class Appender {
     const written = writeSync(fd, text);
     if (written < Buffer.byteLength(text)) throw new Error(`no space left for ${file}`);
     this.open.sizeAfterOurWrite = stat.size + written;
+    // `scrub` may have replaced the file since we looked. A line that is written twice counts once.
+    if (fstatSync(fd).nlink === 0 && statSync(file, { throwIfNoEntry: false })?.ino !== stat.ino)
+      this.append(file, lines);
   }
 
   close(): void {

@@ -1,6 +1,5 @@
 import { closeSync, existsSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { FILE_MODE, makeDir, replaceFile } from './store.ts';
+import { replaceFile } from './store.ts';
 
 const COMPACT_AT_BYTES = 1 << 20;
 
@@ -21,28 +20,30 @@ export class Journal {
 
   add(line: string, others: OpenCalls): void {
     if (others.size === 0) this.length = 0;
-    else if (this.length > this.compactAt) this.compact(others);
-    if (this.fd === undefined) {
-      makeDir(dirname(this.file));
-      this.fd = openSync(this.file, 'w', FILE_MODE);
-    }
-    this.length += writeSync(this.fd, `${line}\n\n`, this.length) - 1;
+    const fd = this.fd === undefined || this.length > this.compactAt ? this.rewrite(others) : this.fd;
+    this.length += writeSync(fd, `${line}\n\n`, this.length) - 1;
   }
 
-  /** A call that never ends would otherwise keep the journal growing. */
-  private compact(open: OpenCalls): void {
+  /** Starts the file afresh with the open calls. One that never ends would otherwise keep it growing. */
+  private rewrite(open: OpenCalls): number {
     const lines = [...open.values()].map(({ journalled }) => `${journalled}\n`).join('');
+    // Windows cannot replace a file that is open.
+    this.close();
     replaceFile(this.file, lines);
-    if (this.fd !== undefined) closeSync(this.fd);
     this.fd = openSync(this.file, 'r+');
     this.length = Buffer.byteLength(lines);
     this.compactAt = COMPACT_AT_BYTES + 2 * this.length;
+    return this.fd;
+  }
+
+  /** The next call writes the file anew. */
+  close(): void {
+    if (this.fd !== undefined) closeSync(this.fd);
+    this.fd = undefined;
   }
 
   remove(): void {
-    if (this.fd === undefined) return;
-    closeSync(this.fd);
-    this.fd = undefined;
+    this.close();
     rmSync(this.file, { force: true });
   }
 }

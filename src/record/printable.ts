@@ -4,6 +4,17 @@ export const printable = (text: string) =>
     char === '\n' ? '\\n' : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
-/** One word of a command that the user is told to run. */
-export const shellWord = (text: string) =>
+const posixWord = (text: string) =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+/** Double quotes suit both cmd.exe and PowerShell. Text that either would expand in them is quoted for PowerShell. */
+export function windowsWord(text: string): string {
+  if (/^[\w+=:./-]+$/.test(text)) return text;
+  // PowerShell takes typographic quotes for plain ones.
+  if (/[$`%"\u201c-\u201e]/.test(text)) return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+  // Backslashes before the closing quote would escape it.
+  return `"${text.replace(/(?<!\\)\\+$/, '$&$&')}"`;
+}
+
+/** One word of a command that the user is told to run. */
+export const shellWord = process.platform === 'win32' ? windowsWord : posixWord;

@@ -16,6 +16,8 @@ export interface Session {
   /** The host is a guess, so peers may be missed and nothing is blocked. */
   host_uncertain?: boolean;
   transport: 'stdio' | 'http' | 'library';
+  /** A remote server's host and port, such as `mcp.linear.app:443`. */
+  server_address?: string;
   cwd: string;
   project: string;
   /** The config file that holds the entry. */

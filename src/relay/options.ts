@@ -39,7 +39,7 @@ export const WRAP_FLAGS: [usage: string, help: string][] = [
     '--on-collision <warn|block>',
     'block also stops calls to colliding names and calls that break a rule (default: warn)',
   ],
-  ['--args <summary|keys>', 'keys logs no argument values (default: summary)'],
+  ['--args <summary|keys>', "keys logs no argument values for this server (default: the store's setting)"],
   ['--sqlite', 'keep attrib.db up to date in the background'],
   ['--client <id>', 'the client whose naming applies (default: from the handshake)'],
   ['--source <config>', 'the config file that holds this entry'],
@@ -106,11 +106,11 @@ export function serverEnv<Value>(env: Record<string, Value>): Record<string, Val
   ]);
 }
 
-function urlFromEnv(variable: string): string {
+function urlFromEnv(variable: string, env: NodeJS.ProcessEnv): string {
   // The error does not repeat what it was given, which may be the URL itself by mistake.
   if (!/^[a-z_]\w*$/i.test(variable))
     throw usageError('--url-env takes the name of a variable, such as MCP_URL');
-  const url = process.env[variable];
+  const url = env[variable];
   if (url) return url;
   throw new UserError(
     `the variable ${variable} for --url-env is not set. Set it in the entry's "env", or where the client is started.`,
@@ -118,7 +118,7 @@ function urlFromEnv(variable: string): string {
 }
 
 /** Reads the words after `wrap`. */
-export function parseWrapOptions(words: string[]): WrapOptions {
+export function parseWrapOptions(words: string[], env = process.env): WrapOptions {
   const { flags, command } = splitFlags(words);
   for (const [flag, value] of flags) {
     if (!usageOf(flag)) throw usageError(`unknown option ${flag}`);
@@ -138,7 +138,7 @@ export function parseWrapOptions(words: string[]): WrapOptions {
   return {
     name,
     command,
-    url: urlEnv ? urlFromEnv(urlEnv) : one('--url'),
+    url: urlEnv ? urlFromEnv(urlEnv, env) : one('--url'),
     store: storeDir(one('--store')),
     prefix: checkedPrefix(one('--prefix')),
     onCollision: choice('--on-collision', ['warn', 'block']),

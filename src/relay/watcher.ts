@@ -42,6 +42,7 @@ export class Watcher {
     private readonly options: WatchOptions,
     transport: Session['transport'],
     secrets: readonly string[],
+    server_address?: string,
   ) {
     const { store, source, prefix, group } = options;
     const cwd = process.cwd();
@@ -50,6 +51,7 @@ export class Watcher {
       server_name: options.name,
       ...(group ? namedHost(group) : findHost(transport === 'library' ? process.pid : process.ppid)),
       transport,
+      server_address,
       cwd,
       project: source_project ?? process.env.CLAUDE_PROJECT_DIR ?? cwd,
       source,
