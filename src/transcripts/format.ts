@@ -9,6 +9,8 @@ export interface Spelling {
   exposed?: string;
   server?: string;
   tool?: string;
+  /** It is no tool of the client's own, although `exposed` may fit no known server. */
+  isMcp?: boolean;
 }
 
 export interface Ending {
@@ -59,11 +61,18 @@ export interface Listed {
   definition?: Omit<Tool, 'name'>;
 }
 
+export interface PromptDetails {
+  /** The request with the client's own markup. Ids derive from this, so that they outlast better clean-ups. */
+  raw?: string;
+  /** When it was sent. The calls that follow it and have no time are dated from here. */
+  time?: number;
+}
+
 export interface Listener {
   readonly setting: Setting;
   /** Another id starts another conversation. Otherwise what is left out stays as it was. */
   enter(setting: Setting): void;
-  prompt(text: string): void;
+  prompt(text: string, details?: PromptDetails): void;
   /** Other text, which tells apart conversations that have no ids. */
   note(text: string): void;
   call(call: Call): void;
@@ -87,11 +96,18 @@ export interface Format {
   client?: string;
   /** Its MCP tools cannot be told from other tools without knowing the servers. */
   unmarked?: boolean;
+  /** Version 0.1 took its files for API messages, so its ids owed nothing to a conversation, key or time. */
+  wasReadAsApi?: boolean;
+  /** The format whose files hold the same calls and say more of them, so that this one gives way to it. */
+  copyOf?: string;
   places?(): Place[];
   /** For a format whose lines are not JSON. Undefined for a line of no interest. */
   parse?(line: string): JsonObject | undefined;
   /** What only the file's place says. */
   settingOf?(file: string): Setting;
   recognises(record: JsonObject): boolean;
+  /** A record that proves nothing. It decides only for a file that holds no other kind. */
+  resembles?(record: JsonObject): boolean;
+  /** Throws a `UserError` to refuse the whole file. Any other error skips the record. */
   read(record: JsonObject, listener: Listener): void;
 }

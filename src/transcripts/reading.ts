@@ -1,7 +1,8 @@
 // Follows a reader through one transcript: pairs calls with their results and hands them on in batches.
+import { UserError } from '../user-error.ts';
 import { type Entry, isDocument } from './files/entries.ts';
 import type { Transcript } from './files/open.ts';
-import type { Call, Ending, Extent, Listed, Listener, Setting, Spelling } from './format.ts';
+import type { Call, Ending, Extent, Listed, Listener, PromptDetails, Setting, Spelling } from './format.ts';
 import { digest, digestOfText, isPlaceholder } from './ids.ts';
 import { entering, type Position, passing, sessionAt } from './position.ts';
 import { type Prompt, promptAt, promptOf } from './prompt.ts';
@@ -99,7 +100,8 @@ export class Reading implements Listener {
         if (isDocument(record) && (record.messages || Array.isArray(record.input))) this.restart();
         this.transcript.format.read(record, this);
       }
-    } catch {
+    } catch (error) {
+      if (error instanceof UserError) throw error;
       this.skip();
     }
   }
@@ -129,10 +131,10 @@ export class Reading implements Listener {
     });
   }
 
-  prompt(text: string): void {
-    if (text.trim() === '') return;
-    this.note(text);
-    if (this.setting.subagent) return;
+  prompt(text: string, { raw = text, time }: PromptDetails = {}): void {
+    if (raw.trim() !== '') this.note(raw);
+    if (time) this.position = { ...this.position, time };
+    if (text.trim() === '' || this.setting.subagent) return;
     this.latestPrompt = promptOf(text, this.mark.offset);
     this.position = { ...this.position, promptAt: this.latestPrompt.at };
   }

@@ -2,11 +2,13 @@
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { findClient, projectOfSource } from '../clients/index.ts';
+import { groupBy } from '../collisions/group-by.ts';
 import { type ConfiguredServer, configuredServers } from '../configs/configured.ts';
 import { discoverConfigs } from '../configs/discover.ts';
 import { loadCatalog } from '../log/catalogs.ts';
 import { keyedHash } from '../log/hash-key.ts';
 import { type KnownServer, knownServers } from '../log/known-servers.ts';
+import { readArgsSetting } from '../log/settings.ts';
 import type { Privacy } from '../record/args.ts';
 import { Cache } from '../record/cache.ts';
 import type { Tool } from '../record/catalog.ts';
@@ -33,6 +35,7 @@ export interface Setup {
 export class Setups {
   private readonly known: KnownServer[];
   private readonly hash: Privacy['hash'];
+  private readonly argsSetting: ReturnType<typeof readArgsSetting>;
   private readonly setups = new Cache<Setup>(MAX_REMEMBERED);
   private readonly configs = new Cache<ConfiguredServer[]>(MAX_REMEMBERED);
   private readonly catalogs = new Cache<Tool[] | undefined>(MAX_REMEMBERED);
@@ -40,6 +43,7 @@ export class Setups {
   constructor(private readonly store: string) {
     this.known = knownServers(store).sort((a, b) => Number(a.ts < b.ts) - Number(a.ts > b.ts));
     this.hash = keyedHash(store);
+    this.argsSetting = readArgsSetting(store);
   }
 
   toolsOf(catalog = ''): Tool[] | undefined {
@@ -49,6 +53,20 @@ export class Setups {
   of({ client, project }: Setting, source: Source): Setup {
     const key = JSON.stringify([client, project, source.path]);
     return this.setups.get(key, () => this.make(client, project, source));
+  }
+
+  /**
+   * A log that names no client is taken to come from the one that was last seen, by `scan` or a wrapper, to
+   * have the most of the log's servers. That client's other servers are then the rivals.
+   */
+  withLikeliestClient(setting: Setting, called: string[]): Setting {
+    const listings = this.known.filter(({ server_name }) => called.includes(server_name));
+    const byClient = groupBy(listings, ({ client }) => findClient(client)?.id ?? '');
+    const coverOf = (group: KnownServer[]) => new Set(group.map(({ server_name }) => server_name)).size;
+    // The sort is stable, so of equals the latest comes first.
+    const [[client, [latest]] = ['', []]] = [...byClient].sort(([, a], [, b]) => coverOf(b) - coverOf(a));
+    if (setting.client || !latest) return setting;
+    return { ...setting, client: client || undefined, project: setting.project ?? latest.project };
   }
 
   private entriesIn(files: string[], cwd: string): ConfiguredServer[] {
@@ -101,7 +119,11 @@ export class Setups {
       names: new Names(servers, hasConfigs ? client : undefined),
       privacyOf: (names) => {
         const named = guarded.filter(({ name }) => names.includes(name));
-        const args = named.some((entry) => entry.args === 'keys') ? 'keys' : 'summary';
+        // Until the user has chosen for the store, one entry with `--args keys` speaks for all of this client's servers.
+        const deciding = this.argsSetting === undefined ? guarded : named;
+        const keysOnly =
+          (this.argsSetting ?? 'summary') !== 'summary' || deciding.some((entry) => entry.args === 'keys');
+        const args = keysOnly ? 'keys' : 'summary';
         return { hash: this.hash, secrets: named.flatMap(({ secrets }) => secrets), args };
       },
     };
