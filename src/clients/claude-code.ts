@@ -1,6 +1,7 @@
 import { asArray, asObject } from '../record/json.ts';
-import type { Client } from './client.ts';
-import { API_LIMIT, safe } from './naming.ts';
+import type { Client, Machine } from './client.ts';
+import { everything } from './environment.ts';
+import { safe } from './naming.ts';
 
 const stem = (server: string) => `mcp__${safe(server)}__`;
 
@@ -9,11 +10,20 @@ const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:/Program Files/ClaudeCode',
 };
 
+export const claudeFolder = ({ home, env }: Machine) => env.CLAUDE_CONFIG_DIR || `${home}/.claude`;
+
 export const claudeCode: Client = {
   id: 'claude-code',
   title: 'Claude Code',
   announces: ['claude-code'],
-  naming: { toolName: ({ name }, tool) => stem(name) + safe(tool), limit: API_LIMIT },
+  naming: {
+    toolName: ({ name }, tool) => stem(name) + safe(tool),
+    // A longer name is left out without a word.
+    limit: 128,
+    namespace: ({ name }) => `mcp__${safe(name)}`,
+    settles: 'overwrites',
+  },
+  inherits: everything,
   layout: {
     userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
     projectFiles: ['.mcp.json'],
@@ -31,10 +41,10 @@ export const claudeCode: Client = {
       { at: 'permissions.allow', stem },
       { at: 'projects.*.allowedTools', stem },
     ],
-    ruleFiles: ({ home, env, platform }, project) => [
-      `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings*.json`,
+    ruleFiles: (machine, project) => [
+      `${claudeFolder(machine)}/settings*.json`,
       `${project}/.claude/settings*.json`,
-      `${MANAGED[platform] ?? '/etc/claude-code'}/managed-settings.json`,
+      `${MANAGED[machine.platform] ?? '/etc/claude-code'}/managed-settings.json`,
     ],
   },
 };

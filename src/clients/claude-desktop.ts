@@ -1,19 +1,14 @@
 import type { Client } from './client.ts';
-import { FLAT } from './naming.ts';
+import { desktopFolders } from './folders.ts';
 
 export const claudeDesktop: Client = {
   id: 'claude-desktop',
   title: 'Claude Desktop',
   announces: ['claude-ai'],
-  naming: { ...FLAT, assumed: true },
+  // Users have seen this form since 2026. One report from 2025 saw bare names.
+  naming: { toolName: ({ name }, tool) => `${name}:${tool}`, assumed: true },
   layout: {
-    userFiles: ({ appData, env }) => [
-      // The Microsoft Store's build keeps a copy of its own.
-      ...(env.LOCALAPPDATA
-        ? [`${env.LOCALAPPDATA}/Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json`]
-        : []),
-      `${appData}/Claude/claude_desktop_config.json`,
-    ],
+    userFiles: (machine) => desktopFolders(machine).map((folder) => `${folder}/claude_desktop_config.json`),
     root: 'mcpServers',
   },
 };

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../record/json.ts';
 import type { ServerInfo } from '../record/session.ts';
+import type { Inheritance } from './environment.ts';
 
 export interface NamedServer {
   name: string;
@@ -18,11 +19,15 @@ export interface Naming {
   limit?: number;
   /** The name that each of several clashing tools gets instead, where it is the same at every start. */
   nameOnClash?: Namer;
+  /** The server's part of each name. Only for a client in which two keys that give one clash, whatever their tools. */
+  namespace?(server: NamedServer): string;
+  /** The name that each tool of such servers gets instead. Absent where one of the servers loses its tools. */
+  nameInSharedNamespace?: Namer;
   /** What it does about a collision. Absent where that is not known. */
   settles?: 'overwrites' | 'refuses' | 'numbers';
   /** All servers share one table of bare names, and nothing tells them apart. */
   flat?: boolean;
-  /** How the client names tools is not published, and this is a guess. */
+  /** This naming is a guess, so no call is stopped and no error is raised on the strength of it. */
   assumed?: boolean;
 }
 
@@ -54,9 +59,16 @@ export interface RuleList {
 
 /** Paths use `/`, and one of their parts may hold a `*`. */
 export interface Layout {
+  /** Each overrides those after it. */
   userFiles(machine: Machine): string[];
   /** Relative to the project. Each overrides those after it, and all override the user's files. */
   projectFiles?: string[];
+  /** Matches a user's file that counts only while its profile is chosen, and captures the profile's name. */
+  profileFile?: RegExp;
+  /** Entries of one key are merged field by field across its files. Otherwise one entry wins whole. */
+  merges?: boolean;
+  /** Files that the client leaves when it runs, which tell it from another client that reads the same config. */
+  traces?(machine: Machine): string[];
   /** The key that holds the entries. */
   root: string;
   /** How an entry is written, where that is not `command`, `args`, `env`, `url` and `headers`. */
@@ -72,6 +84,8 @@ export interface Layout {
   variables?: VariableSyntax[];
   /** Whether one of the client's config files turns a server off from outside its entry. */
   switchesOff?(config: JsonObject, server: string, project: string): boolean;
+  /** Files that hold no entry but may turn one off. */
+  settingsFiles?(machine: Machine, project: string): string[];
   rules?: RuleList[];
   /** Where such rules may be, besides the config files. */
   ruleFiles?(machine: Machine, project: string): string[];
@@ -80,9 +94,11 @@ export interface Layout {
 export interface Client {
   id: string;
   title: string;
-  /** What it sends as `clientInfo.name`. */
+  /** What it sends as `clientInfo.name`. A `*` stands for any text. */
   announces: string[];
   naming: Naming;
+  /** Absent where it hands on only the basic variables, or where that is not known. */
+  inherits?: Inheritance;
   /** Absent for agents that are configured in code. */
   layout?: Layout;
 }

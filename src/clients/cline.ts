@@ -1,4 +1,5 @@
-import type { Client, Namer } from './client.ts';
+import type { Client, Machine, Namer } from './client.ts';
+import { vscodeFolders } from './folders.ts';
 import { sha1 } from './naming.ts';
 
 const LIMIT = 64;
@@ -11,18 +12,28 @@ const toolName: Namer = (server, tool) => {
   return clean === raw && raw.length <= LIMIT ? raw : `${clean.slice(0, 55)}_${sha1(raw, 8)}`;
 };
 
+export const clineDataFolder = ({ home, env }: Machine) =>
+  env.CLINE_DATA_DIR || `${env.CLINE_DIR || `${home}/.cline`}/data`;
+
+const FILE = 'settings/cline_mcp_settings.json';
+
+/** The editor's extension and the command line, which share a config and name tools alike. */
 export const cline: Client = {
   id: 'cline',
   title: 'Cline',
   announces: ['Cline', '@cline/core'],
   naming: { toolName, uncutName, limit: LIMIT },
   layout: {
-    userFiles: ({ home, appData }) => [
-      `${home}/.cline/data/settings/cline_mcp_settings.json`,
-      `${appData}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json`,
+    userFiles: (machine) => [
+      machine.env.CLINE_MCP_SETTINGS_PATH || `${clineDataFolder(machine)}/${FILE}`,
+      ...vscodeFolders(machine).map((folder) => `${folder}/globalStorage/saoudrizwan.claude-dev/${FILE}`),
     ],
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'streamableHttp' },
     variables: ['${env:V}'],
+    rules: [{ at: 'disabledTools', restricts: true, stem: (name) => uncutName({ name }, '') }],
+    ruleFiles: (machine) => [
+      machine.env.CLINE_GLOBAL_SETTINGS_PATH || `${clineDataFolder(machine)}/settings/global-settings.json`,
+    ],
   },
 };

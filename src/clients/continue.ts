@@ -1,4 +1,5 @@
-import type { Client, Namer } from './client.ts';
+import type { Client, Layout, Machine, Namer } from './client.ts';
+import { everything } from './environment.ts';
 import { API_LIMIT, FLAT } from './naming.ts';
 
 const toolName: Namer = ({ name }, tool) => {
@@ -9,8 +10,23 @@ const toolName: Namer = ({ name }, tool) => {
   return tool.startsWith(server) ? tool : `${server}_${tool}`;
 };
 
-const BLOCKS = ['yaml', 'yml', 'json'].map((extension) => `.continue/mcpServers/*.${extension}`);
+export const continueFolder = ({ home, env }: Machine) => env.CONTINUE_GLOBAL_DIR || `${home}/.continue`;
+
+const inFolder = (files: string[]) => (machine: Machine) =>
+  files.map((file) => `${continueFolder(machine)}/${file}`);
+
+const BLOCKS = ['yaml', 'yml', 'json'].map((extension) => `mcpServers/*.${extension}`);
 const stem = () => '';
+
+const shared: Omit<Layout, 'userFiles'> = {
+  root: 'mcpServers',
+  types: { local: 'stdio', remote: 'streamable-http' },
+  rules: [
+    { at: 'exclude', restricts: true, stem },
+    { at: 'ask', restricts: true, stem },
+  ],
+  ruleFiles: inFolder(['permissions.yaml']),
+};
 
 export const continueIde: Client = {
   id: 'continue',
@@ -18,23 +34,23 @@ export const continueIde: Client = {
   announces: ['continue-client'],
   naming: { toolName, limit: API_LIMIT },
   layout: {
-    userFiles: ({ home }) => ['.continue/config.yaml', ...BLOCKS].map((file) => `${home}/${file}`),
-    projectFiles: BLOCKS,
-    root: 'mcpServers',
-    types: { local: 'stdio', remote: 'streamable-http' },
-    rules: [
-      { at: 'exclude', restricts: true, stem },
-      { at: 'ask', restricts: true, stem },
-    ],
-    ruleFiles: ({ home }) => [`${home}/.continue/permissions.yaml`],
+    ...shared,
+    userFiles: inFolder(['config.yaml', ...BLOCKS]),
+    projectFiles: BLOCKS.map((block) => `.continue/${block}`),
+    traces: inFolder(['index/index.sqlite', 'logs/core.log', '.continuerc.json']),
   },
 };
 
-/** Its command line reads the same files, and names tools in its own way. */
+/** The command line reads the same main file, and shows the model bare names. */
 export const continueCli: Client = {
   id: 'continue-cli',
   title: 'Continue CLI',
   announces: ['continue-cli-client'],
-  naming: FLAT,
-  layout: continueIde.layout,
+  naming: { ...FLAT, settles: 'overwrites' },
+  inherits: everything,
+  layout: {
+    ...shared,
+    userFiles: inFolder(['config.yaml']),
+    traces: inFolder(['logs/cn.log', 'permissions.yaml']),
+  },
 };

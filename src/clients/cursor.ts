@@ -1,4 +1,5 @@
 import type { Client } from './client.ts';
+import { everything } from './environment.ts';
 
 const stem = (server: string) => `Mcp(${server}:`;
 
@@ -8,6 +9,7 @@ export const cursor: Client = {
   announces: ['cursor-vscode'],
   // Server and tool may have 60 characters between them.
   naming: { toolName: ({ name }, tool) => `mcp_${name}_${tool}`, limit: 60 + 'mcp__'.length },
+  inherits: everything,
   layout: {
     userFiles: ({ home }) => [`${home}/.cursor/mcp.json`],
     projectFiles: ['.cursor/mcp.json'],
@@ -15,8 +17,17 @@ export const cursor: Client = {
     variables: ['${env:V}', '${workspaceFolder}'],
     rules: [
       { at: 'permissions.deny', restricts: true, stem },
+      { at: 'hooks.preToolUse.*.matcher', restricts: true, stem: () => 'MCP:' },
       { at: 'permissions.allow', stem },
+      { at: 'mcpAllowlist', stem: (server) => `${server}:` },
     ],
-    ruleFiles: ({ home }, project) => [`${home}/.cursor/cli-config.json`, `${project}/.cursor/cli.json`],
+    ruleFiles: ({ home }, project) => [
+      `${home}/.cursor/cli-config.json`,
+      `${project}/.cursor/cli.json`,
+      ...[home, project].flatMap((base) => [
+        `${base}/.cursor/permissions.json`,
+        `${base}/.cursor/hooks.json`,
+      ]),
+    ],
   },
 };

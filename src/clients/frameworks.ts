@@ -11,9 +11,13 @@ const profile = (id: string, title: string, naming: Naming, announces: string[] 
 
 const trimmed = (text: string) => safe(text).replace(/^[_-]+|(?<![_-])[_-]+$/g, '');
 const withServer: Namer = ({ name }, tool) => `mcp_${trimmed(name)}__${trimmed(tool)}`;
+const joined: Namer = ({ name }, tool) => `${name}_${tool}`;
 const hashed = (name: string, identity = name) => `${name.slice(0, 55)}_${sha1(identity, 8)}`;
 
-export const flat = profile('flat', 'a flat client', FLAT);
+export const flat = profile('flat', 'a flat client', FLAT, ['flat-host']);
+
+/** Stands in for a client that has no profile. Bare names are the worst case, and only a guess. */
+export const unknownClient = profile('flat', 'an unknown client', { ...FLAT, assumed: true });
 
 export const frameworks = [
   profile('openai-agents', 'OpenAI Agents', { ...FLAT, settles: 'refuses' }),
@@ -23,10 +27,13 @@ export const frameworks = [
   }),
   profile('langchain', 'LangChain', { ...FLAT, settles: 'overwrites' }),
   profile('langchain-prefixed', 'LangChain with tool_name_prefix', {
-    toolName: ({ name }, tool) => `${name}_${tool}`,
+    toolName: joined,
     limit: API_LIMIT,
     settles: 'overwrites',
   }),
+  profile('langchain-js', 'LangChain.js', { toolName: joined, limit: API_LIMIT, settles: 'refuses' }, [
+    '@langchain/mcp-adapters',
+  ]),
   profile('vercel-ai', 'the Vercel AI SDK', { ...FLAT, settles: 'overwrites' }, ['ai-sdk-mcp-client']),
   // The model gives server and tool as two fields. The quotes keep any two pairs apart.
   profile('hosted-api', 'a hosted connector', {

@@ -1,18 +1,22 @@
 import type { Client, Machine } from './client.ts';
+import { everything } from './environment.ts';
 import { API_LIMIT, safe } from './naming.ts';
 
 const stem = (server: string) => `${safe(server.toLowerCase().replace(/\s/g, ''))}__`;
 
-const folder = ({ home, appData, platform, env }: Machine) =>
-  platform === 'win32'
+const folder = ({ home, appData, platform, env }: Machine) => {
+  if (env.GOOSE_PATH_ROOT) return `${env.GOOSE_PATH_ROOT}/config`;
+  return platform === 'win32'
     ? `${appData}/Block/goose/config`
     : `${env.XDG_CONFIG_HOME || `${home}/.config`}/goose`;
+};
 
 export const goose: Client = {
   id: 'goose',
   title: 'Goose',
-  announces: ['goose'],
+  announces: ['goose-cli', 'goose-desktop', 'goose'],
   naming: { toolName: ({ name }, tool) => stem(name) + tool, limit: API_LIMIT, settles: 'overwrites' },
+  inherits: everything,
   layout: {
     userFiles: (machine) => [`${folder(machine)}/config.yaml`],
     root: 'extensions',

@@ -1,4 +1,4 @@
-import { matchesGlob } from '../rules/glob.ts';
+import { globMatcher, matchesGlob } from '../rules/glob.ts';
 import { claudeCode } from './claude-code.ts';
 import { claudeDesktop } from './claude-desktop.ts';
 import type { Client, Naming } from './client.ts';
@@ -7,24 +7,27 @@ import { codex } from './codex.ts';
 import { continueCli, continueIde } from './continue.ts';
 import { copilotCli } from './copilot-cli.ts';
 import { cursor } from './cursor.ts';
-import { flat, frameworks } from './frameworks.ts';
+import { flat, frameworks, unknownClient } from './frameworks.ts';
 import { gemini } from './gemini.ts';
 import { goose } from './goose.ts';
 import { kiro } from './kiro.ts';
 import { opencode } from './opencode.ts';
+import { qwen } from './qwen.ts';
 import { roo } from './roo.ts';
 import { vscode } from './vscode.ts';
 import { windsurf } from './windsurf.ts';
 import { zed } from './zed.ts';
 
+/** Of several clients that read one file, the first is its usual reader. */
 export const clients: Client[] = [
   claudeDesktop,
   claudeCode,
   cursor,
-  vscode,
   copilotCli,
+  vscode,
   codex,
   gemini,
+  qwen,
   windsurf,
   cline,
   roo,
@@ -38,12 +41,16 @@ export const clients: Client[] = [
   ...frameworks,
 ];
 
+const matchers = clients.flatMap((client) =>
+  [client.id, ...client.announces].map((pattern) => ({ client, matches: globMatcher(pattern) })),
+);
+
 /** By profile id, or by the name that a client announces. */
 export const findClient = (name: string | undefined) =>
-  clients.find((client) => client.id === name || client.announces.includes(name ?? ''));
+  matchers.find(({ matches }) => matches(name ?? ''))?.client;
 
-/** An unknown client is taken to be flat. */
-export const namingOf = (name: string | undefined): Naming => (findClient(name) ?? flat).naming;
+/** An unknown client is assumed to be flat. */
+export const namingOf = (name: string | undefined): Naming => (findClient(name) ?? unknownClient).naming;
 
 /** The folder under which `file` is at the relative path `pattern`, if it is. */
 export function folderAbove(file: string, pattern: string): string | undefined {

@@ -1,18 +1,26 @@
 import type { Client } from './client.ts';
+import { everything } from './environment.ts';
 import { API_LIMIT, safe } from './naming.ts';
 
 const stem = (server: string) => `${safe(server)}_`;
 const FILES = ['opencode.jsonc', 'opencode.json'];
+const filesIn = (folder: string, files = FILES) => files.map((file) => `${folder}/${file}`);
 
 export const opencode: Client = {
   id: 'opencode',
   title: 'OpenCode',
   announces: ['opencode'],
   naming: { toolName: ({ name }, tool) => stem(name) + safe(tool), limit: API_LIMIT, settles: 'overwrites' },
+  inherits: everything,
   layout: {
-    userFiles: ({ home, env }) =>
-      FILES.map((file) => `${env.XDG_CONFIG_HOME || `${home}/.config`}/opencode/${file}`),
-    projectFiles: FILES,
+    userFiles: ({ home, env }) => [
+      ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),
+      ...filesIn(`${home}/.opencode`),
+      ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
+      ...filesIn(`${env.XDG_CONFIG_HOME || `${home}/.config`}/opencode`, [...FILES, 'config.json']),
+    ],
+    projectFiles: [...filesIn('.opencode'), ...FILES],
+    merges: true,
     root: 'mcp',
     keys: { env: 'environment' },
     commandList: true,

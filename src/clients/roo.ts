@@ -1,10 +1,14 @@
 import type { Client } from './client.ts';
+import { vscodeFolders } from './folders.ts';
 import { safe, shortening } from './naming.ts';
 
 const part = (text: string) =>
   safe(text.replace(/\s+/g, '_'), '')
     .replace(/-+/g, '-')
     .replace(/^(?=[\d-])/, '_');
+
+// Roo Code, and its fork Zoo Code.
+const EXTENSIONS = ['rooveterinaryinc.roo-cline', 'zoocodeorganization.zoo-code'];
 
 export const roo: Client = {
   id: 'roo',
@@ -15,12 +19,13 @@ export const roo: Client = {
     settles: 'overwrites',
   },
   layout: {
-    userFiles: ({ appData }) => [
-      `${appData}/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json`,
-    ],
+    userFiles: (machine) =>
+      vscodeFolders(machine).flatMap((folder) =>
+        EXTENSIONS.map((extension) => `${folder}/globalStorage/${extension}/settings/mcp_settings.json`),
+      ),
     projectFiles: ['.roo/mcp.json'],
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'streamable-http' },
-    variables: ['${env:V}'],
+    variables: ['${env:V}', '${workspaceFolder}'],
   },
 };

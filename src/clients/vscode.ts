@@ -1,4 +1,7 @@
 import type { Client, Namer } from './client.ts';
+import { copilotFolder } from './copilot-cli.ts';
+import { everything } from './environment.ts';
+import { vscodeFolders } from './folders.ts';
 import { safe, shortening } from './naming.ts';
 
 const SERVER_CHARACTERS = 13;
@@ -14,9 +17,13 @@ export const vscode: Client = {
   title: 'VS Code',
   announces: ['Visual Studio Code', 'Visual Studio Code - Insiders'],
   naming: { ...shortening(uncutName, 64), settles: 'numbers' },
+  inherits: everything,
   layout: {
-    userFiles: ({ appData }) => [`${appData}/Code/User/mcp.json`],
-    projectFiles: ['.vscode/mcp.json'],
+    userFiles: (machine) => [
+      ...vscodeFolders(machine).flatMap((folder) => [`${folder}/mcp.json`, `${folder}/profiles/*/mcp.json`]),
+      `${copilotFolder(machine)}/mcp-config.json`,
+    ],
+    projectFiles: ['.vscode/mcp.json', '.mcp.json'],
     root: 'servers',
     types: { local: 'stdio', remote: 'http' },
     variables: ['${env:V}', '${workspaceFolder}'],

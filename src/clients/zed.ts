@@ -1,23 +1,30 @@
 import type { Client, Namer } from './client.ts';
-import { shortening } from './naming.ts';
+import { everything } from './environment.ts';
+import { dotConfig } from './folders.ts';
+import { safe, shortening } from './naming.ts';
 
 const LIMIT = 64;
 
+const snakeCase = (text: string) =>
+  text
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replace(/[^a-z\d]+/gi, '_')
+    .toLowerCase();
+
 const nameOnClash: Namer = ({ name }, tool) => {
   const room = LIMIT - tool.length - 1;
-  return room > 0 ? `${name.slice(0, room)}_${tool}` : tool.slice(0, LIMIT);
+  return safe(room > 0 ? `${snakeCase(name).slice(0, room)}_${tool}` : tool.slice(0, LIMIT));
 };
 
 export const zed: Client = {
   id: 'zed',
   title: 'Zed',
   announces: ['Zed'],
-  naming: { ...shortening((_server, tool) => tool, LIMIT), nameOnClash, settles: 'overwrites' },
+  naming: { ...shortening((_server, tool) => safe(tool), LIMIT), nameOnClash, settles: 'overwrites' },
+  inherits: everything,
   layout: {
-    userFiles: ({ home, appData, platform }) => [
-      platform === 'win32'
-        ? `${appData}/Zed/settings.json`
-        : `${platform === 'darwin' ? `${home}/.config` : appData}/zed/settings.json`,
+    userFiles: (machine) => [
+      `${dotConfig(machine)}/${machine.platform === 'win32' ? 'Zed' : 'zed'}/settings.json`,
     ],
     projectFiles: ['.zed/settings.json'],
     root: 'context_servers',

@@ -23,6 +23,10 @@ test.each([
   ['goose', 'mydocs__get-page'],
   ['continue', 'my_docs_get-page'],
   ['openai-agents-prefixed', 'mcp_My_Docs__get-page'],
+  ['claude-desktop', 'My Docs:get-page'],
+  ['kiro', 'mcp_My Docs_get_page'],
+  ['@langchain/mcp-adapters', 'My Docs_get-page'],
+  ['continue-cli-client', 'get-page'],
   ['some-new-client', 'get-page'],
 ])('%s shows the model %s', (client, name) => {
   expect(finalName(namingOf(client), { name: 'My Docs' }, 'get-page')).toBe(name);
@@ -44,15 +48,17 @@ test('no id or announced name leads to another profile', () => {
 describe('collision or overlap', () => {
   const pair = [offering('a-b', ['read']), offering('a_b', ['read'])];
 
-  test.each(['zed', 'codex', 'cline', 'claude-code', 'hosted-api'])(
+  test.each(['codex', 'qwen', 'cline', 'claude-code', 'hosted-api'])(
     '%s tells the tools apart for good',
     (client) => {
       expect(collisions(client, ...pair)).toEqual([]);
     },
   );
 
-  test("Zed's renaming fails where the server's name has no room, or takes another tool's name", () => {
+  test("Zed's renaming fails where the server's name has no room, is another's in snake case, or takes another tool's name", () => {
     const long = 'x'.repeat(64);
+    expect(collisions('zed', offering('a', ['read']), offering('b', ['read']))).toEqual([]);
+    expect(collisions('zed', ...pair)).toEqual(['a_b_read']);
     expect(collisions('zed', offering('a', [long]), offering('b', [long]))).toEqual([long]);
     expect(
       collisions('zed', offering('a', ['read']), offering('b', ['read']), offering('c', ['a_read'])),

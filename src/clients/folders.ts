@@ -1,0 +1,20 @@
+// Folders that several clients, or several kinds of file, have in common.
+import type { Machine } from './client.ts';
+
+/** For the clients that keep to `~/.config` on macOS too. */
+export const dotConfig = ({ home, appData, platform }: Machine) =>
+  platform === 'darwin' ? `${home}/.config` : appData;
+
+/** VS Code's `User` folders: stable and Insiders, on this machine and as the far end of a remote session. */
+export const vscodeFolders = ({ home, appData }: Machine) => [
+  `${appData}/Code/User`,
+  `${appData}/Code - Insiders/User`,
+  `${home}/.vscode-server/data/User`,
+  `${home}/.vscode-server-insiders/data/User`,
+];
+
+/** Claude Desktop's. The Microsoft Store's build has one of its own. */
+export const desktopFolders = ({ appData, env }: Machine) => [
+  ...(env.LOCALAPPDATA ? [`${env.LOCALAPPDATA}/Packages/Claude_*/LocalCache/Roaming/Claude`] : []),
+  `${appData}/Claude`,
+];

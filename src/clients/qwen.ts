@@ -1,0 +1,52 @@
+import type { Client, Machine, Namer } from './client.ts';
+import { everything } from './environment.ts';
+import { gemini } from './gemini.ts';
+import { safe } from './naming.ts';
+
+const LIMIT = 63;
+const HASH_DIGITS = 7;
+
+/** 32-bit FNV-1a over UTF-16 code units, in base 36. */
+function fnv1a(text: string): string {
+  const hash = text
+    .split('')
+    .reduce((sum, unit) => Math.imul(sum ^ unit.charCodeAt(0), 0x01000193), 0x811c9dc5);
+  return (hash >>> 0).toString(36).padStart(HASH_DIGITS, '0');
+}
+
+const stem = (server: string) => `mcp__${server}__`;
+const uncutName: Namer = ({ name }, tool) => stem(name) + tool;
+
+const toolName: Namer = (server, tool) => {
+  const raw = uncutName(server, tool);
+  const clean = safe(raw);
+  return clean === raw && raw.length <= LIMIT
+    ? raw
+    : `${clean.slice(0, LIMIT - HASH_DIGITS - 1)}_${fnv1a(raw)}`;
+};
+
+export const qwenFolder = ({ home, env }: Machine) => env.QWEN_HOME || `${home}/.qwen`;
+
+export const qwen: Client = {
+  id: 'qwen',
+  title: 'Qwen Code',
+  // It ends the name with the key of the server that it is talking to.
+  announces: ['qwen-cli-mcp-client', 'qwen-cli-mcp-client-*'],
+  naming: { toolName, uncutName, limit: LIMIT },
+  inherits: everything,
+  layout: {
+    userFiles: (machine) => [`${qwenFolder(machine)}/settings.json`],
+    projectFiles: ['.qwen/settings.json', '.mcp.json'],
+    root: 'mcpServers',
+    variables: ['$V', '${V}'],
+    switchesOff: gemini.layout?.switchesOff,
+    rules: [
+      { at: 'permissions.deny', restricts: true, stem },
+      { at: 'permissions.ask', restricts: true, stem },
+      { at: 'tools.exclude', restricts: true, stem },
+      { at: 'hooks.PreToolUse.*.matcher', restricts: true, stem },
+      { at: 'permissions.allow', stem },
+      { at: 'tools.allowed', stem },
+    ],
+  },
+};
