@@ -3,7 +3,7 @@ import type { CallRecord } from '../record/call.ts';
 import { recordOf } from './analyse/context.ts';
 import type { Connection } from './connection.ts';
 import { type Filters, MATCHES_ROUTE, parametersOf } from './filters.ts';
-import { IS_SHOWN, ORIGIN } from './schema.ts';
+import { IS_SHOWN, ORIGIN, PARTNERS_CONVERSATION } from './schema.ts';
 import { EVER, justAfter, NEVER } from './times.ts';
 
 /** What the index adds to a record. */
@@ -28,7 +28,7 @@ export interface Position {
 }
 
 export interface JudgedCall extends Position {
-  /** The record as it stands in the log. */
+  /** The record as it stands in the log, but with the conversation that its transcript gives. */
   line: string;
   partner: number | null;
   judged: Judged;
@@ -45,6 +45,8 @@ type Row = Omit<JudgedCall, 'judged'> &
 
 const PAGE = 2000;
 
+const LINE = `iif(${PARTNERS_CONVERSATION} IS NULL, line, json_set(line, '$.conversation_id', ${PARTNERS_CONVERSATION}))`;
+
 function select(
   index: Connection,
   selection: Selection,
@@ -53,8 +55,8 @@ function select(
   scan = '',
 ): JudgedCall[] {
   const rows = index.all<Row>(
-    `SELECT c.seq, c.ts, line, partner, verdict, rivals, meant_server, evidence, collides_with, twins, is_write,
-       ${ORIGIN} AS origin, store
+    `SELECT c.seq, c.ts, ${LINE} AS line, partner, verdict, rivals, meant_server, evidence, collides_with,
+       twins, is_write, ${ORIGIN} AS origin, store
      FROM call_rows c ${scan} CROSS JOIN routes USING (route) LEFT JOIN verdicts v USING (seq)
      WHERE ${IS_SHOWN} AND c.ts >= coalesce(:since, '') AND c.ts < coalesce(:until, '9')
        AND coalesce(:session, '') IN ('', session) AND ${MATCHES_ROUTE}

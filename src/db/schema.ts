@@ -31,7 +31,7 @@ CREATE INDEX undoing_calls ON call_rows (session, ts) WHERE undoing;
 CREATE TABLE presences (
   session TEXT, server_name TEXT, store TEXT, imported INTEGER, host TEXT, host_uncertain INTEGER,
   client TEXT, client_id TEXT, project TEXT, source TEXT, source_project TEXT, prefix TEXT,
-  server_info TEXT, protocol TEXT, transport TEXT, started TEXT, ended TEXT, end_reason TEXT,
+  server_info TEXT, protocol TEXT, transport TEXT, server_address TEXT, started TEXT, ended TEXT, end_reason TEXT,
   catalog_hash TEXT, complete INTEGER, hidden TEXT, earlier_prefix TEXT, prefix_changed INTEGER,
   PRIMARY KEY (session, server_name)
 );
@@ -84,9 +84,12 @@ export const IS_SHOWN = 'NOT (c.imported AND c.partner IS NOT NULL)';
 export const ORIGIN = "CASE WHEN c.imported THEN 'transcript' WHEN c.partner THEN 'both' ELSE 'wire' END";
 export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
 export const WAS_STOPPED = "outcome IN ('blocked', 'rejected')";
+/** A wrapper learns its conversation once, when it starts, so the transcript knows better after a `/clear`. */
+export const PARTNERS_CONVERSATION = `(
+  SELECT json_extract(p.line, '$.conversation_id') FROM call_rows p WHERE p.seq = c.partner AND p.imported)`;
 
-const FIELDS_OF_THE_LINE = `v args_summary exposed_name conversation_id traceparent request_id catalog_hash masked
-  cut media_bytes error_code error_head mismatch rules format ts_inferred candidates unattributable unknown_server prompt`;
+const FIELDS_OF_THE_LINE = `v args_summary exposed_name traceparent request_id catalog_hash masked
+  cut media_bytes error_code error_head mismatch created rules format ts_inferred candidates unattributable unknown_server prompt`;
 
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 const VIEWS = `
@@ -95,6 +98,7 @@ SELECT c.id, c.ts, r.server_name, r.tool_name, c.outcome, coalesce(v.verdict, 'u
   c.duration_ms, c.result_bytes, r.client, r.client_id, r.project, c.session, r.store, ${ORIGIN} AS origin,
   v.meant_server, coalesce(v.rivals, '[]') AS rivals, v.collides_with, v.twins, v.is_write,
   coalesce(v.evidence, '[]') AS evidence, r.gap, c.args_hash, c.result_hash, c.client_call_id,
+  coalesce(${PARTNERS_CONVERSATION}, json_extract(c.line, '$.conversation_id')) AS conversation_id,
   ${FIELDS_OF_THE_LINE.split(/\s+/)
     .map((field) => `json_extract(c.line, '$.${field}') AS ${field}`)
     .join(', ')}

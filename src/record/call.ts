@@ -60,6 +60,8 @@ export interface CallRecord {
   request_id?: string;
   catalog_hash?: string;
   args_hash?: string;
+  /** A keyed hash of the texts that the summary does not hold whole. It tells two of equal length apart. */
+  omitted_hash?: string;
   result_hash?: string;
   /** The arguments in which something was masked. */
   masked?: string[];
@@ -70,6 +72,14 @@ export interface CallRecord {
   mismatch?: Mismatch;
   /** The ids of the routing rules that the full arguments matched. */
   rules?: string[];
+  /** The other server on which a rule says that this call belongs. That server may not have been running. */
+  rule_server?: string;
+  /** Whether the call's SQL writes. Without SQL it is absent, and the tool decides. */
+  writes?: boolean;
+  /** The repos, paths and tables that the full arguments name, each as "kind value". */
+  resources?: string[];
+  /** The URL or id that a successful write's result gives for what it made. */
+  created?: string;
 
   /** Imported calls: the transcript's format. */
   format?: string;
@@ -81,6 +91,8 @@ export interface CallRecord {
   unattributable?: boolean;
   /** Imported calls: the addressed server was not there. */
   unknown_server?: boolean;
+  /** Imported calls without a random id: a keyed hash by which `import` knows the call again. */
+  fingerprint?: string;
   prompt?: PromptPointer;
 }
 

@@ -1,5 +1,6 @@
 import { findClient } from '../clients/index.ts';
 import type { SessionLog } from '../log/session-log.ts';
+import { followArgsMode } from '../log/settings.ts';
 import { cutText } from '../record/cut.ts';
 import { asObject, asString, type Json, type JsonObject } from '../record/json.ts';
 import { maskKnown } from '../record/mask.ts';
@@ -41,7 +42,14 @@ export class Tracker {
     private readonly secrets: readonly string[],
     private readonly events: TrackerEvents,
   ) {
-    this.calls = new Calls(log, { hash: log.hash, secrets, args: options.args });
+    const argsMode = followArgsMode(log.store, options.args);
+    this.calls = new Calls(log, {
+      hash: log.hash,
+      secrets,
+      get args() {
+        return argsMode();
+      },
+    });
     this.listing = new Listing(log, options, secrets);
   }
 

@@ -8,7 +8,8 @@ export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): R
   const captured = asArray(record.rules);
   const mightClaim: string[] = [];
   for (const rule of rules) {
-    if (!coversTool(rule, record.tool_name) || !appliesAmong(rule, servers)) continue;
+    const applies = rule.server === record.rule_server || appliesAmong(rule, servers);
+    if (!applies || !coversTool(rule, record.tool_name)) continue;
     if (captured.includes(rule.id)) return rule;
     const matches = matchesSummary(rule, record.args_summary);
     // An earlier rule that might have matched keeps a later one from being sure, unless the two agree.

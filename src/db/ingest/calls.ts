@@ -39,7 +39,7 @@ function rowOf(record: CallRecord, line: string, ts: string, route: number, impo
     text(record.result_hash),
     text(record.client_call_id),
     resources.length > 0 ? resources.join('\n') : null,
-    Number(Boolean(record.mismatch || record.unknown_server)),
+    Number(Boolean(record.mismatch || record.unknown_server || record.rule_server)),
     Number(isUndoing(record)),
   ];
 }
