@@ -1,12 +1,12 @@
 // Ids come from what a transcript says and never from where it lies, so that a copy gives the same ids.
-// They are not keyed, so only masked text goes into them.
+// `digest` is not keyed, so no argument or unmasked text may go into it. A fingerprint is keyed, and takes both.
 import { hash } from 'node:crypto';
-import { describeArgs } from '../record/args.ts';
-import type { Json } from '../record/json.ts';
+import { isObject } from '../record/json.ts';
 import { maskText } from '../record/mask.ts';
 
 const TELLING_LENGTH = 1000;
 const RANDOM_ID_LENGTH = 20;
+const MAX_DEPTH = 64;
 
 const PLACEHOLDER = /redacted|^[[<]|^(?:[\W_x]*|0[0-]+|placeholder|null|none|unknown|undefined)$/i;
 const UNIQUE = [
@@ -25,17 +25,33 @@ export const realId = (id: unknown) => (typeof id === 'string' && !isPlaceholder
 /** An id that a model's provider or a client drew at random, as opposed to a counter such as `item_5`. */
 export const isUnique = (id: string) => !isPlaceholder(id) && UNIQUE.some((pattern) => pattern.test(id));
 
+/** A unique id that is too short to be random was typed by someone, who may have typed it for another call too. */
+export const isRandom = (uniqueId: string) => uniqueId.length >= RANDOM_ID_LENGTH;
+
 /** 64 bits in 13 characters. */
 export const digest = (...parts: unknown[]) =>
   BigInt(`0x${hash('sha256', JSON.stringify(parts)).slice(0, 16)}`)
     .toString(36)
     .padStart(13, '0');
 
+/** Tells whether a transcript still holds a request. No id depends on it. */
 export const digestOfText = (text: string) => digest(maskText(text.slice(0, TELLING_LENGTH)));
 
-export const digestOfArgs = (args: Json | undefined) =>
-  describeArgs(args, { hash: digest, secrets: [], args: 'summary' }).fields.args_hash;
+export type Fingerprinter = (...parts: unknown[]) => string;
 
-/** An id too short to be random was typed by someone, who may have typed it again for another call. */
-export const idOfUnique = (id: string, args: Json | undefined) =>
-  digest(id, id.length < RANDOM_ID_LENGTH ? digestOfArgs(args) : '');
+/** Stored fingerprints depend on every character of this form, so it must never change. */
+function serialize(value: unknown, depth: number): string {
+  if (depth > MAX_DEPTH) return '';
+  if (Array.isArray(value)) return `[${value.map((item) => serialize(item, depth + 1))}]`;
+  if (!isObject(value)) return typeof value === 'string' ? `${value.length}"${value}` : String(value ?? null);
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${key.length}"${key}${serialize(value[key], depth + 1)}`)}}`;
+}
+
+/** What all fingerprints of one key start with, which tells them from those of a key that was lost. */
+export const keyTag = (keyedHash: (text: string) => string) => `${keyedHash('fingerprint').slice(0, 4)}-`;
+
+export function fingerprinter(keyedHash: (text: string) => string): Fingerprinter {
+  const tag = keyTag(keyedHash);
+  return (...parts) => tag + keyedHash(serialize(parts, 0));
+}

@@ -2,17 +2,20 @@
 import { existsSync } from 'node:fs';
 import { appendOnce } from '../log/append.ts';
 import { saveCatalog } from '../log/catalogs.ts';
+import { keyedHash } from '../log/hash-key.ts';
 import { readHorizon } from '../log/horizon.ts';
+import { readArgsSetting } from '../log/settings.ts';
 import { dailyFile } from '../log/store.ts';
 import { type CallRecord, isSuccess } from '../record/call.ts';
 import type { OfferFact } from '../record/session.ts';
 import { Conversation, type Notes, type Offer } from './conversation.ts';
 import type { Transcript } from './files/open.ts';
 import type { Setting } from './format.ts';
-import { digest } from './ids.ts';
+import { Identities } from './identities.ts';
+import { digest, type Fingerprinter, fingerprinter } from './ids.ts';
 import { Ledger } from './ledger.ts';
 import { serversNamedIn } from './mentions.ts';
-import { type Position, sessionAt } from './position.ts';
+import { type Position, randomIdOf, sessionAt } from './position.ts';
 import type { Prompt } from './prompt.ts';
 import { type Batch, type Mark, Reading, type Sighting } from './reading.ts';
 import { Setups } from './setup.ts';
@@ -49,6 +52,9 @@ export class Importer {
   readonly ledger: Ledger;
   private readonly setups: Setups;
   private readonly horizon: string;
+  private readonly identities: Identities;
+  private readonly fingerprinter: Fingerprinter;
+  private readonly wantsSummaries: boolean;
 
   constructor(
     private readonly store: string,
@@ -57,6 +63,9 @@ export class Importer {
     this.horizon = readHorizon(store);
     this.setups = new Setups(store);
     this.ledger = new Ledger(store, this.horizon);
+    this.identities = new Identities(this.ledger);
+    this.fingerprinter = fingerprinter(keyedHash(store));
+    this.wantsSummaries = readArgsSetting(store) === 'summary';
   }
 
   /** `resume` reads only what is new since the last time. */
@@ -69,7 +78,7 @@ export class Importer {
         for (const [session, group] of bySession(batch)) this.take(session, group, transcript, source);
         this.ledger.append();
       });
-    const reading = new Reading(transcript, deliver, from);
+    const reading = new Reading(transcript, deliver, this.fingerprinter, from);
     const mark = reading.read(onProgress);
     const next = mark && { ...mark, fingerprint: fingerprint(mark.offset) };
     this.write(() => this.ledger.set('cursor', file, next));
@@ -86,28 +95,42 @@ export class Importer {
     }
   }
 
-  private take(session: string, group: Group, transcript: Transcript, source: Source): void {
-    const { calls, inventories, setting } = group;
-    const began = new Date(setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
+  private take(derived: string, group: Group, transcript: Transcript, source: Source): void {
+    const { calls, inventories } = group;
+    const { format } = transcript;
+    const { names } = this.setups.of(group.setting, source);
+    const isServerCall = ({ call }: Sighting) => names.resolve(call.name) !== undefined;
+    const { session, ids } = this.identities.recognise(calls, derived, transcript, isServerCall);
+    const began = new Date(group.setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
     const notes = this.ledger.get<Notes>('conversation', session) ?? {
       began,
       seen: [],
       members: [],
       written: [],
     };
+    if (format.copyOf && notes.formats?.includes(format.copyOf)) return;
+    if (calls.length > 0) notes.formats = [...new Set([...(notes.formats ?? []), format.id])];
+
+    const called = [...notes.seen, ...calls.map(({ call }) => call)].flatMap(({ name }) => name.server ?? []);
+    const setting = format.id === 'plain' ? this.setups.withLikeliestClient(group.setting, called) : group.setting;
     const setup = this.setups.of(setting, source);
     const conversation = new Conversation(notes, setup, setting.client, (hash) => this.setups.toolsOf(hash));
     for (const { tools, extent } of inventories) conversation.list(tools, extent);
     for (const { call } of calls) conversation.meet(call.name);
     conversation.resolveNames();
 
-    const records = this.recordsOf(calls, session, conversation, transcript);
+    const records = this.recordsOf(calls, ids, session, conversation, transcript);
     const absent = conversation.absentServers();
-    for (const [{ call, mark }, record] of records) {
+    for (const [sighting, record] of records) {
+      const { call, mark } = sighting;
+      if (!randomIdOf(call)) {
+        record.id = ids.get(sighting) ?? this.identities.newId(sighting);
+        record.fingerprint = sighting.id;
+      }
       if (call.ending?.noSuchTool && absent.has(record.server_name)) record.unknown_server = true;
       const added = this.ledger.add(record, { origin: transcript.file, offset: mark.offset });
       notes.hasCalls ||= added !== 'pruned';
-      this.summary.count(transcript.format, record, added);
+      this.summary.count(format, record, added);
     }
     if (notes.hasCalls) this.writeOffers(session, setting, conversation);
     this.ledger.set('conversation', session, conversation.toNotes());
@@ -115,6 +138,7 @@ export class Importer {
 
   private recordsOf(
     calls: Sighting[],
+    ids: Map<Sighting, string>,
     session: string,
     conversation: Conversation,
     { format, file }: Transcript,
@@ -137,7 +161,9 @@ export class Importer {
       const hosted = format.unmarked && !format.client && !isBare;
       const client = position.setting.client ?? (hosted ? HOSTED : undefined);
       const privacy = conversation.setup.privacyOf([to.server, ...(to.candidates ?? [])]);
-      const record = toRecord(sighting, to, privacy, {
+      // A call that was stored without values gets none later, say after `uninstall`, unless the user asks.
+      const keysOnly = !this.wantsSummaries && this.ledger.get('keys only', ids.get(sighting) ?? sighting.id);
+      const record = toRecord(sighting, to, keysOnly ? { ...privacy, args: 'keys' } : privacy, {
         session,
         client,
         format: format.id,

@@ -1,26 +1,37 @@
 // Knows which calls `imported/` holds, so that none is written twice. The files are the truth: a ledger
 // that is behind them, after a crash or because it was deleted, reads what it missed.
 import { hash } from 'node:crypto';
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { createPrivately } from '../db/lock.ts';
 import { type Database, openSqlite } from '../db/sqlite.ts';
 import { appendOnce } from '../log/append.ts';
 import { dailyFiles } from '../log/daily-files.ts';
+import { keyedHash } from '../log/hash-key.ts';
+import { readHorizon } from '../log/horizon.ts';
 import { readLines } from '../log/read-lines.ts';
 import { dailyFile, privateFile } from '../log/store.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
+import { MORE } from '../record/cut.ts';
+import { parseExact } from '../record/exact-json.ts';
+import { asString } from '../record/json.ts';
 import { toLine } from '../record/line.ts';
 import { codeOf } from '../user-error.ts';
+import { isRandom, keyTag } from './ids.ts';
 import { type Kept, type Origin, revised } from './revision.ts';
+import type { Match, PrunedCall } from './unmatched.ts';
 
 const SCHEMA = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
   CREATE TABLE IF NOT EXISTS calls (
     id TEXT PRIMARY KEY, ts, inferred, session, answered, digest, days, origin, offset, run) WITHOUT ROWID;
+  -- The calls that have no random id. A null fingerprint is a line that is not yet matched to its transcript.
+  CREATE TABLE IF NOT EXISTS fingerprints (id TEXT PRIMARY KEY, fingerprint TEXT UNIQUE) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS notes (kind, key, value, PRIMARY KEY (kind, key));
   BEGIN;`;
+const UNMATCHED = 'SELECT calls.* FROM fingerprints CROSS JOIN calls USING (id) WHERE fingerprint IS NULL';
 const COMMIT_MS = 3000;
+const ONLY_A_TYPE = /^\[(?:string|number|boolean|array|object|null)\]$/;
 const DAY = /^\d{4}-\d\d-\d\d$/;
 
 interface Row extends Kept {
@@ -31,11 +42,26 @@ interface Row extends Kept {
   run: number;
 }
 
-type Kind = 'size' | 'cursor' | 'conversation';
+type Kind = 'size' | 'cursor' | 'conversation' | 'session' | 'keys only' | 'state';
 
 const digestOf = (line: string) => hash('sha1', line, 'base64').slice(0, 12);
 
 const fileOf = (store: string) => privateFile(store, 'import', 'ledger.db');
+
+function recordIn(line: string): CallRecord | undefined {
+  try {
+    const record = parseExact(line);
+    return isCallRecord(record) ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const isKeysOnly = ({ args_summary, cut }: CallRecord) =>
+  cut !== undefined &&
+  Object.entries(args_summary).every(
+    ([key, value]) => key === MORE || (typeof value === 'string' && ONLY_A_TYPE.test(value)),
+  );
 
 export const isDamage = (error: unknown) => /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? '');
 
@@ -47,6 +73,7 @@ export class Ledger {
   private readonly db: Database;
   private readonly statements;
   private readonly pending = new Map<string, string>();
+  private readonly keyTag: string;
   private readonly run = Date.now();
   private committedAt = performance.now();
 
@@ -54,12 +81,18 @@ export class Ledger {
     private readonly store: string,
     private readonly horizon: string,
   ) {
+    this.keyTag = keyTag(keyedHash(store));
     createPrivately(fileOf(store));
     this.db = openSqlite(fileOf(store)).exec(SCHEMA);
     this.statements = {
       call: this.db.prepare<[string], Row>('SELECT * FROM calls WHERE id = ?'),
       putCall: this.db.prepare('INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)'),
       meetCall: this.db.prepare('UPDATE calls SET run = ? WHERE id = ?'),
+      callWith: this.db.prepare<[string], Match>(
+        'SELECT id, session FROM fingerprints JOIN calls USING (id) WHERE fingerprint = ?',
+      ),
+      putFingerprint: this.db.prepare('INSERT OR REPLACE INTO fingerprints VALUES (?, ?)'),
+      putUnmatched: this.db.prepare('INSERT OR IGNORE INTO fingerprints VALUES (?, NULL)'),
       note: this.db
         .prepare<[Kind, string], string>('SELECT value FROM notes WHERE kind = ? AND key = ?')
         .pluck(),
@@ -82,14 +115,74 @@ export class Ledger {
     this.committedAt = performance.now();
   }
 
+  has(id: string): boolean {
+    return this.statements.call.get(id) !== undefined;
+  }
+
+  callWith(fingerprint: string): Match | undefined {
+    return this.statements.callWith.get(fingerprint);
+  }
+
+  setFingerprint(id: string, fingerprint: string): void {
+    this.statements.putFingerprint.run(id, fingerprint);
+  }
+
+  /** The last line of each call that has no fingerprint yet, in the order in which the calls were stored. */
+  readUnmatchedLines(): CallRecord[] {
+    const rows = this.db
+      .prepare<[string], Row & { id: string }>(`${UNMATCHED} AND ts >= ?`)
+      .all(this.horizon);
+    const ids = new Set(rows.map(({ id }) => id));
+    const records = new Map<string, CallRecord>();
+    for (const day of [...new Set(rows.map(({ ts }) => ts.slice(0, 10)))].sort()) {
+      const file = dailyFile(this.store, 'imported', day);
+      for (const { lines } of DAY.test(day) && existsSync(file) ? readLines(file) : []) {
+        for (const record of lines.map(recordIn))
+          if (record && ids.has(record.id)) records.set(record.id, record);
+      }
+    }
+    return [...records.values()];
+  }
+
+  unmatchedPrunedCalls(): PrunedCall[] {
+    return this.db
+      .prepare<[string], PrunedCall>(`${UNMATCHED} AND inferred AND ts < ? ORDER BY ts`)
+      .all(this.horizon);
+  }
+
+  /** Whether lines without fingerprints have turned up, and their transcripts have not been read since. */
+  get needsRereading(): boolean {
+    return this.get('state', 'reread') === undefined && this.db.prepare(UNMATCHED).get() !== undefined;
+  }
+
+  /** Has the next `catchUp` read `imported/` from the start, as it must once those files were rewritten. */
+  forgetSizes(): void {
+    this.db.exec("DELETE FROM notes WHERE kind = 'size'");
+  }
+
+  /** Leaves nothing in the file of what the ledger held earlier, such as hashes of lines with secrets. */
+  compact(): void {
+    this.db.exec('COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE); BEGIN');
+  }
+
+  /** Fingerprints and cursors mean nothing without the key that they were made with. */
+  private startAfresh(): void {
+    this.db.exec("DELETE FROM fingerprints; DELETE FROM notes WHERE kind IN ('size', 'cursor', 'state')");
+    this.db
+      .prepare('INSERT INTO fingerprints SELECT id, NULL FROM calls WHERE inferred AND ts < ?')
+      .run(this.horizon);
+    this.set('state', 'key', this.keyTag);
+  }
+
   catchUp(): void {
+    if (this.get('state', 'key') !== this.keyTag) this.startAfresh();
     const files = dailyFiles(this.store, 'imported');
     const sizes = new Map(files.map((file) => [basename(file, '.jsonl'), statSync(file).size]));
     const days = this.db.prepare<[], string>("SELECT key FROM notes WHERE kind = 'size'").pluck().all();
     if (days.some((day) => (sizes.get(day) ?? 0) < (this.get<number>('size', day) ?? 0))) {
       // Pruned calls are remembered, or one without a time would come back under a new guess.
       this.db.prepare('DELETE FROM calls WHERE ts >= ?').run(this.horizon);
-      this.db.exec("DELETE FROM notes WHERE kind = 'size'");
+      this.forgetSizes();
     }
     for (const [day, size] of sizes) {
       const from = this.get<number>('size', day) ?? 0;
@@ -102,13 +195,8 @@ export class Ledger {
   }
 
   private recall(line: string, day: string): void {
-    let record: unknown;
-    try {
-      record = JSON.parse(line);
-    } catch {
-      return;
-    }
-    if (!isCallRecord(record)) return;
+    const record = recordIn(line);
+    if (!record) return;
     const days = withDay(this.statements.call.get(record.id)?.days, day);
     this.put(record, digestOf(line), days, { origin: null, offset: null }, 0);
   }
@@ -117,6 +205,10 @@ export class Ledger {
     const { id, ts, ts_inferred, session, outcome } = record;
     const kept = [ts, Number(ts_inferred === true), String(session), Number(outcome !== 'unanswered')];
     this.statements.putCall.run(id, kept, digest, days, from.origin, from.offset, run);
+    const fingerprint = asString(record.fingerprint);
+    if (fingerprint?.startsWith(this.keyTag)) this.setFingerprint(id, fingerprint);
+    else if (!isRandom(asString(record.client_call_id) ?? '')) this.statements.putUnmatched.run(id);
+    if (isKeysOnly(record)) this.set('keys only', id, true);
   }
 
   /** Queues a call's line, if it says anything new. `again` is a call that this import has already met. */
@@ -148,6 +240,19 @@ export class Ledger {
 
   close(): void {
     this.db.close();
+  }
+}
+
+/** Runs `work` on a ledger that has read all of `imported/`. The caller holds the import's lock. */
+export function withLedger<T>(store: string, work: (ledger: Ledger) => T): T {
+  const ledger = new Ledger(store, readHorizon(store));
+  try {
+    ledger.catchUp();
+    const result = work(ledger);
+    ledger.commit('now');
+    return result;
+  } finally {
+    ledger.close();
   }
 }
 

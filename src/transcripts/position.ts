@@ -1,15 +1,18 @@
 // Where a reading stands in a transcript: all that it must know to go on from there. Never changed in place.
 import type { Call, Setting } from './format.ts';
-import { digest, digestOfArgs, idOfUnique, isUnique, realId } from './ids.ts';
+import { digest, type Fingerprinter, isRandom, isUnique, realId } from './ids.ts';
 
 export const MAX_PATH_LENGTH = 1024;
+const TELLING_LENGTH = 1000;
 
 export interface Position {
   setting: Setting;
-  /** A digest of the conversation so far, which identifies calls that have neither id nor time. */
+  /** A fingerprint of the conversation so far, which identifies calls that have neither id nor time. */
   history: string;
   /** The history at the first call, which identifies a conversation that has no id. */
   opening?: string;
+  /** How many calls there have been. */
+  calls?: number;
   /** Where the latest request is. */
   promptAt?: string;
   /** The time of the latest call, and how many calls before it had that time too. */
@@ -41,26 +44,42 @@ export function entering(position: Position, given: Setting): Position {
 
 export const uniqueIdOf = ({ id, counter }: Call) => (id && !counter && isUnique(id) ? id : undefined);
 
+export function randomIdOf(call: Call): string | undefined {
+  const id = uniqueIdOf(call);
+  return id && isRandom(id) ? id : undefined;
+}
+
+/** The position after a text, which tells apart conversations that have no ids. */
+export const noting = (position: Position, text: string, fingerprint: Fingerprinter): Position => ({
+  ...position,
+  history: fingerprint(position.history, text.slice(0, TELLING_LENGTH)),
+});
+
 /** A call without a time comes a millisecond after what went before, or else when the file last changed. */
 function guessTime({ time = 0, timed, setting }: Position, modified: number): number {
   return Math.max(time + 1, setting.began ?? (timed ? 0 : modified));
 }
 
-/** The position after a call. Its `history` is the call's id, from the strongest evidence that there is. */
-export function passing(position: Position, call: Call, modified: number): Position & { time: number } {
-  const { setting, history, opening, promptAt } = position;
+/** The position after a call. Its `history` identifies the call, from the strongest evidence that there is. */
+export function passing(
+  position: Position,
+  call: Call,
+  modified: number,
+  fingerprint: Fingerprinter,
+): Position & { time: number } {
+  const { setting, history, opening, promptAt, calls = 0 } = position;
   const time = call.time ?? guessTime(position, modified);
   const ties = time === position.time ? (position.ties ?? 0) + 1 : 0;
   const timed = position.timed || call.time !== undefined;
   const unique = uniqueIdOf(call);
+  const args = call.args ?? {};
   let id: string;
-  if (unique) id = idOfUnique(unique, call.args);
-  else if (call.key && setting.id)
-    id = digest(setting.thread || setting.id, call.key, digestOfArgs(call.args));
+  if (unique) id = isRandom(unique) ? digest(unique, '') : fingerprint(unique, args);
+  else if (call.key && setting.id) id = fingerprint(setting.thread || setting.id, call.key, args);
   else {
     const { exposed, server, tool } = call.name;
     const when = call.time === undefined ? history : [time, ties];
-    id = digest(setting.id, when, call.id, exposed, server, tool, digestOfArgs(call.args));
+    id = fingerprint(setting.id, when, call.id, exposed, server, tool, args);
   }
-  return { setting, history: id, opening: opening ?? id, promptAt, time, ties, timed };
+  return { setting, history: id, opening: opening ?? id, calls: calls + 1, promptAt, time, ties, timed };
 }

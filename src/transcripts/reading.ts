@@ -3,8 +3,8 @@ import { UserError } from '../user-error.ts';
 import { type Entry, isDocument } from './files/entries.ts';
 import type { Transcript } from './files/open.ts';
 import type { Call, Ending, Extent, Listed, Listener, PromptDetails, Setting, Spelling } from './format.ts';
-import { digest, digestOfText, isPlaceholder } from './ids.ts';
-import { entering, type Position, passing, sessionAt } from './position.ts';
+import { type Fingerprinter, isPlaceholder } from './ids.ts';
+import { entering, noting, type Position, passing, sessionAt } from './position.ts';
 import { type Prompt, promptAt, promptOf } from './prompt.ts';
 
 const BATCH_BYTES = 4 << 20;
@@ -20,6 +20,7 @@ export interface Mark {
 }
 
 export interface Sighting {
+  /** The call's id if it has a random one, and otherwise its fingerprint. */
   id: string;
   time: number;
   call: Call;
@@ -60,6 +61,7 @@ export class Reading implements Listener {
   constructor(
     private readonly transcript: Transcript,
     private readonly deliver: (batch: Batch) => void,
+    private readonly fingerprint: Fingerprinter,
     from?: Mark,
   ) {
     const { format, file } = transcript;
@@ -140,8 +142,7 @@ export class Reading implements Listener {
   }
 
   note(text: string): void {
-    if (text !== '')
-      this.position = { ...this.position, history: digest(this.position.history, digestOfText(text)) };
+    if (text !== '') this.position = noting(this.position, text, this.fingerprint);
   }
 
   call(call: Call): void {
@@ -157,7 +158,7 @@ export class Reading implements Listener {
 
   /** A call that was seen before, as in a replayed turn, keeps the time and the request that it had then. */
   private sight(call: Call): Sighting {
-    const position = passing(this.position, call, this.transcript.modified);
+    const position = passing(this.position, call, this.transcript.modified, this.fingerprint);
     const id = position.history;
     this.position = position;
     for (const inventory of this.early.splice(0)) this.inventories.push({ ...inventory, position });

@@ -5,12 +5,12 @@ import { codeOf, messageOf, UserError } from '../user-error.ts';
 import { progressBar } from '../views/progress.ts';
 import { withTranscript } from './files/open.ts';
 import { Importer, StoreError } from './importer.ts';
-import { discardLedger, isDamage } from './ledger.ts';
+import { discardLedger, isDamage, withLedger } from './ledger.ts';
 import { changedFiles } from './refresh.ts';
 import { type Found, filesOf, type Imports, loadImports, type Source, saveImports } from './sources.ts';
 import { Summary } from './summary.ts';
 
-const locked = <T>(store: string, work: (imports: Imports) => T) =>
+export const withImportLock = <T>(store: string, work: (imports: Imports) => T) =>
   withLock(privateFile(store, 'import', 'lock'), () => work(loadImports(store)));
 
 function reasonOf(error: unknown): string {
@@ -54,19 +54,34 @@ function readFiles(store: string, files: Found[], imports: Imports): Summary {
   return summary;
 }
 
+/** Stored lines without fingerprints meet their own transcripts first, so that no new call is taken for one. */
+function rereadIfNeeded(store: string, upcoming: Found[], imports: Imports): void {
+  if (!withLedger(store, (ledger) => ledger.needsRereading)) return;
+  const skipped = new Set(upcoming.map(({ file }) => file));
+  const known = filesOf(imports.sources, store).filter(
+    ({ file }) => file in imports.stamps && !skipped.has(file),
+  );
+  readFiles(store, known, imports);
+  withLedger(store, (ledger) => ledger.set('state', 'reread', true));
+}
+
 function read(store: string, files: Found[], imports: Imports): Summary {
-  try {
+  const readAll = () => {
+    rereadIfNeeded(store, files, imports);
     return readFiles(store, files, imports);
+  };
+  try {
+    return readAll();
   } catch (error) {
     if (!isDamage(error)) throw error;
     discardLedger(store);
-    return readFiles(store, files, imports);
+    return readAll();
   }
 }
 
 /** Reads these sources whole, since configs and catalogs may now say more, and remembers them. */
 export const importSources = (store: string, sources: Source[]): Promise<Summary> =>
-  locked(store, (imports) => {
+  withImportLock(store, (imports) => {
     const paths = new Set(sources.map(({ path }) => path));
     const catalogsOf = ({ path }: Source) => imports.sources.find((old) => old.path === path)?.catalogs;
     const added = sources.map((source) => ({ ...source, catalogs: source.catalogs ?? catalogsOf(source) }));
@@ -82,4 +97,4 @@ export const importSources = (store: string, sources: Source[]): Promise<Summary
   });
 
 export const importChanges = (store: string) =>
-  locked(store, (imports) => read(store, changedFiles(imports, store), imports));
+  withImportLock(store, (imports) => read(store, changedFiles(imports, store), imports));

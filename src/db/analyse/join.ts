@@ -1,7 +1,8 @@
 // Pairs each transcript call with the wire call that it became, so that the two count as one.
 import { rivalKey } from '../../collisions/predicate.ts';
-import { isFailure, isSuccess } from '../../record/call.ts';
+import { type CallRecord, isFailure, isSuccess } from '../../record/call.ts';
 import { asArray } from '../../record/json.ts';
+import { argumentsAgree } from '../../record/same-arguments.ts';
 import type { Connection } from '../connection.ts';
 import { shifted } from '../times.ts';
 import { type CallRow, type Context, recordOf } from './context.ts';
@@ -12,12 +13,15 @@ const SLACK_MS = 5000;
 const USUAL_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 3_600_000;
 const PAGE = 1000;
+// Keeps a dense run of masked calls from taking quadratic time.
+const MAX_MASKED_CANDIDATES = 200;
+const MASKED = '"masked":[';
 
-function pair(index: Connection, a: number, b: number): void {
+export function pair(index: Connection, a: number, b: number): void {
   index.run('UPDATE call_rows SET partner = :a + :b - seq WHERE seq IN (:a, :b)', { a, b });
 }
 
-function unpair(index: Connection, seq: number): void {
+export function unpair(index: Connection, seq: number): void {
   index.run(
     `UPDATE call_rows SET partner = NULL
      WHERE partner NOT NULL AND seq IN (:seq, (SELECT partner FROM call_rows WHERE seq = :seq))`,
@@ -25,7 +29,7 @@ function unpair(index: Connection, seq: number): void {
   );
 }
 
-function analyseAgain(index: Connection, seqs: (number | null)[]): void {
+export function analyseAgain(index: Connection, seqs: (number | null)[]): void {
   const earliest = index.value<string | null>(
     'SELECT min(ts) FROM call_rows WHERE seq IN (SELECT value FROM json_each(?))',
     JSON.stringify(seqs),
@@ -78,16 +82,36 @@ const canJoin = (call: CallRow) =>
   call.outcome !== 'rejected' &&
   !(call.line.includes('ts_inferred') && recordOf(call.line).ts_inferred);
 
+/**
+ * The unpaired calls on the other side that have this one's arguments, in a span of time. A hash is taken after
+ * masking, and the two sides may have masked differently, so masked calls are also compared by their summaries.
+ */
+function* withSameArguments(
+  index: Connection,
+  call: CallRow,
+  since: string,
+  until: string,
+): Generator<CallRow> {
+  const unpaired = (condition: string, limit: number) =>
+    index
+      .statement(
+        `SELECT * FROM call_rows WHERE ${condition} AND ts BETWEEN ? AND ? AND partner IS NULL AND imported = ?
+         ORDER BY ts, seq LIMIT ${limit}`,
+      )
+      .iterate(call.args_hash, since, until, 1 - call.imported) as Iterable<CallRow>;
+  yield* unpaired('args_hash = ?', -1);
+  const eitherIsMasked = call.line.includes(MASKED) ? 'true' : `instr(line, '${MASKED}')`;
+  let record: CallRecord | undefined;
+  for (const other of unpaired(`args_hash != ? AND ${eitherIsMasked}`, MAX_MASKED_CANDIDATES)) {
+    record ??= recordOf(call.line);
+    if (argumentsAgree(record, recordOf(other.line))) yield other;
+  }
+}
+
 /** The unpaired calls on the other side that have this one's tool and arguments, in a span of time. */
-function* lookalikes(context: Context, call: CallRow, since: string, until: string): Generator<CallRow> {
+export function* lookalikes(context: Context, call: CallRow, since: string, until: string): Generator<CallRow> {
   const own = context.route(call.route);
-  const candidates = context.index
-    .statement(
-      `SELECT * FROM call_rows WHERE args_hash = ? AND ts BETWEEN ? AND ? AND partner IS NULL AND imported != ?
-       ORDER BY ts, seq`,
-    )
-    .iterate(call.args_hash, since, until, call.imported) as Iterable<CallRow>;
-  for (const other of candidates) {
+  for (const other of withSameArguments(context.index, call, since, until)) {
     const { store, tool_name, client_id } = context.route(other.route);
     const bothHaveIds = call.client_call_id !== null && other.client_call_id !== null;
     const sameTool = rivalKey(tool_name) === rivalKey(own.tool_name);
@@ -164,10 +188,11 @@ export function join(context: Context, staleSince: string): void {
   const kinds =
     'SELECT EXISTS (SELECT 1 FROM call_rows WHERE imported) AND EXISTS (SELECT 1 FROM call_rows WHERE NOT imported)';
   if (!index.value(kinds)) return;
-  // Only a store that has both kinds of call pays for this index.
-  index.db.exec(
-    'CREATE INDEX IF NOT EXISTS unpaired_by_args ON call_rows (args_hash, ts) WHERE partner IS NULL',
-  );
+  // Only a store that has both kinds of call pays for these indexes.
+  index.db.exec(`
+    CREATE INDEX IF NOT EXISTS unpaired_by_args ON call_rows (args_hash, ts) WHERE partner IS NULL;
+    CREATE INDEX IF NOT EXISTS unpaired_masked ON call_rows (imported, ts)
+      WHERE partner IS NULL AND instr(line, '${MASKED}')`);
   joinById(context);
   joinByTime(context, shifted(staleSince, -LONGEST_WAIT_MS - 2 * SLACK_MS));
 }
