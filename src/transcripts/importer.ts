@@ -112,7 +112,8 @@ export class Importer {
     if (calls.length > 0) notes.formats = [...new Set([...(notes.formats ?? []), format.id])];
 
     const called = [...notes.seen, ...calls.map(({ call }) => call)].flatMap(({ name }) => name.server ?? []);
-    const setting = format.id === 'plain' ? this.setups.withLikeliestClient(group.setting, called) : group.setting;
+    const setting =
+      format.id === 'plain' ? this.setups.withLikeliestClient(group.setting, called) : group.setting;
     const setup = this.setups.of(setting, source);
     const conversation = new Conversation(notes, setup, setting.client, (hash) => this.setups.toolsOf(hash));
     for (const { tools, extent } of inventories) conversation.list(tools, extent);

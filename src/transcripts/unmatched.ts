@@ -29,12 +29,8 @@ function hasArgumentsOf({ call }: Sighting, line: CallRecord): boolean {
   return argumentsAgree(line, { args_summary: asArguments(call.args) });
 }
 
-/** A pointer's check is taken from the masked request, so it proves nothing of one that holds a secret. */
-function followsAnotherRequest({ prompt }: Sighting, file: string, line: CallRecord): boolean {
-  if (!prompt || !line.prompt || line.prompt.file === file) return false;
-  const [ours, theirs] = [prompt.at, line.prompt.at].map((at) => String(at).split(':')[1]);
-  return ours !== theirs && maskText(prompt.text) === prompt.text;
-}
+/** The part of a pointer to a request that depends on its masked text, and not on where it lies. */
+const checkOf = (pointer: { at: unknown } | undefined) => String(pointer?.at).split(':')[1];
 
 export class UnmatchedLines {
   private readonly taken = new Set<Match>();
@@ -53,9 +49,11 @@ export class UnmatchedLines {
       else if (!line.ts_inferred) this.shelve(line, 'second', name, Math.floor(Date.parse(line.ts) / 1000));
       else {
         this.shelve(line, 'session', name, line.session);
-        if (!sessions.has(line.session)) this.shelve(line, 'opening', name);
+        if (sessions.has(line.session)) continue;
+        sessions.add(line.session);
+        this.shelve(line, 'opening', name);
+        this.shelve(line, 'opening after', name, checkOf(line.prompt));
       }
-      sessions.add(line.session);
     }
   }
 
@@ -67,7 +65,7 @@ export class UnmatchedLines {
   }
 
   private find(sighting: Sighting, file: string, session: string | undefined, mayOpen: boolean) {
-    const { call, time, position } = sighting;
+    const { call, time, position, prompt } = sighting;
     const name = call.name.exposed ?? call.name.tool;
     const best = (key: unknown[], fits: (line: CallRecord) => boolean = () => true) => {
       let other: Match | undefined;
@@ -92,9 +90,13 @@ export class UnmatchedLines {
     const [pruned] = this.candidates(session ? ['pruned from session', session] : ['pruned from file', file]);
     if (pruned) return pruned;
     if (session) return best(['session', name, session]);
-    return mayOpen
-      ? best(['opening', name], (line) => !followsAnotherRequest(sighting, file, line))
-      : undefined;
+    if (!mayOpen) return undefined;
+    // A request that holds a secret may have been masked otherwise when its line was stored.
+    const holdsSecret = prompt !== undefined && maskText(prompt.text) !== prompt.text;
+    return (
+      best(['opening after', name, checkOf(prompt)]) ??
+      best(['opening', name], (line) => holdsSecret || line.prompt?.file === file)
+    );
   }
 
   private shelve(line: Match, ...key: unknown[]): void {

@@ -109,7 +109,12 @@ function* withSameArguments(
 }
 
 /** The unpaired calls on the other side that have this one's tool and arguments, in a span of time. */
-export function* lookalikes(context: Context, call: CallRow, since: string, until: string): Generator<CallRow> {
+export function* lookalikes(
+  context: Context,
+  call: CallRow,
+  since: string,
+  until: string,
+): Generator<CallRow> {
   const own = context.route(call.route);
   for (const other of withSameArguments(context.index, call, since, until)) {
     const { store, tool_name, client_id } = context.route(other.route);
