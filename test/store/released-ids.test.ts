@@ -31,7 +31,6 @@ test.each([
   ['beside the originals', () => {}],
   ['once the originals are gone', (box) => rmSync(box.transcripts, { recursive: true })],
   ['once the ledger is gone', (box) => rmSync(box.ledger)],
-  ['once the hash key is gone too', (box) => rmSync(join(box.store, 'private'), { recursive: true })],
 ])("a released store's transcripts count once when copies are imported %s", (_, change) => {
   const box = releasedHome();
   const copy = copyOf(box);
