@@ -129,7 +129,9 @@ export class Importer {
         record.fingerprint = sighting.id;
       }
       if (call.ending?.noSuchTool && absent.has(record.server_name)) record.unknown_server = true;
-      const added = this.ledger.add(record, { origin: transcript.file, offset: mark.offset });
+      // A document is written anew as it grows, which moves its calls.
+      const offset = transcript.layout === 'document' ? 0 : mark.offset;
+      const added = this.ledger.add(record, { origin: transcript.file, offset });
       notes.hasCalls ||= added !== 'pruned';
       this.summary.count(format, record, added);
     }

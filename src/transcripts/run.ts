@@ -31,12 +31,23 @@ function readFiles(store: string, files: Found[], imports: Imports): Summary {
   let done = 0;
   try {
     importer.ledger.catchUp();
-    for (const { file, source, stamp, stats } of files.toSorted((a, b) => created(a) - created(b))) {
+    const queue = files.toSorted((a, b) => created(a) - created(b));
+    for (const [at, found] of queue.entries()) {
+      const { file, source, stamp, stats } = found;
       const show = (offset: number) =>
         bar.update('Reading transcripts', (done + Math.min(offset, stats.size)) / total);
       show(0);
       try {
-        withTranscript(file, (transcript) => importer.read(transcript, source, file in imports.stamps, show));
+        const wasRead = withTranscript(file, (transcript) => {
+          // A format that repeats another's calls goes to the end of the queue, so that the fuller one is known.
+          if (transcript.format.copyOf && at < files.length) return false;
+          importer.read(transcript, source, file in imports.stamps, show);
+          return true;
+        });
+        if (!wasRead) {
+          queue.push(found);
+          continue;
+        }
       } catch (error) {
         if (error instanceof StoreError) throw error.cause;
         summary.unreadFiles.push({ file, reason: reasonOf(error) });
