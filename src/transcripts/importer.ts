@@ -70,7 +70,8 @@ export class Importer {
 
   /** `resume` reads only what is new since the last time. */
   read(transcript: Transcript, source: Source, resume: boolean, onProgress: (offset: number) => void): void {
-    const { file, fingerprint } = transcript;
+    const { file } = transcript;
+    const fingerprint = (offset: number) => this.fingerprinter(transcript.fingerprint(offset));
     const cursor = resume ? this.write(() => this.ledger.get<Cursor>('cursor', file)) : undefined;
     const from = cursor && cursor.fingerprint === fingerprint(cursor.offset) ? cursor : undefined;
     const deliver = (batch: Batch) =>
@@ -102,7 +103,7 @@ export class Importer {
     const isServerCall = ({ call }: Sighting) => names.resolve(call.name) !== undefined;
     const { session, ids } = this.identities.recognise(calls, derived, transcript, isServerCall);
     const began = new Date(group.setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
-    const notes = this.ledger.get<Notes>('conversation', session) ?? {
+    const notes = this.ledger.get<Notes & { formats?: string[] }>('conversation', session) ?? {
       began,
       seen: [],
       members: [],

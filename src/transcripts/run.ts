@@ -38,13 +38,13 @@ function readFiles(store: string, files: Found[], imports: Imports): Summary {
         bar.update('Reading transcripts', (done + Math.min(offset, stats.size)) / total);
       show(0);
       try {
-        const wasRead = withTranscript(file, (transcript) => {
+        const isPostponed = withTranscript(file, (transcript) => {
           // A format that repeats another's calls goes to the end of the queue, so that the fuller one is known.
-          if (transcript.format.copyOf && at < files.length) return false;
+          if (transcript.format.copyOf && at < files.length) return true;
           importer.read(transcript, source, file in imports.stamps, show);
-          return true;
+          return false;
         });
-        if (!wasRead) {
+        if (isPostponed) {
           queue.push(found);
           continue;
         }
