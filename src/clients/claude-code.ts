@@ -27,6 +27,7 @@ export const claudeCode: Client = {
   layout: {
     userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
     projectFiles: ['.mcp.json'],
+    hidesDuplicates: true,
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'http' },
     variables: ['${V}'],

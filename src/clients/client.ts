@@ -63,10 +63,14 @@ export interface Layout {
   userFiles(machine: Machine): string[];
   /** Relative to the project. Each overrides those after it, and all override the user's files. */
   projectFiles?: string[];
-  /** Matches a user's file that counts only while its profile is chosen, and captures the profile's name. */
+  /** Matches a user's file that counts only in one profile or edition of the client, and captures which. */
   profileFile?: RegExp;
   /** Entries of one key are merged field by field across its files. Otherwise one entry wins whole. */
   merges?: boolean;
+  /** It leaves out a plugin's server whose command or URL equals that of a configured one. */
+  hidesDuplicates?: boolean;
+  /** Keys for which it refuses the whole config, in an entry that has a command and in one that has a URL. */
+  refuses?: { local: string[]; remote: string[] };
   /** Files that the client leaves when it runs, which tell it from another client that reads the same config. */
   traces?(machine: Machine): string[];
   /** The key that holds the entries. */

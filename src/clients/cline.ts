@@ -28,6 +28,7 @@ export const cline: Client = {
       machine.env.CLINE_MCP_SETTINGS_PATH || `${clineDataFolder(machine)}/${FILE}`,
       ...vscodeFolders(machine).map((folder) => `${folder}/globalStorage/saoudrizwan.claude-dev/${FILE}`),
     ],
+    profileFile: /^(.*)[/\\]settings[/\\]\w*mcp_settings\.json$/,
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'streamableHttp' },
     variables: ['${env:V}'],

@@ -45,6 +45,10 @@ export const codex: Client = {
     projectFiles: ['.codex/config.toml'],
     profileFile: /([^/\\]+)\.config\.toml$/,
     merges: true,
+    refuses: {
+      local: ['url', 'bearer_token_env_var', 'http_headers', 'env_http_headers'],
+      remote: ['args', 'env', 'env_vars', 'cwd'],
+    },
     root: 'mcp_servers',
     keys: { headers: 'http_headers' },
     bearer: { key: 'bearer_token_env_var', inherited: 'env_vars' },

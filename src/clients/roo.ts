@@ -24,6 +24,7 @@ export const roo: Client = {
         EXTENSIONS.map((extension) => `${folder}/globalStorage/${extension}/settings/mcp_settings.json`),
       ),
     projectFiles: ['.roo/mcp.json'],
+    profileFile: /^(.*)[/\\]settings[/\\]\w*mcp_settings\.json$/,
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'streamable-http' },
     variables: ['${env:V}', '${workspaceFolder}'],

@@ -24,6 +24,7 @@ export const vscode: Client = {
       `${copilotFolder(machine)}/mcp-config.json`,
     ],
     projectFiles: ['.vscode/mcp.json', '.mcp.json'],
+    profileFile: /^(.*[/\\]User(?:[/\\]profiles[/\\][^/\\]+)?)[/\\]mcp\.json$/,
     root: 'servers',
     types: { local: 'stdio', remote: 'http' },
     variables: ['${env:V}', '${workspaceFolder}'],

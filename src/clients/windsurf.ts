@@ -18,6 +18,7 @@ export const windsurf: Client = {
       `${machine.home}/.codeium/mcp_config.json`,
     ],
     projectFiles: ['.devin/mcp_config.json'],
+    profileFile: /^(.*)[/\\]mcp_config\.json$/,
     root: 'mcpServers',
     keys: { url: 'serverUrl' },
     variables: ['${env:V}'],

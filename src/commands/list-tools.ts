@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { distinct } from '../collisions/findings/finding.ts';
 import type { Listing } from '../configs/listing/list.ts';
 import { masked } from '../configs/masked.ts';
-import { isForeign, type Selection } from '../configs/selection.ts';
+import { isFromProject, type Selection } from '../configs/selection.ts';
 import type { Server } from '../configs/server.ts';
 import type { Setup } from '../configs/setups.ts';
 import { storeDir } from '../log/store.ts';
@@ -46,7 +46,7 @@ export async function listTools(
   { timeout, yes }: ListingOptions,
 ): Promise<Map<Server, Listing>> {
   const servers = distinct(setups.flatMap((setup) => setup.servers));
-  const foreign = servers.filter(({ config }) => isForeign(selection, config));
+  const foreign = servers.filter((server) => isFromProject(selection, server));
   const withheld = foreign.length === 0 || yes || (await agreesToStart(foreign)) ? [] : foreign;
   const { listServers } = await import('../configs/listing/list.ts');
   const progress = progressBar();

@@ -1,10 +1,13 @@
+import { basename } from 'node:path';
 import type { Client, Layout } from '../clients/client.ts';
 import { clients, findClient } from '../clients/index.ts';
+import { distinct } from '../collisions/findings/finding.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
 import { count } from '../record/wording.ts';
 import { UserError } from '../user-error.ts';
-import { clientsReading, projectOfFile } from './discover.ts';
+import { clientsReading, findAliases, projectOfFile } from './discover.ts';
 import { type Document, readDocument } from './document.ts';
+import { looksLikeEntry, unreadPlaces } from './unknown-shape.ts';
 
 export type Path = (string | number)[];
 
@@ -17,11 +20,17 @@ export interface Entry {
 }
 
 export interface ConfigFile extends Document {
-  /** The clients that read it: none if that is unknown, and more than one for `.mcp.json`. */
+  /** The clients that read it: none if that is unknown, and several for `.mcp.json` or a linked file. */
   clients: Client[];
+  /** Of those, the usual one for each path that leads to the file. */
+  usualClients: Client[];
   layout: Layout;
   project?: string;
+  /** The profile or edition of the client in which it counts, if not in all. */
+  profile?: string;
   entries: Entry[];
+  /** The places in it that seem to hold servers, in a shape that is not known. */
+  unread: string[];
 }
 
 const MAX_ENTRIES = 1000;
@@ -42,7 +51,9 @@ function clientByShape(value: JsonObject): Client | undefined {
   if (Object.values(asObject(projects)).some((project) => asObject(project).mcpServers))
     return findClient('claude-code');
   if (mcpServers) return undefined;
-  if (asObject(value.mcp).servers) return findClient('vscode');
+  const nested = Object.values(asObject(asObject(value.mcp).servers)).map((entry) => asObject(entry).type);
+  if (asObject(value.mcp).servers)
+    return findClient(nested.includes('local') || nested.includes('remote') ? 'opencode' : 'vscode');
   return clients.find(({ layout }) => layout && isObject(value[layout.root]));
 }
 
@@ -64,6 +75,10 @@ export function entryHolders(value: JsonObject, layout: Layout): { path: Path; p
   const local = Object.entries(asObject(value.projects))
     .filter(([, settings]) => Object.keys(asObject(asObject(settings).mcpServers)).length > 0)
     .map(([project]) => ({ path: ['projects', project, 'mcpServers'], project }));
+  // OpenCode 2 has them one level down. Version 1 may have a server whose key is "servers".
+  const nested = layout.root === 'mcp' && asObject(value.mcp).servers;
+  if (isObject(nested) && Object.values(nested).every(isObject))
+    return [{ path: ['mcp', 'servers'] }, { path: ['mcp'] }];
   if (layout.root in value) return [...local, { path: [layout.root] }];
   // VS Code's settings.json has them one level down, and a project's .mcp.json may be a bare map.
   if (asObject(value.mcp)[layout.root]) return [{ path: ['mcp', layout.root] }];
@@ -75,20 +90,35 @@ export function entryHolders(value: JsonObject, layout: Layout): { path: Path; p
 /** `client` is the user's word on whose file it is. Its path and shape still say how it is written. */
 export function configOf(document: Document, client?: Client): ConfigFile {
   const { path, value } = document;
-  const byPath = clientsReading(path);
+  const byAlias = findAliases(path).map(clientsReading);
+  const byPath = distinct(byAlias.flat());
   const byShape = clientByShape(value);
   const owners = byPath.length > 0 ? byPath : byShape ? [byShape] : [];
   const layouts = [client, ...owners, byShape].flatMap((candidate) => candidate?.layout ?? []);
   const layout = [...layouts, COMMON_LAYOUT].find(({ root }) => root in value) ?? layouts[0] ?? COMMON_LAYOUT;
   const project = projectOfFile(path);
-  const entries = entryHolders(value, layout).flatMap((holder) =>
-    entriesAt(value, holder.path, holder.project ?? project),
-  );
+  const holders = entryHolders(value, layout);
+  const hasNested = holders.some(({ path }) => path.join() === 'mcp,servers');
+  const entries = holders
+    .flatMap((holder) => entriesAt(value, holder.path, holder.project ?? project))
+    .filter((entry) => !hasNested || entry.path.length > 2 || looksLikeEntry(entry.value));
   if (entries.length > MAX_ENTRIES) {
     throw new UserError(`cannot use ${path}: it has more than ${count(MAX_ENTRIES)} servers. Split it up.`);
   }
   const readers = client && !owners.includes(client) ? [client] : owners;
-  return { ...document, clients: readers, layout, project, entries };
+  const usual = distinct(byAlias.flatMap((found) => found.slice(0, 1)));
+  const isAllMcp = /mcp/i.test(basename(path)) || (byPath.length === 0 && entries.length === 0);
+  const pathsOf = (items: { path: Path }[]) => items.map((item) => item.path);
+  return {
+    ...document,
+    clients: readers,
+    usualClients: readers === byPath ? usual : readers,
+    layout,
+    project,
+    profile: project === undefined ? layout.profileFile?.exec(path)?.[1] : undefined,
+    entries,
+    unread: unreadPlaces(value, pathsOf(holders), pathsOf(entries), isAllMcp),
+  };
 }
 
 export const readConfig = (path: string, client?: Client) => configOf(readDocument(path), client);

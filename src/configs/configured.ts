@@ -24,6 +24,21 @@ export function configuredServers(options: { files?: string[]; cwd?: string } = 
     const configs = files.flatMap((file) => orNothing(() => [readConfig(file)]));
     return serversIn(configs, cwd)
       .filter(canRun)
-      .map(({ config, entry, launch, wrapping, command, env, filter, expand, ...server }) => server);
+      .map(
+        ({
+          config,
+          entry,
+          launch,
+          wrapping,
+          command,
+          env,
+          filter,
+          expand,
+          readers,
+          merges,
+          merged,
+          ...server
+        }) => server,
+      );
   });
 }

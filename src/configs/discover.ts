@@ -21,21 +21,22 @@ export function currentMachine(): Machine {
   };
 }
 
-/** The files that exist at a path, one part of which may hold a `*`. */
+/** The files that exist at a path, whose parts may hold a `*`. */
 export function existingFiles(pattern: string): string[] {
   const parts = pattern.split('/');
   const at = parts.findLastIndex((part) => part.includes('*'));
   if (at < 0 || existsSync(pattern)) return existsSync(pattern) ? [resolve(pattern)] : [];
-  const folder = parts.slice(0, at).join('/');
-  try {
-    const names = readdirSync(folder).filter((name) => matchesGlob(parts[at] as string, name));
-    return names
-      .sort()
-      .map((name) => resolve(folder, name, ...parts.slice(at + 1)))
-      .filter(existsSync);
-  } catch {
-    return [];
-  }
+  return existingFiles(parts.slice(0, at).join('/')).flatMap((folder) => {
+    try {
+      const names = readdirSync(folder).filter((name) => matchesGlob(parts[at] as string, name));
+      return names
+        .sort()
+        .map((name) => resolve(folder, name, ...parts.slice(at + 1)))
+        .filter(existsSync);
+    } catch {
+      return [];
+    }
+  });
 }
 
 /** From `cwd` up to the root of its git repository. Outside one, `cwd` alone. */
@@ -48,22 +49,39 @@ export function projectFolders(cwd: string): string[] {
   return folders;
 }
 
-/** The user's configs and those of the project at `cwd`. A file that is linked from two places counts once. */
-export function discoverConfigs(cwd: string, among: Client[] = clients): string[] {
-  const machine = currentMachine();
+/** A client's configs at `cwd`, each overriding those after it. */
+function configsOf({ layout }: Client, cwd: string): string[] {
+  if (!layout) return [];
   const folders = projectFolders(cwd);
-  const nearest = (pattern: string) =>
-    folders.map((folder) => existingFiles(`${folder}/${pattern}`)).find((files) => files.length > 0) ?? [];
-  const files = among.flatMap(({ layout }) => [
-    ...(layout?.projectFiles?.flatMap(nearest) ?? []),
-    ...(layout?.userFiles(machine).flatMap(existingFiles) ?? []),
-  ]);
-  return distinctFiles(files);
+  const inProject = (pattern: string) => {
+    const found = folders.map((folder) => existingFiles(`${folder}/${pattern}`));
+    return layout.merges ? found.flat() : (found.find((files) => files.length > 0) ?? []);
+  };
+  return [
+    ...(layout.projectFiles ?? []).flatMap(inProject),
+    ...layout.userFiles(currentMachine()).flatMap(existingFiles),
+  ];
 }
 
+/** The user's configs and those of the project at `cwd`. A file that is linked from two places counts once. */
+export const discoverConfigs = (cwd: string, among: Client[] = clients) =>
+  distinctFiles(among.flatMap((client) => configsOf(client, cwd)));
+
+export const realPath = (file: string) => (existsSync(file) ? realpathSync(file) : file);
+
 export function distinctFiles(files: string[]): string[] {
-  const real = files.map((file) => (existsSync(file) ? realpathSync(file) : file));
+  const real = files.map(realPath);
   return files.filter((_, index) => real.indexOf(real[index] as string) === index);
+}
+
+/** `file`, and the other places where a client finds the same file through a link. */
+export function findAliases(file: string): string[] {
+  const real = realPath(file);
+  const project = projectOfFile(file) ?? process.cwd();
+  const linked = clients
+    .flatMap((client) => configsOf(client, project))
+    .filter((other) => realPath(other) === real);
+  return [...new Set([file, ...linked])];
 }
 
 // Any client could be behind these, so only the folder that holds one says whose it is.
@@ -74,7 +92,8 @@ export function clientsReading(file: string): Client[] {
   const machine = currentMachine();
   const tailOf = (path: string) => {
     const parts = path.split(/[/\\]/);
-    return parts.slice(COMMON_NAME.test(parts.at(-1) as string) ? -2 : -1).join('/');
+    const telling = parts.findLastIndex((part) => part !== '*' && !COMMON_NAME.test(part));
+    return parts.slice(telling).join('/');
   };
   const matching = (patternsOf: (layout: NonNullable<Client['layout']>) => string[]) =>
     clients.filter(

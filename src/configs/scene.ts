@@ -2,7 +2,7 @@ import type { Scanned } from '../collisions/findings/finding.ts';
 import type { Tool } from '../record/catalog.ts';
 import { matchesGlob } from '../rules/glob.ts';
 import type { Listing } from './listing/list.ts';
-import type { Server } from './server.ts';
+import { finalServer, type Server } from './server.ts';
 import type { ToolFilter } from './tool-rules.ts';
 import { referenceIn } from './variables.ts';
 import { flagValue } from './wrapping.ts';
@@ -17,7 +17,8 @@ export const askedPrefix = ({ entry }: Server) =>
   entry.value.tool_prefix === '' ? undefined : (entry.value.tool_prefix ?? undefined);
 
 /** A server as the findings take it: with the tools that its client is shown. */
-export function scannedOf(server: Server, { tools = [], serverInfo, error }: Listing = {}): Scanned {
+export function scannedOf(entry: Server, { tools = [], serverInfo, error }: Listing = {}): Scanned {
+  const server = finalServer(entry);
   const { name, prefix, command, env, url, headers } = server;
   const written = server.expand(flagValue(server.wrapping, '--prefix') ?? '');
   const unfilled = referenceIn(written);

@@ -2,13 +2,15 @@
 
 import { resolve } from 'node:path';
 import type { Client } from '../clients/client.ts';
-import { flat } from '../clients/frameworks.ts';
+import { unknownClient } from '../clients/frameworks.ts';
 import { clients, findClient } from '../clients/index.ts';
 import { otherThanDefault } from '../log/other-store.ts';
 import { shellWord } from '../record/printable.ts';
 import { messageOf, UserError } from '../user-error.ts';
 import { type ConfigFile, readConfig } from './config-file.ts';
-import { discoverConfigs, distinctFiles } from './discover.ts';
+import { discoverConfigs, distinctFiles, realPath } from './discover.ts';
+import { linkMerges } from './merges.ts';
+import { type ProvidedServer, readProvidedServers } from './provided/index.ts';
 import { type Server, serversIn } from './server.ts';
 
 export interface SelectionOptions {
@@ -30,10 +32,12 @@ export interface Selection {
   faults: string[];
   /** All of them, picked or not. */
   servers: Server[];
+  /** What their clients also have from plugins, extensions and connectors. */
+  provided: ProvidedServer[];
 }
 
 export const chosenClient = (id: string | undefined) =>
-  id === undefined ? undefined : (findClient(id) ?? flat);
+  id === undefined ? undefined : (findClient(id) ?? unknownClient);
 
 export const isPicked = ({ server, skip }: SelectionOptions, name: string) =>
   (server?.includes(name) ?? true) && !skip?.includes(name);
@@ -60,16 +64,27 @@ export function select(options: SelectionOptions): Selection {
   const faults: string[] = [];
   const configs = files.flatMap((file) => {
     try {
-      return readConfig(file, client);
+      return readConfig(file, findClient(options.client));
     } catch (error) {
       if (options.config) throw error;
       faults.push(messageOf(error));
       return [];
     }
   });
-  const servers = serversIn(configs, cwd);
-  checkNames(options, servers);
-  return { options, cwd, client, named: options.config !== undefined, configs, faults, servers };
+  const servers = serversIn(configs, cwd, client);
+  linkMerges(servers, cwd);
+  // A file that lies where no client looks for it, such as a copy, is not loaded beside this user's plugins.
+  const isLoadedBy = (reader: Client) =>
+    !options.config ||
+    discoverConfigs(cwd, [reader]).some((file) => files.map(realPath).includes(realPath(file)));
+  const provided = readProvidedServers(
+    (client ? [client] : clients).filter(isLoadedBy),
+    configs,
+    servers,
+    cwd,
+  );
+  checkNames(options, [...servers, ...provided]);
+  return { options, cwd, client, named: options.config !== undefined, configs, faults, servers, provided };
 }
 
 /** A command of this product, aimed at the same files and store. */
@@ -83,6 +98,16 @@ export function commandFor({ config = [], client, store }: SelectionOptions, wor
 
 export const loginCommandFor = ({ name, source }: Server, store: string) =>
   commandFor({ config: [source], store: otherThanDefault(store) }, `login ${shellWord(name)}`);
+
+/** Whether a project's file that was only found lying here has a say in how the server starts. */
+export const isFromProject = (selection: Selection, server: Server) =>
+  [
+    server,
+    ...server.merges.filter((merge) => merge.server === server.merged).flatMap(({ layers }) => layers),
+  ].some(
+    ({ config }) =>
+      isForeign(selection, config) || (config.project !== undefined && !selection.configs.includes(config)),
+  );
 
 /** A project's file that was only found lying here holds someone else's commands. */
 export const isForeign = ({ named }: Selection, config: ConfigFile) => !named && config.project !== undefined;

@@ -1,13 +1,19 @@
 // An entry as the client understands it: variables filled in, and our wrapper seen through.
 import { resolve } from 'node:path';
+import type { Client } from '../clients/client.ts';
+import { unknownClient } from '../clients/frameworks.ts';
+import { findClient } from '../clients/index.ts';
+import type { Group } from '../collisions/group-by.ts';
 import { sanitisePrefix } from '../collisions/prefix.ts';
+import { Cache } from '../record/cache.ts';
 import { asObject, type Json } from '../record/json.ts';
 import { knownSecrets } from '../record/known-secrets.ts';
 import type { ConfigFile, Entry } from './config-file.ts';
 import { type Launch, launchOf } from './launch.ts';
+import { findReadersInUse, readSwitches } from './readers.ts';
 import { filterOf, outerRules, type ToolFilter } from './tool-rules.ts';
 import { expander, referenceIn } from './variables.ts';
-import { flagValue, headerVariables, type Wrapping, wrappingOf } from './wrapping.ts';
+import { flagValue, headerVariables, type Wrapping, wrappedUrl, wrappingOf } from './wrapping.ts';
 
 export interface ConfiguredServer {
   name: string;
@@ -42,7 +48,25 @@ export interface Server extends ConfiguredServer {
   env: Record<string, string>;
   filter: ToolFilter;
   expand(text: string): string;
+  /** The clients in use that load it. Never empty. */
+  readers: Client[];
+  /** Each place where its client merges it with other entries of its key. */
+  merges: Merge[];
+  /** What the merge that holds here makes of it. */
+  merged?: Server;
 }
+
+/** Entries of one key that a client makes into one, field by field. */
+export interface Merge {
+  /** Each overrides those after it. */
+  layers: Group<Server>;
+  server: Server;
+  /** Such as "project /src/app" or "profile work". Absent for the working directory. */
+  place?: string;
+}
+
+/** The server as its client finally has it. */
+export const finalServer = (server: Server) => server.merged ?? server;
 
 export const canRun = ({ command, remote }: Server) => remote || command.length > 0;
 
@@ -54,7 +78,7 @@ const textsOf = (map: Json | undefined, change: (text: string) => string | undef
     }),
   );
 
-function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
+export function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
   const { name, value, project } = entry;
   const expand = expander(config.layout.variables, project ?? cwd);
   const launch = launchOf(value, config.layout);
@@ -62,7 +86,7 @@ function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
   const wrapping = wrappingOf(words);
   const command = (wrapping?.inner ?? words).map((word) => expand(`${word}`));
   const env = textsOf(holder[keys.env], expand);
-  const writtenUrl = flagValue(wrapping, '--url') ?? launch.url;
+  const writtenUrl = wrappedUrl(wrapping, asObject(holder[keys.env])) ?? launch.url;
   const url = writtenUrl && expand(writtenUrl);
 
   const variable = (name: string) => env[name] ?? process.env[name];
@@ -76,9 +100,10 @@ function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
   const writtenSource = flagValue(wrapping, '--source');
   const writtenPrefix = expand(flagValue(wrapping, '--prefix') ?? '');
   const prefix = writtenPrefix && !referenceIn(writtenPrefix) ? sanitisePrefix(writtenPrefix) : undefined;
+  const client = config.clients[0]?.id ?? flagValue(wrapping, '--client');
   return {
     name,
-    client: config.clients[0]?.id ?? flagValue(wrapping, '--client'),
+    client,
     source: config.path,
     project,
     prefix,
@@ -98,19 +123,27 @@ function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
     env,
     filter: filterOf(value, outerRules(config, name), prefix ?? ''),
     expand,
+    readers: [findClient(client) ?? unknownClient],
+    merges: [],
   };
 }
 
-/** Every entry of these files. One file of a client can turn off an entry of another. */
-export function serversIn(configs: ConfigFile[], cwd: string): Server[] {
+/**
+ * Every entry of these files, for the `chosen` client or else for each that is in use. One file of a client can
+ * turn off an entry of another.
+ */
+export function serversIn(configs: ConfigFile[], cwd: string, chosen?: Client): Server[] {
+  const switches = new Cache<ReturnType<typeof readSwitches>>();
   return configs.flatMap((config) => {
-    const siblings = configs.filter(({ layout }) => layout === config.layout);
+    const inUse = chosen ? [chosen] : findReadersInUse(config, configs);
     return config.entries.map((entry) => {
       const server = serverOf(config, entry, cwd);
-      server.disabled ||= siblings.some(({ value }) =>
-        config.layout.switchesOff?.(value, entry.name, entry.project ?? cwd),
+      const readers = inUse.length > 0 ? inUse : server.readers;
+      const loading = readers.filter(
+        (client) =>
+          !switches.get(client.id, () => readSwitches(client, configs, cwd))(entry.name, entry.project),
       );
-      return server;
+      return loading.length > 0 ? { ...server, readers: loading } : { ...server, readers, disabled: true };
     });
   });
 }

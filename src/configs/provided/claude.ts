@@ -1,0 +1,61 @@
+// Claude Code's plugins and connectors, and Claude Desktop's extensions.
+import { basename, dirname } from 'node:path';
+import { claudeCode, claudeFolder } from '../../clients/claude-code.ts';
+import type { Machine } from '../../clients/client.ts';
+import { desktopFolders } from '../../clients/folders.ts';
+import { asArray, asObject, asString } from '../../record/json.ts';
+import { isWithin } from '../../record/project.ts';
+import { existingFiles, projectFolders } from '../discover.ts';
+import { mapEntries, type Provider, readObject, readPlugin } from './provider.ts';
+
+function readPlugins(machine: Machine, cwd: string): Provider[] {
+  const home = claudeFolder(machine);
+  const settings = [
+    `${home}/settings.json`,
+    ...projectFolders(cwd)
+      .reverse()
+      .flatMap((folder) => [`${folder}/.claude/settings.json`, `${folder}/.claude/settings.local.json`]),
+  ];
+  const enabled = Object.assign({}, ...settings.map((file) => asObject(readObject(file).enabledPlugins)));
+  const installed = asObject(readObject(`${home}/plugins/installed_plugins.json`).plugins);
+  return Object.entries(installed).flatMap(([id, copies]) => {
+    const copy = [copies]
+      .flat()
+      .map(asObject)
+      .findLast(({ projectPath }) => isWithin(cwd, asString(projectPath)));
+    const folder = asString(copy?.installPath);
+    if (!folder || !enabled[id]) return [];
+    const plugin = readPlugin(id.replace(/@[^@]*$/, ''), folder, '.claude-plugin/plugin.json');
+    return {
+      ...plugin,
+      entries: mapEntries(plugin.entries, (key, entry) => [`plugin:${plugin.name}:${key}`, entry]),
+    };
+  });
+}
+
+/** Connectors belong to the user's account. Only their names are kept on this machine. */
+function readConnectors(machine: Machine): Provider[] {
+  return (claudeCode.layout?.userFiles(machine) ?? []).flatMap((source) =>
+    asArray(readObject(source).claudeAiMcpEverConnected).flatMap((name): Provider[] =>
+      typeof name === 'string' ? [{ kind: 'connector', name, source, entries: { [name]: {} } }] : [],
+    ),
+  );
+}
+
+export const readClaudeCodeProviders = (machine: Machine, cwd: string) => [
+  ...readPlugins(machine, cwd),
+  ...readConnectors(machine),
+];
+
+/** Desktop encrypts an extension's settings, so nothing else can start its server. */
+export function readDesktopExtensions(machine: Machine): Provider[] {
+  return desktopFolders(machine)
+    .flatMap((folder) => existingFiles(`${folder}/Claude Extensions/*/manifest.json`))
+    .flatMap((source): Provider[] => {
+      const id = basename(dirname(source));
+      if (readObject(`${dirname(dirname(source))} Settings/${id}.json`).isEnabled === false) return [];
+      const manifest = readObject(source);
+      const name = asString(manifest.display_name) ?? asString(manifest.name) ?? id;
+      return [{ kind: 'extension', name, source, entries: { [name]: {} } }];
+    });
+}

@@ -1,0 +1,87 @@
+// The servers that a client has from plugins, extensions and connectors. They are shown, and never wrapped.
+import { basename, resolve } from 'node:path';
+import type { Client, Machine } from '../../clients/client.ts';
+import { copilotFolder } from '../../clients/copilot-cli.ts';
+import { geminiFolder } from '../../clients/gemini.ts';
+import { qwenFolder } from '../../clients/qwen.ts';
+import { asObject } from '../../record/json.ts';
+import type { ConfigFile } from '../config-file.ts';
+import { currentMachine, existingFiles } from '../discover.ts';
+import { json } from '../formats/json.ts';
+import { readSwitches } from '../readers.ts';
+import { canRun, type Server, serverOf } from '../server.ts';
+import { readClaudeCodeProviders, readDesktopExtensions } from './claude.ts';
+import { readCodexPlugins } from './codex.ts';
+import { readExtensions } from './gemini.ts';
+import { type Provider, readPlugin } from './provider.ts';
+
+export interface ProvidedServer extends Server {
+  provider: Pick<Provider, 'kind' | 'name'>;
+  /** The configured entry that makes the client leave this server out. */
+  hiddenBy?: Server;
+  /** It is left out only because that entry has the same command or URL, which wrapping would change. */
+  hiddenByLaunch?: boolean;
+  /** The wrapped entry that starts the same server, and so hid this one before it was wrapped. */
+  revealedBy?: Server;
+}
+
+const readCopilotPlugins = (machine: Machine) =>
+  existingFiles(`${copilotFolder(machine)}/installed-plugins/*/*`).map((folder) =>
+    readPlugin(basename(folder), folder, 'plugin.json'),
+  );
+
+const READERS: Record<string, (machine: Machine, cwd: string) => Provider[]> = {
+  'claude-code': readClaudeCodeProviders,
+  'claude-desktop': readDesktopExtensions,
+  codex: readCodexPlugins,
+  'copilot-cli': readCopilotPlugins,
+  gemini: (machine, cwd) => readExtensions('gemini', geminiFolder(machine), cwd),
+  qwen: (machine, cwd) => readExtensions('qwen', qwenFolder(machine), cwd),
+};
+
+function serversOf({ kind, name, source, entries }: Provider, client: Client, cwd: string): ProvidedServer[] {
+  const { layout } = client;
+  if (!layout) return [];
+  const document = { path: resolve(source), format: json, bom: '', text: '', value: {} };
+  const config: ConfigFile = {
+    ...document,
+    clients: [client],
+    usualClients: [client],
+    layout,
+    entries: [],
+    unread: [],
+  };
+  return Object.entries(entries).map(([key, value]) => ({
+    ...serverOf(config, { name: key, path: [key], value: asObject(value) }, cwd),
+    provider: { kind, name },
+  }));
+}
+
+const launchKey = ({ command, url }: Server) => JSON.stringify(url ?? command);
+
+function besideConfigured(server: ProvidedServer, client: Client, configured: Server[]): ProvidedServer {
+  const sameKey = configured.find(({ name }) => name === server.name);
+  if (sameKey) return { ...server, hiddenBy: sameKey };
+  if (!client.layout?.hidesDuplicates || !canRun(server)) return server;
+  const alike = configured.filter((other) => !other.disabled && launchKey(other) === launchKey(server));
+  const hiddenBy = alike.find(({ wrapped }) => !wrapped);
+  return hiddenBy ? { ...server, hiddenBy, hiddenByLaunch: true } : { ...server, revealedBy: alike[0] };
+}
+
+/** What these clients have at `cwd` besides the `configured` servers. It starts nothing. */
+export function readProvidedServers(
+  clients: Client[],
+  configs: ConfigFile[],
+  configured: Server[],
+  cwd: string,
+): ProvidedServer[] {
+  return clients.flatMap((client) => {
+    const providers = READERS[client.id]?.(currentMachine(), cwd) ?? [];
+    const isOff = readSwitches(client, configs, cwd);
+    const own = configured.filter(({ readers }) => readers.includes(client));
+    return providers
+      .flatMap((provider) => serversOf(provider, client, cwd))
+      .filter(({ name, disabled }) => !disabled && !isOff(name))
+      .map((server) => besideConfigured(server, client, own));
+  });
+}
