@@ -1,6 +1,6 @@
-import { isUndoingTool, sqlIn } from '../collisions/writes.ts';
 import type { CallRecord } from '../record/call.ts';
-import { namedIn } from './resources.ts';
+import { namedIn } from '../record/resources.ts';
+import { isUndoingTool, sqlIn } from '../record/writes.ts';
 
 /** Whether a call deletes or closes something, and so may take an earlier write back. */
 export function isUndoing({ tool_name, args_summary, outcome }: CallRecord): boolean {
@@ -16,7 +16,7 @@ export function isUndoing({ tool_name, args_summary, outcome }: CallRecord): boo
 
 /** A deletion in another repo, file or table does not take a write back. */
 export function mayUndo(undoing: CallRecord, write: CallRecord): boolean {
-  const [removed, written] = [namedIn(undoing.args_summary), namedIn(write.args_summary)];
+  const [removed, written] = [namedIn(undoing), namedIn(write)];
   return (
     removed.length === 0 || written.length === 0 || removed.some((resource) => written.includes(resource))
   );

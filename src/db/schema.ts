@@ -89,7 +89,8 @@ export const PARTNERS_CONVERSATION = `(
   SELECT json_extract(p.line, '$.conversation_id') FROM call_rows p WHERE p.seq = c.partner AND p.imported)`;
 
 const FIELDS_OF_THE_LINE = `v args_summary exposed_name traceparent request_id catalog_hash masked
-  cut media_bytes error_code error_head mismatch created rules format ts_inferred candidates unattributable unknown_server prompt`;
+  cut media_bytes error_code error_head mismatch created rules format ts_inferred candidates unattributable unknown_server
+  unknown_tool prompt`;
 
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 const VIEWS = `

@@ -1,9 +1,18 @@
+// All that is stored of a call's arguments, whichever source saw the call. docs/privacy.md has the rules.
+import { isDeepStrictEqual } from 'node:util';
 import type { CallRecord } from './call.ts';
-import { cutArgs, cutText, USUAL_LIMITS } from './cut.ts';
+import type { Tool } from './catalog.ts';
+import { cutArgs, MORE, USUAL_LIMITS, wasCut } from './cut.ts';
+import { stringifyExact } from './exact-json.ts';
+import { isOnlyAType } from './intact.ts';
 import { isObject, type Json, type JsonObject } from './json.ts';
 import { searchable } from './known-secrets.ts';
-import { MASK, maskText } from './mask.ts';
-import { followsSecretName, isSecretName } from './secret-names.ts';
+import { MASK, MASKING_WINDOW, maskKnown, maskText } from './mask.ts';
+import { toCanonical } from './privacy/canonical.ts';
+import { summarizeSql } from './privacy/sql.ts';
+import { summarize } from './privacy/summary.ts';
+import { findResources } from './resources.ts';
+import { argumentsWrite, sqlIn } from './writes.ts';
 
 /** What turns a raw call into something that may be stored. */
 export interface Privacy {
@@ -16,147 +25,89 @@ export interface Privacy {
 }
 
 export interface DescribedArgs {
-  fields: Pick<CallRecord, 'args_summary' | 'args_hash' | 'masked' | 'cut'>;
+  tool: Tool;
+  fields: Pick<
+    CallRecord,
+    'args_summary' | 'args_hash' | 'omitted_hash' | 'masked' | 'cut' | 'writes' | 'resources'
+  >;
   /** The server's secrets and this call's, which an error may echo. Never stored. */
   secrets: readonly string[];
+  /** All else that the summary leaves out. Never stored. */
+  dropped: string[];
 }
 
-// Only a text's head is ever shown. Masking looks far enough past it to see the whole of any secret.
-const MASKING_WINDOW = 16_384;
-const PLAIN_KEY = /^[A-Za-z_]{1,11}$/;
-const MAX_DEPTH = 64;
 const MAX_OWN_SECRETS = 50;
+// Resources must leave room on a line for the summary. Without them, the summary says what a call names.
+const MAX_RESOURCES_LENGTH = 600;
 
-/** The masked head of a text of any length. */
-export function maskHead(text: string, known: readonly string[], found?: string[]): string {
-  if (text.length <= MASKING_WINDOW) return maskText(text, known, found);
-  const masked = maskText(text.slice(0, MASKING_WINDOW), known, found);
-  // The window's edge may split a secret, so nothing near it is shown.
-  const shown = masked.slice(0, Math.max(0, masked.length - MASKING_WINDOW / 2));
-  return cutText(shown, USUAL_LIMITS.text, text.length - shown.length);
+const unlessEmpty = (list: string[]) => (list.length > 0 ? list : undefined);
+
+function typeOf(value: Json): string {
+  if (typeof value === 'string' && isOnlyAType(value)) return value;
+  const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+  return `[${type === 'bigint' ? 'number' : type}]`;
 }
 
-/** One walk that masks a call's arguments and spells them in a canonical form for hashing. */
-class Masking {
-  canonical = '';
-  readonly found: string[] = [];
-  readonly maskedKeys: string[] = [];
-  /** The arguments with a text so long that only its head was masked and kept. */
-  readonly cutKeys: string[] = [];
-  private hidden = 0;
-  private shortened = 0;
-
-  constructor(private readonly known: readonly string[]) {}
-
-  object(object: JsonObject, secret: boolean, depth: number): JsonObject {
-    // As in `{ "name": "API_KEY", "value": "…" }`.
-    const label =
-      'value' in object || 'Value' in object
-        ? (object.name ?? object.key ?? object.Name ?? object.Key)
-        : null;
-    const labelledSecret = typeof label === 'string' && isSecretName(label);
-    const copy = { ...object };
-    this.canonical += '{';
-    for (const key of Object.keys(object).sort()) {
-      const { hidden, shortened } = this;
-      const shownKey = this.key(key);
-      const isSecret = secret || isSecretName(key) || (labelledSecret && key.toLowerCase() === 'value');
-      if (shownKey !== key) delete copy[key];
-      copy[shownKey] = this.value(object[key] as Json, isSecret, depth + 1);
-      if (depth === 0 && this.hidden > hidden) this.maskedKeys.push(shownKey);
-      if (depth === 0 && this.shortened > shortened) this.cutKeys.push(shownKey);
-    }
-    this.canonical += '}';
-    return copy;
+/** The names of the arguments that the summary does not hold as they were sent. */
+function alteredIn(summary: JsonObject, args: JsonObject, maskedInHash: string[]) {
+  const masked: string[] = [];
+  const cut: string[] = [];
+  for (const [key, value] of Object.entries(summary)) {
+    if (Object.hasOwn(args, key) && isDeepStrictEqual(value, args[key])) continue;
+    const text = stringifyExact([key, value]);
+    const isMasked = text.includes(MASK) || maskedInHash.includes(key);
+    if (isMasked) masked.push(key);
+    if (wasCut(text) || !isMasked) cut.push(Object.hasOwn(args, key) || isMasked ? key : MORE);
   }
-
-  private array(items: Json[], secret: boolean, depth: number): Json[] {
-    this.canonical += '[';
-    const copy = items.map((item, index) =>
-      this.value(item, secret || followsSecretName(items, index), depth + 1),
-    );
-    this.canonical += ']';
-    return copy;
-  }
-
-  private value(value: Json, secret: boolean, depth: number): Json {
-    if (depth > MAX_DEPTH) return null;
-    if (Array.isArray(value)) return this.array(value, secret, depth);
-    if (isObject(value)) return this.object(value, secret, depth);
-    if (value === null || value === undefined || typeof value === 'boolean' || value === '') {
-      this.canonical += `${value},`;
-      return value;
-    }
-    const text = String(value);
-    if (secret || (typeof value !== 'string' && this.known.includes(text))) {
-      this.found.push(text);
-      this.hidden++;
-      this.canonical += MASK;
-      return MASK;
-    }
-    if (typeof value === 'string') return this.text(value);
-    this.canonical += `${text},`;
-    return value;
-  }
-
-  private key(key: string): string {
-    // No secret looks like a short plain name, unless it is a known one.
-    if (!PLAIN_KEY.test(key) || this.known.some((secret) => key.includes(secret))) return this.text(key);
-    this.canonical += `${key.length}"${key}`;
-    return key;
-  }
-
-  private text(text: string): string {
-    const masked = maskHead(text, this.known, this.found);
-    if (masked !== text && masked.includes(MASK)) this.hidden++;
-    let whole = masked;
-    if (text.length > MASKING_WINDOW) {
-      this.shortened++;
-      whole = maskText(text.slice(0, MASKING_WINDOW), this.known) + text.slice(MASKING_WINDOW);
-    }
-    this.canonical += `${whole.length}"${whole}`;
-    return masked;
-  }
+  return { masked: unlessEmpty(masked), cut: unlessEmpty([...new Set(cut)]) };
 }
 
-const typeOf = (value: Json) =>
-  value === null
-    ? 'null'
-    : Array.isArray(value)
-      ? 'array'
-      : typeof value === 'bigint'
-        ? 'number'
-        : typeof value;
-
-function typesOf(args: JsonObject): { summary: JsonObject; cut: string[] } {
-  const types = Object.fromEntries(Object.entries(args).map(([key, value]) => [key, `[${typeOf(value)}]`]));
-  const { summary } = cutArgs(types, USUAL_LIMITS);
-  return { summary, cut: Object.keys(summary) };
+function resourcesNamed(summary: JsonObject, args: JsonObject, secrets: readonly string[]) {
+  const sql = maskKnown(summarizeSql(sqlIn(args) ?? ''), secrets);
+  const resources = findResources(summary, sql).filter((resource) => maskText(resource) === resource);
+  return resources.join().length <= MAX_RESOURCES_LENGTH ? unlessEmpty(resources) : undefined;
 }
 
-/** Masks, hashes and cuts a call's arguments, in that order. */
-export function describeArgs(raw: Json | undefined, privacy: Privacy): DescribedArgs {
+/** Without the `tool`, a value's kind is told from the arguments alone. */
+export function describeArgs(
+  raw: Json | undefined,
+  privacy: Privacy,
+  tool: Tool = { name: '' },
+): DescribedArgs {
   const args = isObject(raw) ? raw : raw === undefined || raw === null ? {} : { value: raw };
   let { secrets } = privacy;
-  let masking = new Masking(secrets);
-  let masked = masking.object(args, false, 0);
-  if (masking.found.length > 0) {
+  let canonical = toCanonical(args, secrets);
+  if (canonical.found.length > 0) {
     // A secret that one argument gave away may stand unmarked in another.
-    const own = masking.found.slice(0, MAX_OWN_SECRETS).map((secret) => secret.slice(0, MASKING_WINDOW / 2));
+    const own = canonical.found
+      .slice(0, MAX_OWN_SECRETS)
+      .map((secret) => secret.slice(0, MASKING_WINDOW / 2));
     secrets = [...secrets, ...searchable(own)];
-    masking = new Masking(secrets);
-    masked = masking.object(args, false, 0);
+    canonical = toCanonical(args, secrets);
   }
 
-  const { summary, cut } = privacy.args === 'keys' ? typesOf(masked) : cutArgs(masked, USUAL_LIMITS);
-  const allCut = masking.cutKeys.length > 0 ? [...new Set([...cut, ...masking.cutKeys])] : cut;
-  return {
-    secrets,
-    fields: {
-      args_summary: summary,
-      args_hash: privacy.hash(masking.canonical),
-      masked: masking.maskedKeys.length > 0 ? masking.maskedKeys : undefined,
-      cut: allCut.length > 0 ? allCut : undefined,
-    },
+  const { kept, dropped, omitted } = summarize(args, tool, secrets);
+  const keepsValues = privacy.args === 'summary';
+  const types = () => {
+    const values = Object.values(args);
+    return Object.fromEntries(
+      Object.keys(kept).map((key, at) => [
+        key,
+        typeOf((Object.hasOwn(args, key) ? args[key] : values[at]) as Json),
+      ]),
+    );
   };
+  const { summary } = cutArgs(keepsValues ? kept : types(), USUAL_LIMITS);
+  const omittedText = () => maskKnown(JSON.stringify(omitted.sort()), secrets);
+  const { masked, cut } = alteredIn(summary, args, canonical.masked);
+  const fields = {
+    args_summary: summary,
+    args_hash: privacy.hash(canonical.text),
+    omitted_hash: keepsValues && omitted.length > 0 ? privacy.hash(omittedText()) : undefined,
+    masked,
+    cut: keepsValues ? cut : unlessEmpty(Object.keys(summary)),
+    writes: argumentsWrite(args),
+    resources: keepsValues ? resourcesNamed(summary, args, secrets) : undefined,
+  };
+  return { tool, fields, secrets, dropped };
 }

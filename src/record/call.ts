@@ -91,6 +91,8 @@ export interface CallRecord {
   unattributable?: boolean;
   /** Imported calls: the addressed server was not there. */
   unknown_server?: boolean;
+  /** Imported calls: the client answered that it has no such tool. */
+  unknown_tool?: boolean;
   /** Imported calls without a random id: a keyed hash by which `import` knows the call again. */
   fingerprint?: string;
   prompt?: PromptPointer;

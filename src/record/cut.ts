@@ -21,16 +21,28 @@ const PROSE = /[。、，！？]/;
 
 export const wasCut = (text: string) => text.includes('…[+');
 
+/** Whether a value stands for a whole text, or for items or keys, that are left out. */
+export const isMarker = (value: Json) =>
+  typeof value === 'string' && value.startsWith('…[+') && /^…\[\+\d{1,12}(?: items| keys)?\]$/.test(value);
+
+/** What is left of a text, and how many characters an earlier cut took from it. */
+export function splitCut(text: string): { head: string; missing: number } {
+  const [marker = '', missing = 0] = CUT_TEXT.exec(text.slice(-20)) ?? [];
+  return { head: text.slice(0, text.length - marker.length), missing: Number(missing) };
+}
+
+// A cut leaves neither half a character nor half a `[masked]`.
+const BROKEN_END = /(?:[\ud800-\udbff]|\[(?:m|ma|mas|mask|maske|masked)?)$/;
+
 /** Keeps `limit` characters and says how many are missing, counting those that an earlier cut took. */
 export function cutText(text: string, limit: number, alreadyMissing = 0): string {
   if (text.length <= limit && alreadyMissing === 0) return text;
-  const earlier = CUT_TEXT.exec(text.slice(-20));
-  const length = text.length - (earlier?.[0].length ?? 0);
-  const head = text.slice(0, Math.min(limit, length)).replace(/[\ud800-\udbff]$/, '');
-  return `${head}…[+${length - head.length + Number(earlier?.[1] ?? 0) + alreadyMissing}]`;
+  const { head: whole, missing } = splitCut(text);
+  const head = whole.slice(0, limit).replace(BROKEN_END, '');
+  return `${head}…[+${whole.length - head.length + missing + alreadyMissing}]`;
 }
 
-function missing(all: Json[], kept: number, unit: string): string {
+function countMissing(all: Json[], kept: number, unit: string): string {
   const last = all.at(-1);
   const earlier = typeof last === 'string' ? CUT_COLLECTION.exec(last) : null;
   return `…[+${all.length - kept + (earlier ? Number(earlier[1]) - 1 : 0)} ${unit}]`;
@@ -51,7 +63,7 @@ function cutValue(value: Json, limits: Limits, depth: number): Json {
   const kept = value
     .slice(0, depth < limits.depth ? limits.items : 0)
     .map((item) => cutValue(item, limits, depth + 1));
-  if (kept.length < value.length) return [...kept, missing(value, kept.length, 'items')];
+  if (kept.length < value.length) return [...kept, countMissing(value, kept.length, 'items')];
   return kept.every((item, index) => item === value[index]) ? value : kept;
 }
 
@@ -71,7 +83,7 @@ function cutObject(object: JsonObject, limits: Limits, depth: number): JsonObjec
     changed ||= shortKey !== key || value !== object[key];
     kept.push([shortKey, value]);
   }
-  if (kept.length < keys.length) kept.push([MORE, missing(Object.values(object), kept.length, 'keys')]);
+  if (kept.length < keys.length) kept.push([MORE, countMissing(Object.values(object), kept.length, 'keys')]);
   else if (!changed) return object;
   return Object.fromEntries(kept);
 }

@@ -40,6 +40,7 @@ function withShortFields(record: CallRecord, limit: number): CallRecord {
     ...(fields as unknown as CallRecord),
     candidates: record.candidates?.slice(0, 5),
     prompt: undefined,
+    resources: undefined,
   };
 }
 

@@ -1,11 +1,16 @@
+import { cutText, USUAL_LIMITS } from './cut.ts';
 import type { Span } from './json-spans.ts';
 import { secretSpans } from './secret-spans.ts';
 
 export const MASK = '[masked]';
 
+// Only a text's head is ever shown. Masking looks far enough past it to see the whole of any secret.
+export const MASKING_WINDOW = 16_384;
+
 function knownSpans(text: string, known: readonly string[]): Span[] {
   const spans: Span[] = [];
   for (const secret of known) {
+    if (MASK.includes(secret)) continue;
     for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length)) {
       spans.push({ start: at, end: at + secret.length });
     }
@@ -33,3 +38,12 @@ export function maskText(text: string, known: readonly string[] = [], found?: st
 
 /** Masks the `known` values only, for text such as a tool's description that speaks about secrets. */
 export const maskKnown = (text: string, known: readonly string[]) => blank(text, knownSpans(text, known));
+
+/** Applies `mask` to a text of any length, and cuts one that is longer than the window. */
+export function withinWindow(text: string, mask: (text: string) => string): string {
+  if (text.length <= MASKING_WINDOW) return mask(text);
+  const masked = mask(text.slice(0, MASKING_WINDOW));
+  // The window's edge may split a secret, so nothing near it is shown.
+  const shown = masked.slice(0, Math.max(0, masked.length - MASKING_WINDOW / 2));
+  return cutText(shown, USUAL_LIMITS.text, text.length - shown.length);
+}

@@ -1,13 +1,13 @@
-import { type DescribedArgs, maskHead, type Privacy } from './args.ts';
+import type { DescribedArgs, Privacy } from './args.ts';
 import type { CallRecord } from './call.ts';
-import { cutText } from './cut.ts';
+import { findCreated } from './created.ts';
 import { stringifyExact } from './exact-json.ts';
 import { asArray, asObject, asString, isObject, type Json } from './json.ts';
 import { maskText } from './mask.ts';
 import { findMismatch } from './mismatch.ts';
 import { outcomeOfText } from './outcome.ts';
-
-const ERROR_HEAD_LENGTH = 200;
+import { summarizeError } from './privacy/error-head.ts';
+import { isWriteCall } from './writes.ts';
 
 /** A result, whether it came over the wire or from a transcript. */
 export interface Result {
@@ -23,7 +23,14 @@ export interface Result {
 
 export type ResultFields = Pick<
   CallRecord,
-  'outcome' | 'result_bytes' | 'media_bytes' | 'result_hash' | 'error_code' | 'error_head' | 'mismatch'
+  | 'outcome'
+  | 'result_bytes'
+  | 'media_bytes'
+  | 'result_hash'
+  | 'error_code'
+  | 'error_head'
+  | 'mismatch'
+  | 'created'
 >;
 
 /** Reads the `result` of a `tools/call`. */
@@ -60,7 +67,7 @@ function spell(value: Json): string {
   }
 }
 
-/** All that is kept of a result: its size, a keyed hash and, of a failure, a masked head. */
+/** All that is kept of a result: its size, a keyed hash, the masked head of a failure, and what a write made. */
 export function describeResult(result: Result, args: DescribedArgs, privacy: Privacy): ResultFields {
   const { text, other = '', media = '', flagged, code } = result;
   const read = flagged ? 'error' : outcomeOfText(text);
@@ -74,10 +81,11 @@ export function describeResult(result: Result, args: DescribedArgs, privacy: Pri
   // Errors quote arguments, so a user who keeps no values keeps no error text either.
   if (privacy.args === 'keys') return fields;
   if (read === 'error' || read === 'soft_error') {
-    fields.error_head = cutText(maskHead(text, args.secrets), ERROR_HEAD_LENGTH);
+    fields.error_head = summarizeError(text, args.secrets, args.dropped);
   } else if (read === 'ok') {
     const mismatch = findMismatch(args.fields.args_summary, text);
     if (mismatch) fields.mismatch = { ...mismatch, got: maskText(mismatch.got, args.secrets) };
+    if (isWriteCall(args.tool, args.fields)) fields.created = findCreated(text, args);
   }
   return fields;
 }

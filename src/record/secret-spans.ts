@@ -1,36 +1,27 @@
 // Finds secrets inside text. Every pattern starts at a literal or a word's edge and has no nested or
 // overlapping repetition of unbounded length, so hostile text takes linear time.
 import { closingBracket, type Span } from './json-spans.ts';
+import { TOKEN_SHAPES } from './privacy/token-shapes.ts';
 import { isSecretName } from './secret-names.ts';
 import { insertedSecrets } from './sql-secrets.ts';
 
 const VALUE = String.raw`("[^"]*|'[^']*|[^\s"']+)`;
 
-/** The first group, or else the whole match, is the secret. */
-const SHAPES = [
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/,
-  /(?<![\w-])eyJ[\w-]{6,}\.[\w-]{6,}(?:\.[\w-]*)?/,
-  /(?<![A-Za-z0-9])(?:gh[pousr]_|github_pat_|glpat-|gl[dr]t-|xox[a-z]-|xapp-|[sr]k_(?:live|test)_|whsec_)[\w-]{8,}/,
-  /(?<![A-Za-z0-9])(?:lin_(?:api|oauth)_|shp(?:at|ss|ca)_|dop_v1_|pypi-Ag|GOCSPX-|sbp_|ATATT|AIza|tvly-)[\w-]{16,}/,
-  /(?<![A-Za-z0-9])(?:npm_|hf_|ntn_|secret_|gsk_|xai-|pplx-|dapi)[A-Za-z0-9]{30,}/,
-  /(?<![\w-])sk-(?:(?:ant|proj|or|svcacct|admin)-[\w-]{12,}|[\w-]{0,20}[A-Za-z0-9]{20}[\w-]*)/,
-  /(?<![A-Za-z0-9])(?:(?:AKIA|ASIA)[A-Z0-9]{16}|SG\.[\w-]{16,64}\.[\w-]{16,}|(?:ya29|hvs)\.[\w.-]{20,})/,
-  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]+)/,
-  /(?<!\d)\d{8,10}:(AA[\w-]{30,})/,
+/** The first group is the secret. */
+const URL_PASSWORDS = [
   // A password in a URL may itself hold an @, so the last one before the path ends it.
-  /:\/\/[^\s:/"']{0,200}:([^\s/"]{1,500})@/,
-  /:\/\/[^\s:/@"']{0,200}:(?!\d+[/?#])([^\s@"]{1,100})@/,
+  /:\/\/[^\s:/"']{0,200}:([^\s/"]{1,500})@(?!sha256:)/,
+  /:\/\/[^\s:/@"']{0,200}:(?!\d+[/?#])([^\s@"]{1,100})@(?!sha256:)/,
   /:\/\/([\w-]{20,500})@/,
-  /\b[Bb]earer +(?![a-z]{1,15}(?![\w.~+/=-]*[\w=]))([\w.~+/=-]{6,})/,
-  /\bBasic +(?=[A-Za-z]{0,40}[\d+/=])([A-Za-z0-9+/]{8,}=*)/,
-].map((shape) => shape.source);
+];
+const SHAPES = [...Object.values(TOKEN_SHAPES), ...URL_PASSWORDS].map((shape) => shape.source);
 
 const PHRASES = [
   String.raw`\b(?:identified(?: with \w{1,40})? by|password|passwd|secret) {1,9}(?:for \S{1,80} = )?("[^"]+|'(?:[^']|'')+)`,
   String.raw`\bidentified by +([^\s"';]+)`,
   String.raw`\b(?:password|passphrase|api key|token) is:? (?=[^\s\d]{0,40}\d)${VALUE}`,
   String.raw`\b(?:curl|wget)\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:([^\s"']+)`,
-  String.raw`\b(?:sshpass|docker login|mongo(?:sh|dump)?)\b[^\n|;]{0,200}? -p ?${VALUE}`,
+  String.raw`\b(?:sshpass|docker login|mongo(?:sh|dump)?)\b[^\n|;]{0,200}? -p ?(?! |\d+:\d)${VALUE}`,
   String.raw`\b(?:mysql(?:dump|admin)?|mariadb)\b[^\n|;]{0,200}? -p(?!\d+\b)${VALUE}`,
   String.raw`\bredis-cli\b[^\n|;]{0,200}? -a ${VALUE}`,
   String.raw`(?:_(?:password|secret|token|(?:api|access|secret)_key)|\.password) (?=[^\s\d]{0,40}\d)([^\s"'=:]{8,})`,
@@ -73,6 +64,8 @@ function reachOf(text: string, match: RegExpExecArray): RegExp {
 
 function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
   const start = match.index + match[0].length;
+  // What follows a value that is masked already is not part of it.
+  if (/^["']?\[masked\]|^…\[\+/.test(text.slice(start, start + 9))) return undefined;
   if (text[start] === '{' || text[start] === '[')
     return { start, end: Math.min(text.length, closingBracket(text, start + 1) + 1) };
   ASSIGNED.lastIndex = start;
@@ -85,11 +78,24 @@ function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
   return { start, end: start + value.length };
 }
 
+// "auth: fix the redirect" and "pwd: show the folder" are titles, and an ARN's `:secret:` is followed by a name.
+const EVERYDAY_NAME = /^(?:auth|authentication|authorization|pwd|cookies?|signature|pin|credentials|token)$/i;
+const SENTENCE = /^(?!bearer|basic|token|digest)[a-z]{2,15} [a-z]{2,15}(?![^\s.,])/i;
+
+function isSecretAssignment(text: string, match: RegExpExecArray): boolean {
+  const name = match[1] ?? match[2] ?? match[3] ?? '';
+  if (!isSecretName(name)) return false;
+  const end = match.index + match[0].length;
+  const isTitle =
+    match[0] === `${name}: ` && EVERYDAY_NAME.test(name) && SENTENCE.test(text.slice(end, end + 40));
+  return !isTitle && !/arn:\S*:$/.test(text.slice(Math.max(0, match.index - 80), match.index));
+}
+
 function assignedSecrets(text: string): Span[] {
   const spans: Span[] = [];
   ASSIGNMENT.lastIndex = 0;
   for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
-    const value = isSecretName(match[1] ?? match[2] ?? match[3] ?? '') && assignedValue(text, match);
+    const value = isSecretAssignment(text, match) && assignedValue(text, match);
     if (!value || value.end === value.start) continue;
     spans.push(value);
     ASSIGNMENT.lastIndex = value.end;
@@ -101,7 +107,7 @@ function assignedSecrets(text: string): Span[] {
  * No secret can be told in short words of letters, but for the words named here. Three searches are quicker
  * than one for all, and V8 skips ahead only over atoms that are spelt out.
  */
-export const isOnlyWords = (text: string) =>
+const isOnlyWords = (text: string) =>
   !/[^a-z ,.?]/i.test(text) &&
   !/[^ ][^ ][^ ][^ ][^ ][^ ][^ ][^ ]{8}/.test(text) &&
   !/bearer |identified /i.test(text);

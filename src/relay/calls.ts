@@ -1,6 +1,7 @@
 import type { SessionLog } from '../log/session-log.ts';
 import { type DescribedArgs, describeArgs, type Privacy } from '../record/args.ts';
 import type { Callee, CallStart } from '../record/call-start.ts';
+import type { Tool } from '../record/catalog.ts';
 import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../record/json.ts';
 import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../record/result.ts';
@@ -46,12 +47,13 @@ export class Calls {
     id: RequestId | undefined,
     params: JsonObject,
     callee: Callee,
+    tool: Tool,
     rules: string[] | undefined,
   ): OpenCall {
-    const resumed = continuesCall(params) && this.resume(callee.tool_name, params);
+    const args = describeArgs(params.arguments, this.privacy, tool);
+    const resumed = continuesCall(params) && this.resume(args, params);
     if (resumed) return resumed;
 
-    const args = describeArgs(params.arguments, this.privacy);
     const number = ++this.count;
     const start: CallStart = {
       ts: new Date().toISOString(),
@@ -72,10 +74,9 @@ export class Calls {
     return call;
   }
 
-  private resume(tool: string, params: JsonObject): OpenCall | undefined {
-    const { args_hash } = describeArgs(params.arguments, this.privacy).fields;
+  private resume({ tool, fields }: DescribedArgs, params: JsonObject): OpenCall | undefined {
     for (const [call, state] of this.awaitingInput) {
-      const same = call.start.tool_name === tool && call.args.fields.args_hash === args_hash;
+      const same = call.start.tool_name === tool.name && call.start.args_hash === fields.args_hash;
       if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
     }
     return undefined;

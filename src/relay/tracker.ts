@@ -111,7 +111,8 @@ export class Tracker {
     this.listing.recall();
     const callee = this.listing.callee(asString(params.name) ?? '');
     const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments), at);
-    const call = this.calls.start(id, params, callee, rules);
+    const tool = { name: callee.tool_name };
+    const call = this.calls.start(id, params, callee, tool, rules);
     this.await(id, { kind: 'call', call });
     return call;
   }

@@ -1,8 +1,9 @@
 // A request is never copied into the store. A call keeps a pointer, which is followed here.
 import { statSync } from 'node:fs';
 import { configuredServers } from '../configs/configured.ts';
-import { maskHead } from '../record/args.ts';
 import type { CallRecord } from '../record/call.ts';
+import { withinWindow } from '../record/mask.ts';
+import { summarizeProse } from '../record/privacy/prose.ts';
 import { type Transcript, withTranscript } from './files/open.ts';
 import type { Listener } from './format.ts';
 import { digestOfText } from './ids.ts';
@@ -53,13 +54,9 @@ export async function readPrompt({ prompt, project }: CallRecord): Promise<strin
   try {
     if (!prompt || !statSync(prompt.file).isFile()) return undefined;
     const text = withTranscript(prompt.file, (transcript) => promptAt(transcript, String(prompt.at)))?.text;
-    return (
-      text &&
-      maskHead(
-        text,
-        configuredServers({ cwd: project }).flatMap(({ secrets }) => secrets),
-      )
-    );
+    if (!text) return undefined;
+    const known = configuredServers({ cwd: project }).flatMap(({ secrets }) => secrets);
+    return withinWindow(text, (part) => summarizeProse(part, known));
   } catch {
     return undefined;
   }

@@ -12,8 +12,8 @@ type Context = Pick<CallRecord, 'session' | 'client' | 'format' | 'prompt'>;
 export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, context: Context): CallRecord {
   const { call, time, position } = sighting;
   const { result, outcome, bytes, time: ended } = call.ending ?? { outcome: 'unanswered' };
-  const args = describeArgs(call.args, privacy);
-  const { args_summary, args_hash, masked, cut } = args.fields;
+  const args = describeArgs(call.args, privacy, { name: to.tool });
+  const { args_summary, args_hash, omitted_hash, masked, cut, writes, resources } = args.fields;
   const described = result && describeResult(result, args, privacy);
   const exposed = call.name.exposed ?? call.name.tool;
   const took = call.time !== undefined && ended !== undefined ? ended - time : -1;
@@ -36,9 +36,13 @@ export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, con
     client_call_id: uniqueIdOf(call),
     conversation_id: (position.setting.thread ?? context.session) || undefined,
     args_hash: call.argsLost && call.args === undefined ? undefined : args_hash,
+    omitted_hash,
     result_hash: described?.result_hash,
     masked,
     cut: call.argsLost ? [...(cut ?? []), MORE] : cut,
+    writes,
+    resources,
+    created: described?.created,
     error_code: described?.error_code,
     error_head: described?.error_head,
     mismatch: described?.mismatch,
@@ -47,6 +51,7 @@ export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, con
     candidates: to.candidates,
     unattributable: to.tool === NO_TOOL || undefined,
     unknown_server: undefined,
+    unknown_tool: call.ending?.noSuchTool || undefined,
     prompt: context.prompt,
   };
 }

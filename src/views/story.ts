@@ -94,6 +94,7 @@ export function factBlocks(story: Story): Block[] {
   const sentences = [
     ...whatHappened(story),
     `Arguments: ${stringifyExact(story.call.args_summary)}`,
+    ...(typeof story.call.created === 'string' ? [`It created ${story.call.created}`] : []),
     ...rivalsInWords(story),
   ];
   const request = story.prompt && [

@@ -1,5 +1,5 @@
-import { isWriteTool } from '../../collisions/writes.ts';
 import { stringifyExact } from '../../record/exact-json.ts';
+import { isWriteTool } from '../../record/writes.ts';
 import { type Detector, type Finding, MINUTE_MS, type Sighting } from './detector.ts';
 
 const DIFFERENT_ARGUMENTS = 4;
@@ -23,9 +23,10 @@ function statedOtherwise({ seq, notable, record }: Sighting): Finding | undefine
 
 /** What a call asks for, apart from how much of it. */
 function questionOf({ record, argsHash }: Sighting): string {
-  const args = Object.entries(record().args_summary);
+  const { args_summary, omitted_hash } = record();
+  const args = Object.entries(args_summary);
   const asked = args.filter(([key, value]) => typeof value !== 'number' || !BOUND.test(key));
-  return asked.length === args.length ? `${argsHash}` : stringifyExact(asked);
+  return asked.length === args.length ? `${argsHash}` : stringifyExact([asked, omitted_hash]);
 }
 
 export const argumentIgnored: Detector<SameResults> = {

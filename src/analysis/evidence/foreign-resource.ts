@@ -1,5 +1,5 @@
+import { namedIn, resourcesIn } from '../../record/resources.ts';
 import type { Signal } from '../case.ts';
-import { namedIn, resourcesIn } from '../resources.ts';
 import { fruitless } from './fruitless.ts';
 import { askedOnPurpose } from './on-purpose.ts';
 
@@ -11,7 +11,7 @@ export const foreignResource: Signal = (call) => {
   if (!trouble) return undefined;
   // A missing file says nothing about its folder, but a refused one does.
   const resourcesOf = OUT_OF_REACH.test(record.error_head ?? '') ? resourcesIn : namedIn;
-  for (const resource of resourcesOf(record.args_summary)) {
+  for (const resource of resourcesOf(record)) {
     const workedOn = history.workedOn(resource);
     if (workedOn.includes(identity)) continue;
     const owner = rivals.find((rival) => workedOn.includes(rival.identity));

@@ -10,10 +10,11 @@ const TELLING_LENGTH = 4;
 const isTelling = ([key, value]: [string, Json]) =>
   typeof value === 'string' && value.length >= TELLING_LENGTH && isIntact(value) && !SETTING.test(key);
 
-/** The hash is taken after masking, so it says nothing of a call in which every argument was masked. */
+/** The hash covers no secret, so it says nothing of a call that has only secrets, and omits no other text. */
 function hasSameHash(a: CallRecord, b: CallRecord): boolean {
   const masked = asArray(a.masked);
-  const allMasked = masked.length > 0 && Object.keys(a.args_summary).every((key) => masked.includes(key));
+  const allMasked =
+    !a.omitted_hash && masked.length > 0 && Object.keys(a.args_summary).every((key) => masked.includes(key));
   return a.args_hash !== undefined && a.args_hash === b.args_hash && !allMasked;
 }
 
@@ -22,8 +23,13 @@ export function isSameRequest(a: CallRecord, b: CallRecord): boolean {
   if (hasSameHash(a, b)) return true;
   const ours = Object.entries(a.args_summary);
   const theirs = b.args_summary;
-  const contradicts = ([key, value]: [string, Json]) =>
-    Object.hasOwn(theirs, key) && stringifyExact(theirs[key]) !== stringifyExact(value);
+  // Two texts of one length leave the same marker, so only the hash of what is left out can compare them.
+  const omitTheSame = a.omitted_hash === b.omitted_hash;
+  const contradicts = ([key, value]: [string, Json]) => {
+    if (!Object.hasOwn(theirs, key)) return false;
+    const text = stringifyExact(value);
+    return text !== stringifyExact(theirs[key]) || (!omitTheSame && !isIntact(text));
+  };
   return (
     !ours.some(contradicts) &&
     ours.filter(isTelling).some(([, value]) => Object.values(theirs).includes(value))

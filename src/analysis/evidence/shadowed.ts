@@ -1,11 +1,11 @@
+import { resourcesIn } from '../../record/resources.ts';
 import { isOversized } from '../anomalies/oversized-result.ts';
 import type { Case, Signal } from '../case.ts';
-import { resourcesIn } from '../resources.ts';
 import { fruitless } from './fruitless.ts';
 
 /** Nothing found in a repo, folder or table that this server is known to hold is an ordinary answer. */
 const isAtHome = ({ record, identity, history }: Case) =>
-  resourcesIn(record.args_summary).some((resource) => history.workedOn(resource).includes(identity));
+  resourcesIn(record).some((resource) => history.workedOn(resource).includes(identity));
 
 export const shadowed: Signal = (call) => {
   const { record, rivals, prompted, history } = call;

@@ -1,7 +1,7 @@
 import type { Rival } from '../../analysis/case.ts';
 import { judge } from '../../analysis/verdict.ts';
-import { isWriteCall } from '../../collisions/writes.ts';
 import { asArray } from '../../record/json.ts';
+import { isWriteCall } from '../../record/writes.ts';
 import type { Progress } from '../../views/progress.ts';
 import { type CallRow, type Context, isContested, recordOf } from './context.ts';
 import { historyOf } from './history.ts';
@@ -35,7 +35,7 @@ function judgeCall(context: Context, call: CallRow): boolean {
 
   const { host, identity, tool, unlisted, rivals, partner, addressed, label } = placed;
   const { prompt } = partner ? recordOf(partner.line) : record;
-  const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record.args_summary);
+  const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record);
   const history = historyOf(index, call, placed, record.tool_name, record.server_name);
   const { verdict, meant_server, evidence } = judge({
     host,

@@ -1,6 +1,6 @@
-import { resourcesIn } from '../../analysis/resources.ts';
 import { isUndoing } from '../../analysis/undoing.ts';
 import { type CallRecord, isCallRecord } from '../../record/call.ts';
+import { resourcesIn } from '../../record/resources.ts';
 import type { Connection } from '../connection.ts';
 import { canonicalTime, NEVER } from '../times.ts';
 import type { Sink } from './files.ts';
@@ -24,7 +24,7 @@ const amount = (value: unknown) =>
   typeof value === 'number' && value >= 0 && value < 2 ** 53 ? value : null;
 
 function rowOf(record: CallRecord, line: string, ts: string, route: number, imported: boolean): Row {
-  const resources = record.outcome === 'ok' ? resourcesIn(record.args_summary) : [];
+  const resources = record.outcome === 'ok' ? resourcesIn(record) : [];
   return [
     record.id,
     line,
@@ -39,7 +39,7 @@ function rowOf(record: CallRecord, line: string, ts: string, route: number, impo
     text(record.result_hash),
     text(record.client_call_id),
     resources.length > 0 ? resources.join('\n') : null,
-    Number(Boolean(record.mismatch || record.unknown_server || record.rule_server)),
+    Number(Boolean(record.mismatch || record.unknown_server || record.unknown_tool || record.rule_server)),
     Number(isUndoing(record)),
   ];
 }

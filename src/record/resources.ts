@@ -1,7 +1,9 @@
-import { sqlIn } from '../collisions/writes.ts';
-import { isIntact } from '../record/intact.ts';
-import type { JsonObject } from '../record/json.ts';
-import { remembered } from '../record/remember.ts';
+// The repos, paths and tables that a call names. They show which server holds what.
+import type { CallRecord } from './call.ts';
+import { isIntact } from './intact.ts';
+import type { JsonObject } from './json.ts';
+import { remembered } from './remember.ts';
+import { sqlIn } from './writes.ts';
 
 const MAX_RESOURCES = 8;
 
@@ -31,8 +33,8 @@ function tablesIn(sql: string): string[] {
   );
 }
 
-/** The repos, paths and tables that a call names, each as "kind value". */
-export function namedIn(args: JsonObject): string[] {
+/** Each as "kind value". `sql` is the whole statement, where `args` may hold only its start. */
+export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string[] {
   const containers: string[] = [];
   const members: string[] = [];
   for (const key in args) {
@@ -44,13 +46,17 @@ export function namedIn(args: JsonObject): string[] {
     else (kind === 'table' ? members : containers).push(resource.toLowerCase());
   }
   // Every repo has a README.md, so inside a container only the container tells servers apart.
-  const named = containers.length > 0 ? containers : members.concat(tablesIn(sqlIn(args) ?? ''));
-  return named.slice(0, MAX_RESOURCES);
+  const named = containers.length > 0 ? containers : members.concat(tablesIn(sql));
+  return [...new Set(named)].slice(0, MAX_RESOURCES);
 }
 
+/** Older lines do not say what they name, so their summary has to. */
+export const namedIn = ({ resources, args_summary }: CallRecord): string[] =>
+  Array.isArray(resources) ? resources.map(String) : findResources(args_summary);
+
 /** What a call names, and the folders of its files: all that its success shows a server to hold. */
-export function resourcesIn(args: JsonObject): string[] {
-  const named = namedIn(args);
+export function resourcesIn(record: CallRecord): string[] {
+  const named = namedIn(record);
   const folders = named.map((resource) => FOLDER_OF_FILE.exec(resource)?.[1]);
   return named.concat(folders.filter((folder) => folder !== undefined));
 }

@@ -1,0 +1,52 @@
+// What a single word looks like when nothing else is known of it: drawn at random, a password, or a path.
+
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const SYLLABLES = /^(?=.*[aeiouy])(?!.*[^aeiouy]{5})[A-Z]?[a-z]{2,}$/;
+const ROOTED_PATH = /^(?:[/~]|\.\.?(?:[/\\]|$)|[A-Za-z]:[\\/]|\\\\|\$\{?[A-Z]+\}?\/)/;
+const EMAIL = /^[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,5}\.[a-z]{2,12}$/;
+
+export const isUuid = (word: string) => UUID.test(word);
+export const isEmail = (word: string) => EMAIL.test(word);
+export const isRootedPath = (word: string) => ROOTED_PATH.test(word);
+
+/** A commit, a UUID or a wallet's address: random, but made to be shown. */
+export const isPublicId = (word: string) => isUuid(word) || /^(?:0x[\dA-Fa-f]{40}|[\da-f]{40})$/.test(word);
+
+/** Names such as `getUserById2` fall into syllables where their case changes. Random text falls into crumbs. */
+function isRandomRun(run: string): boolean {
+  const pieces = run.match(PIECE) ?? [];
+  const spoken = pieces.filter((piece) => SYLLABLES.test(piece)).join('').length / run.length;
+  if (run.length >= 24 && pieces.length >= 3 && /\d/.test(run)) return spoken < 0.75;
+  return pieces.length >= 5 && spoken < (/\d/.test(run) ? 0.65 : 0.4);
+}
+
+/** Whether some part of a word seems to have been drawn at random, as a key or token is. */
+export const looksRandom = (word: string) =>
+  isUuid(word) || (word.match(/[A-Za-z\d]{12,}/g) ?? []).some((run) => isRandomRun(run.slice(0, 200)));
+
+/** Letters and digits with a symbol that no name has, as in `Tr0ub4dor&3` or `Winter2027!`. */
+export const hasPasswordSymbol = (word: string) =>
+  word.length >= 8 &&
+  /^[!-~]+$/.test(word) &&
+  /[A-Za-z]/.test(word) &&
+  /\d/.test(word) &&
+  /[!$%^&*]|\w#\w*[A-Za-z]|[A-Z][a-z]+[#@]\d|\w@\w+$/.test(word) &&
+  !/[(){}[\]=/]/.test(word);
+
+/** What a password policy asks for: eight characters, with both cases and a digit, or with a symbol. */
+export const looksLikePassword = (word: string) =>
+  looksRandom(word) ||
+  hasPasswordSymbol(word) ||
+  (word.length >= 8 &&
+    /[a-z]/.test(word) &&
+    /[A-Z]/.test(word) &&
+    /\d/.test(word) &&
+    !/[/:]|\.[a-z]{2,4}$/.test(word));
+
+/** A path, a file's name or a host's. */
+export function isPlace(word: string): boolean {
+  if (isRootedPath(word)) return !/[+=]$|^\/\w*\+/.test(word);
+  const hasItsForm = /^@?[\p{L}\d_.*/\\-]+$/u.test(word) && /[/\\]|\.[a-z][a-z\d]{0,7}$/.test(word);
+  return (hasItsForm && !looksRandom(word)) || /^\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?$/.test(word);
+}
