@@ -1,4 +1,4 @@
-import { readRules } from '../log/rules-file.ts';
+import { readAndKeepRules, readRules } from '../log/rules-file.ts';
 import type { Progress } from '../views/progress.ts';
 import { Context } from './analyse/context.ts';
 import { join } from './analyse/join.ts';
@@ -11,7 +11,8 @@ import { EVER } from './times.ts';
 
 /** Brings the index up to date. Each step commits what it has done, so a killed sync loses nothing. */
 export function sync(index: Connection, stores: Stores, progress: Progress): void {
-  const rules = new Map(stores.dirs.map((store) => [store, readRules(store)]));
+  const read = (store: string) => (store === stores.home ? readAndKeepRules(store) : readRules(store));
+  const rules = new Map(stores.dirs.map((store) => [store, read(store)]));
   ingest(index, stores, progress);
 
   const spelt = JSON.stringify([...rules.values()]);

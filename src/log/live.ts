@@ -1,25 +1,32 @@
 // `live/` holds a file for each running session. Wrappers find their peers there, and any process can find
 // the sessions that died.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../record/session.ts';
 import { isRunning, type ProcessMark } from './processes.ts';
+import { FILE_MODE } from './store.ts';
 
 export const HEARTBEAT_MS = 60_000;
 const SILENT_TOO_LONG_MS = 15 * HEARTBEAT_MS;
+const WAKING_UP_MS = 3 * HEARTBEAT_MS;
 
 export interface LiveSession {
   file: string;
   session: Session;
   owner: ProcessMark;
+  /** The collisions whose name the client has sent to this session. The guard compares them between peers. */
+  reached: string[];
   /** When the owner last showed that it was running. */
   seenAt: number;
   /** Its watchdog saw it die, at `seenAt`. */
   deathSeen: boolean;
+  /** When another process first noticed that its heartbeat had stopped. */
+  missedAt?: number;
 }
 
 export const liveDir = (store: string) => join(store, 'live');
 export const liveFile = (store: string, session: string) => join(liveDir(store), `${session}.json`);
+export const silenceFile = (store: string, session: string) => join(liveDir(store), `${session}.silent`);
 export const journalFile = (store: string, session: string) => join(store, 'journals', `${session}.jsonl`);
 
 export function registeredSessions(store: string): LiveSession[] {
@@ -30,9 +37,14 @@ export function registeredSessions(store: string): LiveSession[] {
       const file = join(liveDir(store), name);
       try {
         const text = readFileSync(file, 'utf8');
-        const { session, owner } = JSON.parse(text);
+        const { session, owner, reached = [] } = JSON.parse(text);
         if (!/^\w+$/.test(session.session) || !owner.pid) return [];
-        return { file, session, owner, seenAt: statSync(file).mtimeMs, deathSeen: text.endsWith('\n') };
+        const seenAt = statSync(file).mtimeMs;
+        const notedAt =
+          statSync(silenceFile(store, session.session), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+        // An older note is about a silence that has ended.
+        const missedAt = notedAt > seenAt + SILENT_TOO_LONG_MS ? notedAt : undefined;
+        return { file, session, owner, reached, seenAt, missedAt, deathSeen: text.endsWith('\n') };
       } catch {
         // It ended while we looked.
         return [];
@@ -40,6 +52,17 @@ export function registeredSessions(store: string): LiveSession[] {
     });
 }
 
-/** A session of another machine, such as a container's, counts as dead once its heartbeat has stopped. */
-export const isAlive = ({ owner, seenAt }: LiveSession) =>
-  isRunning(owner) ?? Date.now() - seenAt < SILENT_TOO_LONG_MS;
+/**
+ * A process in another container cannot be asked, so its heartbeat decides. That also stops while the machine
+ * sleeps. So it counts as dead only if it stays silent after someone, who must have been awake, has missed it.
+ */
+export const isAlive = ({ owner, deathSeen, missedAt = Date.now() }: LiveSession) =>
+  isRunning(owner) ?? (!deathSeen && Date.now() - missedAt < WAKING_UP_MS);
+
+/** Notes the time at which each session that cannot be asked was first found silent. */
+export function noteSilences(store: string): void {
+  for (const { session, owner, seenAt, missedAt } of registeredSessions(store)) {
+    if (missedAt === undefined && Date.now() - seenAt > SILENT_TOO_LONG_MS && isRunning(owner) === undefined)
+      writeFileSync(silenceFile(store, session.session), 'silent\n', { mode: FILE_MODE });
+  }
+}

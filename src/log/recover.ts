@@ -1,6 +1,5 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { describeArgs, type Privacy } from '../record/args.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
 import { type CallStart, toRecord } from '../record/call-start.ts';
 import { parseExact } from '../record/exact-json.ts';
@@ -8,9 +7,17 @@ import { asObject, type JsonObject } from '../record/json.ts';
 import { toLine } from '../record/line.ts';
 import type { Session, SessionFact } from '../record/session.ts';
 import { appendOnce } from './append.ts';
-import { keyedHash } from './hash-key.ts';
 import { readJournal } from './journal.ts';
-import { HEARTBEAT_MS, isAlive, journalFile, type LiveSession, liveDir, registeredSessions } from './live.ts';
+import {
+  HEARTBEAT_MS,
+  isAlive,
+  journalFile,
+  type LiveSession,
+  liveDir,
+  noteSilences,
+  registeredSessions,
+  silenceFile,
+} from './live.ts';
 import { isRunning, markOfThisProcess, thisMachine } from './processes.ts';
 import { readLines } from './read-lines.ts';
 import { dailyFile } from './store.ts';
@@ -18,7 +25,7 @@ import { dailyFile } from './store.ts';
 /** Renaming is atomic, so one process wins. The name says who, so that the claim dies with its holder. */
 function claim(store: string, dead: LiveSession): string | undefined {
   const [, pid, since] = /\.(\d+)-(\d+)\.json$/.exec(basename(dead.file)) ?? [];
-  if (pid && isRunning({ machine: thisMachine(), pid: Number(pid), since: Number(since) })) return undefined;
+  if (pid && isRunning({ ...thisMachine(), pid: Number(pid), since: Number(since) })) return undefined;
   const me = markOfThisProcess();
   const claimed = join(liveDir(store), `${dead.session.session}.${me.pid}-${me.since}.json`);
   try {
@@ -49,11 +56,7 @@ function logOpenCalls(store: string, session: Session): string[] {
       for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
     }
   }
-  if (open.size === 0) return times;
-  const privacy: Privacy = { hash: keyedHash(store), secrets: [], args: 'summary' };
   for (const record of open.values()) {
-    // Plain arguments are their own summary, and are journalled before they are hashed.
-    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
     appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(record)}\n`);
   }
   return times;
@@ -61,6 +64,7 @@ function logOpenCalls(store: string, session: Session): string[] {
 
 /** Logs the open calls of every wrapper that died as `unanswered`, once. Safe to be killed at any point. */
 export function recoverDeadSessions(store: string): void {
+  noteSilences(store);
   for (const dead of registeredSessions(store)) {
     const claimed = !isAlive(dead) && claim(store, dead);
     if (!claimed) continue;
@@ -72,6 +76,7 @@ export function recoverDeadSessions(store: string): void {
     const end: SessionFact = { v: 1, ts, event: 'end', ...session, ended: ts, end_reason: 'wrapper_killed' };
     appendOnce(dailyFile(store, 'sessions', ts), `${JSON.stringify(end)}\n`);
     rmSync(journalFile(store, session.session), { force: true });
+    rmSync(silenceFile(store, session.session), { force: true });
     rmSync(claimed, { force: true });
   }
 }

@@ -10,7 +10,8 @@ import { saveCatalog } from './catalogs.ts';
 import { hashWith, keyedHash } from './hash-key.ts';
 import { Journal, type OpenCalls } from './journal.ts';
 import { recallServer, rememberServer } from './known-servers.ts';
-import { HEARTBEAT_MS, journalFile, liveFile } from './live.ts';
+import { HEARTBEAT_MS, journalFile, liveFile, noteSilences, silenceFile } from './live.ts';
+import { addOfferedTools } from './offered-tools.ts';
 import { markOfThisProcess } from './processes.ts';
 import { recoverDeadSessions } from './recover.ts';
 import { dailyFile, replaceFile } from './store.ts';
@@ -32,6 +33,7 @@ export class SessionLog {
   private readonly backlog: (() => void)[] = [];
   private day = { prefix: '?', file: '' };
   private warned = false;
+  private readonly reached = new Set<string>();
 
   constructor(
     readonly store: string,
@@ -43,7 +45,8 @@ export class SessionLog {
     this.hash = this.attempt(() => keyedHash(store)) ?? hashWith(randomBytes(32).toString('hex'));
     this.journal = new Journal(journalFile(store, id));
     this.publish('start', this.session.started);
-    this.heartbeat = setInterval(() => this.attempt(() => this.touch()), HEARTBEAT_MS).unref();
+    this.heartbeat = setInterval(() => this.attempt(() => this.beat()), HEARTBEAT_MS).unref();
+    this.attempt(() => addOfferedTools(store, session.server_name, []));
     this.attempt(() => recoverDeadSessions(store));
   }
 
@@ -67,12 +70,26 @@ export class SessionLog {
     if (JSON.stringify(Object.assign(this.session, changes)) !== before) this.publish('update');
   }
 
+  /** Tells the peers that the client has sent a colliding name here. Returns all that it has sent. */
+  noteReached(collision: string): string[] {
+    if (!this.reached.has(collision)) {
+      this.reached.add(collision);
+      this.attempt(() => this.register());
+    }
+    return [...this.reached];
+  }
+
   storeCatalog(tools: Tool[], secrets: readonly string[]): string | undefined {
     return this.attempt(() => {
       const { server_name, source, project, client, prefix } = this.session;
       const catalog_hash = saveCatalog(this.store, tools, secrets);
       const ts = new Date().toISOString();
       rememberServer(this.store, { ts, server_name, source, project, client, prefix, catalog_hash });
+      addOfferedTools(
+        this.store,
+        server_name,
+        tools.map(({ name }) => name),
+      );
       return catalog_hash;
     });
   }
@@ -105,6 +122,7 @@ export class SessionLog {
     this.attempt(() => {
       this.calls.close();
       this.journal.remove();
+      rmSync(silenceFile(this.store, this.session.session), { force: true });
       rmSync(liveFile(this.store, this.session.session), { force: true });
     });
   }
@@ -127,15 +145,20 @@ export class SessionLog {
 
   private register(): void {
     const { session, owner } = this;
-    replaceFile(liveFile(this.store, session.session), JSON.stringify({ session, owner }));
+    replaceFile(
+      liveFile(this.store, session.session),
+      JSON.stringify({ session, owner, reached: [...this.reached] }),
+    );
   }
 
-  private touch(): void {
+  private beat(): void {
     try {
       utimesSync(liveFile(this.store, this.session.session), new Date(), new Date());
     } catch {
-      // The store was emptied, or another machine took this session for dead while it slept.
-      this.register();
+      // The store was emptied, or this session was taken for dead. A new line takes back the end that was logged.
+      this.journal.close();
+      this.publish('update');
     }
+    noteSilences(this.store);
   }
 }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findClient } from '../clients/index.ts';
-import { type Collision, rivalKey } from '../collisions/predicate.ts';
+import { namingOf } from '../clients/index.ts';
+import type { Collision } from '../collisions/predicate.ts';
 import { isAlive, type LiveSession } from '../log/live.ts';
+import type { SessionLog } from '../log/session-log.ts';
 import { shellWord } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
-import { appliesAmong, describeRule, type Rule } from '../rules/rule.ts';
+import { describeRule, type Rule } from '../rules/rule.ts';
 import { UserError } from '../user-error.ts';
 import { Peers } from './peers.ts';
 
@@ -19,20 +20,23 @@ const serversIn = (collisions: Collision[]) => [
 
 /** Warns of collisions among the running servers of one client, and says which calls must be stopped. */
 export class Guard {
+  private readonly self: Session;
   private readonly peers: Peers;
   private readonly warnedOf = new Set<string>();
   private readonly waitedFor = new Set<string>();
+  private disproved = false;
   /** The peers as they were when none had to be waited for. */
   private settled?: LiveSession[];
   /** The tools found free of collisions, for as long as the peers stay the same. */
   private cleared = { among: [] as LiveSession[], tools: new Set<string>() };
 
   constructor(
-    store: string,
-    private readonly self: Session,
+    private readonly log: SessionLog,
+    private readonly blocks: boolean,
     private readonly warn: (message: string) => void,
   ) {
-    this.peers = new Peers(store, self);
+    this.self = log.session;
+    this.peers = new Peers(log.store, this.self);
   }
 
   /** Throws if a peer holds this wrapper's prefix. Of two that start together, the later gives way. */
@@ -63,11 +67,21 @@ export class Guard {
         .slice(0, NAMES_SHOWN)
         .map(({ name }) => name)
         .join(', ') + more;
-    const assumed = findClient(this.self.client)
-      ? ''
-      : ' (this client is unknown, so bare names are assumed)';
+    const shared = `${serversIn(fresh).join(' and ')} share ${names}`;
+    const fix = `To fix it, ${this.fixFor(fresh)}.`;
+    if (this.knowsNaming) {
+      this.warn(`collision: ${shared}, so calls may reach the wrong one. ${fix}`);
+      return;
+    }
+    const flat =
+      this.self.transport === 'library'
+        ? "give attribute() `client: 'flat'`"
+        : 'add `--client flat` to `wrap`';
+    const unblocked = this.blocks
+      ? ` Nothing is blocked on a guess: if it does show bare names, ${flat}.`
+      : '';
     this.warn(
-      `collision: ${serversIn(fresh).join(' and ')} share ${names}, so calls may reach the wrong one${assumed}. To fix it, ${this.fixFor(fresh)}.`,
+      `possible collision: ${shared}, and it is not known whether this client tells them apart. ${fix}${unblocked}`,
     );
   }
 
@@ -77,7 +91,7 @@ export class Guard {
     if (peers === this.settled) return undefined;
     const isUnlisted = (peer: LiveSession) =>
       !peer.session.catalog_hash && !this.waitedFor.has(peer.session.session) && isAlive(peer);
-    if (this.self.host_uncertain || !peers.some(isUnlisted)) {
+    if (this.self.host_uncertain || !this.knowsNaming || !peers.some(isUnlisted)) {
       this.settled = peers;
       return undefined;
     }
@@ -88,18 +102,41 @@ export class Guard {
     })();
   }
 
-  /** Why a call must not go on, in words for the model. `rules` are those that its arguments match. */
-  objection(tool: string, rules: Rule[], now: number): string | undefined {
-    const rule =
-      rules.length > 0 ? rules.find((rule) => appliesAmong(rule, this.serversOffering(tool))) : undefined;
-    if (rule && rule.server !== this.self.server_name) {
-      return this.stopped(`the user's rule says that ${describeRule(rule)}. Call it there instead.`);
+  /** Why a call must not go on, in words for the model. A `broken` rule holds whatever the client is. */
+  objection(tool: string, broken: Rule | undefined, now: number): string | undefined {
+    if (broken) {
+      return this.stopped(
+        `the user's rule says that ${describeRule(broken)}. Call it there instead. If that server is not available, tell the user.`,
+      );
     }
-    const collisions = this.collisionsOf(tool, now);
-    if (collisions.length === 0) return undefined;
+    const collisions = this.knowsNaming ? this.collisionsOf(tool, now) : [];
+    if (collisions.length === 0 || this.disprovesFlat(collisions)) return undefined;
     return this.stopped(
       `${serversIn(collisions).join(' and ')} share the tool name ${tool}, so it could reach the wrong one. Ask the user to ${this.fixFor(collisions)}.`,
     );
+  }
+
+  /** Whether the client's names for tools are known, and not just assumed. */
+  private get knowsNaming(): boolean {
+    return !namingOf(this.self.client).assumed;
+  }
+
+  /**
+   * A flat client sends a name to one server only. Once one name has reached two, it tells them apart after all,
+   * as when a program adds prefixes of its own to a flat framework's tools.
+   */
+  private disprovesFlat(collisions: Collision[]): boolean {
+    if (!namingOf(this.self.client).flat) return false;
+    const peers = this.peers.registered();
+    // A server that restarts may take a name over, so the sessions are part of what is compared.
+    const servers = serversIn(collisions);
+    const sessions = [this.self, ...this.peers.alive()].flatMap(({ server_name, session }) =>
+      servers.includes(server_name) ? session : [],
+    );
+    const own = this.log.noteReached([collisions[0]?.name, ...sessions.sort()].join(' '));
+    const reached = [...own, ...peers.flatMap((peer) => peer.reached)];
+    this.disproved ||= new Set(reached).size < reached.length;
+    return this.disproved;
   }
 
   private stopped(reason: string): string {
@@ -125,12 +162,6 @@ export class Guard {
     const collisions = this.peers.collisionsWith(this.certainPeers(), own);
     if (collisions.length === 0) this.cleared.tools.add(tool);
     return collisions;
-  }
-
-  private serversOffering(tool: string): string[] {
-    const offers = (peer: Session) =>
-      this.peers.offering(peer).tools.some(({ name }) => rivalKey(name) === rivalKey(tool));
-    return [this.self, ...this.certainPeers().filter(offers)].map(({ server_name }) => server_name);
   }
 
   /** Nothing is stopped on a guess about who the peers are. */

@@ -1,20 +1,23 @@
+// Finds the client that started this wrapper. Wrappers with the same one are peers.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { linuxProcess, thisMachine } from '../log/processes.ts';
 import type { Session } from '../record/session.ts';
+import { listWindowsProcesses } from './windows-processes.ts';
 
 export type Host = Pick<Session, 'host' | 'host_uncertain'>;
 
 interface Ancestor {
   parent: number;
-  since: string;
+  /** Pids are reused, so its start is part of its name. It is not known on Windows. */
+  since?: string;
   argv: string[];
 }
 
 const MAX_ANCESTORS = 20;
 // `disclaimer` is the helper through which Claude Desktop starts servers on macOS.
 const LAUNCHER =
-  /^-?(?:(?:ba|da|z|k|c|tc|fi|a)?sh|busybox|nu|pwsh|env|sudo|nohup|timeout|npm|npx|pnpm|pnpx|yarn|corepack|bunx|uvx?|pipx|volta(?:-shim)?|mise|asdf|direnv|op|doppler|disclaimer)$/;
+  /^-?(?:(?:ba|da|z|k|c|tc|fi|a)?sh|busybox|nu|cmd|pwsh|powershell|env|sudo|nohup|timeout|npm|npx|pnpm|pnpx|yarn|corepack|bunx|uvx?|pipx|volta(?:-shim)?|mise|asdf|direnv|op|doppler|disclaimer)$/;
 const LAUNCHER_SCRIPT = /^(?:np[mx](?:-cli)?|pnp[mx]|yarn|corepack|dotenv|cross-env)(?:\.[cm]?js)?$/;
 
 const fileName = (path = '') => path.slice(path.lastIndexOf('/') + 1);
@@ -28,7 +31,7 @@ export function isLauncher([program = '', script]: string[]): boolean {
   );
 }
 
-function ancestor(pid: number): Ancestor | undefined {
+function unixProcess(pid: number): Ancestor | undefined {
   try {
     const found = linuxProcess(pid);
     if (found)
@@ -37,7 +40,6 @@ function ancestor(pid: number): Ancestor | undefined {
         since: `${found.since}`,
         argv: readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0'),
       };
-    if (process.platform === 'win32') return undefined;
     const options = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, stdio: 'pipe' } as const;
     const line = execFileSync('/bin/ps', ['-o', 'ppid=,lstart=,args=', '-p', `${pid}`], options);
     const [parent, ...words] = line.trim().split(/\s+/);
@@ -53,13 +55,22 @@ function ancestor(pid: number): Ancestor | undefined {
 
 export const namedHost = (group: string): Host => ({ host: `group:${group}` });
 
+/** Listing the processes is slow, so it is done only behind cmd.exe, which sets `PROMPT` for all that it starts. */
+function windowsLookup(first: number): (pid: number) => Ancestor | undefined {
+  if (first === process.pid || process.env.PROMPT === undefined) return () => ({ parent: 0, argv: [] });
+  const processes = listWindowsProcesses();
+  return (pid) => processes.get(pid);
+}
+
 /** The client: the nearest process, from `pid` upwards, that is no shell or package launcher. */
 export function findHost(pid: number): Host {
+  const lookUp = process.platform === 'win32' ? windowsLookup(pid) : unixProcess;
+  const { pidSpace } = thisMachine();
   for (let at = pid, steps = 0; steps < MAX_ANCESTORS; steps++) {
-    const found = ancestor(at);
+    const found = lookUp(at);
     if (!found) break;
-    if (!isLauncher(found.argv)) return { host: `${thisMachine()}/${at}/${found.since}` };
+    if (!isLauncher(found.argv)) return { host: [pidSpace, at, found.since].filter(Boolean).join('/') };
     at = found.parent;
   }
-  return { host: `${thisMachine()}/${pid}`, host_uncertain: true };
+  return { host: `${pidSpace}/${pid}`, host_uncertain: true };
 }

@@ -1,6 +1,6 @@
 import { loadCatalog } from '../log/catalogs.ts';
 import type { SessionLog } from '../log/session-log.ts';
-import { type Callee, calleeOf } from '../record/call-start.ts';
+import type { Callee } from '../record/call-start.ts';
 import { MAX_TOOLS, type Tool, toolsIn } from '../record/catalog.ts';
 import { asString, type JsonObject } from '../record/json.ts';
 import { remembered } from '../record/remember.ts';
@@ -9,7 +9,7 @@ import type { WatchOptions } from './options.ts';
 
 /** Puts the pages of `tools/list` together, and knows the server's current tools. */
 export class Listing {
-  private names = new Set<string>();
+  private tools = new Map<string, Tool>();
   private unfinished?: { cursor: string; tools: Tool[] };
   private triedRecalling = false;
   /** Remembered until the list changes. */
@@ -35,6 +35,11 @@ export class Listing {
     return true;
   }
 
+  /** By the server's own name for it. */
+  tool(name: string): Tool | undefined {
+    return this.tools.get(name);
+  }
+
   changed(): void {
     if (this.log.session.catalog_hash) this.log.update({ catalog_outdated: true });
   }
@@ -52,7 +57,7 @@ export class Listing {
     return remembered((exposed) => {
       const tool_name = this.ownName(exposed);
       const exposed_name = exposed === tool_name ? undefined : exposed;
-      return calleeOf({ tool_name, exposed_name, catalog_hash: this.log.session.catalog_hash });
+      return { tool_name, exposed_name, catalog_hash: this.log.session.catalog_hash };
     });
   }
 
@@ -61,16 +66,16 @@ export class Listing {
     const { prefix } = this.options;
     if (!prefix || !exposed.startsWith(prefix)) return exposed;
     const stripped = exposed.slice(prefix.length);
-    return this.names.has(exposed) && !this.names.has(stripped) ? exposed : stripped;
+    return this.tools.has(exposed) && !this.tools.has(stripped) ? exposed : stripped;
   }
 
   private adopt(tools: Tool[], catalog_hash: string | undefined, catalog_remembered: true | undefined): void {
-    this.names = new Set(tools.map(({ name }) => name));
+    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
     this.callee = this.callees();
     const { hide, only } = this.options;
     const listedIn = (patterns: string[], name: string) =>
       patterns.some((pattern) => matchesGlob(pattern, name));
-    const hidden = [...this.names].filter(
+    const hidden = [...this.tools.keys()].filter(
       (name) => listedIn(hide, name) || (only.length > 0 && !listedIn(only, name)),
     );
     this.log.update({

@@ -9,7 +9,9 @@ const KILL_AFTER_MS = 1500;
 const POLL_MS = 20;
 
 // The last `read` returns when the wrapper's end of the pipe closes, which happens however the wrapper dies.
+// It ignores signals, since a client that exits may send one to every process below its servers.
 const WATCHDOG = `
+  trap '' HUP INT TERM
   read -r file; read -r _
   [ -f "$file" ] && echo >> "$file"
   kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"`;

@@ -16,6 +16,7 @@ import { Watcher, warn } from './watcher.ts';
 // A client gives a server two seconds after closing its stdin, and two more after SIGTERM.
 const TERM_AFTER_MS = 2000;
 const STALLED_AFTER_MS = 10_000;
+const LEAVING_WITHIN_MS = 500;
 const POLL_MS = 10;
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
@@ -90,6 +91,9 @@ export async function relayStdio(options: WrapOptions): Promise<void> {
   process.stdout.once('error', clientLeft);
 
   const [code, signal] = (await exited) as [number | null, NodeJS.Signals | null];
+  // OpenCode ends its servers' processes first, and closes their input only afterwards. That is no crash.
+  const deadline = performance.now() + LEAVING_WITHIN_MS;
+  while (!asked && watcher.isIdle && performance.now() < deadline) await sleep(POLL_MS);
   const end_reason = asked ?? 'server_exited';
   await server.stop();
   await drain(serverEnds.input, () =>

@@ -5,6 +5,7 @@ import { type Ending, SessionLog } from '../log/session-log.ts';
 import { asObject, type JsonObject } from '../record/json.ts';
 import { printable } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
+import type { Rule } from '../rules/rule.ts';
 import { UserError } from '../user-error.ts';
 import { continuesCall, type OpenCall } from './calls.ts';
 import { bytesOf, type Line, type Overlong } from './framing.ts';
@@ -62,8 +63,9 @@ export class Watcher {
     };
     this.changesRequests = prefix !== undefined || options.onCollision === 'block';
     this.log = new SessionLog(store, session, warn);
-    this.guard = new Guard(store, this.log.session, warn);
-    this.rules = new LiveRules(store, warn);
+    this.guard = new Guard(this.log, options.onCollision === 'block', warn);
+    this.rules = new LiveRules(store, options.name, warn);
+    this.log.attempt(() => this.rules.load());
     this.tracker = new Tracker(this.log, options, secrets, {
       listed: () => this.log.attempt(() => this.guard.warnOfCollisions()),
       rulesFor: (tool, args, at) => {
@@ -81,6 +83,11 @@ export class Watcher {
 
   get hasOpenCalls(): boolean {
     return this.tracker.calls.openCount > 0;
+  }
+
+  /** The server has answered the handshake, and the client is waiting for nothing. */
+  get isIdle(): boolean {
+    return this.log.session.server_info !== undefined && !this.hasOpenCalls && !this.awaitsList;
   }
 
   /** The file that stands for this session while it runs. */
@@ -144,7 +151,14 @@ export class Watcher {
   private trackClient(message: JsonObject, at: number) {
     // Anything but a new call may refer to what the server has just said.
     if (message.method !== 'tools/call' || continuesCall(asObject(message.params))) this.replies.flush();
-    return this.log.attempt(() => this.tracker.fromClient(message, at));
+    const call = this.log.attempt(() => this.tracker.fromClient(message, at));
+    if (call?.start.rules) call.start.rule_server = this.ruleBrokenBy(message, call, at)?.server;
+    return call;
+  }
+
+  private ruleBrokenBy({ params }: JsonObject, { start }: OpenCall, at: number): Rule | undefined {
+    const args = asObject(asObject(params).arguments);
+    return this.log.attempt(() => this.rules.brokenBy(start.tool_name, args, at));
   }
 
   /** Returns which of the line's messages are pages of tools. */
@@ -172,11 +186,10 @@ export class Watcher {
   }
 
   /** Logs the call as blocked if the guard objects to it, and returns the objection. */
-  private stop({ id, params }: JsonObject, call: OpenCall, at: number): string | undefined {
-    const { tool_name: tool, rules } = call.start;
-    const matching = rules ? this.rules.matching(tool, asObject(asObject(params).arguments), at) : [];
-    const objection = this.log.attempt(() => this.guard.objection(tool, matching, at));
-    if (objection) this.tracker.block(requestId(id), call, objection);
+  private stop(message: JsonObject, call: OpenCall, at: number): string | undefined {
+    const broken = call.start.rule_server ? this.ruleBrokenBy(message, call, at) : undefined;
+    const objection = this.log.attempt(() => this.guard.objection(call.start.tool_name, broken, at));
+    if (objection) this.tracker.block(requestId(message.id), call, objection);
     return objection;
   }
 }

@@ -16,12 +16,14 @@ export interface Rule {
 
 export const coversTool = (rule: Rule, tool: string) => matchesGlob(rivalKey(rule.tool), rivalKey(tool));
 
+export const namesItsTool = (rule: Rule) => !rule.tool.includes('*');
+
 /**
  * A rule that names its tool holds everywhere. One with a wildcard only chooses among the servers that
  * offer the tool, or `owner=acme` would claim the calls of every server with an `owner` argument.
  */
 export const appliesAmong = (rule: Rule, servers: string[]) =>
-  !rule.tool.includes('*') || servers.includes(rule.server);
+  namesItsTool(rule) || servers.includes(rule.server);
 
 export function describeRule({ tool, args, server }: Rule): string {
   const conditions = Object.entries(args).map(([key, patterns]) => `${key}=${patterns.join('|')}`);

@@ -9,7 +9,8 @@ import { addPrefix, removePrefix } from '../../src/relay/splice.ts';
 import { cli, filesUnder, sandbox } from '../support/sandbox.ts';
 import { mock, startWrapper, until, wrappedMock } from '../support/wrapper.ts';
 
-const BLOCK = ['--on-collision', 'block'];
+const FLAT = ['--client', 'flat'];
+const BLOCK = ['--on-collision', 'block', ...FLAT];
 const textOf = ({ result }) => result.content[0].text;
 
 describe('prefixing', () => {
@@ -94,7 +95,7 @@ describe('the guard', () => {
   test('warns once of a collision, and lets calls through', async () => {
     const box = sandbox();
     await wrappedMock(box, 'github', ['create_issue', 'fork']);
-    const linear = await wrappedMock(box, 'linear', ['create_issue']);
+    const linear = await wrappedMock(box, 'linear', ['create_issue'], FLAT);
     await linear.request('tools/list');
     expect(textOf(await linear.call('create_issue'))).toBe('ran create_issue');
     await linear.close();
@@ -185,6 +186,43 @@ describe('the guard', () => {
     const wrapper = await wrappedMock(box, 'own', ['search'], [...BLOCK, ...ours]);
     expect(textOf(await wrapper.call('search'))).toBe('ran search');
     expect(wrapper.stderr()).toBe('');
+  });
+
+  test.each([
+    ['an unknown client', 'my-agent'],
+    ['a client whose naming is a guess', 'kiro'],
+  ])('blocks no collision on %s, and says how to settle it', async (_, client) => {
+    const box = sandbox();
+    const flags = ['--on-collision', 'block', '--client', client];
+    await wrappedMock(box, 'my-kb', ['search'], flags);
+    const wrapper = await wrappedMock(box, 'my_kb', ['search'], flags);
+    expect(textOf(await wrapper.call('search'))).toBe('ran search');
+    await wrapper.close();
+    expect(wrapper.stderr()).toMatch(/^mcp-attrib: possible collision: .*Nothing is blocked.*--client flat/);
+  });
+
+  test('stops blocking for all peers once one name has reached two servers', async () => {
+    const box = sandbox();
+    const [a, b, c] = await Promise.all(
+      ['a', 'b', 'c'].map((name) => wrappedMock(box, name, ['read', 'write'], BLOCK)),
+    );
+    const blocked = async (wrapper, tool) => (await wrapper.call(tool)).result.isError === true;
+    expect([await blocked(a, 'read'), await blocked(a, 'read'), await blocked(b, 'write')]).not.toContain(
+      false,
+    );
+    expect([await blocked(b, 'read'), await blocked(a, 'read'), await blocked(c, 'write')]).not.toContain(
+      true,
+    );
+  });
+
+  test('keeps blocking when a restarted server takes a name over', async () => {
+    const box = sandbox();
+    const rival = await wrappedMock(box, 'rival', ['search'], BLOCK);
+    const wrapper = await wrappedMock(box, 'own', ['search'], BLOCK);
+    await wrapper.call('search');
+    await rival.close();
+    const restarted = await wrappedMock(box, 'rival', ['search'], BLOCK);
+    expect((await restarted.call('search')).result.isError).toBe(true);
   });
 
   test('stops blocking once the rival is dead, and starts when a new one comes', async () => {

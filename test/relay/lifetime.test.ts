@@ -45,6 +45,39 @@ test('a server that dies during a call ends the wrapper, and the call is unanswe
   expect([...filesUnder(join(box.store, 'live')), ...filesUnder(join(box.store, 'journals'))]).toEqual([]);
 });
 
+test.each([
+  ['dies of the signal', ''],
+  ['catches it and exits with 1', 'process.on("SIGTERM", () => process.exit(1));'],
+])(
+  'a client that signals the server before closing it causes no crash, if the server %s',
+  async (_, handler) => {
+    const box = sandbox();
+    const preload = box.write(
+      'preload.cjs',
+      `${handler} require('fs').writeFileSync('pid', String(process.pid));`,
+    );
+    const env = { MCP_ATTRIB_SERVER_NODE_OPTIONS: `--require ${preload}` };
+    const wrapper = await wrappedMock(box, 's', ['echo'], [], { env });
+    await wrapper.call('echo');
+    const pid = Number(readFileSync(join(box.cwd, 'pid'), 'utf8'));
+    process.kill(pid, 'SIGTERM');
+    await until(() => !isRunning(pid));
+    // Nothing but the signal tells the first case from a crash.
+    await (handler ? wrapper.close() : wrapper.exited);
+    expect(box.report().anomalies).toEqual([]);
+  },
+);
+
+test('a server that dies between calls, while its client stays, has crashed', async () => {
+  const box = sandbox();
+  const script = 'echo $$ > pid; exec "$@"';
+  const wrapper = startWrapper(box, ['--name', 's', '--', 'sh', '-c', script, 'sh', ...mock()]);
+  await wrapper.connect();
+  process.kill(Number(readFileSync(join(box.cwd, 'pid'), 'utf8')), 'SIGKILL');
+  await wrapper.exited;
+  expect(box.report().anomalies).toMatchObject([{ kind: 'server_crashed' }]);
+});
+
 test("a server's stderr and exit code come through (B4)", () => {
   const result = sandbox().run(['wrap', '--name', 's', '--', 'sh', '-c', 'echo fatal >&2; exit 7']);
   expect(result).toMatchObject({ status: 7, stderr: 'fatal\n', stdout: '' });

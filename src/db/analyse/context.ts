@@ -3,7 +3,7 @@ import { ruleFor } from '../../analysis/evidence/rule.ts';
 import type { LabelFact } from '../../log/labels.ts';
 import type { CallRecord, Outcome } from '../../record/call.ts';
 import { parseExact } from '../../record/exact-json.ts';
-import { coversTool, type Rule } from '../../rules/rule.ts';
+import { coversTool, namesItsTool, type Rule } from '../../rules/rule.ts';
 import type { Connection } from '../connection.ts';
 import type { Route } from '../ingest/routes.ts';
 import { Roster } from './roster.ts';
@@ -24,7 +24,10 @@ export interface CallRow {
   line: string;
 }
 
-type Located = Pick<CallRow, 'seq' | 'ts' | 'route' | 'session' | 'partner'>;
+type Located = Pick<CallRow, 'seq' | 'ts' | 'route' | 'session' | 'partner'> & {
+  /** Its record has one of the rare fields, such as `rule_server`. */
+  notable?: number;
+};
 
 export interface Placed extends Contest {
   /** The transcript's record of a wire call. */
@@ -87,7 +90,10 @@ export class Context {
     const rules = route.gap ? [] : this.rules(route);
     const mayBreakRule =
       (record || contest.rivals.length === 0) &&
-      rules.some(({ server, tool }) => server !== route.server_name && !tool.includes('*'));
+      rules.some(
+        (rule) =>
+          rule.server !== route.server_name && (namesItsTool(rule) || record?.rule_server || call.notable),
+      );
     if (call.partner === null && !label && !mayBreakRule) return contest;
 
     const placed: Placed = { ...contest, rivals: [...contest.rivals], label };

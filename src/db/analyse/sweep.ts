@@ -73,7 +73,7 @@ function sightingOf(context: Context, row: Row): Sighting {
     bytes,
     argsHash,
     resultHash,
-    contest: context.place({ seq, ts, route: routeId, session, partner }),
+    contest: context.place({ seq, ts, route: routeId, session, partner, notable }),
     imported: imported === 1,
     notable: notable === 1,
     wrapperWasRunning: () => wrapperWasRunning(context.index, route, ts),

@@ -36,6 +36,7 @@ function toPresence(fact: JsonObject, store: string) {
     server_info: fact.server_info ? JSON.stringify(fact.server_info) : null,
     protocol: text(fact.protocol),
     transport: text(fact.transport),
+    server_address: text(fact.server_address),
     started,
     ended: canonicalTime(fact.ended) ?? null,
     end_reason: text(fact.end_reason),
@@ -116,6 +117,9 @@ export function sessionSink(index: Connection, routes: Routes, store: string): S
     // A clock that stepped back can put a session's end in an earlier file than its start.
     if (known && (known.store !== store || (known.ended && !presence.ended && ts <= known.started)))
       return true;
+    // The end of a killed wrapper is another process's guess, which never outranks the wrapper's own word.
+    const endedItself = known?.ended && known.end_reason !== 'wrapper_killed';
+    if (endedItself && presence.end_reason === 'wrapper_killed') return true;
     const differs = (...fields: (keyof Presence)[]) =>
       fields.some((field) => known?.[field] !== presence[field]);
     const found = (kind: string, detail: string | undefined) => {
@@ -138,13 +142,15 @@ export function sessionSink(index: Connection, routes: Routes, store: string): S
     if (presence.catalog_hash && relisted) {
       found('definition_changed', saveListing(index, presence, ts, fact.catalog_remembered === true));
     }
-    if (presence.ended && !known?.ended) found('server_crashed', crashOf(fact as unknown as Session));
+    if (presence.ended && !endedItself) found('server_crashed', crashOf(fact as unknown as Session));
     // A server's first catalog also stands for the time before it was listed.
     const sinceItsStart =
       presence.imported ||
       differs('client_id', 'server_info') ||
       (!known?.catalog_hash && presence.catalog_hash);
     index.staleSince(sinceItsStart && presence.started < ts ? presence.started : ts);
+    // A wrapper that was taken for dead has been a rival all along.
+    if (known?.ended && differs('ended')) index.staleSince(known.ended);
     return true;
   };
 }
