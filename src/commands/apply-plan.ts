@@ -17,23 +17,24 @@ export const withConsentOptions = (command: Command) =>
 export const serversChanged = ({ changes }: Plan) =>
   plural(changes.flatMap(({ entries }) => entries).length, 'server');
 
-/** Shows the plan. True if it changes something, the user agrees, and every file can still be replaced. */
+/** Shows the plan. It is `agreed` once the user says yes and every file can still be replaced. */
 export async function agreeTo(
   plan: Plan,
   leftTitle: string,
   { dryRun, yes }: ConsentOptions,
-): Promise<boolean> {
-  const stop = (message: string) => {
+): Promise<'agreed' | 'declined' | 'no-change' | 'dry-run'> {
+  const stop = <Outcome>(message: string, outcome: Outcome) => {
     console.log(message);
-    return false;
+    return outcome;
   };
   for (const part of renderPlan(plan, leftTitle)) console.log(`${part}\n`);
-  if (dryRun && plan.changes.length + plan.left.length > 0) return stop('Dry run: nothing was changed.');
-  if (plan.changes.length === 0) return stop('Nothing to change.');
+  if (dryRun && plan.changes.length + plan.left.length > 0)
+    return stop('Dry run: nothing was changed.', 'dry-run');
+  if (plan.changes.length === 0) return stop('Nothing to change.', dryRun ? 'dry-run' : 'no-change');
   const answer = yes || (await confirm(`Change ${plural(plan.changes.length, 'file')}?`));
   if (answer === undefined)
     throw new UserError('nothing was changed, since there was no answer. In a script, pass --yes.');
-  if (!answer) return stop('Nothing was changed.');
+  if (!answer) return stop('Nothing was changed.', 'declined');
   for (const { config } of plan.changes) checkReplaceable(config);
-  return true;
+  return 'agreed';
 }

@@ -2,18 +2,25 @@ import { Option } from 'commander';
 import { saveBackup } from '../configs/changes/backups.ts';
 import { type InstallOptions, planInstall, wrappable } from '../configs/changes/install.ts';
 import { hasStaticCredential } from '../configs/changes/obstacles.ts';
+import { isSearchedFor } from '../configs/changes/orphans.ts';
 import type { FileChange, Plan } from '../configs/changes/plan.ts';
 import { planPrefixes } from '../configs/changes/prefixing.ts';
 import { contentOf, replaceConfig } from '../configs/changes/write.ts';
-import { commandFor, loginCommandFor } from '../configs/selection.ts';
-import { setupsOf } from '../configs/setups.ts';
+import { recaller } from '../configs/listing/recalled.ts';
+import { commandFor, isForeign, loginCommandFor, type Selection } from '../configs/selection.ts';
+import type { Server } from '../configs/server.ts';
+import { type Setup, setupsOf } from '../configs/setups.ts';
+import { adoptKeysOnly, writeArgsMode } from '../log/settings.ts';
 import { storeDir } from '../log/store.ts';
 import { printable, shellWord } from '../record/printable.ts';
 import { codeOf, UserError } from '../user-error.ts';
+import { paragraph } from '../views/terminal.ts';
 import { agreeTo, type ConsentOptions, serversChanged, withConsentOptions } from './apply-plan.ts';
 import { NO_CONFIG, selectConfigs, withServerOptions } from './config-options.ts';
 import { defineCommand } from './define.ts';
 import { type ListingOptions, listTools, timeoutOption } from './list-tools.ts';
+
+const choosesPrefixes = ({ prefix }: InstallOptions) => prefix === 'auto' || prefix === 'all';
 
 /** Returns the command that puts the backup back. */
 function backUp(store: string, { config, content }: FileChange): string {
@@ -58,20 +65,68 @@ function nextSteps(plan: Plan, options: InstallOptions, restores: string[]): str
   ];
 }
 
+/** `--args` is a setting of the store, so it also holds for transcripts and for servers that are not wrapped. */
+function saveArgsMode(
+  { servers }: Selection,
+  { args, dryRun, store: named }: InstallOptions & ConsentOptions,
+): void {
+  const store = storeDir(named);
+  try {
+    if (args && !dryRun) writeArgsMode(store, args);
+    else if (!dryRun && servers.some((server) => server.args === 'keys')) adoptKeysOnly(store);
+  } catch (error) {
+    throw new UserError(
+      `cannot write to ${store} (${codeOf(error)}), so nothing was changed. Make it writable, or use --store.`,
+    );
+  }
+  if (!args) return;
+  const kept =
+    args === 'keys' ? 'no argument values, for any server or transcript' : 'a summary of the arguments';
+  console.log(paragraph(`The store ${store} ${dryRun ? 'would keep' : 'now keeps'} ${kept}.`));
+  if (args === 'keys' && !dryRun)
+    console.log(
+      `To remove the values that it already holds, run:\n  ${printable(commandFor({ store: named }, 'scrub'))}`,
+    );
+}
+
+/** The setups whose servers have to be started: all for a choice of prefixes, else only to learn a renamed server's tools. */
+function setupsToList(
+  selection: Selection,
+  targets: Server[],
+  options: InstallOptions & ConsentOptions,
+): Setup[] {
+  const unskipped = selection.servers.filter(({ name }) => !options.skip?.includes(name));
+  const setups = setupsOf({ ...selection, servers: unskipped });
+  // A malformed or repeated prefix is fatal before any server is started.
+  const { prefixes } = planPrefixes(selection, targets, options.prefix, () => undefined);
+  if (choosesPrefixes(options))
+    return setups.filter(({ servers }) => servers.some((server) => targets.includes(server)));
+  if (options.dryRun) return [];
+  const recall = recaller(storeDir(options.store));
+  const needsTools = (server: Server) =>
+    prefixes.get(server) &&
+    !server.prefix &&
+    isSearchedFor(server) &&
+    !isForeign(selection, server.config) &&
+    !recall(server);
+  return setups
+    .map((setup) => ({ ...setup, servers: setup.servers.filter(needsTools) }))
+    .filter(({ servers }) => servers.length > 0);
+}
+
 async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
   const selection = selectConfigs(options);
-  const needsTools = options.prefix === 'auto' || options.prefix === 'all';
-  const sorted = await wrappable(selection, options.dryRun === true && !needsTools);
-  if (selection.configs.length === 0) return console.log(`Nothing to change: ${NO_CONFIG}`);
-  const unskipped = selection.servers.filter(({ name }) => !options.skip?.includes(name));
-  const setups = setupsOf({ ...selection, servers: unskipped }).filter(({ servers }) =>
-    servers.some((server) => sorted.targets.includes(server)),
-  );
-  // A malformed or repeated prefix is fatal before any server is started.
-  planPrefixes(selection, sorted.targets, options.prefix, () => undefined);
-  const listings = needsTools ? await listTools(selection, setups, options) : new Map();
+  const sorted = await wrappable(selection, options.dryRun === true && !choosesPrefixes(options));
+  if (selection.configs.length === 0) {
+    console.log(`Nothing to ${options.args ? 'wrap' : 'change'}: ${NO_CONFIG}`);
+    return saveArgsMode(selection, options);
+  }
+  const setups = setupsToList(selection, sorted.targets, options);
+  const listings = setups.length > 0 ? await listTools(selection, setups, options) : new Map();
   const plan = planInstall(selection, options, sorted, listings);
-  if (!(await agreeTo(plan, 'Not wrapped', options))) return;
+  const outcome = await agreeTo(plan, 'Not wrapped', options);
+  if (outcome !== 'declined') saveArgsMode(selection, options);
+  if (outcome !== 'agreed') return;
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
   for (const { config, content } of plan.changes) replaceConfig(config, content);
@@ -90,14 +145,19 @@ export const command = withConsentOptions(
   .addOption(
     new Option(
       '--prefix <which>',
-      'prefix the tools of the servers that need it, of all, or of none',
+      'prefix the tools of the servers that need it, of all that it can help, or of none',
     ).choices(['auto', 'all', 'none']),
   )
   .option('--portable', 'write the bare command and no path of this machine, for a team')
   .addOption(
     new Option('--on-collision <mode>', 'what the wrappers do about a collision').choices(['warn', 'block']),
   )
-  .addOption(new Option('--args <mode>', 'keys logs no argument values').choices(['summary', 'keys']))
+  .addOption(
+    new Option('--args <mode>', 'keys has the store keep no argument values, from any source').choices([
+      'summary',
+      'keys',
+    ]),
+  )
   .option('--sqlite', 'have the wrappers keep attrib.db up to date')
   .addOption(timeoutOption())
   .action(install);

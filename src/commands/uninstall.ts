@@ -1,25 +1,57 @@
-import { planUninstall } from '../configs/changes/uninstall.ts';
+import { removeBackupFolder } from '../configs/changes/backups.ts';
+import { planUninstall, readSpentBackups } from '../configs/changes/uninstall.ts';
 import { replaceConfig } from '../configs/changes/write.ts';
-import type { SelectionOptions } from '../configs/selection.ts';
+import { storeOf } from '../configs/doctor/entries.ts';
+import { commandFor, type Selection, type SelectionOptions } from '../configs/selection.ts';
+import { adoptKeysOnly } from '../log/settings.ts';
 import { storeDir } from '../log/store.ts';
+import { printable } from '../record/printable.ts';
+import { confirm } from '../views/confirm.ts';
 import { paragraph, warn } from '../views/terminal.ts';
 import { agreeTo, type ConsentOptions, serversChanged, withConsentOptions } from './apply-plan.ts';
 import { selectConfigs, withServerOptions } from './config-options.ts';
 import { defineCommand } from './define.ts';
 
-async function uninstall(options: SelectionOptions & ConsentOptions): Promise<void> {
+async function offerToRemoveBackups(
+  store: string,
+  selection: Selection,
+  { yes }: ConsentOptions,
+): Promise<void> {
+  const spent = readSpentBackups(store, selection);
+  if (spent.length === 0) return;
+  console.log(`\nThe store still has backups of these configs, with any tokens that were in them:`);
+  for (const { config } of spent) console.log(`  ${printable(config)}`);
+  if (yes || (await confirm('Remove the backups?'))) {
+    for (const { folder } of spent) removeBackupFolder(folder);
+    console.log('The backups were removed.');
+  } else {
+    console.log(
+      `They were kept. To remove them later, run:\n  ${printable(commandFor(selection.options, 'uninstall'))}`,
+    );
+  }
+}
+
+async function uninstall(
+  options: SelectionOptions & ConsentOptions & { keepBackups?: boolean },
+): Promise<void> {
   const selection = selectConfigs(options);
   // One broken file must not keep the wrapper in the others.
   for (const fault of selection.faults) warn(fault);
   if (selection.faults.length > 0) process.exitCode = 2;
   const plan = planUninstall(selection);
-  if (!(await agreeTo(plan, 'Still wrapped', options))) return;
-  for (const { config, content } of plan.changes) replaceConfig(config, content);
-  console.log(
-    paragraph(
-      `Unwrapped ${serversChanged(plan)}. Restart the client. The log is still in ${storeDir(options.store)}`,
-    ),
-  );
+  const store = storeDir(options.store);
+  const outcome = await agreeTo(plan, 'Still wrapped', options);
+  if (outcome === 'agreed') {
+    // An entry may be the only record that the user chose to keep no argument values.
+    for (const { server } of plan.changes.flatMap(({ entries }) => entries))
+      if (server.args === 'keys') adoptKeysOnly(storeOf(server, store));
+    for (const { config, content } of plan.changes) replaceConfig(config, content);
+    console.log(
+      paragraph(`Unwrapped ${serversChanged(plan)}. Restart the client. The log is still in ${store}`),
+    );
+  }
+  if ((outcome === 'agreed' || outcome === 'no-change') && !options.keepBackups)
+    await offerToRemoveBackups(store, selection, options);
 }
 
 export const command = withConsentOptions(
@@ -29,4 +61,6 @@ export const command = withConsentOptions(
       'uninstall --config .mcp.json --server github --yes',
     ]),
   ),
-).action(uninstall);
+)
+  .option('--keep-backups', 'do not offer to remove the backups of the restored configs')
+  .action(uninstall);

@@ -8,6 +8,9 @@ import { toml } from './formats/toml.ts';
 import { yaml } from './formats/yaml.ts';
 
 const BOM = '\ufeff';
+// A file may pass its limit by what `install` added to it, so that `uninstall` can still read it.
+const BYTES_PER_WRAPPER = 1 << 10;
+const MAX_WRAPPERS = 1000;
 
 /** A JSON, TOML or YAML file, as text and as a value. */
 export interface Document {
@@ -59,20 +62,32 @@ export function parseDocument(path: string, content: string, format = formatOf(p
   return { path, format, bom, text, value };
 }
 
-/** The text of a file, with its byte order mark if it has one. */
-export function readText(path: string, maxBytes: number): string {
+const tooLarge = (path: string, maxBytes: number) =>
+  new UserError(
+    `cannot read ${path}: it is over ${maxBytes < 1 << 20 ? `${maxBytes >> 10} KiB` : `${maxBytes >> 20} MiB`}. Make it smaller.`,
+  );
+
+/** The text of a file, with its byte order mark if it has one. It may pass `maxBytes` by `extraBytes`. */
+export function readText(path: string, maxBytes: number, extraBytes = 0): string {
   const fault = (cause: string) => new UserError(`cannot read ${path}: ${cause}.`);
   try {
     const stat = statSync(path);
     if (!stat.isFile()) throw fault('it is not a file. Name the file itself');
-    if (stat.size > maxBytes)
-      throw fault(
-        `it is over ${maxBytes < 1 << 20 ? `${maxBytes >> 10} KiB` : `${maxBytes >> 20} MiB`}. Make it smaller`,
-      );
+    if (stat.size > maxBytes + extraBytes) throw tooLarge(path, maxBytes);
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
     throw error instanceof UserError ? error : fault(READ_FAULTS[codeOf(error) ?? ''] ?? `${codeOf(error)}`);
   }
 }
 
-export const readDocument = (path: string) => parseDocument(path, readText(path, formatOf(path).maxBytes));
+export function isOverLimit(content: string, { maxBytes }: Format): boolean {
+  const excess = Buffer.byteLength(content) - maxBytes;
+  return excess > 0 && excess > (content.split('--source', MAX_WRAPPERS + 1).length - 1) * BYTES_PER_WRAPPER;
+}
+
+export function readDocument(path: string): Document {
+  const format = formatOf(path);
+  const content = readText(path, format.maxBytes, MAX_WRAPPERS * BYTES_PER_WRAPPER);
+  if (isOverLimit(content, format)) throw tooLarge(path, format.maxBytes);
+  return parseDocument(path, content);
+}

@@ -73,7 +73,7 @@ export function rulesIn(
 export const entryRules = (entry: JsonObject) => rulesIn(entry, ENTRY_LISTS);
 
 /** The tool or pattern that a rule names, without `prefix`. Undefined if it does not name one so. */
-function ownName({ text, stem }: ToolRule, prefix: string): string | undefined {
+export function ownName({ text, stem }: ToolRule, prefix: string): string | undefined {
   const exposed = stem === undefined ? '' : text.slice(stem.length);
   return !WHOLE_SERVER.test(exposed) && exposed.startsWith(prefix) ? exposed.slice(prefix.length) : undefined;
 }

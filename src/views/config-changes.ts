@@ -3,6 +3,7 @@ import type { EntryChange, LeftAlone, Plan } from '../configs/changes/plan.ts';
 import { type Launch, launchOf } from '../configs/launch.ts';
 import { maskedCommand } from '../configs/masked.ts';
 import { wrappingOf } from '../configs/wrapping.ts';
+import { asObject } from '../record/json.ts';
 import { printable } from '../record/printable.ts';
 import { paragraph, styled } from './terminal.ts';
 
@@ -21,6 +22,13 @@ function differing(from: string[], to: string[]): [string[], string[]] {
   return [from.slice(head, from.length - tail), to.slice(head, to.length - tail)];
 }
 
+/** By name only: the variables of `launch` that `other` lacks. */
+function variablesOnlyIn(launch: Launch, other: Launch): string {
+  const envOf = ({ holder, keys }: Launch) => asObject(holder[keys.env]);
+  const names = Object.keys(envOf(launch)).filter((name) => !(name in envOf(other)));
+  return names.length > 0 ? `${names.length > 1 ? 'variables' : 'variable'} ${names.join(', ')}` : '';
+}
+
 /** What an entry runs, and not the file's lines: those would show the secrets around it. */
 function entryLines({ server, after, renamedRules }: EntryChange): string[] {
   const { name, project, config, launch, wrapped, secrets } = server;
@@ -31,6 +39,7 @@ function entryLines({ server, after, renamedRules }: EntryChange): string[] {
   return [
     `  ${printable(project === config.project ? name : `${name} (for ${project})`)}`,
     ...change(maskedCommand(from, secrets), maskedCommand(to, secrets)),
+    ...change(variablesOnlyIn(launch, next), variablesOnlyIn(next, launch)),
     ...renamedRules.flatMap(([from, to]) => change(`rule ${from}`, `rule ${to}`)),
   ];
 }

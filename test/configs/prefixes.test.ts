@@ -212,11 +212,11 @@ describe('rules that name tools', () => {
       box.write('.claude/settings.json', {
         permissions: {
           deny: ['Bash(rm *)', 'mcp__other__drop', 'mcp__db', 'mcp__db__*', ...rules],
-          allow: ['mcp__db__read'],
+          allow: ['mcp__db__read', 'mcp__db__p_read'],
         },
       });
     deny('mcp__db__drop', 'mcp__db__p_drop');
-    expect(box.install()).toMatchObject({ status: 0, stdout: expect.stringContaining('mcp__db__p_read') });
+    expect(box.install().status).toBe(0);
     deny('mcp__db__p_drop');
     expect(box.uninstall()).toMatchObject({
       status: 2,

@@ -1,7 +1,7 @@
 // A backup's name holds the hash of the text that replaced it, so a file that nobody has touched since leads
 // back to its original bytes.
 import { hash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { privateFile, replaceFile } from '../../log/store.ts';
 
@@ -42,11 +42,13 @@ export function* backupsOf(
   }
 }
 
-/** Every config that was ever changed through this store. */
-export function backedUpConfigs(store: string): string[] {
+/** Every config that was changed through this store, and the folder of its backups. */
+export function readBackupFolders(store: string): { config: string; folder: string }[] {
   const root = privateFile(store, 'backups');
   return namesIn(root)
-    .map((name) => join(root, name, ORIGIN))
-    .filter(existsSync)
-    .map((file) => readFileSync(file, 'utf8'));
+    .map((name) => join(root, name))
+    .filter((folder) => existsSync(join(folder, ORIGIN)))
+    .map((folder) => ({ config: readFileSync(join(folder, ORIGIN), 'utf8'), folder }));
 }
+
+export const removeBackupFolder = (folder: string) => rmSync(folder, { recursive: true, force: true });

@@ -1,50 +1,47 @@
+// Plans an `install`: which entries get a wrapper, and with which flags.
 import { relative } from 'node:path';
 import { otherThanDefault } from '../../log/other-store.ts';
+import type { ArgsMode } from '../../log/settings.ts';
 import { storeDir } from '../../log/store.ts';
 import type { JsonObject } from '../../record/json.ts';
+import { shellWord } from '../../record/printable.ts';
 import type { Flag } from '../../relay/options.ts';
 import { UserError } from '../../user-error.ts';
 import { launchOf, setWords } from '../launch.ts';
 import type { Listing } from '../listing/list.ts';
 import { recaller } from '../listing/recalled.ts';
-import { isPicked, type Selection, type SelectionOptions } from '../selection.ts';
+import { commandFor, isPicked, type Selection, type SelectionOptions } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
 import { flagValue } from '../wrapping.ts';
+import { readBreakage, readHindrance, reasonToLeave } from './hindrance.ts';
 import { launcher } from './launcher.ts';
-import {
-  doubtAbout,
-  hasStaticCredential,
-  mayNeedSignIn,
-  obstacleTo,
-  sharedWithTeam,
-  signsInItself,
-} from './obstacles.ts';
+import { keepNodeOptionsForServer } from './node-options.ts';
+import { hasStaticCredential, mayNeedSignIn, sharedWithTeam, signsInItself } from './obstacles.ts';
 import { type LeftAlone, type Plan, planOf } from './plan.ts';
 import { type PrefixMode, planPrefixes } from './prefixing.ts';
-import { toCommandEntry } from './remote-entry.ts';
+import { toCommandEntry, urlFlag } from './remote-entry.ts';
 
 export interface InstallOptions extends SelectionOptions {
   prefix?: PrefixMode;
   portable?: boolean;
   onCollision?: string;
-  args?: string;
+  args?: ArgsMode;
   sqlite?: boolean;
 }
 
 const NOT_ASKED =
   'a dry run contacts no server. `install` will ask whether it needs a sign-in, and wrap it if not';
 
-async function reasonToLeave(
-  server: Server,
-  selection: Selection,
-  offline: boolean,
-): Promise<string | undefined> {
-  const obstacle = sharedWithTeam(selection, server.config) ?? obstacleTo(server);
-  // Naming a remote server is the user's decision, and needs no word from the network.
-  if (obstacle || server.wrapped || server.url === undefined || selection.options.server) return obstacle;
-  const doubt = doubtAbout(server, selection);
-  if (doubt || hasStaticCredential(server)) return doubt;
+export interface Sorted {
+  targets: Server[];
+  left: LeftAlone[];
+  notes: string[];
+}
+
+/** Asks a remote server that is not wrapped whether its client signs in to it. */
+async function signInReason(server: Server, offline: boolean): Promise<string | undefined> {
+  if (server.url === undefined || hasStaticCredential(server)) return undefined;
   if (offline) return NOT_ASKED;
   const { needsSignIn } = await import('../../relay/http/list-remote.ts');
   const needs = await needsSignIn(server.url, server.headers);
@@ -52,23 +49,45 @@ async function reasonToLeave(
   return needs ? signsInItself(server) : undefined;
 }
 
-/** Sorts the picked entries into those to wrap and those to leave. */
-export async function wrappable(
+/** Why to leave an entry, or else what the user should know about wrapping it. */
+async function judge(
+  server: Server,
   selection: Selection,
   offline: boolean,
-): Promise<{ targets: Server[]; left: LeftAlone[] }> {
+): Promise<{ reason?: string; note?: string }> {
+  const { name, source, config, wrapped } = server;
+  const shared = sharedWithTeam(selection, config);
+  if (shared) return { reason: shared };
+  if (wrapped) {
+    const breakage = readBreakage(server, selection);
+    const undo = commandFor(selection.options, `uninstall --server ${shellWord(name)}`);
+    return {
+      note:
+        breakage &&
+        `${name} in ${source} does not work while it is wrapped: ${breakage}. To unwrap it, run: ${undo}`,
+    };
+  }
+  if (!selection.options.server)
+    return { reason: reasonToLeave(server, selection) ?? (await signInReason(server, offline)) };
+  // Naming a server is the user's decision, and needs no word from the network.
+  const hindrance = readHindrance(server, selection);
+  if (!hindrance?.isDoubt) return { reason: hindrance?.reason };
+  return { note: `${name} is wrapped because you named it, although ${hindrance.reason}.` };
+}
+
+/** Sorts the picked entries into those to wrap and those to leave. */
+export async function wrappable(selection: Selection, offline: boolean): Promise<Sorted> {
   if (selection.faults.length > 0)
     throw new UserError(`${selection.faults.join('\n')}\nNothing was changed.`);
-  const targets: Server[] = [];
-  const left: LeftAlone[] = [];
   const picked = selection.servers.filter(({ name }) => isPicked(selection.options, name));
-  const reasons = await Promise.all(picked.map((server) => reasonToLeave(server, selection, offline)));
-  picked.forEach((server, index) => {
-    const reason = reasons[index];
-    if (reason) left.push({ server, reason });
-    else targets.push(server);
-  });
-  return { targets, left };
+  const judged = await Promise.all(
+    picked.map(async (server) => ({ server, ...(await judge(server, selection, offline)) })),
+  );
+  return {
+    targets: judged.flatMap(({ server, reason }) => (reason ? [] : server)),
+    left: judged.flatMap(({ server, reason }) => (reason ? { server, reason } : [])),
+    notes: judged.flatMap(({ note }) => note ?? []),
+  };
 }
 
 /** A team's file must hold no path of this machine. */
@@ -88,11 +107,12 @@ function flagsFor(server: Server, prefix: string, options: InstallOptions, cwd: 
   const maybe = (value: string | undefined) => (value ? [value] : undefined);
   const decided: Record<string, (string | undefined)[] | undefined> = {
     '--name': [name],
-    '--client': config.clients.length === 1 ? maybe(config.clients[0]?.id) : undefined,
+    // Where several clients read the file, the handshake tells which one is running.
+    '--client': config.clients.length > 1 ? [] : maybe(config.clients[0]?.id),
     '--source': [options.portable ? portableSource(server, cwd) : config.path],
     '--prefix': keepsVariable ? undefined : (maybe(prefix) ?? []),
     '--on-collision': maybe(options.onCollision),
-    '--args': maybe(options.args),
+    '--args': options.args === 'summary' ? [] : maybe(options.args),
     '--sqlite': options.sqlite ? [undefined] : undefined,
     '--store': options.portable ? [] : (maybe(store) ?? (options.store ? [] : undefined)),
     '--hide': filter.hide,
@@ -108,11 +128,25 @@ function flagsFor(server: Server, prefix: string, options: InstallOptions, cwd: 
   ];
 }
 
-function wrapEntry(entry: JsonObject, { config, wrapping }: Server, start: string[], flags: Flag[]): void {
+function wrapEntry(
+  entry: JsonObject,
+  { config, wrapping, remote }: Server,
+  start: string[],
+  flags: Flag[],
+): void {
   const launch = launchOf(entry, config.layout);
   const inner = wrapping?.inner ?? launch.words;
-  const all = launch.url === undefined ? flags : [...flags, ...toCommandEntry(launch, config.layout)];
-  const own = all.flat().filter((word) => word !== undefined);
+  if (!remote) keepNodeOptionsForServer(launch);
+  const all = [
+    ...flags.map(
+      ([flag, value]): Flag => (flag === '--url' && value ? urlFlag(launch, value) : [flag, value]),
+    ),
+    ...(launch.url === undefined ? [] : toCommandEntry(launch, config.layout)),
+  ];
+  // The wrapper would take a separate value that starts with `--` for the next flag.
+  const own = all.flatMap(([flag, value]) =>
+    value?.startsWith('--') ? `${flag}=${value}` : [flag, value ?? []].flat(),
+  );
   setWords(launch, config.layout, [...start, 'wrap', ...own, ...(inner.length > 0 ? ['--', ...inner] : [])]);
 }
 
@@ -120,15 +154,19 @@ function wrapEntry(entry: JsonObject, { config, wrapping }: Server, start: strin
 export function planInstall(
   selection: Selection,
   options: InstallOptions,
-  { targets, left }: { targets: Server[]; left: LeftAlone[] },
+  sorted: Sorted,
   listings: Map<Server, Listing>,
 ): Plan {
+  const { targets, left } = sorted;
   const recall = recaller(storeDir(options.store));
   const listingOf = (server: Server): Listing =>
     listings.get(server) ?? { tools: server.disabled ? undefined : recall(server) };
   const { prefixes, notes } = planPrefixes(selection, targets, options.prefix, listingOf);
-  const start = launcher(options.portable ?? false);
+  const starts = new Map(
+    selection.configs.map((config) => [config, launcher(options.portable ?? false, config.clients)]),
+  );
   const steps = targets.map((server) => {
+    const start = starts.get(server.config) as string[];
     const prefix = prefixes.get(server) ?? '';
     const flags = flagsFor(server, prefix, options, selection.cwd);
     return {
@@ -138,9 +176,9 @@ export function planInstall(
       apply: (entry: JsonObject) => wrapEntry(entry, server, start, flags),
     };
   });
-  const plan = planOf(steps, left, selection.cwd);
+  const plan = planOf(steps, left, selection);
   const unlisted = [...listings].flatMap(([{ name }, { error }]) =>
     error ? `The tools of ${name} could not be checked: ${error}.` : [],
   );
-  return { ...plan, notes: [...unlisted, ...notes, ...plan.notes] };
+  return { ...plan, notes: [...sorted.notes, ...unlisted, ...notes, ...plan.notes] };
 }

@@ -1,6 +1,7 @@
 // The command that an entry starts this product with.
 import { accessSync, constants, existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import type { Client } from '../../clients/client.ts';
 import { packageFile } from '../../package.ts';
 import { UserError } from '../../user-error.ts';
 
@@ -40,8 +41,15 @@ function lastingNode(): string {
   );
 }
 
+/**
+ * On Windows, Roo runs `cmd.exe /c COMMAND ARGS`. If that line starts with a quote and has a second quoted word,
+ * cmd.exe drops the first quote and the last. With `call` in front, the line does not start with one.
+ */
+export const needsCall = (clients: Client[], node = lastingNode, platform = process.platform) =>
+  platform === 'win32' && clients.some(({ id }) => id === 'roo') && /\s/.test(node());
+
 /** Absolute, since a desktop app's `PATH` is bare, unless the file is for a team. */
-export function launcher(portable: boolean): string[] {
+export function launcher(portable: boolean, clients: Client[]): string[] {
   if (portable) return ['mcp-attrib'];
   const script = packageFile('dist', 'cli.cjs');
   if (CACHE.test(script)) {
@@ -49,5 +57,5 @@ export function launcher(portable: boolean): string[] {
       `this copy of mcp-attrib is in a package runner's cache (${script}). Servers would stop working when that is cleared, so install it for good and run it from there.`,
     );
   }
-  return [lastingNode(), script];
+  return [...(needsCall(clients) ? ['call'] : []), lastingNode(), script];
 }

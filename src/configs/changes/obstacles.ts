@@ -1,10 +1,19 @@
-// Why `install` leaves an entry as it is. `doctor` gives the same reasons.
+// What an entry shows, by itself, that speaks against wrapping it.
 
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import {
+  CLIENT_KEYS,
+  CLIENT_SIDE_KEYS,
+  isLabel,
+  KNOWN_TYPES,
+  LAUNCH_KEYS,
+  REMOTE_ONLY_KEYS,
+  SIGN_IN_KEYS,
+} from '../../clients/entry-keys.ts';
 import { Cache } from '../../record/cache.ts';
-import { asObject } from '../../record/json.ts';
+import { asObject, type Json, type JsonObject } from '../../record/json.ts';
 import { knownSecrets } from '../../record/known-secrets.ts';
 import { shellWord } from '../../record/printable.ts';
 import { isSecretName } from '../../record/secret-names.ts';
@@ -12,17 +21,8 @@ import type { ConfigFile } from '../config-file.ts';
 import { isForeign, type Selection } from '../selection.ts';
 import { canRun, type Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
-
-const CLIENT_SIDE_KEYS = [
-  'bearer_token',
-  'http_headers_helper',
-  'env_http_headers',
-  'headersHelper',
-  'requestOptions',
-  'apiKey',
-  'authProviderType',
-  'sandboxEnabled',
-];
+import { needsCall } from './launcher.ts';
+import { readNodeOptionsSource } from './node-options.ts';
 
 const tracked = new Cache<boolean>();
 
@@ -40,20 +40,32 @@ export function sharedWithTeam(selection: Selection, config: ConfigFile): string
     : undefined;
 }
 
+const isSet = (value: Json | undefined) =>
+  typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : value !== undefined && value !== '';
+
+/** The wrapper speaks only HTTP. A URL that the client has yet to fill in may have any scheme. */
+export function schemeObstacle({ url, launch }: Server): string | undefined {
+  if (/^wss?:/i.test(url ?? '') || launch.holder.type === 'ws') return 'it uses WebSocket';
+  if (url === undefined || /^\s*(?:https?:\/\/|[$%{])/i.test(url)) return undefined;
+  const scheme = /^([a-z][a-z\d+.-]{0,19}):\/\//i.exec(url)?.[1];
+  return `its URL ${scheme ? `starts with ${scheme}://` : 'has no scheme'}, and the wrapper reaches only http:// and https://`;
+}
+
 /** What makes wrapping impossible, or would break the server. */
 export function obstacleTo(server: Server): string | undefined {
   if (server.wrapped) return undefined;
   if (!canRun(server)) return 'it has neither a command nor a URL';
   const { holder, keys, words, url } = server.launch;
-  const key = CLIENT_SIDE_KEYS.find((key) => holder[key] && JSON.stringify(holder[key]) !== '{}');
+  const key = CLIENT_SIDE_KEYS.find((key) => holder[key] && isSet(holder[key]));
   if (key) return `the client's "${key}" setting would not work through a wrapper`;
   if (url !== undefined) {
-    if (/^wss?:/i.test(url) || holder.type === 'ws') return 'it uses WebSocket';
     const usesVariable = /\$\{?\w/.test(JSON.stringify([url, holder[keys.headers]]));
     return usesVariable && !server.config.layout.variables
       ? 'the client fills in its variables only for a URL'
-      : undefined;
+      : schemeObstacle(server);
   }
+  if (needsCall(server.config.clients) && words.some((word) => /[%^]/.test(`${word}`)))
+    return 'its command holds % or ^, which cmd.exe would change on the way to the wrapper';
   if (words.some((word) => typeof word === 'object') || (holder.args && !Array.isArray(holder.args))) {
     return 'its "args" is not a list of words';
   }
@@ -62,13 +74,40 @@ export function obstacleTo(server: Server): string | undefined {
   return isCommandLine ? 'its command holds arguments too. Move them to "args"' : undefined;
 }
 
+/** The keys of an entry that say how or where its server starts, or that may. */
+export const bearingKeys = (entry: JsonObject) =>
+  Object.keys(entry).filter((key) => isSet(entry[key]) && !CLIENT_KEYS.includes(key) && !isLabel(key));
+
+/** A setting whose effect on a wrapper is not known. */
+export function unknownSetting({ entry, launch: { holder, words } }: Server): string | undefined {
+  const known = [...LAUNCH_KEYS, ...REMOTE_ONLY_KEYS, ...CLIENT_SIDE_KEYS];
+  const key = [entry.value, holder].flatMap(bearingKeys).find((key) => !known.includes(key));
+  if (key) return `its key "${key}" is not known, and may bear on how or where the server starts`;
+  const type = [holder.type, holder.transport, holder.transportType].find(
+    (type) => typeof type === 'string' && !KNOWN_TYPES.test(type),
+  );
+  if (type) return `its type "${type}" is not known`;
+  const hasUrl = ['url', 'uri', 'httpUrl', 'serverUrl'].some((key) => holder[key]);
+  return hasUrl && words.length > 0
+    ? 'it has both a command and a URL, and the client may use either'
+    : undefined;
+}
+
+export function nodeOptionsDoubt(server: Server, cwd: string): string | undefined {
+  const key = server.remote ? undefined : readNodeOptionsSource(server, cwd);
+  return (
+    key &&
+    `its "${key}" brings in NODE_OPTIONS, which would act on the wrapper too. Set that variable in the entry itself`
+  );
+}
+
 /** For an unwrapped remote entry: whether it carries a credential of its own, so that nobody gets signed out. */
 export const hasStaticCredential = ({ headers, launch }: Server) =>
   Boolean(launch.bearerVariable) ||
   Object.keys(headers).some((header) => isSecretName(header.toUpperCase())) ||
   knownSecrets(headers, []).length > 0;
 
-const toOverride = ({ name }: Server) => `To wrap it anyway, use --server ${shellWord(name)}`;
+export const toOverride = ({ name }: Server) => `To wrap it anyway, use --server ${shellWord(name)}`;
 
 export const signsInItself = (server: Server) =>
   `the client signs in to it, and wrapping would sign you out. ${toOverride(server)}, then \`mcp-attrib login ${shellWord(server.name)}\``;
@@ -77,12 +116,10 @@ export const mayNeedSignIn = (server: Server, why: string) =>
   `${why}, so whether the client signs in to it is not known. ${toOverride(server)}`;
 
 /** What speaks against wrapping an unwrapped remote entry, as far as its config shows. */
-export function doubtAbout(server: Server, selection: Selection): string | undefined {
+export function signInDoubt(server: Server, selection: Selection): string | undefined {
   const { holder, keys, url: written } = server.launch;
   const { url = '', headers } = server;
-  if (knownSecrets({}, [url]).length > 0)
-    return `its URL holds a secret, which the process list would show. ${toOverride(server)}`;
-  if (holder.oauth || holder.auth) return signsInItself(server);
+  if (SIGN_IN_KEYS.some((key) => holder[key])) return signsInItself(server);
   if (hasStaticCredential(server)) return undefined;
   if (referenceIn(url)) return mayNeedSignIn(server, 'only the client can fill in its URL');
   // Asking would send this user's variables to wherever someone else's file says.
@@ -93,3 +130,5 @@ export function doubtAbout(server: Server, selection: Selection): string | undef
     ? mayNeedSignIn(server, "it is a project's entry with variables and was not contacted")
     : undefined;
 }
+
+export const doubtAbout = signInDoubt;

@@ -1,21 +1,32 @@
-// A rule that denies a tool by name stops working, silently, when the tool gets another name.
-import { findClient } from '../../clients/index.ts';
+// A rule that names a tool stops working, silently, when a prefix renames the tool. No list of the places where
+// rules live is complete, so a rename is refused while any file of the client still has only the old name.
+import type { Client } from '../../clients/client.ts';
+import { RULE_PLACES } from '../../clients/rule-places.ts';
 import { distinct } from '../../collisions/findings/finding.ts';
+import { groupBy } from '../../collisions/group-by.ts';
 import type { Tool } from '../../record/catalog.ts';
-import { asObject } from '../../record/json.ts';
-import { matchesGlob } from '../../rules/glob.ts';
+import type { JsonObject } from '../../record/json.ts';
+import { listOf } from '../../record/wording.ts';
 import { UserError } from '../../user-error.ts';
+import { valueAt } from '../config-file.ts';
+import { currentMachine, distinctFiles } from '../discover.ts';
+import { lineAt } from '../formats/format.ts';
+import { shownTools } from '../scene.ts';
+import type { Selection } from '../selection.ts';
+import { canRun, type Server } from '../server.ts';
+import { entryRules, outerRules, ownName, restricts, rulesIn } from '../tool-rules.ts';
+import { mentionsLeftBehind, type Renaming, type Spelling } from './mentions.ts';
 import {
-  clientsReading,
-  currentMachine,
-  discoverConfigs,
-  distinctFiles,
-  existingFiles,
-  projectFolders,
-} from '../discover.ts';
-import { readDocument } from '../document.ts';
-import type { Server } from '../server.ts';
-import { renamed, restricts, rulesIn, type ToolRule } from '../tool-rules.ts';
+  isSameEntry,
+  type Neighbourhood,
+  readersOf,
+  readNamesakes,
+  readNeighbourhood,
+} from './neighbours.ts';
+import { type RuleFile, readRuleFiles } from './rule-files.ts';
+import { type Word, wordsInText, wordsInValue } from './words.ts';
+
+const MAX_LISTED = 20;
 
 export interface Rename {
   server: Server;
@@ -24,87 +35,164 @@ export interface Rename {
   tools?: Tool[];
 }
 
-/** Whatever `--client` says, the clients that read this path will apply their rules. */
-const clientsWithRules = ({ client, source }: Server) =>
-  distinct([findClient(client) ?? [], clientsReading(source)].flat()).filter(({ layout }) => layout?.rules);
+const placesOf = (server: Server) => readersOf(server).flatMap(({ id }) => RULE_PLACES[id] ?? []);
 
-function filesWithRules(server: Server, cwd: string): string[] {
-  const { config, project } = server;
-  const readers = clientsWithRules(server);
-  const known = Object.keys(asObject(config.value.projects));
-  const projects = distinct(
-    project ? [project, ...(cwd.startsWith(project) ? [cwd] : [])] : [...projectFolders(cwd), ...known],
+/** Whether its client may name a tool in a file that is searched, so that the search needs its tools. */
+export const isSearchedFor = (server: Server) => placesOf(server).length > 0;
+
+function spellingsOf({ id, naming, layout }: Client, name: string): Spelling[] {
+  const stems = [
+    ...(layout?.rules?.map(({ stem }) => stem(name)) ?? []),
+    ...(RULE_PLACES[id]?.stems?.(name) ?? []),
+  ];
+  const shown = [naming.toolName, naming.nameInSharedNamespace].flatMap((namer): Spelling[] =>
+    namer ? [(tool) => namer({ name }, tool)] : [],
   );
-  const patterns = readers.flatMap(({ layout }) =>
-    projects.flatMap((folder) => layout?.ruleFiles?.(currentMachine(), folder) ?? []),
+  const inRules = distinct(stems).map(
+    (stem): Spelling =>
+      (tool) =>
+        stem + tool,
   );
-  return distinctFiles([
-    config.path,
-    ...discoverConfigs(project ?? cwd, readers),
-    ...distinct(patterns).flatMap(existingFiles),
-  ]);
+  return [...shown, ...inRules].filter((spell) => spell('') !== '');
 }
 
-/** A hook's matcher is a regular expression, of which `|` and `.*` are in common use. */
-const alternatives = (rule: ToolRule, server: string): ToolRule[] =>
-  rule.text.split('|').map((part) => {
-    const text = part.replace(/^[(^]+|\$$/g, '');
-    const stem = rule.list.stem(server);
-    return { ...rule, text, stem: text.startsWith(stem) ? stem : undefined };
-  });
+function renamingOf({ server, prefix, tools }: Rename, { byName }: Neighbourhood): Renaming {
+  const readers = readersOf(server);
+  const spellingsFor = (name: string) => readers.flatMap((client) => spellingsOf(client, name));
+  const stemsFor = (name: string) => spellingsFor(name).map((spell) => spell(''));
+  const stems = stemsFor(server.name);
+  return {
+    server: server.name,
+    from: server.prefix ?? '',
+    to: prefix,
+    tools: tools?.map(({ name }) => name),
+    spellings: spellingsFor(server.name),
+    bareNames: placesOf(server).some(({ bareNames }) => bareNames),
+    otherStems: [...byName.keys()]
+      .flatMap(stemsFor)
+      .filter((other) => stems.some((stem) => other.startsWith(stem) && other !== stem)),
+  };
+}
 
-/** What a rule has to say after the rename to go on working. Undefined if it works as it is. */
-function successorOf(rule: ToolRule, { server, prefix, tools }: Rename): string | undefined {
-  const from = server.prefix ?? '';
-  const stem = rule.list.stem(server.name);
-  const glob = rule.text.replaceAll('.*', '*').replace(/\)$/, '');
-  const applies = (prefix: string, tool: string) => matchesGlob(glob, stem + prefix + tool);
-  const lost = (tool: string) => applies(from, tool) && !applies(prefix, tool);
-  const names = tools?.map(({ name }) => name);
-  // A pattern over many servers, such as `mcp__*__delete`, is tried on its own last word too.
-  if (rule.stem === undefined) {
-    const tool = [...(names ?? []), glob.replace(/^.*\*_*(?=[^*])/, '').replaceAll('*', '')].find(lost);
-    return tool && stem + prefix + tool;
+function filesToSearch(server: Server, { projects, configs }: Neighbourhood): Iterable<RuleFile> {
+  const machine = currentMachine();
+  const [readers, places] = [readersOf(server), placesOf(server)];
+  const inProject = (folder: string) => [
+    ...readers.flatMap(({ layout }) => layout?.ruleFiles?.(machine, folder) ?? []),
+    ...places.flatMap(({ project }) => project.map((path) => `${folder}/${path}`)),
+  ];
+  const patterns = [
+    ...configs,
+    ...places.flatMap(({ user }) => user(machine)),
+    ...projects.flatMap(inProject),
+  ];
+  return readRuleFiles(
+    distinct(patterns),
+    places.flatMap(({ skip }) => skip ?? []),
+    projects,
+  );
+}
+
+/** For the file of a renamed entry: its value without the rules that this same change rewrites. */
+function withoutCarriedRules({ path, value }: RuleFile, alike: Server[]): JsonObject | undefined {
+  const carried = alike.filter(({ source }) => distinctFiles([source, path]).length === 1);
+  if (!value || carried.length === 0) return undefined;
+  const copy = structuredClone(value);
+  for (const { config, entry, name, prefix = '' } of carried) {
+    const own = entryRules(valueAt(copy, entry.path) as JsonObject);
+    for (const rule of [...own, ...outerRules({ ...config, value: copy }, name)])
+      if (ownName(rule, prefix) !== undefined) rule.rewrite('');
   }
-  if (glob.startsWith(`${stem}*`) && !names?.some(lost)) return undefined;
-  // A bare name may be any server's, and a rule may already have the new name.
-  const isOthers = names && !names.some(lost) && (stem === '' || names.some((tool) => applies(prefix, tool)));
-  return isOthers ? undefined : renamed(rule, from, prefix);
+  return copy;
 }
 
-/** Throws if a rename would disarm a deny or ask rule. Returns a note for each allow rule that it outdates. */
-export function checkOrphans(renames: Rename[], cwd: string): string[] {
-  const refusals: string[] = [];
-  const notes: string[] = [];
-  for (const rename of renames) {
-    const { server, prefix } = rename;
-    const { name, config } = server;
-    const lists = distinct(clientsWithRules(server).flatMap(({ layout }) => layout?.rules ?? []));
-    for (const file of lists.length > 0 ? filesWithRules(server, cwd) : []) {
-      // In a file where this server is being renamed, the rules that name it are rewritten along with it.
-      const isCarried = renames.some(
-        (other) => other.server.source === file && other.server.name === name && other.prefix === prefix,
-      );
-      const rules = rulesIn(readDocument(file).value, lists, name, config.entries)
-        .flatMap((rule) => alternatives(rule, name))
-        .filter(({ stem }) => !isCarried || stem === undefined);
-      const successors = rules.map((rule) => successorOf(rule, rename));
-      const isThere = (text: string, like: ToolRule) =>
-        rules.some((rule) => rule.text === text && restricts(rule) === restricts(like));
-      rules.forEach((rule, index) => {
-        const successor = successors[index];
-        if (!successor || isThere(successor, rule) || successors.includes(rule.text)) return;
-        (restricts(rule) ? refusals : notes).push(
-          `The rule "${rule.text}" in ${file} would no longer apply to ${name}. Add "${successor}" beside it.`,
-        );
-      });
+/** Returns what to say of each mention that a file would be left with. `words` are those of the whole file. */
+function mentionFinder(rename: Rename, alike: Server[], selection: Selection) {
+  const { server } = rename;
+  const renaming = renamingOf(rename, readNeighbourhood(server, selection));
+  const lists = distinct(readersOf(server).flatMap(({ layout }) => layout?.rules ?? []));
+  const namesakes = readNamesakes(server, selection).filter(
+    (other) => !alike.some((it) => isSameEntry(it, other)),
+  );
+  return (file: RuleFile, words: Word[]): string[] => {
+    const { path, text } = file;
+    const rest = withoutCarriedRules(file, alike);
+    const rules = [
+      ...rulesIn(rest ?? file.value ?? {}, lists, server.name, server.config.entries),
+      ...namesakes.flatMap(({ source, entry }) => (source === path ? entryRules(entry.value) : [])),
+    ];
+    const ruled = rename.tools
+      ? []
+      : rules.flatMap((rule) => ownName(rule, renaming.from)?.match(/^[\w.-]+/) ?? []);
+    return mentionsLeftBehind(rest ? wordsInValue(rest) : words, renaming, ruled).map((mention) => {
+      const at = text.indexOf(mention.text);
+      const place = at >= 0 && text.includes('\n') ? `${path}:${lineAt(text, at)}` : path;
+      return `"${mention.text}" in ${place} would no longer apply to ${server.name}. Add "${mention.successor}" beside it.`;
+    });
+  };
+}
+
+/** A rule outside the entry also binds another entry of the same key, which would keep the old names. */
+function namesakeRefusals({ server, prefix }: Rename, alike: Server[], selection: Selection): string[] {
+  const rule = outerRules(server.config, server.name).find(
+    (rule) => restricts(rule) && ownName(rule, server.prefix ?? '') !== undefined,
+  );
+  const keepsOldNames = (other: Server) =>
+    canRun(other) && (other.prefix ?? '') !== prefix && !alike.some((it) => isSameEntry(it, other));
+  return (rule ? readNamesakes(server, selection).filter(keepsOldNames) : []).map(
+    ({ source }) =>
+      `"${rule?.text}" in ${server.source} also applies to the ${server.name} in ${source}, whose tools are not renamed. Give one of the two another key.`,
+  );
+}
+
+function withheldRefusals({ server, prefix, tools = [] }: Rename): string[] {
+  if (!prefix || server.prefix) return [];
+  return readersOf(server).flatMap(({ id, title }) => {
+    const names = shownTools(tools, server.filter)
+      .map(({ name }) => name)
+      .filter((name) => RULE_PLACES[id]?.withheld?.includes(name));
+    return names.length > 0
+      ? `${title} withholds ${listOf(names)} by name when it runs headless, and with a prefix ${server.name} would offer that tool. Leave ${server.name} without a prefix, or exclude the tool in its entry.`
+      : [];
+  });
+}
+
+/** Throws if a rename would leave a rule, or any other mention of a tool, behind. Returns notes on what it could not check. */
+export function checkOrphans(renames: Rename[], selection: Selection): string[] {
+  const alikeTo = (rename: Rename) =>
+    renames.flatMap(({ server, prefix }) =>
+      server.name === rename.server.name && prefix === rename.prefix ? server : [],
+    );
+  const found = renames.flatMap((rename) => [
+    ...withheldRefusals(rename),
+    ...namesakeRefusals(rename, alikeTo(rename), selection),
+  ]);
+  for (const [neighbourhood, group] of groupBy(renames, ({ server }) =>
+    readNeighbourhood(server, selection),
+  )) {
+    const finders = group.map((rename) => mentionFinder(rename, alikeTo(rename), selection));
+    for (const file of filesToSearch(group[0].server, neighbourhood)) {
+      const words = [...(file.value ? wordsInValue(file.value) : wordsInText(file.text))];
+      for (const refusal of finders.flatMap((find) => find(file, words))) found.push(refusal);
     }
   }
-  if (refusals.length === 0) return distinct(notes);
-  throw new UserError(
-    [
-      'nothing was changed, because renaming tools would switch off a deny or ask rule.',
-      ...distinct(refusals),
-    ].join('\n'),
-  );
+  const refusals = distinct(found);
+  if (refusals.length > 0) {
+    throw new UserError(
+      [
+        'nothing was changed, because renaming tools would leave their old names behind in rules or prompts.',
+        ...refusals.slice(0, MAX_LISTED),
+        ...(refusals.length > MAX_LISTED ? [`There are ${refusals.length - MAX_LISTED} more.`] : []),
+        'Then run this again, or leave the server as it is with --skip NAME.',
+      ].join('\n'),
+    );
+  }
+  return renames
+    .filter(
+      ({ server, tools }) => !tools && !server.prefix && placesOf(server).some(({ bareNames }) => bareNames),
+    )
+    .map(
+      ({ server }) =>
+        `The tools of ${server.name} are not known, so a rule that names one without its server may have been missed.`,
+    );
 }

@@ -4,9 +4,11 @@ import type { Tool } from '../../record/catalog.ts';
 import { isObject, type Json, type JsonObject } from '../../record/json.ts';
 import { UserError } from '../../user-error.ts';
 import { type ConfigFile, valueAt } from '../config-file.ts';
+import { isOverLimit } from '../document.ts';
 import { keysTwiceIn } from '../duplicate-keys.ts';
 import { sameValue } from '../formats/align.ts';
 import { editText } from '../formats/edit.ts';
+import type { Selection } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { entryRules, outerRules, renamed } from '../tool-rules.ts';
 import { checkOrphans } from './orphans.ts';
@@ -79,17 +81,22 @@ function changeFile(config: ConfigFile, steps: Step[]): FileChange {
       `cannot edit ${config.path} without changing what else it says, so it was left alone. Write each server's entry out in full, with no YAML anchors, and run this again.`,
     );
   }
+  if (isOverLimit(config.bom + text, config.format)) {
+    throw new UserError(
+      `${config.path} would grow too large to be read again, so nothing was changed. Make it smaller, or pick servers with --server.`,
+    );
+  }
   return { config, content: config.bom + text, value, entries };
 }
 
 /** Throws, before anything is written, if any step cannot be taken safely. */
-export function planOf(steps: Step[], left: LeftAlone[], cwd: string): Plan {
+export function planOf(steps: Step[], left: LeftAlone[], selection: Selection): Plan {
   const byFile = [...groupBy(steps, ({ server }) => server.config)];
   const [twice] = byFile.flatMap(([config]) => keysTwiceIn(config));
   if (twice) throw new UserError(`${twice.message} ${twice.fix} Nothing was changed.`);
   const notes = checkOrphans(
     steps.filter(({ server, prefix }) => (server.prefix ?? '') !== prefix),
-    cwd,
+    selection,
   );
   const changes = byFile
     .map(([config, steps]) => changeFile(config, steps))

@@ -1,9 +1,10 @@
 // Decides which prefix each entry gets.
 
-import { namesOf, type Scanned, type Scene } from '../../collisions/findings/finding.ts';
+import type { Client } from '../../clients/client.ts';
+import { distinct, namesOf, type Scanned, type Scene } from '../../collisions/findings/finding.ts';
 import { autoPrefix, prefixFindings, usablePrefix } from '../../collisions/findings/prefixes.ts';
 import { asWanted, prefixAutomatically } from '../../collisions/plan.ts';
-import { collisionsAmong } from '../../collisions/predicate.ts';
+import { collisionsAmong, sharedNamespaces } from '../../collisions/predicate.ts';
 import { listOf } from '../../record/wording.ts';
 import { UserError } from '../../user-error.ts';
 import type { Listing } from '../listing/list.ts';
@@ -13,6 +14,38 @@ import type { Server } from '../server.ts';
 import { setupsOf } from '../setups.ts';
 
 export type PrefixMode = 'auto' | 'all' | 'none';
+
+/** Where a client's naming is only assumed, the user's word that every server needs a prefix stands. */
+const tellsServersApart = ({ naming }: Client) => !naming.flat && !naming.assumed;
+
+/** Says which of the `free` servers got no prefix although it was asked for, or still collide, and why. */
+function notesOn({ client, servers }: Scene, mode: PrefixMode, free: Set<Scanned>): string[] {
+  const planned = asWanted(servers);
+  const merged = sharedNamespaces(planned, client.naming).map(namesOf);
+  const remaining = collisionsAmong(planned, client.naming).filter(
+    ({ claims }) => !merged.some((names) => claims.every(({ server }) => names.includes(server.name))),
+  );
+  const colliding = namesOf(remaining.flatMap(({ claims }) => claims.map(({ server }) => server)));
+  const unprefixed = namesOf(
+    servers.filter((server) => free.has(server) && server.wantedPrefix === undefined),
+  ).filter((name) => !colliding.includes(name) && !merged.flat().includes(name));
+  return [
+    ...merged.map(
+      (names) =>
+        `${client.title} gives ${listOf(names)} one name, which no prefix changes. Rename one of the keys.`,
+    ),
+    ...(remaining.length > 0
+      ? [
+          `${listOf(colliding)} still collide on ${listOf(namesOf(remaining))}. Give them other prefixes with "tool_prefix".`,
+        ]
+      : []),
+    ...(mode === 'all' && unprefixed.length > 0
+      ? [
+          `${listOf(unprefixed)} got no prefix, since ${client.title} already tells each server's tools apart. To have one anyway, set "tool_prefix" in the entry.`,
+        ]
+      : []),
+  ];
+}
 
 /** Throws if a prefix is malformed, taken or too long. With no `mode`, the prefixes in place stay. */
 export function planPrefixes(
@@ -27,7 +60,6 @@ export function planPrefixes(
   for (const [server, planned] of scanned) {
     if (!free.has(planned)) planned.wantedPrefix = server.prefix;
     else if (mode === 'none') planned.wantedPrefix = askedPrefix(server);
-    else if (mode === 'all') planned.wantedPrefix ??= autoPrefix(server);
   }
 
   const install = (words: string) =>
@@ -41,7 +73,12 @@ export function planPrefixes(
       servers: servers.map((server) => enabled.get(server) as Scanned),
     }),
   );
-  if (mode === 'auto') for (const scene of scenes) prefixAutomatically(scene, (server) => free.has(server));
+  if (mode === 'all') {
+    for (const { servers } of scenes.filter(({ client }) => !tellsServersApart(client)))
+      for (const server of servers) if (free.has(server)) server.wantedPrefix ??= autoPrefix(server);
+  }
+  const chooses = mode === 'auto' || mode === 'all';
+  if (chooses) for (const scene of scenes) prefixAutomatically(scene, (server) => free.has(server));
 
   const alone = [...free].filter((server) => !scenes.some(({ servers }) => servers.includes(server)));
   const faults = [...scenes, ...alone.map((server) => ({ ...(scenes[0] as Scene), servers: [server] }))]
@@ -50,13 +87,7 @@ export function planPrefixes(
     .map(({ message, fix }) => `${message} ${fix}`);
   if (faults.length > 0) throw new UserError(['nothing was changed.', ...new Set(faults)].join('\n'));
 
-  const notes = (mode === 'auto' || mode === 'all' ? scenes : []).flatMap(({ client, servers }) => {
-    const remaining = collisionsAmong(asWanted(servers), client.naming);
-    const names = namesOf(remaining.flatMap(({ claims }) => claims.map(({ server }) => server)));
-    return remaining.length > 0
-      ? `${listOf(names)} still collide on ${listOf(namesOf(remaining))}. Give them other prefixes with "tool_prefix".`
-      : [];
-  });
+  const notes = chooses ? distinct(scenes.flatMap((scene) => notesOn(scene, mode, free))) : [];
   return {
     prefixes: new Map(targets.map((server) => [server, usablePrefix(of(server).wantedPrefix) ?? ''])),
     notes,

@@ -1,19 +1,36 @@
 // Turns an entry with a URL into one with a command, and back.
 
 import type { Layout } from '../../clients/client.ts';
+import { REMOTE_ONLY_KEYS } from '../../clients/entry-keys.ts';
 import { asArray, asObject, isObject, type Json, type JsonObject } from '../../record/json.ts';
 import type { Flag } from '../../relay/options.ts';
 import type { Launch } from '../launch.ts';
-import { flagValue, headerVariables, type Wrapping } from '../wrapping.ts';
+import { flagValue, flagValues, headerVariables, type Wrapping, wrappedUrl } from '../wrapping.ts';
 
 /** Holds the keys that a command's entry may not have, so that the entry can be restored from itself alone. */
 const WAS = 'MCP_ATTRIB_WAS';
-const REMOTE_ONLY = ['oauth', 'auth', 'scopes', 'oauth_resource', 'authProviderType'];
+const URL_VARIABLE = 'MCP_ATTRIB_URL';
+
+/** Errs towards yes, since moving a harmless URL costs nothing. The client may fill a variable in with a key. */
+export function mayHoldKey(url: string): boolean {
+  const [, , host = '', ...segments] = url.split('/');
+  const isWord = (segment: string) =>
+    segment.length < 8 || /^[a-z]{1,15}(?:[-_.][a-z]{1,15})*$/.test(segment);
+  return /[?#@$%{]/.test(url) || /[\w-]{20}/.test(host) || !segments.every(isWord);
+}
+
+/** Every user of a machine can read a command line, so a URL that may hold a key goes to the environment. */
+export function urlFlag({ holder, keys }: Launch, url: string): Flag {
+  if (!mayHoldKey(url)) return ['--url', url];
+  holder[keys.env] = { ...asObject(holder[keys.env]), [URL_VARIABLE]: url };
+  return ['--url-env', URL_VARIABLE];
+}
 
 /** Header values move to the environment, where no process list shows them. Returns the flags that it needs. */
-export function toCommandEntry({ holder, keys, url, bearerVariable }: Launch, layout: Layout): Flag[] {
+export function toCommandEntry(launch: Launch, layout: Layout): Flag[] {
+  const { holder, keys, url = '', bearerVariable } = launch;
+  const flags = [urlFlag(launch, url)];
   const env: JsonObject = { ...asObject(holder[keys.env]) };
-  const flags: Flag[] = [['--url', url]];
   for (const [header, value] of Object.entries(asObject(holder[keys.headers]))) {
     let variable = `MCP_HEADER_${header.toUpperCase().replace(/\W/g, '_')}`;
     while (variable in env) variable += '_';
@@ -26,9 +43,11 @@ export function toCommandEntry({ holder, keys, url, bearerVariable }: Launch, la
     holder[inherited] = [...asArray(holder[inherited]), bearerVariable];
     flags.push(['--bearer-env', bearerVariable]);
   }
-  const stashed = ['type', ...REMOTE_ONLY].filter((key) => key in holder).map((key) => [key, holder[key]]);
+  const stashed = ['type', ...REMOTE_ONLY_KEYS]
+    .filter((key) => key in holder)
+    .map((key) => [key, holder[key]]);
   env[WAS] = JSON.stringify({ urlKey: keys.url, ...Object.fromEntries(stashed) });
-  for (const key of [keys.url, keys.headers, ...REMOTE_ONLY]) delete holder[key];
+  for (const key of [keys.url, keys.headers, ...REMOTE_ONLY_KEYS]) delete holder[key];
   if ('type' in holder) holder.type = layout.types?.local ?? 'stdio';
   holder[keys.env] = env;
   return flags;
@@ -43,12 +62,13 @@ function stashIn(text: Json | undefined): JsonObject | undefined {
   }
 }
 
-/** A variable that a wrapper takes a header from, and that an entry with a URL could not stand in for. */
+/** A variable that a wrapper takes its URL or a header from, and that an entry with a URL could not stand in for. */
 export function strandedVariable({ holder, keys }: Launch, layout: Layout, wrapping: Wrapping) {
   const env = asObject(holder[keys.env]);
   const bearer = flagValue(wrapping, '--bearer-env');
   if (bearer && (!layout.bearer || bearer in env)) return bearer;
-  return Object.values(headerVariables(wrapping)).find((variable) => !(variable in env));
+  const variables = [...flagValues(wrapping, '--url-env'), ...Object.values(headerVariables(wrapping))];
+  return variables.find((variable) => !(variable in env));
 }
 
 export function toUrlEntry({ holder, keys }: Launch, layout: Layout, wrapping: Wrapping): void {
@@ -58,7 +78,9 @@ export function toUrlEntry({ holder, keys }: Launch, layout: Layout, wrapping: W
     stashIn(was) ?? (layout.types?.remote ? { type: layout.types.remote } : {});
   const pairs = Object.entries(headerVariables(wrapping));
   const headers = Object.fromEntries(pairs.map(([header, variable]) => [header, env[variable] ?? '']));
-  for (const [, variable] of pairs) delete env[variable];
+  const url = wrappedUrl(wrapping, env);
+  for (const variable of [...pairs.map(([, name]) => name), ...flagValues(wrapping, '--url-env')])
+    delete env[variable];
   const bearerVariable = flagValue(wrapping, '--bearer-env');
   if (layout.bearer && bearerVariable) {
     delete holder[layout.bearer.inherited];
@@ -66,7 +88,7 @@ export function toUrlEntry({ holder, keys }: Launch, layout: Layout, wrapping: W
   }
   for (const key of [keys.command, 'args', 'type']) delete holder[key];
   Object.assign(holder, stashed, {
-    [`${urlKey}`]: flagValue(wrapping, '--url'),
+    [`${urlKey}`]: url,
     [keys.headers]: headers,
     [keys.env]: env,
   });

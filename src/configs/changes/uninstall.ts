@@ -1,17 +1,25 @@
+// Plans an `uninstall`: each entry as it was before its wrapper, and each untouched file as its very bytes.
+import { existsSync } from 'node:fs';
+import { REFUSED_BESIDE_URL } from '../../clients/entry-keys.ts';
 import { groupBy } from '../../collisions/group-by.ts';
 import { storeDir } from '../../log/store.ts';
-import type { Json, JsonObject } from '../../record/json.ts';
+import { isObject, type Json, type JsonObject } from '../../record/json.ts';
 import { shellWord } from '../../record/printable.ts';
-import { type ConfigFile, configOf } from '../config-file.ts';
+import { listOf } from '../../record/wording.ts';
+import { type ConfigFile, configOf, readConfig } from '../config-file.ts';
 import { configuredServers } from '../configured.ts';
 import { distinctFiles } from '../discover.ts';
 import { parseDocument } from '../document.ts';
 import { sameValue } from '../formats/align.ts';
 import { launchOf, setWords } from '../launch.ts';
+import { recaller } from '../listing/recalled.ts';
 import { isPicked, type Selection } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { type Wrapping, wrappingOf } from '../wrapping.ts';
-import { backedUpConfigs, backupsOf } from './backups.ts';
+import { backupsOf, readBackupFolders } from './backups.ts';
+import { mergedWith } from './hindrance.ts';
+import { isSameEntry, readIfSound } from './neighbours.ts';
+import { restoreNodeOptions } from './node-options.ts';
 import { sharedWithTeam } from './obstacles.ts';
 import { type FileChange, type LeftAlone, type Plan, planOf, type Step } from './plan.ts';
 import { strandedVariable, toUrlEntry } from './remote-entry.ts';
@@ -51,20 +59,49 @@ function originalsOf(store: string, servers: Server[], config: ConfigFile): Map<
 const isEmpty = (value: Json | undefined) =>
   typeof value === 'object' && Object.keys(value ?? {}).length === 0;
 
+const refusedBesideUrl = ({ config }: Server) =>
+  config.clients.flatMap(({ id }) => REFUSED_BESIDE_URL[id] ?? []);
+
+/** Names what the user added for the wrapper of a remote server, where it cannot stay. */
+function noteOnDropped(server: Server, wrapping: Wrapping): string[] {
+  if (!server.remote) return [];
+  const { layout, clients } = server.config;
+  const launch = launchOf(structuredClone(server.entry.value), layout);
+  toUrlEntry(launch, layout, wrapping);
+  const dropped = refusedBesideUrl(server).flatMap((key) => {
+    const value = launch.holder[key];
+    return isObject(value) ? Object.keys(value) : value === undefined ? [] : `"${key}"`;
+  });
+  return dropped.length > 0
+    ? [
+        `${server.name} loses ${listOf(dropped)}, which only its wrapper used. ${clients[0]?.title} refuses such settings beside a URL.`,
+      ]
+    : [];
+}
+
 function unwrapEntry(
   entry: JsonObject,
-  { config: { layout }, remote }: Server,
+  server: Server,
   wrapping: Wrapping,
-  original: JsonObject = {},
+  original: JsonObject | undefined,
 ): void {
+  const {
+    config: { layout },
+    remote,
+  } = server;
   const launch = launchOf(entry, layout);
   const { holder, keys } = launch;
-  if (remote) toUrlEntry(launch, layout, wrapping);
-  else setWords(launch, layout, wrapping.inner);
+  if (remote) {
+    toUrlEntry(launch, layout, wrapping);
+    for (const key of refusedBesideUrl(server)) delete holder[key];
+  } else {
+    setWords(launch, layout, wrapping.inner);
+    restoreNodeOptions(launch);
+  }
   // An empty list and a missing one look the same once wrapped. Only a backup knows which it was.
-  for (const key of remote ? [keys.env, keys.headers] : layout.needsArgs ? [] : ['args']) {
+  for (const key of remote ? [keys.env, keys.headers] : layout.needsArgs && !original ? [] : ['args']) {
     if (!isEmpty(holder[key])) continue;
-    if (isEmpty(original[key])) holder[key] = original[key] as Json;
+    if (original && isEmpty(original[key])) holder[key] = original[key] as Json;
     else delete holder[key];
   }
 }
@@ -82,7 +119,9 @@ function originalContent(store: string, { config, value }: FileChange): string |
 
 function wrappedElsewhere(store: string, { configs }: Selection): string[] {
   const seen = configs.map(({ path }) => path);
-  const files = distinctFiles([...seen, ...backedUpConfigs(store)]).slice(seen.length);
+  const files = distinctFiles([...seen, ...readBackupFolders(store).map(({ config }) => config)]).slice(
+    seen.length,
+  );
   const sources = new Set(
     configuredServers({ files }).flatMap(({ wrapped, source }) => (wrapped ? source : [])),
   );
@@ -91,37 +130,67 @@ function wrappedElsewhere(store: string, { configs }: Selection): string[] {
   );
 }
 
+function reasonToKeep(server: Server, selection: Selection): string | undefined {
+  const shared = sharedWithTeam(selection, server.config);
+  if (shared) return shared;
+  const variable = strandedVariable(server.launch, server.config.layout, server.wrapping as Wrapping);
+  if (variable)
+    return `its wrapper reads ${variable}, which an entry with a URL would not. Restore it by hand`;
+  const isUnwrappedToo = (other: Server) =>
+    selection.servers.some((it) => isSameEntry(it, other) && !sharedWithTeam(selection, it.config));
+  const other = (server.remote ? mergedWith(server, selection) : []).find(
+    (other) => other.wrapped && other.remote && !isUnwrappedToo(other),
+  );
+  const files = [server, other ?? server].map(({ source }) => `--config ${shellWord(source)}`).join(' ');
+  return (
+    other &&
+    `it is merged with another wrapped entry, and a URL cannot stand beside a command. Restore both, with ${files}`
+  );
+}
+
+/** The backups that `uninstall` no longer needs: their configs are gone, or hold no wrapper. */
+export function readSpentBackups(
+  store: string,
+  { named, client, configs }: Selection,
+): { config: string; folder: string }[] {
+  const isSelected = (file: string) => configs.some(({ path }) => distinctFiles([path, file]).length === 1);
+  const holdsNoWrapper = ({ entries, layout }: ConfigFile) =>
+    !entries.some(({ value }) => wrappingOf(launchOf(value, layout).words));
+  return readBackupFolders(store)
+    .filter(({ config }) => !(named || client) || isSelected(config))
+    .filter(({ config }) => !existsSync(config) || readIfSound([config], readConfig).some(holdsNoWrapper));
+}
+
 export function planUninstall(selection: Selection): Plan {
-  const { options, cwd, named, client } = selection;
+  const { options, named, client } = selection;
   const store = storeDir(options.store);
   const wrapped = selection.servers.filter(({ name, wrapped }) => wrapped && isPicked(options, name));
+  const recall = recaller(store);
   const steps: Step[] = [];
   const left: LeftAlone[] = [];
   for (const [config, servers] of groupBy(wrapped, ({ config }) => config)) {
     const originals = originalsOf(store, servers, config);
     for (const server of servers) {
       const wrapping = server.wrapping as Wrapping;
-      const variable = strandedVariable(server.launch, config.layout, wrapping);
-      const reason =
-        sharedWithTeam(selection, config) ??
-        (variable &&
-          `its header comes from ${variable}, which an entry with a URL would not read. Restore it by hand`);
+      const reason = reasonToKeep(server, selection);
       if (reason) left.push({ server, reason });
       else
         steps.push({
           server,
           prefix: '',
+          tools: server.prefix ? recall(server) : undefined,
           apply: (entry) => unwrapEntry(entry, server, wrapping, originals.get(server)),
         });
     }
   }
-  const { changes, notes } = planOf(steps, left, cwd);
+  const { changes, notes } = planOf(steps, left, selection);
+  const dropped = steps.flatMap(({ server }) => noteOnDropped(server, server.wrapping as Wrapping));
   return {
     changes: changes.map((change) => ({
       ...change,
       content: originalContent(store, change) ?? change.content,
     })),
     left,
-    notes: [...notes, ...(named || client ? [] : wrappedElsewhere(store, selection))],
+    notes: [...dropped, ...notes, ...(named || client ? [] : wrappedElsewhere(store, selection))],
   };
 }
