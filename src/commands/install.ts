@@ -7,7 +7,7 @@ import type { FileChange, Plan } from '../configs/changes/plan.ts';
 import { planPrefixes } from '../configs/changes/prefixing.ts';
 import { contentOf, replaceConfig } from '../configs/changes/write.ts';
 import { recaller } from '../configs/listing/recalled.ts';
-import { commandFor, isForeign, loginCommandFor, type Selection } from '../configs/selection.ts';
+import { commandFor, isFromProject, loginCommandFor, type Selection } from '../configs/selection.ts';
 import type { Server } from '../configs/server.ts';
 import { type Setup, setupsOf } from '../configs/setups.ts';
 import { adoptKeysOnly, writeArgsMode } from '../log/settings.ts';
@@ -107,7 +107,7 @@ function setupsToList(
     prefixes.get(server) &&
     !server.prefix &&
     isSearchedFor(server) &&
-    !isForeign(selection, server.config) &&
+    !isFromProject(selection, server) &&
     !recall(server);
   return setups
     .map((setup) => ({ ...setup, servers: setup.servers.filter(needsTools) }))

@@ -63,6 +63,19 @@ describe('entries of one key that the client merges', () => {
     expect(said(box.install())).toContain('Wrapped 1 server');
   });
 
+  test("include a Gemini CLI extension's", () => {
+    const box = withConfig({ a: { command: 'uvx' } }, '.gemini/settings.json');
+    box.write('.gemini/extensions/kit/gemini-extension.json', {
+      name: 'kit',
+      version: '1',
+      mcpServers: { a: npx },
+    });
+    expect([said(box.install()), read(box.file)]).toEqual([
+      expect.stringContaining('Gemini CLI merges it'),
+      box.original,
+    ]);
+  });
+
   test('are looked for in each project that Codex trusts', () => {
     const box = withConfig('', CODEX);
     box.write(box.file, `${codexUrl}[projects."${join(box.home, 'other')}"]\ntrust_level = "trusted"\n`);

@@ -4,12 +4,12 @@
 import { findClient } from '../../clients/index.ts';
 import { distinct } from '../../collisions/findings/finding.ts';
 import { clientsReading, currentMachine, existingFiles } from '../discover.ts';
-import { readDocument } from '../document.ts';
+import { readDocumentIfSound } from '../optional-document.ts';
 import type { Selection } from '../selection.ts';
 import type { Server } from '../server.ts';
 import { flagValue } from '../wrapping.ts';
 import { mixesBadly } from './merging.ts';
-import { readersOf, readIfSound, readNamesakes, readNeighbourhood } from './neighbours.ts';
+import { readersOf, readNeighbourhood } from './neighbours.ts';
 import { givesWrapperNodeOptions } from './node-options.ts';
 import {
   nodeOptionsDoubt,
@@ -29,11 +29,11 @@ export interface Hindrance {
   isDoubt: boolean;
 }
 
-const mergerOf = ({ source }: Server) => clientsReading(source).find(({ layout }) => layout?.merges);
-
-/** The entries whose fields its client merges with its own. */
-export const mergedWith = (server: Server, selection: Selection) =>
-  mergerOf(server) ? readNamesakes(server, selection) : [];
+/** The entries whose fields its client merges with its own. Gemini CLI does so with an extension's of the same key. */
+export const mergedWith = (server: Server, { provided }: Selection): Server[] => [
+  ...distinct(server.merges.flatMap(({ layers }) => layers)).filter((layer) => layer !== server),
+  ...provided.filter(({ hiddenBy, client }) => hiddenBy === server && client === 'gemini'),
+];
 
 function mergeObstacle(server: Server, selection: Selection): string | undefined {
   // Two wrappers of one kind replace each other's command whole.
@@ -41,7 +41,15 @@ function mergeObstacle(server: Server, selection: Selection): string | undefined
   const other = mergedWith(server, selection).find((other) => !agrees(other) && mixesBadly(server, other));
   return (
     other &&
-    `${mergerOf(server)?.title} merges it field by field with the entry in ${other.source}, which does not go together with a wrapper. Keep the whole entry in one file`
+    `${other.readers[0]?.title} merges it field by field with the entry in ${other.source}, which does not go together with a wrapper. Keep the whole entry in one file`
+  );
+}
+
+function pluginDoubt(server: Server, { provided }: Selection): string | undefined {
+  const copy = provided.find(({ hiddenBy, hiddenByLaunch }) => hiddenByLaunch && hiddenBy === server);
+  return (
+    copy &&
+    `the ${copy.provider.kind} ${copy.provider.name} has the same ${server.remote ? 'URL' : 'command'}, and its copy of the server stays hidden only while that is so`
   );
 }
 
@@ -53,7 +61,9 @@ function policyDoubt(server: Server, selection: Selection): string | undefined {
         )
       : [],
   );
-  for (const { path, value } of readIfSound(distinct(patterns).flatMap(existingFiles), readDocument)) {
+  for (const { path, value } of distinct(patterns)
+    .flatMap(existingFiles)
+    .flatMap((file) => readDocumentIfSound(file) ?? [])) {
     const list = policyAffected(value, server);
     if (list) return `"${list}" in ${path} goes by a server's command or URL, which wrapping changes`;
   }
@@ -72,6 +82,7 @@ export function readHindrance(server: Server, selection: Selection): Hindrance |
     unknownSetting(server) ??
     nodeOptionsDoubt(server, selection.cwd) ??
     inMerged[0] ??
+    pluginDoubt(server, selection) ??
     policyDoubt(server, selection);
   return doubt ? { reason: doubt, isDoubt: true } : undefined;
 }

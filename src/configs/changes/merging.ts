@@ -1,4 +1,4 @@
-// Codex and OpenCode merge the entries of one key field by field, so a wrapper in one file mixes with another's fields.
+// Some clients merge the entries of one key field by field, so a wrapper in one file mixes with another's fields.
 import type { Server } from '../server.ts';
 import { setsNodeOptions } from './node-options.ts';
 import { bearingKeys } from './obstacles.ts';
