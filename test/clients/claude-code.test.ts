@@ -1,0 +1,4 @@
+import { claudeCode } from './adapters/claude-code.ts';
+import { journey } from './journey/journey.ts';
+
+journey(claudeCode);

@@ -1,0 +1,4 @@
+import { cline } from './adapters/cline.ts';
+import { journey } from './journey/journey.ts';
+
+journey(cline);

@@ -1,0 +1,4 @@
+import { copilotCli } from './adapters/copilot-cli.ts';
+import { journey } from './journey/journey.ts';
+
+journey(copilotCli);

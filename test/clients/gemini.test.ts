@@ -1,0 +1,4 @@
+import { gemini } from './adapters/gemini.ts';
+import { journey } from './journey/journey.ts';
+
+journey(gemini);

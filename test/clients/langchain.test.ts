@@ -1,0 +1,4 @@
+import { langchain } from './adapters/frameworks.ts';
+import { journey } from './journey/journey.ts';
+
+journey(langchain);

@@ -1,0 +1,4 @@
+import { qwen } from './adapters/qwen.ts';
+import { journey } from './journey/journey.ts';
+
+journey(qwen);
