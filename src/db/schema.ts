@@ -20,7 +20,7 @@ CREATE TABLE routes (
 CREATE TABLE call_rows (
   seq INTEGER PRIMARY KEY, id TEXT UNIQUE, ts TEXT, route INTEGER, imported INTEGER, partner INTEGER,
   session TEXT, outcome TEXT, duration_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
-  client_call_id TEXT, resources TEXT, notable INTEGER, undoing INTEGER, line TEXT
+  client_call_id TEXT, resources TEXT, notable INTEGER, undoing INTEGER, pruned INTEGER, line TEXT
 );
 CREATE INDEX calls_by_time ON call_rows (ts);
 CREATE INDEX imported_by_time ON call_rows (ts) WHERE imported;
@@ -80,7 +80,7 @@ CREATE TABLE span_totals (
 );
 CREATE INDEX totals_by_span ON span_totals (span);`;
 
-export const IS_SHOWN = 'NOT (c.imported AND c.partner IS NOT NULL)';
+export const IS_SHOWN = 'NOT c.pruned AND NOT (c.imported AND c.partner IS NOT NULL)';
 export const ORIGIN = "CASE WHEN c.imported THEN 'transcript' WHEN c.partner THEN 'both' ELSE 'wire' END";
 export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
 export const WAS_STOPPED = "outcome IN ('blocked', 'rejected')";

@@ -10,8 +10,6 @@ export type CallEnd = ResultFields & Pick<CallRecord, 'duration_ms'>;
 /** What follows from the name that a client called. */
 export type Callee = Pick<CallStart, 'tool_name' | 'exposed_name' | 'catalog_hash'>;
 
-export const calleeOf = (fields: Callee): Callee => fields;
-
 export function toRecord(session: Session, start: CallStart, end: CallEnd): CallRecord {
   const client = session.announced_client ?? session.client;
   const leading = {

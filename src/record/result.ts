@@ -71,8 +71,10 @@ function spell(value: Json): string {
 export function describeResult(result: Result, args: DescribedArgs, privacy: Privacy): ResultFields {
   const { text, other = '', media = '', flagged, code } = result;
   const read = flagged ? 'error' : outcomeOfText(text);
+  const isWrite = isWriteCall(args.tool, args.fields);
   const fields: ResultFields = {
-    outcome: read === 'empty' && (other || media) ? 'ok' : read,
+    // A write often has nothing to say when it works.
+    outcome: read === 'empty' && (other || media || isWrite) ? 'ok' : read,
     result_bytes: Buffer.byteLength(text) + Buffer.byteLength(other),
     media_bytes: media.length || undefined,
     result_hash: privacy.hash(text + other + media),
@@ -85,7 +87,7 @@ export function describeResult(result: Result, args: DescribedArgs, privacy: Pri
   } else if (read === 'ok') {
     const mismatch = findMismatch(args.fields.args_summary, text);
     if (mismatch) fields.mismatch = { ...mismatch, got: maskText(mismatch.got, args.secrets) };
-    if (isWriteCall(args.tool, args.fields)) fields.created = findCreated(text, args);
+    if (isWrite) fields.created = findCreated(text, args);
   }
   return fields;
 }

@@ -6,12 +6,13 @@ import { wordSet, wordsOf } from './words.ts';
 const SECRET_LAST = wordSet(`
   pass pwd pw pin otp totp cvv cvc ssn pat jwt bearer auth authorization authentication cookie cookies
   credential credentials creds signature sig mnemonic dsn sessionid sessid phpsessid jsessionid psk mdp clave wif`);
-const SECRET_ANYWHERE = /secrets?$|(?:api|access|private|priv|secret|auth)key/;
+const SECRET_ANYWHERE =
+  /secrets?$|(?:api|access|private|priv|secret|auth)key|^(?:db|user|admin|root|smtp|ssh|ftp|key|store)(?:pass|pwd?)$/;
 const PASSWORD = new RegExp(PASSWORD_WORDS, 'i');
 const SECRET_PAIRS = wordSet(`
   card-number credit-card seed-phrase recovery-code recovery-phrase auth-code authorization-code auth-header
   security-code verification-code otp-code pin-code mfa-code backup-code backup-codes recovery-codes
-  access-code seed-words secret-phrase security-answer`);
+  access-code license-code seed-words secret-phrase security-answer`);
 const SECRET_KEY_KINDS = wordSet(`
   api access private secret signing encryption decryption license licence master auth session client
   account subscription functions app application service role admin ssh deploy shared consumer hmac aes
@@ -27,7 +28,7 @@ const STAGE = wordSet('prod production staging stage dev test live old new prima
 const ABOUT_A_SECRET = wordSet(`
   name names id ids arn path file dir url uri type length count policy ref version enabled required field
   label mode expiry expires at stdin env`);
-const HOLDER = wordSet('value string str data pem hex base b header');
+const HOLDER = wordSet('value string str data pem hex base b header hash');
 
 function judge(name: string): boolean {
   const words = wordsOf(name);

@@ -111,7 +111,7 @@ export class Tracker {
     this.listing.recall();
     const callee = this.listing.callee(asString(params.name) ?? '');
     const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments), at);
-    const tool = { name: callee.tool_name };
+    const tool = this.listing.tool(callee.tool_name) ?? { name: callee.tool_name };
     const call = this.calls.start(id, params, callee, tool, rules);
     this.await(id, { kind: 'call', call });
     return call;

@@ -12,7 +12,7 @@ const SURELY_SHALLOW_LENGTH = 2000;
 const BATCH = 16;
 
 const COLUMNS = `id, line, ts, route, imported, session, outcome, duration_ms, result_bytes, args_hash,
-  result_hash, client_call_id, resources, notable, undoing`;
+  result_hash, client_call_id, resources, notable, undoing, pruned`;
 const VALUES = `(${COLUMNS.replace(/\w+/g, '?')})`;
 const insertOf = (rows: number) =>
   `INSERT OR IGNORE INTO call_rows (${COLUMNS}) VALUES ${Array(rows).fill(VALUES)}`;
@@ -23,7 +23,14 @@ type Row = [id: string, line: string, ...rest: (string | number | null)[]];
 const amount = (value: unknown) =>
   typeof value === 'number' && value >= 0 && value < 2 ** 53 ? value : null;
 
-function rowOf(record: CallRecord, line: string, ts: string, route: number, imported: boolean): Row {
+function rowOf(
+  record: CallRecord,
+  line: string,
+  ts: string,
+  route: number,
+  imported: boolean,
+  pruned: boolean,
+): Row {
   const resources = record.outcome === 'ok' ? resourcesIn(record) : [];
   return [
     record.id,
@@ -41,6 +48,7 @@ function rowOf(record: CallRecord, line: string, ts: string, route: number, impo
     resources.length > 0 ? resources.join('\n') : null,
     Number(Boolean(record.mismatch || record.unknown_server || record.unknown_tool || record.rule_server)),
     Number(isUndoing(record)),
+    Number(pruned),
   ];
 }
 
@@ -55,7 +63,14 @@ function supersede(index: Connection, store: string, row: Row): void {
   index.staleSince(earlier.ts);
 }
 
-export function callSink(index: Connection, routes: Routes, store: string, imported: boolean): Sink {
+/** A `pruned` call is kept only because a later call's verdict rests on it, and is never shown. */
+export function callSink(
+  index: Connection,
+  routes: Routes,
+  store: string,
+  imported: boolean,
+  pruned = false,
+): Sink {
   let rows: Row[] = [];
   let earliest = NEVER;
 
@@ -79,7 +94,7 @@ export function callSink(index: Connection, routes: Routes, store: string, impor
       project: text(record.project),
       gap: record.unattributable ? 'unattributable' : record.candidates ? 'unresolved' : null,
     });
-    if (rows.push(rowOf(record, line, ts, route, imported)) === BATCH) flush();
+    if (rows.push(rowOf(record, line, ts, route, imported, pruned)) === BATCH) flush();
     if (ts < earliest) {
       earliest = ts;
       index.staleSince(ts);

@@ -4,11 +4,11 @@ import { isPlace, isPublicId, looksLikePassword } from './appearance.ts';
 import { maskCardNumbers } from './prose.ts';
 import { summarizeUrl, summarizeUrlsIn } from './url.ts';
 
-/** For a path that has a query, or a URL without its scheme. */
-const isPartialUrl = (text: string) => /\?[\w.-]{1,50}=|^[a-z\d.-]{1,100}\.[a-z]{2,6}\/[^/]*\//.test(text);
+/** A path that has a query, or a webhook's URL without its scheme. */
+const isPartialUrl = (text: string) => /\?[\w.-]{1,50}=|^[a-z\d.-]{1,100}\.[a-z]{2,6}\/.*hook/.test(text);
 
 /** As in `app:…@db` and Oracle's `app/…@db`, but not `node:20@sha256:…` or `actions/cache@v4`. */
-const LOGIN = /^([\w.-]{1,64}[:/])([^/]+)(?=@(?!sha256:|v?\d[\d.]{0,8}$|latest$|main$)[\w.-]+(?:[:(/]|$))/;
+const LOGIN = /^([\w.-]{1,64}:|\w{1,64}\/(?=[^/]+@[\w.-]+[:/]))([^/]+)(?=@(?!sha256:)[\w.-]+(?:[:(/]|$))/;
 
 /** What it masks is added to `dropped`. */
 export function summarizeIdentifier(text: string, dropped: string[]): string {

@@ -5,7 +5,7 @@ import { followsSecretName, isSecretArgument, isSecretName } from '../secret-nam
 import { wordSet, wordsOf } from '../words.ts';
 import { isPlace, isRootedPath, looksLikePassword } from './appearance.ts';
 import { CREDENTIAL_WORD } from './credential-words.ts';
-import { looksLikeSql } from './sql.ts';
+import { looksLikeSql, startsLikeSql } from './sql.ts';
 import { isUrl } from './url.ts';
 
 /**
@@ -25,19 +25,18 @@ const IDENTIFIER = wordSet(`
   container image pod region zone host hostname server domain port user username login email to from cc
   address account selector element type kind method action operation mode format status state version model
   language lang symbol symbols ticker chain network service app package mount scope scopes role identifier
-  source destination target resource field column date time timezone url uri endpoint shell provider alias`);
+  source destination target resource field column date time timezone url uri endpoint shell provider alias
+  range sheet page parent issue job run thread customer subscription invoice product price`);
 const PROSE = wordSet(
-  'title subject summary description query q search question message comment reason prompt keyword keywords',
+  'title subject summary description query q search question message comment reason prompt task keyword keywords',
 );
 const CONTENT = wordSet(`
   content contents script code function javascript js html xml yaml toml manifest template patch diff snippet blob
   base64 bytes stdin clipboard dockerfile compose kubeconfig pem cert certificate expression replacement`);
 const VALUES = wordSet('value values val');
-const MAPS = wordSet(
-  'env envs environ vars variables headers header metadata_headers form formdata settings preferences',
-);
+const MAPS = wordSet('env envs environ vars variables headers header form formdata settings preferences');
 const GUARDED = wordSet(
-  'data config configuration connection conn extra payload json properties props proxy environment spec record records row rows document documents item update default',
+  'data config configuration connection conn extra payload json properties props proxy spec record records row rows document documents item update default args inputs',
 );
 const SHELL = wordSet('command commands cmd cmdline commandline argv args arguments flags entrypoint');
 const SQL = wordSet('sql statement statements stmt ddl dml cypher soql');
@@ -45,6 +44,7 @@ const BOUND = wordSet('params parameters args arguments bindings binds values');
 const TYPED = wordSet('text input inputs keys key string data chars characters answer response message line');
 const NAMED_KEY =
   /^(?:(?:Enter|Return|Tab|Escape|Space|Backspace|Delete|Home|End|Page\w+|Arrow\w+|F\d\d?)$|(?:Control|Ctrl|Alt|Shift|Meta|Cmd)\+)/i;
+const CALL_WITH_A_LITERAL = /\w\([^()'"]{0,200}['"]/;
 const EDIT = /^(?:old|new|file)_?(?:str(?:ing)?|text|source)$/i;
 
 const toolHas = (words: string) => {
@@ -57,13 +57,17 @@ const types = toolHas(
 const handlesCredentials = toolHas(`
   secret secrets credential credentials password login signin logon auth authenticate authorize oauth unlock
   encrypt decrypt encode decode hash hmac sign verify otp totp mfa vault keychain connect connection wifi cookie
-  cookies env variable setting settings config configure register license activate`);
+  cookies env variable setting settings config configure register license activate wallet qr qrcode`);
+const sets = toolHas('set');
+const onlyReads = toolHas('get list describe');
 const editsFiles = toolHas('file files write edit replace append insert patch upload gist');
 const sendsMessages = toolHas('message comment reply send post chat task todo note notes memory');
 const runsCommands = toolHas('shell bash terminal ssh exec command cmd');
 
 // In such a tool an argument named `key` is the key itself, where elsewhere it names an object or a setting.
-const isKeyTool = toolHas('key encrypt decrypt sign hmac license activate auth authenticate login unlock');
+const isKeyTool = toolHas(
+  'key encrypt decrypt sign hmac license activate auth authenticate login unlock wifi',
+);
 
 export const isCredentialTool = (tool: string) => handlesCredentials(tool) || /keys?$|tokens?$/i.test(tool);
 
@@ -126,62 +130,87 @@ export interface Surroundings {
 const isNameOfAPair = (name: string, object: JsonObject) =>
   /^(?:name|key)$/i.test(name) && ('value' in object || 'Value' in object);
 
-export function roleOf(
-  name: string,
-  object: JsonObject,
-  { tool, outer, siblings, schema }: Surroundings,
-): Role {
-  const value = object[name] as Json;
-  const word = lastWord(name);
-  const isText = !isObject(value) && !Array.isArray(value);
-  if (outer === 'secret' || isSecretArgument(name, value)) return 'secret';
-  if (isNameOfAPair(name, object) && isText) return 'identifier';
-  if (outer === 'typed' || outer === 'content') return outer;
-  if (VALUES.has(word) && siblings.nameASecret) return 'secret';
+/** One member of an object. `word` is the last of its name. */
+interface Member extends Surroundings {
+  name: string;
+  word: string;
+  value: Json;
+}
 
-  const declared = roleInSchema(schema);
-  if (declared && (declared === 'secret' || !(IDENTIFIER.has(word) || isObject(value)))) return declared;
+const isScalar = (value: Json) => typeof value !== 'object';
+const holdsObjects = (value: Json) => isObject(value) || asArray(value).some(isObject);
+
+/** What is typed into a page or process, bound to a statement, or set as the value of something. */
+function roleAsInput({ name, word, value, tool, siblings }: Member): Role | undefined {
+  if (VALUES.has(word)) {
+    if (siblings.nameASecret) return 'secret';
+    return types(tool) || handlesCredentials(tool) || siblings.holdSql ? 'typed' : 'content';
+  }
   if (siblings.holdSql && BOUND.has(word)) return 'typed';
   // One key that is pressed, such as Enter, is no text.
-  const isNamedKey = word === 'key' && NAMED_KEY.test(String(value));
-  if (isNamedKey && types(tool)) return 'unknown';
+  if (word === 'key' && types(tool) && NAMED_KEY.test(String(value))) return 'identifier';
   if (TYPED.has(word) && (types(tool) || siblings.nameAField)) return 'typed';
-  if (VALUES.has(word)) return types(tool) || handlesCredentials(tool) ? 'typed' : 'content';
-  if (MAPS.has(word) && !(word === 'env' && /^[\w-]{0,20}$/.test(asString(value) ?? '='))) return 'content';
-  if (word === 'environment' && !isText) return 'content';
+  if ((word === 'text' && sets(tool)) || (word === 'fields' && types(tool) && isObject(value)))
+    return 'typed';
   // The members of a secret may have any name.
   if (word === 'data' && (siblings.nameASecret || handlesCredentials(tool) || name === 'stringData'))
     return 'typed';
-  if (word === 'fields' && types(tool) && isObject(value)) return 'typed';
-  if (SQL.has(word) || /^sql/i.test(name) || (word === 'query' && /sql/i.test(tool))) return 'sql';
-  if (SHELL.has(word) && !isObject(value) && !asArray(value).some(isObject)) return 'shell';
-  if (word === 'script' && runsCommands(tool)) return 'shell';
+  // One word under `env` is a stage, such as "prod".
+  const isStage = typeof value === 'string' && /^[\w-]{0,20}$/.test(value);
+  if (word === 'env' || word === 'environment') return isStage ? 'identifier' : 'content';
+  if (MAPS.has(word)) return 'content';
+  return /^(?:user(?:name)?|login)$/.test(word) && /^(?!arn:)[^:]+:/.test(asString(value) ?? '')
+    ? 'typed'
+    : undefined;
+}
 
-  const isGuarded =
-    outer === 'guarded' ||
-    handlesCredentials(tool) ||
-    types(tool) ||
-    siblings.nameASecret ||
-    siblings.nameAUser;
-  // A short `code` is a stock's, a country's or an error's.
-  if (word === 'code' && /^[\w.-]{1,10}$/.test(String(value)) && !isGuarded) return 'unknown';
-  if (word === 'code' && isText) return 'typed';
-  if (word === 'content' && sendsMessages(tool) && !siblings.nameAFile && isText) return 'prose';
-  if (CONTENT.has(word) || EDIT.test(name))
-    return isText || typeof asArray(value)[0] === 'string' ? 'content' : 'guarded';
-  if (word === 'body' || word === 'text') {
-    if (!isText) return 'guarded';
-    const isFile = siblings.nameAFile || (editsFiles(tool) && !/issue|comment|request/i.test(tool));
-    return isFile || siblings.holdARequest || isGuarded ? 'content' : 'prose';
+/** A command, a statement, a script or a file's body. */
+function roleAsCode({ name, word, value, tool, siblings }: Member, isGuarded: boolean): Role | undefined {
+  if (SQL.has(word) || /^sql/i.test(name) || (word === 'query' && /sql/i.test(tool))) return 'sql';
+  if (word === 'query' && CALL_WITH_A_LITERAL.test(asString(value) ?? '') && !looksLikeSql(String(value)))
+    return 'content';
+  if (SHELL.has(word) && !holdsObjects(value)) return 'shell';
+  if (word === 'script' && runsCommands(tool)) return 'shell';
+  if (word === 'source' && /script|code|eval/i.test(tool)) return 'content';
+  // A short `code` is a stock's, a country's or an error's, unless it is one to sign in with.
+  if (word === 'code' && isScalar(value))
+    return /^[\w.-]{1,10}$/.test(String(value)) && !isGuarded ? 'unknown' : 'typed';
+  if (word === 'content' && sendsMessages(tool) && !siblings.nameAFile && isScalar(value)) return 'prose';
+  if (CONTENT.has(word) || EDIT.test(name)) return holdsObjects(value) ? 'guarded' : 'content';
+  if (word !== 'body' && word !== 'text') return undefined;
+  if (!isScalar(value)) return 'guarded';
+  const isFile = siblings.nameAFile || (editsFiles(tool) && !/issue|comment|request/i.test(tool));
+  return isFile || siblings.holdARequest || isGuarded ? 'content' : 'prose';
+}
+
+function roleByName({ name, word, value, tool, outer, siblings }: Member, isGuarded: boolean): Role {
+  const isParameters = siblings.holdARequest && /^(?:params|parameters|query)$/.test(word);
+  if (holdsObjects(value)) return isGuarded || isParameters || GUARDED.has(word) ? 'guarded' : 'unknown';
+  if (word === 'key') {
+    const mayBeCredential = isKeyTool(tool) || (outer === 'guarded' && name === 'key');
+    if (mayBeCredential) return 'guarded';
+    return isPlace(String(value)) || !looksLikePassword(String(value)) ? 'identifier' : 'typed';
   }
-  if (isObject(value) || asArray(value).some(isObject))
-    return isGuarded || GUARDED.has(word) ? 'guarded' : 'unknown';
-  const isPageToken = word === 'token' || word === 'signature';
-  const isNamedObjectKey =
-    word === 'key' && (isPlace(String(value)) || !looksLikePassword(String(value))) && !isKeyTool(tool);
-  if (IDENTIFIER.has(word) || isPageToken || isNamedObjectKey) return 'identifier';
+  // A secret `token` never gets here, so this one is a page's or a coin's.
+  if (IDENTIFIER.has(word) || word === 'token' || word === 'signature') return 'identifier';
   if (PROSE.has(word)) return 'prose';
-  return isGuarded || (GUARDED.has(word) && word !== 'environment') ? 'guarded' : 'unknown';
+  return isGuarded || GUARDED.has(word) ? 'guarded' : 'unknown';
+}
+
+export function roleOf(name: string, object: JsonObject, surroundings: Surroundings): Role {
+  const { tool, outer, siblings, schema } = surroundings;
+  const value = object[name] as Json;
+  const word = lastWord(name);
+  const declared = roleInSchema(schema);
+  if (outer === 'secret' || declared === 'secret' || isSecretArgument(name, value)) return 'secret';
+  if (isNameOfAPair(name, object) && isScalar(value)) return 'identifier';
+  if (outer === 'typed' || outer === 'content') return outer;
+  if (declared && !IDENTIFIER.has(word) && !holdsObjects(value)) return declared;
+
+  const takesCredentials = (handlesCredentials(tool) || types(tool)) && !onlyReads(tool);
+  const isGuarded = outer === 'guarded' || takesCredentials || siblings.nameASecret || siblings.nameAUser;
+  const member = { ...surroundings, name, word, value };
+  return roleAsInput(member) ?? roleAsCode(member, isGuarded) ?? roleByName(member, isGuarded);
 }
 
 /** A list may be a pair, as in `["Authorization", "…"]`, or a step, as in `["fill", "#password", "…"]`. */
@@ -195,7 +224,9 @@ export function roleOfItem(items: Json[], index: number, role: Role): Role {
 export function kindOf(text: string, role: Role): Kind {
   if (role === 'typed' || role === 'content') return 'length';
   if (role === 'shell' && !text.startsWith('{')) return 'shell';
-  if (role === 'sql' || looksLikeSql(text)) return 'sql';
+  if (role === 'sql') return startsLikeSql(text) ? 'sql' : 'length';
+  if (looksLikeSql(text)) return 'sql';
+  if (role === 'unknown' && CALL_WITH_A_LITERAL.test(text)) return 'length';
   if (role === 'guarded' || /[\r\n]/.test(text.trim()) || text.startsWith('data:')) return 'length';
   if (/^\s*(?:\{|\[\s*["{[])/.test(text)) return 'json';
   if (isUrl(text)) return 'url';

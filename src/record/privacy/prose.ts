@@ -17,14 +17,19 @@ const PUNCTUATED = /^([("'`*<[{“«„]{0,4})(.*?)([)"'`*>\]}”»“.,:;?…]{
 const PLAIN_WORD =
   /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]{1,18}(?:[-'’]\p{L}{1,12})?!?|\p{Lu}{1,10}s?|(?:[A-Z]{1,3}[a-z]{2,10}){2}|[^\p{L}\d]{0,3})$/u;
 const REFERENCE =
-  /^(?:[#v]?\d{1,3}(?:\.\d{1,3}){0,2}[a-z%]{0,2}|#\d+|[A-Z]{2,10}-\d{1,6}|20\d\d(?:-\d\d-\d\d)?|[A-Z]+(?:_[A-Z]+)+|[a-z]+_[a-z]+|OAuth2?|2FA|S3|k8s)$/;
+  /^(?:[#v]?\d{1,3}(?:\.\d{1,3}){0,2}[a-z%]{0,2}|#\d+|[A-Z]{2,10}-\d{1,6}|20\d\d(?:-\d\d-\d\d)?|[A-Z]+(?:_[A-Z]+)+|[a-z]+_[a-z]+|[a-z]{1,3}[A-Z]{1,3}[a-z]{0,5}|OAuth2?|2FA|S3|k8s)$/;
 
 // "The password for staging is sunshine": even a plain word is the secret when a sentence gives it as one.
-const IS = 'is|was|to|ist|lautet|es|est|é|è|это';
+const IS = 'is|was|ist|lautet|es|est|é|è|это';
+const NAMED = `(?:${PASSWORD_WORDS}|\\b(?:pin|secret|pwd?)\\b)[а-я]{0,2}`;
+const OF_WHAT = '(?: (?:for|of|on|to|für|del?|du|d[ao]|para|для|от)(?: [^\\s:]{1,30}){1,3}?)?';
+const VALUE = `("[^"\\n]{1,80}"|'[^'\\n]{1,80}'|[!-~\\p{sc=Latin}\\p{sc=Cyrillic}]{1,80}?(?=[.,;]?(?:\\s|$)|[\\u3000-\\uffef]))`;
 const STATED = new RegExp(
-  `(?:${PASSWORD_WORDS}|\\b(?:pin|secret|pwd?)\\b)(?:(?:(?: (?:for|of|on|für|de|du|da|do|para|для)(?: [^\\s:]{1,30}){1,3}?)?(?: (?:${IS})(?: now)?:? | ?[:：=] ?))|[是为はは는은] ?| (?=["'\`“«]))("[^"\\n]{1,80}"|'[^'\\n]{1,80}'|[^\\s，。]{1,80}(?=[,;] |[，。]| (?:and|und|et|y|e) |$))`,
-  'gim',
+  `(?:${NAMED}(?:${OF_WHAT}(?: (?:${IS})(?: now)?:? | ?[:：=] ?)|[是为は는은] ?| (?=["'“«]))|\\b(?:set|changed?|reset|updated?) [^\\n]{0,30}?${NAMED}${OF_WHAT} to )${VALUE}`,
+  'giu',
 );
+// "The login is admin / sunshine".
+const PAIRED = /\b(?:log ?in|creds|credentials|account)\b[^\n/]{1,40} \/ (\S{1,80})/gi;
 // "Log in with password sunshine", "fill the password field with sunshine", "type sunshine into the password field".
 const GIVEN = new RegExp(
   `(?:\\b(?:with|and|using|use|mit|und|con|avec|com) (?:the |my )?(?:${PASSWORD_WORDS})|(?:${PASSWORD_WORDS}) (?:field|box|input) with) (\\S{1,80})(?=[,;] | and | then |$)`,
@@ -35,7 +40,7 @@ const TYPED = new RegExp(
   'gi',
 );
 const STATE_OF_A_SECRET =
-  /^(?:\p{L}+(?:ed|ing|ble)|wrong|incorrect|invalid|correct|empty|null|weak|set|blank|hidden|unknown|optional|reset|login|policy|it|this|that|[^!-~]+)[.!?]?$/iu;
+  /^(?:\p{L}+(?:ed|ing|ble)|wrong|incorrect|invalid|correct|empty|null|weak|set|blank|hidden|unknown|optional|reset|login|policy|[a-z]{1,4}|never|still|always|being|shown|stale|short)[.!?]?$/iu;
 // A phrase is made of plain words, so all the rest of its sentence goes.
 const PHRASE =
   /(?:pass ?phrase|(?:seed|recovery|secret) (?:phrase|words)|mnemonic|app password)(?: for [^\n:]{1,40}?)?(?: is:?| are:?|:) ([^\n.,;]+)/gi;
@@ -65,7 +70,10 @@ const maskSeedPhrase = (words: string) =>
 function maskStated(text: string): string {
   const mask = (whole: string, value: string) =>
     value.includes(MASK) || STATE_OF_A_SECRET.test(value) ? whole : whole.slice(0, -value.length) + MASK;
-  return text.replace(PHRASE, mask).replace(STATED, mask).replace(GIVEN, mask).replace(TYPED, mask);
+  return [PHRASE, STATED, PAIRED, GIVEN, TYPED].reduce(
+    (masked, pattern) => masked.replace(pattern, mask),
+    text,
+  );
 }
 
 export const isPlainWord = (word: string) => PLAIN_WORD.test(word) || REFERENCE.test(word);
@@ -78,7 +86,10 @@ function isSecret(word: string, follows: boolean, inLine: boolean): boolean {
   if (follows) return !isPlace(word) || looksLikePassword(word);
   if (isPlace(word) || isPublicId(word)) return false;
   if (inLine)
-    return looksLikePassword(word) || /^[a-z]{4,}\d{1,4}$|^[a-z]+(?:-[a-z\d]+){1,}-\d+$/i.test(word);
+    return (
+      looksLikePassword(word) ||
+      /^[a-z]{4,}\d{1,4}$|^[a-z]+-[a-z]+-\d+$|^[a-z]+(?:-[a-z]{3,}){3,}$/i.test(word)
+    );
   return looksRandom(word) || hasPasswordSymbol(word);
 }
 
@@ -95,7 +106,8 @@ function maskWords(line: string, announced: boolean): string {
 
 /** Masks a text of any number of lines, and does not cut it. */
 export function summarizeProse(text: string, known: readonly string[] = []): string {
-  const masked = maskStated(maskCardNumbers(summarizeUrlsIn(maskText(text, known))));
+  const plain = maskCardNumbers(summarizeUrlsIn(maskText(text, known)));
+  const masked = CREDENTIAL_WORD.test(plain) || SIGN_IN_WORD.test(plain) ? maskStated(plain) : plain;
   const lines = masked.replace(SEED_PHRASE, maskSeedPhrase).split('\n');
   // "The password is" may end a line, with the password on the next.
   const announces = (line = '') => CREDENTIAL_WORD.test(line.trimEnd().slice(-30));

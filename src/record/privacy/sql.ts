@@ -3,8 +3,11 @@ import { MASK } from '../mask.ts';
 
 const STATEMENT =
   /^[\s(]*(?:select\s(?=[\s\S]{0,2000}?\bfrom\s|\s{0,9}[\w.]{1,60}\()|with\s+(?:recursive\s+)?\S{1,100}\s+as\s*\(|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}into\s|update\s+\S{1,200}\s+set\s|delete\s+from\s|(?:create|alter|drop)\s+(?:or replace\s+)?(?:user|role|login|table|database|server|secret|subscription|credential)\s+\S{1,200}(?:\s*[(;]|\s+(?:with|identified|password|login|set|add|connection|options)\b)|(?:match|merge|create)\s*\()/i;
+const KEYWORD =
+  /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|replace|merge|create|alter|drop|truncate|grant|revoke|set|call|exec(?:ute)?|do|declare|begin|start|commit|rollback|pragma|copy|attach|show|explain|describe|desc|use|vacuum|analyze|match|load|change)\b)/i;
 // Without the keyword in capitals or some punctuation, "select a plan from the list" is a sentence.
 const MORE_THAN_WORDS = /^[\s(]*[A-Z]{4}|[*=(;]|\s['"]|\bwhere\b/;
+const SHOUTS_A_LITERAL = /^\s*(?:[A-Z]{2}.*[\s(=]['"]|.*=\s?')/s;
 
 // Each alternative runs to the end of the text if it is never closed, so no text is searched twice.
 const QUOTED =
@@ -14,8 +17,15 @@ const BEFORE_A_NAME =
   /(?:^|\.|\b(?:select|distinct|from|join|into|update|table|exists|column|index|where|and|or|on|set|(?:order|group) by|user|role))\s*$/i;
 const BEFORE_A_LISTED_NAME = /(?:["(,]\s*|\bas\s+)$/i;
 
-export const looksLikeSql = (text: string) =>
-  STATEMENT.test(text.slice(0, 4000)) && MORE_THAN_WORDS.test(text);
+export const startsLikeSql = (text: string) => KEYWORD.test(text.slice(0, 1000));
+
+/** For a text whose argument's name does not say what it is. */
+export function looksLikeSql(text: string): boolean {
+  const head = text.slice(0, 4000);
+  return (
+    startsLikeSql(head) && (STATEMENT.test(head) ? MORE_THAN_WORDS.test(head) : SHOUTS_A_LITERAL.test(head))
+  );
+}
 
 function isName(quoted: string, before: string, after: string, inValues: boolean): boolean {
   if (!/^"[\p{L}_][\p{L}\d_ .-]{0,62}"$/u.test(quoted)) return false;

@@ -12,9 +12,10 @@ const PARTS = /^(.*?:\/\/)?([^/?#;]*)([^?#;]*)(.*)$/s;
 const GRANTS_ACCESS =
   /hook|token|secret|invit|reset|magic|verif|^(?:api-?)?keys?$|^(?:ping|push|trigger|s)$/i;
 const NAMES_AN_ID = /^(?:[a-z_-]{3,}s|commit|blob|tree|raw|compare|tx|address)$/;
-const SHORT_SECRET_NAME = /^(?:key|code|sid|session|ticket)$/i;
-const PLAIN_SEGMENT = /^(?:[A-Za-z]{0,16}(?:[._-][a-z]{1,16})?|v?\d{1,4})$/;
-const PLAIN_VALUE = /^(?:\p{L}{1,20}|[\d.:-]{1,12}|[a-z]{1,15}[_-][a-z]{1,15}|[a-z]{2}-[A-Z]{2}|)$/u;
+const SHORT_SECRET_NAME = /^(?:key|code|sid|session|ticket|appid)$/i;
+const PLAIN_SEGMENT = /^(?:[A-Za-z][a-z]{0,12}(?:[._-][a-z]{1,12})?|[A-Z][a-z]+Webhook||v?\d{1,4})$/;
+const PLAIN_VALUE =
+  /^(?:[A-Za-z][a-z]{0,12}|[A-Z]{1,8}|[^\0-\x7f]{1,20}|[a-z]{1,10}[A-Z][a-z]{1,10}|[\d.:-]{1,12}|[a-z]{1,15}[_-][a-z]{1,15}|[a-z]{2}-[A-Z]{2}|)$/u;
 
 export const isUrl = (text: string) => WHOLE_URL.test(text);
 
@@ -53,7 +54,9 @@ export function summarizeUrl(url: string, dropped: string[] = []): string {
   const at = authority.lastIndexOf('@');
   const host = authority.slice(at + 1);
   const [user = ''] = authority.slice(0, at + 1).split(/[:@]/);
-  const login = (looksLikePassword(user) ? drop(user) : user) + authority.slice(user.length, at + 1);
+  const isTokenAsUser = /^https?:/i.test(scheme) && at > 0 && user.length === at;
+  const login =
+    (isTokenAsUser || looksLikePassword(user) ? drop(user) : user) + authority.slice(user.length, at + 1);
 
   let grantsAccess = /hook|ping\b/i.test(host);
   const segments = path.split('/').map((segment, index, all) => {
