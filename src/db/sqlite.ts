@@ -5,8 +5,9 @@ import { messageOf, UserError } from '../user-error.ts';
 
 export type Database = BetterSqlite3.Database;
 
-// Version 13 ships its binaries but crashes Node 20, which gets version 12 under an alias.
-const driver = Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3' : 'better-sqlite3-node20';
+// Version 13 ships its binaries, but crashes a Node without Node-API 10, which came with 22.14 and 23.6.
+// Those get version 12 under an alias.
+const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-node20';
 
 let loaded: typeof BetterSqlite3 | undefined;
 
@@ -19,7 +20,7 @@ function loadDriver(): typeof BetterSqlite3 {
   } catch (error) {
     throw new UserError(
       `SQLite cannot load on Node ${process.versions.node}: ${messageOf(error).split('\n')[0]}\n` +
-        'Use Node 22 or later, which needs no build, or install again with --allow-scripts=better-sqlite3 ' +
+        'Use Node 22.14, 24 or later, which needs no build, or install again with --allow-scripts=better-sqlite3 ' +
         `(or run \`npm rebuild\` in ${packageFile()}). Calls are still being logged.`,
     );
   }
