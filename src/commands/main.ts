@@ -20,6 +20,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   export: () => import('./export.ts'),
   sync: () => import('./sync.ts'),
   prune: () => import('./prune.ts'),
+  scrub: () => import('./scrub.ts'),
   wrap: () => import('./wrap.ts'),
   login: () => import('./login.ts'),
 };

@@ -1,10 +1,13 @@
 import { existsSync } from 'node:fs';
 import { removeIndex } from '../db/index-file.ts';
 import { withLock } from '../db/lock.ts';
-import { indexLock, readIndex } from '../db/read.ts';
-import { resolveStores } from '../db/stores.ts';
-import { applyPruning, planPruning } from '../log/pruning.ts';
+import { indexLock, readIndex, readStoredIndex } from '../db/read.ts';
+import { resolveOwnStore } from '../db/stores.ts';
+import { findWitnesses } from '../db/witnesses.ts';
+import { applyPruning, horizonOf, planPruning } from '../log/pruning.ts';
+import { witnessDir } from '../log/witnesses.ts';
 import { plural } from '../record/wording.ts';
+import { withImportLock } from '../transcripts/run.ts';
 import { UserError } from '../user-error.ts';
 import { confirm } from '../views/confirm.ts';
 import { defineCommand, STORE_HELP } from './define.ts';
@@ -18,14 +21,32 @@ interface Options {
   dryRun?: boolean;
 }
 
+const DAY_MS = 86_400_000;
+
+/** Stricter than a filter's time, since a slip here removes calls for good. */
+function parseCutOff(given: string): string {
+  const text = given.trim();
+  const refusal = (cause: string) =>
+    new UserError(
+      `--older-than ${text} ${cause}, so nothing was removed. Give days or weeks, such as 180d or 26w, or a date.`,
+    );
+  if (/^[\d.]+ ?m$/i.test(text)) throw refusal('could mean minutes or months');
+  const isDay = /^(?:\d+[-/.]\d+[-/.]\d|today$|yesterday$)/.test(text);
+  if (!isDay && !/^(?:\d+(?:\.\d+)? ?[shdw]|now)$/.test(text))
+    throw refusal('is not an age that prune knows');
+  const now = new Date();
+  const time = parseTime(text, '--older-than', false, now);
+  const age = now.getTime() - Date.parse(time);
+  if (age < 0) throw refusal('is in the future');
+  if (age < DAY_MS && !isDay) throw refusal('is less than a day');
+  return time;
+}
+
 async function prune(options: Options): Promise<void> {
-  const before = Math.min(Date.parse(parseTime(options.olderThan, '--older-than')), Date.now());
   // Whole files go, and a file is a UTC day, so nothing newer than asked is ever removed.
-  const day = new Date(before).toISOString().slice(0, 10);
-  const stores = resolveStores(options.store ? [options.store] : []);
+  const day = parseCutOff(options.olderThan).slice(0, 10);
+  const stores = resolveOwnStore(options.store);
   const store = stores.home;
-  if (!stores.dirs.includes(store))
-    throw new UserError(`${stores.dirs[0]} is someone else's store, so nothing is removed from it.`);
 
   const plan = planPruning(store, day);
   if (plan.files.length === 0) return say(`Nothing in ${store} is from before ${day} (UTC).`);
@@ -42,20 +63,29 @@ async function prune(options: Options): Promise<void> {
     throw new UserError('Nothing was removed: there was no answer. Add --yes to run this in a script.');
   if (!agreed) return say('Nothing was removed.');
   const hadIndex = existsSync(stores.indexFile);
-  await withLock(indexLock(stores), () => {
-    // The index goes first, so that a kill leaves none that shows calls which are gone.
-    removeIndex(stores.indexFile);
-    applyPruning(store, plan);
+  const witnesses = await withImportLock(store, async () => {
+    const found = await readStoredIndex(stores, (index) => findWitnesses(index, horizonOf(day)));
+    await withLock(indexLock(stores), () => {
+      // The index goes first, so that a kill leaves none that shows calls which are gone.
+      removeIndex(stores.indexFile);
+      applyPruning(store, plan, found);
+    });
+    return found.lines.calls.length + found.lines.imported.length;
   });
   if (hadIndex) await readIndex(stores, () => {}, {});
   await say(`Removed ${plural(plan.files.length, 'file')}.`);
+  if (witnesses > 0) {
+    await say(
+      `Later verdicts rest on ${plural(witnesses, 'older call record')}, kept in ${witnessDir(store)} and no longer listed or counted.`,
+    );
+  }
 }
 
 export const command = defineCommand('prune', 'remove old days from the log and the index', [
   'prune --older-than 90d',
   'prune --older-than 2026-06-01 --yes',
 ])
-  .requiredOption('--older-than <time>', 'an age such as 90d, or a date')
+  .requiredOption('--older-than <time>', 'an age of a day or more, such as 90d or 12w, or a date')
   .option('--dry-run', 'only show what would be removed')
   .option('--yes', 'do not ask')
   .option('--store <dir>', STORE_HELP)

@@ -48,7 +48,7 @@ export function reviewSample(index: Connection, size: number): { ids: string[]; 
   const drawn = index.all<{ id: string; answered: number }>(
     `WITH answers AS (SELECT seq FROM labels CROSS JOIN call_rows USING (id) WHERE via = 'review' AND label != 'none')
      SELECT id, seq IN answers OR coalesce(partner, 0) IN answers AS answered
-     FROM verdicts CROSS JOIN call_rows USING (seq) ORDER BY draw(id) LIMIT ? + (SELECT count(*) FROM answers)`,
+     FROM verdicts CROSS JOIN call_rows USING (seq) WHERE NOT pruned ORDER BY draw(id) LIMIT ? + (SELECT count(*) FROM answers)`,
     size,
   );
   const next = drawn.findIndex(({ answered }) => !answered);
@@ -72,7 +72,7 @@ interface Answer {
 export function reviewEstimate(index: Connection, filters: Filters): Estimate | null {
   const answers = index.all<Answer>(
     `SELECT id, label, given, min(given, ts) AS made,
-       label != 'skip' AND ${MATCHES_FILTERS}
+       label != 'skip' AND NOT pruned AND ${MATCHES_FILTERS}
          AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq IN (call_rows.seq, partner)) AS counts
      FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
      CROSS JOIN call_rows ON id = reviewed CROSS JOIN routes USING (route) ORDER BY made DESC`,

@@ -49,3 +49,10 @@ export function resolveStores(options: string[] = []): Stores {
   const home = real(storeDir());
   return { dirs, home, indexFile: join(home, 'cache', `${hash('sha256', dirs.join('\n')).slice(0, 16)}.db`) };
 }
+
+/** For a command that removes something, which it may do only in the user's own store. */
+export function resolveOwnStore(option: string | undefined): Stores {
+  const stores = resolveStores(option ? [option] : []);
+  if (stores.dirs.includes(stores.home)) return stores;
+  throw new UserError(`${stores.dirs[0]} is someone else's store, so nothing is removed from it.`);
+}

@@ -1,3 +1,4 @@
+// Removes whole days from the store, less what the calls that stay still need.
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { dailyFiles } from './daily-files.ts';
@@ -5,6 +6,7 @@ import { advanceHorizon } from './horizon.ts';
 import { registeredSessions } from './live.ts';
 import { readLines } from './read-lines.ts';
 import { type DailyFolder, replaceFile } from './store.ts';
+import { type Witnesses, writeWitnesses } from './witnesses.ts';
 
 // Named to sort before every day, so that it is read first.
 const CARRIED_OVER = '0-carried-over.jsonl';
@@ -25,7 +27,15 @@ function* linesOf(files: string[]): Generator<string> {
   for (const file of files) for (const { lines } of readLines(file)) yield* lines.filter(Boolean);
 }
 
-const sessionIn = (line: string) => /"session":"((?:[^"\\]|\\.)*)"/.exec(line)?.[1];
+function sessionIn(line: string): unknown {
+  try {
+    return JSON.parse(line.trim()).session;
+  } catch {
+    return undefined;
+  }
+}
+
+export const horizonOf = (day: string) => `${day}T00:00:00.000Z`;
 
 /** A file that is not named for a day was put there by the user, and is left alone. */
 const oldFiles = (store: string, folder: DailyFolder, day: string) =>
@@ -42,27 +52,26 @@ export function planPruning(store: string, day: string): Pruning {
 }
 
 /** A session that began before the horizon and went on after it still explains the calls that stay. */
-function carryOverSessions(store: string, { day, files }: Pruning): void {
+function carryOverSessions(store: string, { day, files }: Pruning, witnesses: Witnesses): void {
   const carried = join(store, 'sessions', CARRIED_OVER);
   const staying = (['calls', 'imported', 'sessions'] as const)
     .flatMap((folder) => dailyFiles(store, folder))
     .filter((file) => !files.includes(file) && file !== carried);
-  const needed = new Set(registeredSessions(store).map(({ session }) => session.session));
-  // A match is a slice that would keep its whole chunk of the file in memory, hence the copy.
-  for (const line of linesOf(staying)) {
-    const session = sessionIn(line);
-    if (session && !needed.has(session)) needed.add(Buffer.from(session).toString());
-  }
+  const live = registeredSessions(store).map(({ session }) => session.session);
+  const needed = new Set<unknown>([...live, ...witnesses.sessions]);
+  for (const line of linesOf(staying)) needed.add(sessionIn(line));
+  needed.delete(undefined);
   const old = [carried, ...oldFiles(store, 'sessions', day)].filter(existsSync);
   const kept = new Set<string>();
-  for (const line of linesOf(old)) if (needed.has(sessionIn(line) ?? '')) kept.add(`${line}\n`);
+  for (const line of linesOf(old)) if (needed.has(sessionIn(line))) kept.add(`${line}\n`);
   if (kept.size > 0) replaceFile(carried, [...kept].join(''));
   else rmSync(carried, { force: true });
 }
 
 /** Each step is whole or not done, and running it again finishes the rest. */
-export function applyPruning(store: string, plan: Pruning): void {
-  advanceHorizon(store, `${plan.day}T00:00:00.000Z`);
-  carryOverSessions(store, plan);
+export function applyPruning(store: string, plan: Pruning, witnesses: Witnesses): void {
+  advanceHorizon(store, horizonOf(plan.day));
+  writeWitnesses(store, witnesses);
+  carryOverSessions(store, plan, witnesses);
   for (const file of plan.files) rmSync(file, { force: true });
 }

@@ -256,5 +256,20 @@ export function withLedger<T>(store: string, work: (ledger: Ledger) => T): T {
   }
 }
 
+/** Runs `rewrite`, which changes the lines in `imported/`, and has the ledger follow. */
+export function aroundRewrite(store: string, rewrite: () => void): void {
+  const update = (work: (ledger: Ledger) => void) => {
+    try {
+      if (existsSync(fileOf(store))) withLedger(store, work);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      discardLedger(store);
+    }
+  };
+  update((ledger) => ledger.forgetSizes());
+  rewrite();
+  update((ledger) => ledger.compact());
+}
+
 const withDay = (days: string | undefined, day: string) =>
   days?.includes(day) ? days : `${days ?? ''} ${day}`.trim();

@@ -2,9 +2,17 @@ import { accessSync, constants, existsSync, readdirSync, rmSync, statSync, write
 import { dirname, join } from 'node:path';
 import { openSqlite } from '../../db/sqlite.ts';
 import { readRules, rulesFile } from '../../log/rules-file.ts';
+import { planScrubbing } from '../../log/scrubbing.ts';
+import { readArgsSetting, settingsFile } from '../../log/settings.ts';
+import { storeDir } from '../../log/store.ts';
+import { shellWord } from '../../record/printable.ts';
 import { count, plural } from '../../record/wording.ts';
 import { codeOf, messageOf } from '../../user-error.ts';
+import { readServerSecrets } from '../server-secrets.ts';
 import type { Check } from './check.ts';
+
+// A few seconds' work. `scrub --dry-run` reads everything.
+const MAX_LINES_TO_CHECK = 50_000;
 
 function sizeOf(folder: string): string {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
@@ -46,6 +54,43 @@ function trySqlite(): string {
   return `version ${version} opens`;
 }
 
+function privacyCheck(store: string): Check {
+  const about = { place: store, subject: 'privacy' };
+  const command = (words: string) =>
+    `mcp-attrib ${words}${store === storeDir() ? '' : ` --store ${shellWord(store)}`}`;
+  const setting = readArgsSetting(store);
+  if (setting === 'damaged') {
+    const message = `${settingsFile(store)} cannot be read, so no argument values are kept`;
+    return {
+      ...about,
+      status: 'problem',
+      message,
+      fix: `Choose again, with summary or keys: ${command('install --args summary')}`,
+    };
+  }
+  const keeps = setting === 'keys' ? 'keeps no argument values' : 'keeps argument summaries';
+  const { lines, unfinished, complete } = planScrubbing(store, readServerSecrets(store), MAX_LINES_TO_CHECK);
+  if (lines > 0 || unfinished) {
+    const message =
+      lines > 0
+        ? `${complete ? '' : 'at least '}${plural(lines, 'stored line holds', 'stored lines hold')} more of a call than is kept today, perhaps secrets`
+        : 'a scrub was cut short';
+    return { ...about, status: 'note', message, fix: command('scrub') };
+  }
+  const checked = complete ? '' : ` in its oldest ${count(MAX_LINES_TO_CHECK)} lines`;
+  return { ...about, status: 'ok', message: `${keeps}, and has nothing to remove${checked}` };
+}
+
+function privacyChecks(store: string): Check[] {
+  try {
+    return existsSync(store) ? [privacyCheck(store)] : [];
+  } catch (error) {
+    return [
+      { status: 'note', place: store, subject: 'privacy', message: `not checked: ${messageOf(error)}` },
+    ];
+  }
+}
+
 export function storeChecks(store: string): Check[] {
   const attempt = (subject: string, run: () => string, explain: (error: unknown) => string[]): Check => {
     try {
@@ -65,5 +110,6 @@ export function storeChecks(store: string): Check[] {
     attempt('store', () => tryWriting(store), unwritable),
     attempt('SQLite', trySqlite, (error) => messageOf(error).split('\n')),
     ...(existsSync(rulesFile(store)) ? [attempt('rules', countRules, badRules)] : []),
+    ...privacyChecks(store),
   ];
 }

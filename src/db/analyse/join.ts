@@ -11,7 +11,7 @@ import { hostsRunning, mayBeSameClient } from './running.ts';
 const SLACK_MS = 5000;
 // A call waits in the client while the user is asked, so the wire may be this much later.
 const USUAL_WAIT_MS = 60_000;
-const LONGEST_WAIT_MS = 3_600_000;
+export const LONGEST_WAIT_MS = 3_600_000;
 const PAGE = 1000;
 // Keeps a dense run of masked calls from taking quadratic time.
 const MAX_MASKED_CANDIDATES = 200;

@@ -3,6 +3,7 @@ import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { dailyFiles } from '../../log/daily-files.ts';
 import { labelsFile } from '../../log/labels.ts';
 import { type Lines, readLines } from '../../log/read-lines.ts';
+import { witnessFile } from '../../log/witnesses.ts';
 import { isObject, type JsonObject } from '../../record/json.ts';
 import type { Progress } from '../../views/progress.ts';
 import { type Connection, OutdatedIndex } from '../connection.ts';
@@ -107,6 +108,10 @@ export function ingest(index: Connection, stores: Stores, progress: Progress): v
       { paths: dailyFiles(store, 'sessions'), sink: { take: sessionSink(index, routes, store) } },
       { paths: dailyFiles(store, 'calls'), sink: callSink(index, routes, store, false) },
       { paths: dailyFiles(store, 'imported'), sink: callSink(index, routes, store, true) },
+      ...(['calls', 'imported'] as const).map((kind) => ({
+        paths: [witnessFile(store, kind)].filter(existsSync),
+        sink: callSink(index, routes, store, kind === 'imported', true),
+      })),
     ]),
     {
       paths: [...new Set([...stores.dirs, stores.home])].map(labelsFile).filter(existsSync),
