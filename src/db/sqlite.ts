@@ -18,9 +18,12 @@ function loadDriver(): typeof BetterSqlite3 {
     new Driver(':memory:').close();
     return Driver;
   } catch (error) {
+    const [cause] = messageOf(error)
+      .replace(/\s+/g, ' ')
+      .split(/(?<=\.) /);
     throw new UserError(
-      `SQLite cannot load on Node ${process.versions.node}: ${messageOf(error).split('\n')[0]}\n` +
-        'Use Node 22.14, 24 or later, which needs no build, or install again with --allow-scripts=better-sqlite3 ' +
+      `SQLite cannot load on Node ${process.versions.node}: ${cause}\n` +
+        'Update Node to the latest 22, or to 24 or later, which need no build, or install again with --allow-scripts=better-sqlite3 ' +
         `(or run \`npm rebuild\` in ${packageFile()}). Calls are still being logged.`,
     );
   }

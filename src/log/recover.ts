@@ -1,12 +1,15 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { describeArgs } from '../record/args.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
 import { type CallStart, toRecord } from '../record/call-start.ts';
 import { parseExact } from '../record/exact-json.ts';
 import { asObject, type JsonObject } from '../record/json.ts';
 import { toLine } from '../record/line.ts';
+import { scrubRecord } from '../record/privacy/scrub.ts';
 import type { Session, SessionFact } from '../record/session.ts';
 import { appendOnce } from './append.ts';
+import { keyedHash } from './hash-key.ts';
 import { readJournal } from './journal.ts';
 import {
   HEARTBEAT_MS,
@@ -20,6 +23,7 @@ import {
 } from './live.ts';
 import { isRunning, markOfThisProcess, thisMachine } from './processes.ts';
 import { readLines } from './read-lines.ts';
+import { readArgsMode } from './settings.ts';
 import { dailyFile } from './store.ts';
 
 /** Renaming is atomic, so one process wins. The name says who, so that the claim dies with its holder. */
@@ -56,8 +60,13 @@ function logOpenCalls(store: string, session: Session): string[] {
       for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
     }
   }
+  if (open.size === 0) return times;
+  // The wrapper may have been an older version, or the store may have become keys-only since it died.
+  const privacy = { hash: keyedHash(store), secrets: [], args: readArgsMode(store) };
   for (const record of open.values()) {
-    appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(record)}\n`);
+    // Version 0.1.0 journalled short arguments whole, and without the hash that a join needs.
+    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
+    appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(scrubRecord(record, privacy))}\n`);
   }
   return times;
 }

@@ -25,12 +25,13 @@ type Row = [
   bytes: number | null,
   argsHash: string | null,
   resultHash: string | null,
+  pruned: number,
 ];
 
 // One JSON text crosses from SQLite to JavaScript several times faster than its values one by one.
 const PAGE = `
   SELECT json_group_array(json_array(seq, ts, route, session, partner, resources, imported, notable, outcome,
-    duration_ms, result_bytes, args_hash, result_hash))
+    duration_ms, result_bytes, args_hash, result_hash, pruned))
   FROM (SELECT * FROM call_rows WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${CALLS_PER_CHECKPOINT})`;
 
 // An earlier call's verdict can rest on what soon follows it: other calls of its tool, or its undoing.
@@ -108,7 +109,9 @@ export function sweep(context: Context, staleSince: string, progress: Progress):
       const [, ts, , , partner, resources, imported] = row;
       if (imported && partner !== null) continue;
       const call = sightingOf(context, row);
-      checkpoints.scanner.see(call, found);
+      // A pruned call is there only as evidence. The calls around it are gone, so it would mislead the detectors.
+      const isPruned = row.at(-1) === 1;
+      if (!isPruned) checkpoints.scanner.see(call, found);
       if (ts < staleSince) continue;
       chronicle(history, call, resources);
       if (isContested(call.contest))
