@@ -1,5 +1,6 @@
 import type { Scanned, Scene } from './findings/finding.ts';
 import { genericNames } from './findings/generic-names.ts';
+import { clashingKeys } from './findings/namespaces.ts';
 import { autoPrefix, usablePrefix } from './findings/prefixes.ts';
 import { collisionsAmong } from './predicate.ts';
 
@@ -9,9 +10,11 @@ export const asWanted = (servers: Scanned[]) =>
 
 /**
  * Gives its key as a prefix to each server that collides or offers a generic name, if `isFree` allows.
+ * Servers whose keys clash get none, since it would not help.
  * A new prefix can make a new collision, so it goes on until nothing changes.
  */
 export function prefixAutomatically({ client, servers }: Scene, isFree: (server: Scanned) => boolean): void {
+  const pastHelp = new Set(clashingKeys({ client, servers }).flat());
   for (;;) {
     const planned = asWanted(servers);
     const colliding = new Set(
@@ -21,7 +24,8 @@ export function prefixAutomatically({ client, servers }: Scene, isFree: (server:
       (server) => colliding.has(server) || genericNames(server, client.naming).length > 0,
     );
     const next = servers.filter(
-      (server, index) => needs[index] && server.wantedPrefix === undefined && isFree(server),
+      (server, index) =>
+        needs[index] && server.wantedPrefix === undefined && isFree(server) && !pastHelp.has(server),
     );
     if (next.length === 0) return;
     for (const server of next) server.wantedPrefix = autoPrefix(server);

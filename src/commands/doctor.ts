@@ -1,5 +1,7 @@
 import type { Check } from '../configs/doctor/check.ts';
 import { entryChecks, storeOf } from '../configs/doctor/entries.ts';
+import { providedChecks } from '../configs/doctor/provided.ts';
+import { ruleChecks } from '../configs/doctor/rules.ts';
 import { storeChecks } from '../configs/doctor/store.ts';
 import type { SelectionOptions } from '../configs/selection.ts';
 import { storeDir } from '../log/store.ts';
@@ -18,7 +20,9 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
       : []),
     ...faults.map((message): Check => ({ ...about, status: 'problem', message, fix: 'Correct the file.' })),
     ...entryChecks(selection, store),
+    ...providedChecks(selection),
     ...[...new Set([store, ...servers.map((server) => storeOf(server, store))])].flatMap(storeChecks),
+    ...ruleChecks(selection, store),
   ];
   if (checks.some(({ status }) => status === 'problem')) process.exitCode = 1;
   console.log(options.json ? JSON.stringify({ checks }, null, 2) : renderChecks(checks));

@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { distinct } from '../collisions/findings/finding.ts';
+import { groupBy } from '../collisions/group-by.ts';
 import type { Listing } from '../configs/listing/list.ts';
 import { masked } from '../configs/masked.ts';
 import { isFromProject, type Selection } from '../configs/selection.ts';
-import type { Server } from '../configs/server.ts';
+import { finalServer, layersHere, type Server } from '../configs/server.ts';
 import type { Setup } from '../configs/setups.ts';
 import { storeDir } from '../log/store.ts';
 import { confirm } from '../views/confirm.ts';
@@ -28,9 +29,10 @@ export const timeoutOption = () =>
     .default(30);
 
 function agreesToStart(servers: Server[]): Promise<boolean | undefined> {
-  for (const source of distinct(servers.map(({ source }) => source))) {
+  const fileOf = (server: Server) => (layersHere(server).find(({ project }) => project) ?? server).source;
+  for (const [source, group] of groupBy(servers, fileOf)) {
     warn(`${source} came with this project, and would run:`);
-    for (const { name, url, command, env, secrets } of servers.filter((server) => server.source === source)) {
+    for (const { name, url, command, env, secrets } of group.map(finalServer)) {
       const words = url ? [url] : [...Object.keys(env).map((variable) => `${variable}=…`), ...command];
       // Only what looks like a secret is hidden here, since the user is to judge the rest.
       console.error(paragraph(`${name}: ${masked(words.join(' '), secrets)}`, '    ', '  '));
@@ -39,13 +41,17 @@ function agreesToStart(servers: Server[]): Promise<boolean | undefined> {
   return confirm('Start these servers?');
 }
 
-/** Lists the tools of these setups' servers, after asking about those that are someone else's code. */
+/**
+ * Lists the tools of these setups' servers, after asking about those that are someone else's code.
+ * `provided` are listed too.
+ */
 export async function listTools(
   selection: Selection,
   setups: Setup[],
   { timeout, yes }: ListingOptions,
+  provided: Server[] = [],
 ): Promise<Map<Server, Listing>> {
-  const servers = distinct(setups.flatMap((setup) => setup.servers));
+  const servers = distinct(setups.flatMap((setup) => setup.servers)).concat(provided);
   const foreign = servers.filter((server) => isFromProject(selection, server));
   const withheld = foreign.length === 0 || yes || (await agreesToStart(foreign)) ? [] : foreign;
   const { listServers } = await import('../configs/listing/list.ts');

@@ -1,11 +1,14 @@
 import { Option } from 'commander';
 import type { Client } from '../clients/client.ts';
-import { flat } from '../clients/frameworks.ts';
+import { unknownClient } from '../clients/frameworks.ts';
 import { distinct } from '../collisions/findings/finding.ts';
 import { readCatalogFile, writeCatalogFile } from '../configs/catalog-file.ts';
+import { type Seen, saveLastScan } from '../configs/last-scan.ts';
 import { judgeCatalogs, judgeConfigs, pickedSetups, type ScanResult } from '../configs/scan.ts';
-import { scannedOf } from '../configs/scene.ts';
+import { scannedOf, shownTools } from '../configs/scene.ts';
 import { checkNames, chosenClient, isPicked, type SelectionOptions } from '../configs/selection.ts';
+import { finalServer } from '../configs/server.ts';
+import { storeDir } from '../log/store.ts';
 import { UserError } from '../user-error.ts';
 import { renderScan } from '../views/scan-result.ts';
 import { warn } from '../views/terminal.ts';
@@ -20,39 +23,80 @@ interface Options extends SelectionOptions, ListingOptions {
   json?: boolean;
 }
 
-function sayWhatIsAssumed(setups: { client: Client }[], options: Options): void {
-  for (const client of distinct(setups.map(({ client }) => client))) {
-    if (client.naming.assumed)
-      warn(`how ${client.title} names tools is not published, so flat names are assumed.`);
-    if (client === flat && options.client === undefined)
-      warn('the client is unknown, so it is assumed to be flat. Name it with --client.');
-  }
+function sayWhatIsAssumed(clients: Client[], options: Options): void {
+  if (!clients.includes(unknownClient)) return;
+  const subject =
+    options.client === undefined
+      ? 'the client is unknown, so it is assumed to be flat, and'
+      : 'on that guess,';
+  warn(
+    `${subject} a collision is only a warning. Name the client with --client, or give --client flat if it shows the model bare tool names.`,
+  );
 }
+
+const idOf = (client: Client) => (client === unknownClient ? undefined : client.id);
 
 function scanCatalog(file: string, options: Options): ScanResult {
   const offerings = readCatalogFile(file);
   checkNames(options, offerings);
-  const client = chosenClient(options.client) ?? flat;
+  const client = chosenClient(options.client) ?? unknownClient;
   warnOfUnknownClient(options);
-  sayWhatIsAssumed([{ client }], options);
+  sayWhatIsAssumed([client], options);
   const picked = offerings.filter(({ name }) => isPicked(options, name));
+  saveLastScan(
+    storeDir(options.store),
+    picked.map(({ name, prefix, tools }) => ({
+      server_name: name,
+      project: process.cwd(),
+      client: idOf(client),
+      prefix,
+      tools,
+    })),
+  );
   return judgeCatalogs(client, picked);
 }
 
 async function scanConfigs(options: Options): Promise<ScanResult> {
   const selection = selectConfigs(options);
   const { configs, faults } = selection;
-  if (configs.length === 0) throw new UserError(faults.join('\n') || NO_CONFIG);
+  if (configs.length + selection.provided.length === 0) throw new UserError(faults.join('\n') || NO_CONFIG);
   for (const fault of faults) warn(fault);
   if (faults.length > 0) process.exitCode = 2;
   const setups = pickedSetups(selection);
-  sayWhatIsAssumed(setups, options);
-  const listings = await listTools(selection, setups, options);
+  sayWhatIsAssumed(
+    setups.map(({ client }) => client),
+    options,
+  );
+  const listings = await listTools(
+    selection,
+    setups,
+    options,
+    distinct(setups.flatMap(({ provided }) => provided)),
+  );
+  const seen = setups.flatMap(({ client, servers, provided }) =>
+    [...servers, ...provided].map((server): Seen => {
+      const { name, source, project = selection.cwd, prefix, secrets, filter } = finalServer(server);
+      const { tools } = listings.get(server) ?? {};
+      return {
+        server_name: name,
+        source,
+        project,
+        client: idOf(client),
+        prefix,
+        secrets,
+        tools: tools && shownTools(tools, filter),
+      };
+    }),
+  );
+  saveLastScan(storeDir(options.store), seen);
   if (options.saveCatalog) {
     const listed = [...listings].filter(([, { tools }]) => tools);
     writeCatalogFile(
       options.saveCatalog,
-      listed.map(([server, listing]) => ({ ...scannedOf(server, listing), secrets: server.secrets })),
+      listed.map(([server, listing]) => ({
+        ...scannedOf(server, listing),
+        secrets: finalServer(server).secrets,
+      })),
     );
   }
   return judgeConfigs(selection, setups, listings);
@@ -63,9 +107,14 @@ async function scan(options: Options): Promise<void> {
   const fails = result.findings.some(
     ({ severity }) => severity === 'error' || (options.strict && severity === 'warning'),
   );
+  const hasUnreadFiles = process.exitCode === 2;
   if (fails) process.exitCode = 1;
-  else if (result.servers.some(({ error }) => error)) process.exitCode = 2;
-  console.log(options.json ? JSON.stringify(result, null, 2) : renderScan(result));
+  else if (
+    result.servers.some(({ error }) => error) ||
+    result.findings.some(({ kind }) => kind === 'unknown_shape')
+  )
+    process.exitCode = 2;
+  console.log(options.json ? JSON.stringify(result, null, 2) : renderScan(result, hasUnreadFiles));
 }
 
 export const command = withServerOptions(

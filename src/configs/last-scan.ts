@@ -1,7 +1,9 @@
 // The servers that the last `scan` saw together. A plain log names no rivals, so it takes them from here.
 import { join } from 'node:path';
+import { saveCatalog } from '../log/catalogs.ts';
 import type { KnownServer } from '../log/known-servers.ts';
 import { replaceFile } from '../log/store.ts';
+import type { Tool } from '../record/catalog.ts';
 import { asArray, asObject } from '../record/json.ts';
 import { readDocumentIfSound } from './optional-document.ts';
 
@@ -10,8 +12,25 @@ export type LastScanned = Omit<KnownServer, 'catalog_hash'> & { catalog_hash?: s
 
 const fileIn = (store: string) => join(store, 'last-scan.json');
 
-export function writeLastScan(store: string, servers: LastScanned[]): void {
-  replaceFile(fileIn(store), JSON.stringify({ servers }));
+export interface Seen extends Pick<KnownServer, 'server_name' | 'source' | 'project' | 'client' | 'prefix'> {
+  tools?: Tool[];
+  secrets?: string[];
+}
+
+export function saveLastScan(store: string, seen: Seen[]): void {
+  const ts = new Date().toISOString();
+  try {
+    const servers = seen.map(
+      ({ tools, secrets = [], ...server }): LastScanned => ({
+        ts,
+        ...server,
+        catalog_hash: tools && saveCatalog(store, tools, secrets),
+      }),
+    );
+    replaceFile(fileIn(store), JSON.stringify({ servers }));
+  } catch {
+    // A scan in CI may have no home to write to, and its result does not depend on the store.
+  }
 }
 
 export const readLastScan = (store: string) =>

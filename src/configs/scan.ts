@@ -1,14 +1,18 @@
+// Turns the tool lists of configured servers, or of a saved catalog, into the result of `scan`.
 import type { Client } from '../clients/client.ts';
-import type { Finding } from '../collisions/findings/finding.ts';
+import { distinct, type Finding, type Scanned } from '../collisions/findings/finding.ts';
 import { findingsIn, ranked } from '../collisions/findings/index.ts';
 import type { Offering } from '../collisions/predicate.ts';
 import { estimateTokens, type Tool } from '../record/catalog.ts';
+import { canBeWrapped, installersFor } from './advice.ts';
 import { keyInSeveralScopes, keysTwiceIn } from './duplicate-keys.ts';
 import type { Listing } from './listing/list.ts';
+import type { ProvidedServer } from './provided/index.ts';
 import { scannedOf, shownTools } from './scene.ts';
-import { commandFor, isPicked, type Selection } from './selection.ts';
-import type { Server } from './server.ts';
+import { isPicked, type Selection } from './selection.ts';
+import { finalServer, type Server } from './server.ts';
 import { type Setup, setupsOf } from './setups.ts';
+import { unknownShapeIn } from './unknown-shape.ts';
 
 export interface ScannedServer {
   name: string;
@@ -16,9 +20,16 @@ export interface ScannedServer {
   tools: number | null;
   description_tokens: number | null;
   error?: string;
+  /** The first of `clients`. */
   client: string;
+  /** Each client that it was judged for. */
+  clients: string[];
   source?: string;
   prefix?: string;
+  /** The plugin, extension or connector that brings it. */
+  provider?: ProvidedServer['provider'];
+  /** For such a server, why its tools are not known or do not count. */
+  note?: string;
 }
 
 export interface ScanResult {
@@ -37,11 +48,42 @@ function sizeOf(tools: Tool[] | undefined): Pick<ScannedServer, 'tools' | 'descr
   };
 }
 
-export const pickedSetups = (selection: Selection): Setup[] =>
-  setupsOf({
-    ...selection,
-    servers: selection.servers.filter(({ name }) => isPicked(selection.options, name)),
-  });
+/** The selection without the servers that `--server` and `--skip` leave out. */
+function picked(selection: Selection): Selection {
+  const isIn = ({ name }: Server) => isPicked(selection.options, name);
+  return { ...selection, servers: selection.servers.filter(isIn), provided: selection.provided.filter(isIn) };
+}
+
+export const pickedSetups = (selection: Selection): Setup[] => setupsOf(picked(selection));
+
+function rowOf(server: Server, { tools }: Listing, readers: Client[]): ScannedServer {
+  const { name, source, prefix, filter } = finalServer(server);
+  const clients = distinct(readers.map(({ id }) => id));
+  return {
+    name,
+    ...sizeOf(tools && shownTools(tools, filter)),
+    client: clients[0] as string,
+    clients,
+    source,
+    prefix,
+  };
+}
+
+/** The user cannot mend such a server's entry, so that it could not be listed is a note and no finding. */
+function providedRow(server: ProvidedServer, listing: Listing = {}): ScannedServer {
+  const { provider, hiddenBy, readers } = server;
+  const note = hiddenBy
+    ? `The client leaves it out, since ${hiddenBy.name} in ${hiddenBy.source} is the same server.`
+    : listing.error && `Its tools could not be listed: ${listing.error}.`;
+  return { ...rowOf(server, hiddenBy ? { tools: [] } : listing, readers), provider, note };
+}
+
+function unreachable({ name }: Server, { error, fix = '' }: Listing): Finding[] {
+  const message = `The tools of ${name} could not be checked: ${error}.`;
+  return error
+    ? [{ kind: 'unreachable', severity: 'warning', servers: [name], tools: [], message, fix }]
+    : [];
+}
 
 export function judgeConfigs(
   selection: Selection,
@@ -49,31 +91,48 @@ export function judgeConfigs(
   listings: Map<Server, Listing>,
 ): ScanResult {
   const { options, configs } = selection;
-  const install = (words: string) => commandFor(options, `install ${words}`);
-  const servers = [...listings].map(([server, { tools, error }]) => {
-    const { name, source, prefix, filter } = server;
-    const client = setups.find((setup) => setup.servers.includes(server))?.client.id as string;
-    return { name, ...sizeOf(tools && shownTools(tools, filter)), error, client, source, prefix };
-  });
-  const unreachable = [...listings].flatMap(([server, { error, fix = '' }]): Finding[] => {
-    const message = `The tools of ${server.name} could not be checked: ${error}.`;
-    return error
-      ? [{ kind: 'unreachable', severity: 'warning', servers: [server.name], tools: [], message, fix }]
-      : [];
-  });
-  const findings = [
-    ...configs.flatMap(keysTwiceIn).filter(({ servers }) => servers.every((name) => isPicked(options, name))),
-    ...unreachable,
-    ...setups.flatMap(({ client, servers, repeated }) => [
-      ...findingsIn({
-        client,
-        install,
-        servers: servers.map((server) => scannedOf(server, listings.get(server))),
-      }),
-      ...repeated.map(keyInSeveralScopes),
+  const listingOf = (server: Server) => listings.get(server) ?? {};
+  const configured = distinct(setups.flatMap(({ servers }) => servers));
+  const readersOf = (server: Server) =>
+    setups.flatMap(({ client, servers }) => (servers.includes(server) ? client : []));
+  const installerOf = installersFor(selection, listings);
+
+  const findingsOf = (setup: Setup) => {
+    const entries = new Map(
+      setup.servers.map((server): [Scanned, Server] => [
+        { ...scannedOf(server, listingOf(server)), unwrappable: !canBeWrapped(server, selection) },
+        server,
+      ]),
+    );
+    const provided = setup.provided.map((server) => ({
+      ...scannedOf(server, listingOf(server)),
+      unwrappable: true,
+      provided: true,
+    }));
+    const installer = installerOf(setup, entries);
+    return [
+      ...findingsIn({ client: setup.client, installer, servers: [...entries.keys(), ...provided] }),
+      ...setup.repeated.map(keyInSeveralScopes),
+    ];
+  };
+
+  return {
+    servers: [
+      ...configured.map((server) => ({
+        ...rowOf(server, listingOf(server), readersOf(server)),
+        error: listingOf(server).error,
+      })),
+      ...picked(selection).provided.map((server) => providedRow(server, listings.get(server))),
+    ],
+    findings: ranked([
+      ...configs
+        .flatMap(keysTwiceIn)
+        .filter(({ servers }) => servers.every((name) => isPicked(options, name))),
+      ...configs.flatMap(unknownShapeIn),
+      ...configured.flatMap((server) => unreachable(server, listingOf(server))),
+      ...setups.flatMap(findingsOf),
     ]),
-  ];
-  return { servers, findings: ranked(findings) };
+  };
 }
 
 export function judgeCatalogs(client: Client, offerings: Offering[]): ScanResult {
@@ -83,6 +142,7 @@ export function judgeCatalogs(client: Client, offerings: Offering[]): ScanResult
       name,
       ...sizeOf(tools),
       client: client.id,
+      clients: [client.id],
       prefix,
     })),
     findings: ranked(findingsIn({ client, servers })),

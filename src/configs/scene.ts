@@ -19,7 +19,7 @@ export const askedPrefix = ({ entry }: Server) =>
 /** A server as the findings take it: with the tools that its client is shown. */
 export function scannedOf(entry: Server, { tools = [], serverInfo, error }: Listing = {}): Scanned {
   const server = finalServer(entry);
-  const { name, prefix, command, env, url, headers } = server;
+  const { name, prefix, wrapped, command, env, url, headers } = server;
   const written = server.expand(flagValue(server.wrapping, '--prefix') ?? '');
   const unfilled = referenceIn(written);
   const doubts = [
@@ -29,6 +29,7 @@ export function scannedOf(entry: Server, { tools = [], serverInfo, error }: List
   return {
     name,
     prefix,
+    wrapped,
     serverInfo,
     tools: shownTools(tools, server.filter),
     wantedPrefix: askedPrefix(server) ?? (written && !unfilled ? written : undefined),

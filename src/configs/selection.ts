@@ -11,7 +11,7 @@ import { type ConfigFile, readConfig } from './config-file.ts';
 import { discoverConfigs, distinctFiles, realPath } from './discover.ts';
 import { linkMerges } from './merges.ts';
 import { type ProvidedServer, readProvidedServers } from './provided/index.ts';
-import { type Server, serversIn } from './server.ts';
+import { layersHere, type Server, serversIn } from './server.ts';
 
 export interface SelectionOptions {
   config?: string[];
@@ -101,12 +101,8 @@ export const loginCommandFor = ({ name, source }: Server, store: string) =>
 
 /** Whether a project's file that was only found lying here has a say in how the server starts. */
 export const isFromProject = (selection: Selection, server: Server) =>
-  [
-    server,
-    ...server.merges.filter((merge) => merge.server === server.merged).flatMap(({ layers }) => layers),
-  ].some(
-    ({ config }) =>
-      isForeign(selection, config) || (config.project !== undefined && !selection.configs.includes(config)),
+  layersHere(server).some(
+    ({ config }) => config.project !== undefined && !(selection.named && selection.configs.includes(config)),
   );
 
 /** A project's file that was only found lying here holds someone else's commands. */

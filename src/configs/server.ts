@@ -68,6 +68,10 @@ export interface Merge {
 /** The server as its client finally has it. */
 export const finalServer = (server: Server) => server.merged ?? server;
 
+/** The entries that it is finally made of. */
+export const layersHere = (server: Server): Server[] =>
+  server.merges.find((merge) => merge.server === server.merged)?.layers ?? [server];
+
 export const canRun = ({ command, remote }: Server) => remote || command.length > 0;
 
 const textsOf = (map: Json | undefined, change: (text: string) => string | undefined) =>

@@ -1,6 +1,9 @@
 // Finds what looks like servers in a place where no profile expects any, so that it is never taken for "none".
+
+import type { Finding } from '../collisions/findings/finding.ts';
 import { isObject, type Json, type JsonObject } from '../record/json.ts';
-import type { Path } from './config-file.ts';
+import { listOf } from '../record/wording.ts';
+import type { ConfigFile, Path } from './config-file.ts';
 
 const LAUNCH_KEYS = ['command', 'cmd', 'url', 'httpUrl', 'serverUrl', 'uri'];
 const DEEPEST = 6;
@@ -46,4 +49,11 @@ export function unreadPlaces(
     });
   };
   return [...new Set(search(root, [], isAllMcp))];
+}
+
+export function unknownShapeIn({ path, unread, layout }: ConfigFile): Finding[] {
+  if (unread.length === 0) return [];
+  const message = `${path} seems to have servers under ${listOf(unread)}, in a shape that is not known. They were not checked.`;
+  const fix = `Write each as an object with a command or a URL, directly under "${layout.root}". If the file is another client's, name that client with --client.`;
+  return [{ kind: 'unknown_shape', severity: 'warning', servers: [], tools: [], message, fix }];
 }

@@ -1,9 +1,9 @@
 import { namingOf } from '../clients/index.ts';
-import { collisionsAmong } from '../collisions/predicate.ts';
+import { collisionsAmong, collisionsWithin } from '../collisions/predicate.ts';
 import { printable } from '../record/printable.ts';
 import { listsOf, type NamedServers } from './tool-lists.ts';
 
-/** Tools of two or more servers that the client sees under one name. */
+/** Tools that the client sees under one name: of several servers, or of one whose names it cuts or cleans. */
 export interface Collision {
   /** The name as the client finally sees it. */
   name: string;
@@ -21,8 +21,12 @@ export class CollisionError extends Error {
   override readonly name = 'CollisionError';
 
   constructor(readonly collisions: Collision[]) {
-    const lines = collisions.map(({ name, servers }) =>
-      printable(`  ${name} is on ${servers.join(' and ')}`),
+    const lines = collisions.map(({ name, servers, tools }) =>
+      printable(
+        servers.length > 1
+          ? `  ${name} is on ${servers.join(' and ')}`
+          : `  ${name} is ${tools.join(' and ')} on ${servers[0]}`,
+      ),
     );
     const fix = 'Give each server a prefix: attribute(transport, { name, prefix }), or wrap --prefix.';
     super(['Tool names collide, so calls may reach the wrong server:', ...lines, fix].join('\n'));
@@ -34,11 +38,14 @@ export async function findCollisions(
   servers: NamedServers,
   options: CollisionOptions = {},
 ): Promise<Collision[]> {
-  return collisionsAmong(await listsOf(servers), namingOf(options.client)).map(({ name, claims }) => ({
-    name,
-    servers: [...new Set(claims.map(({ server }) => server.name))],
-    tools: [...new Set(claims.map(({ tool }) => tool.name))],
-  }));
+  const [lists, naming] = [await listsOf(servers), namingOf(options.client)];
+  return [...collisionsAmong(lists, naming), ...lists.flatMap((list) => collisionsWithin(list, naming))].map(
+    ({ name, claims }) => ({
+      name,
+      servers: [...new Set(claims.map(({ server }) => server.name))],
+      tools: [...new Set(claims.map(({ tool }) => tool.name))],
+    }),
+  );
 }
 
 /** Rejects with a `CollisionError` if any names collide. */

@@ -1,3 +1,4 @@
+import { isObject } from '../record/json.ts';
 import { messageOf, UserError } from '../user-error.ts';
 
 /** Tools, or just their names. */
@@ -13,7 +14,12 @@ export interface ToolLister {
   listTools(params?: { cursor?: string }): Promise<ToolList | ToolPage>;
 }
 
-export type ToolSource = ToolList | ToolPage | ToolLister;
+/** Tools by their names, as the AI SDK's `client.tools()` gives them. */
+export type ToolSet = Readonly<
+  Record<string, { readonly inputSchema?: unknown; readonly execute?: unknown }>
+>;
+
+export type ToolSource = ToolList | ToolPage | ToolLister | ToolSet;
 
 /** Sources by their servers' names, or a list of sources that each have a `name`. */
 export type NamedServers =
@@ -24,6 +30,12 @@ export type NamedServers =
 const MAX_PAGES = 10_000;
 
 const isList = (value: unknown): value is ToolList => Array.isArray(value);
+
+/** Only a plain object will do: a promise that was not awaited has no keys, and would pass for no tools. */
+const isToolSet = (value: unknown): value is ToolSet =>
+  isObject(value) &&
+  [null, Object.prototype].includes(Object.getPrototypeOf(value)) &&
+  Object.values(value).every((tool) => isObject(tool) && ('inputSchema' in tool || 'execute' in tool));
 
 async function ask(
   client: ToolLister & { getServerCapabilities?(): { tools?: unknown } },
@@ -43,6 +55,7 @@ async function ask(
 }
 
 async function toolsOf(source: ToolSource): Promise<{ name: string }[]> {
+  if (isToolSet(source)) return Object.keys(source).map((name) => ({ name }));
   const asked = typeof (source as ToolLister)?.listTools === 'function';
   const list = isList(source)
     ? source

@@ -24,16 +24,24 @@ function serverTables(servers: ScannedServer[]): string[] {
     { title: 'tools', align: 'right' },
     { title: 'tokens (est.)', align: 'right' },
   ] as const;
-  return [...groupBy(servers, ({ client, source }) => `${client}\n${source}`).values()].map((group) => {
-    const { client, source } = group[0];
-    const heading = `${source ?? 'The catalog'} (${findClient(client)?.title})`;
+  return [
+    ...groupBy(
+      servers,
+      ({ clients, source, provider }) => `${clients}\n${source}\n${provider?.kind}`,
+    ).values(),
+  ].map((group) => {
+    const { clients, source, provider } = group[0];
+    const titles = listOf(clients.map((id) => findClient(id)?.title ?? id));
+    const origin = provider?.kind === 'connector' ? 'connectors' : `${provider?.kind} ${provider?.name}`;
+    const heading = `${source ?? 'The catalog'} (${titles}${provider ? `: ${origin}, cannot be wrapped` : ''})`;
+    const notes = group.flatMap(({ name, note }) => (note ? paragraph(`${name}: ${note}`) : []));
     const rows = group.map(({ name, prefix, tools, description_tokens }) => [
       name,
       prefix ?? '-',
       number(tools),
       number(description_tokens),
     ]);
-    return `${styled('bold', printable(heading))}\n${table([...columns], rows)}`;
+    return [styled('bold', printable(heading)), table([...columns], rows), ...notes].join('\n');
   });
 }
 
@@ -45,7 +53,7 @@ function block(findings: Finding[]): string {
   const [first] = findings as [Finding];
   const tools = distinct(findings.flatMap(({ tools }) => tools));
   const lines = [heading(first, listOf(first.servers) || 'the file')];
-  if (findings.length > 1 && first.kind === 'collision') {
+  if (findings.length > 1 && first.kind === 'collision' && first.servers.length > 1) {
     const schemas = ({ schemas_differ }: Finding) =>
       schemas_differ === undefined ? 'not known' : schemas_differ ? 'differ' : 'same';
     const rows = findings.map((finding) => [
@@ -58,34 +66,44 @@ function block(findings: Finding[]): string {
     );
     if (first.context) lines.push(paragraph(first.context, INDENT));
   } else if (findings.length > 1 && first.kind === 'overlap') {
-    lines.push(paragraph(`They share ${listOf(tools)}, under names that the model can tell apart.`, INDENT));
+    const ending = first.context ? `. ${first.context}` : ', under names that the model can tell apart.';
+    lines.push(paragraph(`They share ${listOf(tools)}${ending}`, INDENT));
   } else lines.push(...findings.map(({ message }) => paragraph(message, INDENT)));
   if (first.severity !== 'info') lines.push(fixLines(first.fix, INDENT));
   return lines.join('\n');
 }
 
-function summary({ servers, findings }: ScanResult): string {
+/** It gives the all-clear only for what was really checked. */
+function verdictOn({ servers, findings }: ScanResult, hasUnreadFiles: boolean): string {
+  const has = (wanted: Finding['kind']) => findings.some(({ kind }) => kind === wanted);
+  const unchecked = servers.filter(({ error }) => error).length;
+  const unlisted = servers.filter(({ tools }) => tools === null).length;
+  if (unchecked > 0) return ` ${plural(unchecked, 'server')} could not be checked.`;
+  if (hasUnreadFiles || has('unknown_shape')) return ' Not every config could be read.';
+  if (servers.length === 0) return ' No server is configured and turned on.';
+  const isInDoubt = findings.some(({ severity, context }) => severity === 'warning' && context);
+  if (has('collision') || isInDoubt) return '';
+  return unlisted > 0
+    ? ` No names collide among those listed. The tools of ${plural(unlisted, 'server')} are not known.`
+    : ' No names collide.';
+}
+
+function summary(result: ScanResult, hasUnreadFiles: boolean): string {
+  const { servers, findings } = result;
   const tools = servers.reduce((sum, server) => sum + (server.tools ?? 0), 0);
   const counted = (severity: Finding['severity']) =>
     plural(findings.filter((finding) => finding.severity === severity).length, severity);
-  const unchecked = servers.filter(({ error }) => error).length;
-  const collides = findings.some(({ kind }) => kind === 'collision');
-  const verdict =
-    unchecked > 0
-      ? ` ${plural(unchecked, 'server')} could not be checked.`
-      : collides
-        ? ''
-        : ' No names collide.';
+  const verdict = verdictOn(result, hasUnreadFiles);
   return `${plural(servers.length, 'server')}, ${plural(tools, 'tool')}: ${counted('error')}, ${counted('warning')}.${verdict}`;
 }
 
-export function renderScan(result: ScanResult): string {
+export function renderScan(result: ScanResult, hasUnreadFiles = false): string {
   const groups = groupBy(result.findings, ({ kind, severity, servers, fix, context }) =>
     JSON.stringify([kind, severity, servers, fix, context]),
   );
   return [
     ...serverTables(result.servers),
     ...[...groups.values()].map(block),
-    paragraph(summary(result)),
+    paragraph(summary(result, hasUnreadFiles)),
   ].join('\n\n');
 }

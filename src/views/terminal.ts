@@ -13,10 +13,12 @@ const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringW
 export const styled = (style: Parameters<typeof styleText>[0], text: string) =>
   process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
 
-/** Wraps at spaces only, so that a path or an id stays whole to be copied. */
+/** Wraps at spaces only, and never inside a `mcp-attrib …` in backticks, so that what is to be copied stays whole. */
 export function paragraph(text: string, indent = '', firstIndent = indent): string {
   const lines: string[] = [];
-  for (const word of printable(text).split(' ')) {
+  // `printable` leaves no control character, so one can stand for the spaces that must not break.
+  const glued = printable(text).replace(/`mcp-attrib [^`]*`/g, (command) => command.replaceAll(' ', '\0'));
+  for (const word of glued.split(' ').map((word) => word.replaceAll('\0', ' '))) {
     const line = lines.at(-1);
     if (line !== undefined && widthOf(`${line} ${word}`) <= WIDTH) lines[lines.length - 1] += ` ${word}`;
     else lines.push((line === undefined ? firstIndent : indent) + word);

@@ -3,7 +3,7 @@ import { listOf } from '../../record/wording.ts';
 import { wordSet } from '../../record/words.ts';
 import type { Offering } from '../predicate.ts';
 import { type Finding, namesOf, type Scene } from './finding.ts';
-import { prefixAdvice } from './prefixes.ts';
+import { prefixFix } from './prefixes.ts';
 
 const GENERIC = wordSet('search list get create delete query');
 
@@ -16,7 +16,7 @@ export function genericNameFindings(scene: Scene): Finding[] {
     const tools = genericNames(server, scene.client.naming);
     if (tools.length === 0) return [];
     const message = `${server.name} offers a bare ${listOf(tools)}, which another server is likely to offer too.`;
-    const fix = scene.install ? `Run: ${scene.install('--prefix auto')}` : prefixAdvice([server], scene);
+    const fix = prefixFix([server], scene, 'auto');
     return [{ kind: 'generic_name', severity: 'warning', servers: [server.name], tools, message, fix }];
   });
 }

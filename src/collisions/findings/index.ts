@@ -1,13 +1,30 @@
 import type { Finding, Scene } from './finding.ts';
 import { genericNameFindings } from './generic-names.ts';
+import { clashingKeyFindings, ownClashFindings } from './namespaces.ts';
 import { overlongNames, prefixFindings } from './prefixes.ts';
 import { sharedNameFindings } from './shared-names.ts';
 import { sameIdentities } from './twins.ts';
 
-const CHECKS = [sharedNameFindings, prefixFindings, overlongNames, sameIdentities, genericNameFindings];
+const CHECKS = [
+  clashingKeyFindings,
+  sharedNameFindings,
+  ownClashFindings,
+  prefixFindings,
+  overlongNames,
+  sameIdentities,
+  genericNameFindings,
+];
 const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];
 
-export const findingsIn = (scene: Scene) => CHECKS.flatMap((check) => check(scene));
+const FROM_NAMING: Finding['kind'][] = ['collision', 'invalid_name'];
+
+/** What follows only from a guess about the client's naming is a warning, and never an error. */
+export const findingsIn = (scene: Scene): Finding[] =>
+  CHECKS.flatMap((check) => check(scene)).map((finding) =>
+    scene.client.naming.assumed && FROM_NAMING.includes(finding.kind)
+      ? { ...finding, severity: 'warning' }
+      : finding,
+  );
 
 /** The worst first, and writes before reads. What several scenes have in common is there once. */
 export const ranked = (findings: Finding[]) =>

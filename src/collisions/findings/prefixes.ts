@@ -61,16 +61,39 @@ export function fittingPrefixes(servers: Scanned[], scene: Scene): (string | und
   });
 }
 
+const installCommand = (servers: Scanned[], scene: Scene) =>
+  scene.installer?.command(servers) ?? scene.install?.('');
+
+/** The end of the advice to rename keys. A wrapper has its key among its flags, and must learn the new one. */
+export function afterRenaming(servers: Scanned[], scene: Scene): string {
+  const command = servers.some(({ wrapped }) => wrapped) && installCommand([], scene);
+  return command ? `, then run: ${command}` : '.';
+}
+
 /** Advice whose prefixes are known to be valid, distinct and short enough. */
-export function prefixAdvice(servers: Scanned[], scene: Scene): string {
+export function prefixAdvice(all: Scanned[], scene: Scene): string {
+  const servers = all.filter(({ unwrappable }) => !unwrappable);
+  const stuck = namesOf(all.filter(({ unwrappable }) => unwrappable));
+  if (stuck.length > 1 || servers.length === 0)
+    return `${listOf(stuck)} cannot be wrapped, and so can get no prefix. Turn ${stuck.length > 1 ? 'all but one of them' : 'it'} off in the client, or filter out these tools.`;
   const prefixes = fittingPrefixes(servers, scene);
   const tight = servers.filter((_, index) => !prefixes[index]);
   if (tight.length > 0)
     return `No prefix fits ${listOf(namesOf(tight))}: shorten its key, or filter out its longest tools.`;
   const pairs = listOf(servers.map(({ name }, index) => `"${prefixes[index]}" for ${name}`));
-  return scene.install
-    ? `Set "tool_prefix" to ${pairs}, then run: ${scene.install('')}`
-    : `Start the servers through \`mcp-attrib wrap --prefix\`, with ${pairs}.`;
+  const command = installCommand(servers, scene);
+  if (!command) return `Start the servers through \`mcp-attrib wrap --prefix\`, with ${pairs}.`;
+  const refusal = scene.installer?.refusal?.(
+    new Map(servers.map((server, index) => [server, `${prefixes[index]}`])),
+  );
+  const first = refusal ? `A prefix renames tools, and their old names are in use. ${refusal} ` : '';
+  return `${first}Set "tool_prefix" to ${pairs}, then run: ${command}`;
+}
+
+/** One command where that is known to work, and else the prefixes to set by hand. */
+export function prefixFix(servers: Scanned[], scene: Scene, mode: 'auto' | 'all'): string {
+  const command = scene.installer?.prefixing?.(servers, mode);
+  return command ? `Run: ${command}` : prefixAdvice(servers, scene);
 }
 
 function invalidPrefixes(scene: Scene): Finding[] {
@@ -129,8 +152,8 @@ export function overlongNames(scene: Scene): Finding[] {
     const tools = namesOf(server.tools).filter((tool) => excessOf(tool) > 0);
     const room = server.name.length - tools.reduce((most, tool) => Math.max(most, excessOf(tool)), 0);
     const fix =
-      room > 0 && !naming.flat
-        ? `Rename the server to "${server.name.slice(0, room)}", or to anything as short.`
+      room > 0 && !naming.flat && !server.provided
+        ? `Rename the server to "${server.name.slice(0, room)}", or to anything as short${afterRenaming([server], scene)}`
         : "Filter the tool out in the client, or ask the server's author for a shorter name.";
     return tools.length > 0 ? tooLong(scene, server, tools, 'As the model sees it', fix) : [];
   });

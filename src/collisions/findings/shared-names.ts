@@ -1,11 +1,13 @@
 // Tool names that several servers have: collisions, and the overlaps that a client tells apart.
+
+import { FLAT } from '../../clients/naming.ts';
 import { listOf } from '../../record/wording.ts';
 import { groupBy } from '../group-by.ts';
 import { type Claim, collisionsAmong, rivalKey, sharedNames } from '../predicate.ts';
-import { sanitisePrefix } from '../prefix.ts';
 import { isWriteTool } from '../writes.ts';
 import { distinct, type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
-import { autoPrefix, fittingPrefixes, prefixAdvice, usablePrefix } from './prefixes.ts';
+import { clashingKeys } from './namespaces.ts';
+import { prefixFix, usablePrefix } from './prefixes.ts';
 import { canonical, differences, twinsAmong } from './twins.ts';
 
 const SETTLING = {
@@ -20,17 +22,13 @@ const toolsOf = (claims: Claim[]) =>
 
 function collisionFix(servers: Scanned[], scene: Scene): string {
   const waiting = servers.filter(
-    ({ prefix, wantedPrefix }) => (usablePrefix(wantedPrefix) ?? prefix) !== prefix,
+    ({ prefix, wantedPrefix, unwrappable }) =>
+      !unwrappable && (usablePrefix(wantedPrefix) ?? prefix) !== prefix,
   );
   const bare = servers.filter(({ wantedPrefix }) => wantedPrefix === undefined);
-  if (!scene.install) return prefixAdvice(servers, scene);
-  if (waiting.length > 0 && bare.length < 2)
-    return `A "tool_prefix" counts only once it is applied. Run: ${scene.install('')}`;
-  const fitting = fittingPrefixes(bare, scene);
-  const autoWorks =
-    bare.length > 0 && bare.every((server, index) => fitting[index] === sanitisePrefix(autoPrefix(server)));
-  if (!autoWorks) return prefixAdvice(servers, scene);
-  return `Give each a "tool_prefix", use \`install --prefix all\`, or run: ${scene.install('--prefix auto')}`;
+  if (scene.installer && waiting.length > 0 && bare.length < 2)
+    return `A "tool_prefix" counts only once it is applied. Run: ${scene.installer.command(waiting)}`;
+  return prefixFix(servers, scene, 'auto');
 }
 
 function collision(claims: Claim[], scene: Scene, areTwins: boolean): Finding {
@@ -43,7 +41,9 @@ function collision(claims: Claim[], scene: Scene, areTwins: boolean): Finding {
     : !areTwins && distinct(schemas.map(canonical)).length > 1;
   const { title, naming } = scene.client;
   const settling = naming.settles && `In a collision ${title} ${SETTLING[naming.settles]}.`;
-  const context = [settling, ...servers.map(({ doubt }) => doubt)].filter(Boolean).join(' ') || undefined;
+  const guess = naming.assumed && `How ${title} names tools is only assumed.`;
+  const context =
+    [settling, guess, ...servers.map(({ doubt }) => doubt)].filter(Boolean).join(' ') || undefined;
   const sentences = [
     areTwins
       ? `${listOf(namesOf(servers))} are one server configured ${servers.length > 2 ? `${servers.length} times` : 'twice'}, and collide on ${listOf(tools)}.${differences(servers)}`
@@ -65,10 +65,36 @@ function collision(claims: Claim[], scene: Scene, areTwins: boolean): Finding {
   };
 }
 
-function toldApart(kind: 'twins' | 'overlap', servers: Scanned[], tools: string[], what: string): Finding {
-  const message = `${listOf(namesOf(servers))} ${what} Nothing collides, but the model can still pick the wrong one.`;
-  const fix = 'Nothing to do. To see what the model picks, run: mcp-attrib report';
-  return { kind, severity: 'info', servers: namesOf(servers), tools, message, fix };
+function toldApart(
+  kind: 'twins' | 'overlap',
+  scene: Scene,
+  servers: Scanned[],
+  tools: string[],
+  what: string,
+): Finding {
+  const { title, naming } = scene.client;
+  const about = { kind, servers: namesOf(servers), tools };
+  const subject = `${listOf(about.servers)} ${what}`;
+  const names = new Set(tools);
+  const wouldCollideBare = () =>
+    collisionsAmong(servers, FLAT).some(({ claims }) => claims.some(({ tool }) => names.has(tool.name)));
+  if (naming.assumed && !naming.flat && wouldCollideBare()) {
+    const context = `${title} probably tells them apart, but that is only assumed. A prefix settles it, whatever the client does.`;
+    return {
+      ...about,
+      severity: 'warning',
+      message: `${subject} ${context}`,
+      fix: prefixFix(servers, scene, 'all'),
+      context,
+    };
+  }
+  const message = `${subject} Nothing collides, but the model can still pick the wrong one.`;
+  return {
+    ...about,
+    severity: 'info',
+    message,
+    fix: 'Nothing to do. To see what the model picks, run: mcp-attrib report',
+  };
 }
 
 export function sharedNameFindings(scene: Scene): Finding[] {
@@ -81,7 +107,10 @@ export function sharedNameFindings(scene: Scene): Finding[] {
   };
 
   const collisions = collisionsAmong(scene.servers, scene.client.naming);
-  const findings = groupBy(collisions, ({ name, claims }) =>
+  // Servers whose keys clash have one finding of their own, whatever their tools are.
+  const clashing = new Set(clashingKeys(scene).flat());
+  const byName = collisions.filter(({ claims }) => !claims.every(({ server }) => clashing.has(server)));
+  const findings = groupBy(byName, ({ name, claims }) =>
     withinTwins(claims) ? JSON.stringify(namesOf(serversOf(claims))) : `:${name}`,
   );
   const colliding = new Set(
@@ -102,12 +131,18 @@ export function sharedNameFindings(scene: Scene): Finding[] {
           !group.every((server) => server.tools.every((tool) => collides({ server, tool }))),
       )
       .map((group) =>
-        toldApart('twins', group, namesOf(group[0].tools), `have the same tools.${differences(group)}`),
+        toldApart(
+          'twins',
+          scene,
+          group,
+          namesOf(group[0].tools),
+          `have the same tools.${differences(group)}`,
+        ),
       ),
     ...sharedNames(scene.servers, ({ tool }) => rivalKey(tool.name))
       .filter(({ claims }) => !withinTwins(claims) && !claims.every(collides))
       .map(({ claims }) =>
-        toldApart('overlap', serversOf(claims), toolsOf(claims), `offer ${listOf(toolsOf(claims))}.`),
+        toldApart('overlap', scene, serversOf(claims), toolsOf(claims), `offer ${listOf(toolsOf(claims))}.`),
       ),
   ];
 }

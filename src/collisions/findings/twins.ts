@@ -1,11 +1,12 @@
 // Servers that look alike: by their tools, or by who they say they are.
 
 import { isObject } from '../../record/json.ts';
-import { shellWord } from '../../record/printable.ts';
 import { listOf } from '../../record/wording.ts';
 import { type Group, groupBy } from '../group-by.ts';
+import { collisionsAmong, type Offering } from '../predicate.ts';
 import { distinct, type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
-import { prefixAdvice } from './prefixes.ts';
+import { clashingKeys } from './namespaces.ts';
+import { prefixFix } from './prefixes.ts';
 
 /** Equal for values that differ only in the order of their keys. */
 export const canonical = (value: unknown) =>
@@ -46,29 +47,34 @@ export function differences(servers: Scanned[]): string {
 }
 
 export function sameIdentities(scene: Scene): Finding[] {
-  const atOneUrl = groupsBy(scene.servers, ({ launch }) => launch?.url);
-  const announcing = groupsBy(scene.servers, ({ serverInfo }) => serverInfo?.name).filter(
+  // A prefix would not help those whose keys clash, and they have a finding of their own.
+  const clashing = new Set(clashingKeys(scene).flat());
+  const others = scene.servers.filter((server) => !clashing.has(server));
+  const atOneUrl = groupsBy(others, ({ launch }) => launch?.url);
+  const announcing = groupsBy(others, ({ serverInfo }) => serverInfo?.name).filter(
     (group) => !atOneUrl.some((other) => group.every((server) => other.includes(server))),
   );
   const finding = (group: Scanned[], how: string): Finding => {
-    const unseparated = groupsBy(group, ({ prefix }) => `:${prefix ?? ''}`).flat();
+    // If a tool that they all had would not collide, then their keys or prefixes keep them apart.
+    const probes = new Map<Offering, Scanned>(
+      group.map((server) => [{ ...server, tools: [{ name: 'probe' }] }, server]),
+    );
+    const unseparated = collisionsAmong([...probes.keys()], scene.client.naming).flatMap(({ claims }) =>
+      claims.flatMap(({ server }) => probes.get(server) ?? []),
+    );
     const isRisky = unseparated.length > 0;
     const affected = isRisky ? unseparated : group;
     const servers = namesOf(affected);
     const risk = isRisky
       ? 'A client may mix them up, drop one or share a login between them.'
-      : 'Prefixes tell them apart.';
-    const options = servers.map((name) => `--server ${shellWord(name)}`).join(' ');
-    const fix = scene.install
-      ? `Run: ${scene.install(`--prefix all ${options}`)}`
-      : prefixAdvice(affected, scene);
+      : 'Their keys or prefixes tell them apart.';
     return {
       kind: 'same_identity',
       severity: isRisky ? 'warning' : 'info',
       servers,
       tools: [],
       message: `${listOf(servers)} ${how}.${differences(affected)} ${risk}`,
-      fix: isRisky ? fix : 'Nothing to do.',
+      fix: isRisky ? prefixFix(affected, scene, 'all') : 'Nothing to do.',
     };
   };
   return [

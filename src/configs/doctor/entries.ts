@@ -7,20 +7,33 @@ import { storeDir } from '../../log/store.ts';
 import { shellWord } from '../../record/printable.ts';
 import { parseWrapOptions } from '../../relay/options.ts';
 import { messageOf } from '../../user-error.ts';
+import { needsReinstall, readBreakage, reasonToLeave } from '../changes/hindrance.ts';
 import { onPath } from '../changes/launcher.ts';
-import { doubtAbout, hasStaticCredential, obstacleTo, sharedWithTeam } from '../changes/obstacles.ts';
+import { hasStaticCredential, sharedWithTeam } from '../changes/obstacles.ts';
 import { distinctFiles } from '../discover.ts';
 import { keysTwiceIn } from '../duplicate-keys.ts';
 import { sessionFacts } from '../listing/recalled.ts';
 import { masked } from '../masked.ts';
 import { askedPrefix } from '../scene.ts';
 import { commandFor, type Selection } from '../selection.ts';
-import type { Server } from '../server.ts';
+import { canRun, type Server } from '../server.ts';
+import { setupsOf } from '../setups.ts';
+import { unknownShapeIn } from '../unknown-shape.ts';
 import { referenceIn } from '../variables.ts';
 import { flagValue, flagValues, type Wrapping } from '../wrapping.ts';
 import type { Check } from './check.ts';
+import { checkRefusal } from './merges.ts';
 
 type Verdict = Omit<Check, 'place' | 'subject'>;
+
+interface Context {
+  selection: Selection;
+  /** The command that wraps the entry, or mends its wrapper. */
+  install: string;
+  last_logged?: string;
+  /** Its client runs another entry of the same key instead. */
+  isOverridden: boolean;
+}
 
 /** The store that an entry's wrapper writes to. */
 export const storeOf = ({ wrapping, env, expand }: Server, fallback: string) => {
@@ -60,6 +73,8 @@ function isMissing(program: string, { env }: Server): boolean {
 function outdated(server: Server, wrapping: Wrapping): string | undefined {
   const { name, source, filter, prefix, expand } = server;
   const gone = wrapping.launcher
+    // On Windows, cmd.exe's own `call` may come first.
+    .filter((word) => word !== 'call')
     .map(expand)
     .find((word, index) => (index === 0 || isAbsolute(word)) && isMissing(word, server));
   if (gone) return `its wrapper cannot start: ${gone} was not found`;
@@ -75,22 +90,36 @@ function outdated(server: Server, wrapping: Wrapping): string | undefined {
     return 'its "tool_prefix" is not applied';
   const flagged = { hide: flagValues(wrapping, '--hide'), only: flagValues(wrapping, '--only') };
   return isDeepStrictEqual(flagged, filter)
-    ? undefined
+    ? needsReinstall(server)
     : "its --hide and --only no longer match the entry's tool filters";
 }
 
-function checkWrapped(server: Server, wrapping: Wrapping, install: string, last_logged?: string): Verdict {
+function checkWrapped(
+  server: Server,
+  wrapping: Wrapping,
+  { selection, install, last_logged, isOverridden }: Context,
+): Verdict {
   const problem = (message: string, fix: string): Verdict => ({
     status: server.disabled ? 'note' : 'problem',
     message: masked(message, server.secrets),
     fix,
     last_logged,
   });
+  const breakage = readBreakage(server, selection);
+  if (breakage) {
+    const unwrap = commandFor(
+      { ...selection.options, config: [server.source] },
+      `uninstall --server ${shellWord(server.name)}`,
+    );
+    return problem(`it does not work while it is wrapped: ${breakage}`, `Run: ${unwrap}`);
+  }
   const stale = outdated(server, wrapping);
   if (stale) return problem(stale, `Run: ${install}`);
   try {
-    const flags = wrapping.flags.flat().flatMap((word) => (word === undefined ? [] : server.expand(word)));
-    parseWrapOptions([...flags, '--', ...server.command]);
+    const flags = wrapping.flags.map(([flag, value]) =>
+      value === undefined ? flag : `${flag}=${server.expand(value)}`,
+    );
+    parseWrapOptions([...flags, '--', ...server.command], { ...process.env, ...server.env });
   } catch (error) {
     return problem(`its wrapper cannot start: ${messageOf(error)}`, 'Correct the options in its entry.');
   }
@@ -106,14 +135,14 @@ function checkWrapped(server: Server, wrapping: Wrapping, install: string, last_
   const when = last_logged?.slice(0, 16).replace('T', ' ');
   if (when) return { status: 'ok', message: `wrapped, last logged ${when} UTC`, last_logged };
   if (server.disabled) return { status: 'ok', message: 'wrapped, and disabled' };
+  if (isOverridden) return { status: 'ok', message: 'wrapped, and overridden by another entry of its key' };
   return { status: 'note', message: 'wrapped, but never logged', fix: 'Restart the client.' };
 }
 
-function checkUnwrapped(server: Server, selection: Selection, install: string): Verdict {
-  const reason =
-    obstacleTo(server) ??
-    sharedWithTeam(selection, server.config) ??
-    (server.remote ? doubtAbout(server, selection) : undefined);
+function checkUnwrapped(server: Server, { selection, install }: Context): Verdict {
+  if (!canRun(server) && server.merged && canRun(server.merged))
+    return { status: 'ok', message: `adds settings to the entry in ${server.merged.source}` };
+  const reason = reasonToLeave(server, selection);
   if (reason) return { status: 'note', message: `not wrapped: ${reason}` };
   if (server.remote && !hasStaticCredential(server)) {
     const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
@@ -133,11 +162,14 @@ export function entryChecks(selection: Selection, store: string): Check[] {
     (server) => storeOf(server, store),
   );
   const times = new Map([...byStore].flatMap(([store, servers]) => [...lastLogged(store, servers)]));
+  const running = new Set(setupsOf(selection, true).flatMap((setup) => setup.servers));
+  // A plain `install` changes nothing while any file that it reads is faulty.
+  const isAnyFaulty = selection.faults.length > 0 || configs.some((config) => keysTwiceIn(config).length > 0);
   return configs.flatMap((config) => {
     const place = config.path;
-    const shared = sharedWithTeam(selection, config);
-    const install = commandFor(shared ? { ...options, config: [place] } : options, 'install');
-    const twice = keysTwiceIn(config).map(
+    const mustName = isAnyFaulty || sharedWithTeam(selection, config);
+    const install = commandFor(mustName ? { ...options, config: [place] } : options, 'install');
+    const ofFile = [...keysTwiceIn(config), ...unknownShapeIn(config)].map(
       ({ servers: [subject = 'file'], message, fix }): Check => ({
         status: 'problem',
         place,
@@ -146,11 +178,16 @@ export function entryChecks(selection: Selection, store: string): Check[] {
         fix,
       }),
     );
-    const verdictOn = (server: Server) =>
-      server.wrapping
-        ? checkWrapped(server, server.wrapping, install, times.get(server))
-        : checkUnwrapped(server, selection, install);
+    const verdictOn = (server: Server) => {
+      const isOverridden =
+        !running.has(server) && servers.some((other) => running.has(other) && other.name === server.name);
+      const context = { selection, install, last_logged: times.get(server), isOverridden };
+      return (
+        checkRefusal(server, selection) ??
+        (server.wrapping ? checkWrapped(server, server.wrapping, context) : checkUnwrapped(server, context))
+      );
+    };
     const own = servers.filter((server) => server.config === config);
-    return [...twice, ...own.map((server) => ({ place, subject: server.name, ...verdictOn(server) }))];
+    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...verdictOn(server) }))];
   });
 }

@@ -2,10 +2,11 @@
 
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
+import { basics, everything } from '../../clients/environment.ts';
 import { saveCatalog } from '../../log/catalogs.ts';
 import { rememberServer } from '../../log/known-servers.ts';
 import type { Tool } from '../../record/catalog.ts';
-import { asString } from '../../record/json.ts';
+import { asArray, asObject, asString } from '../../record/json.ts';
 import { knownSecrets, searchable } from '../../record/known-secrets.ts';
 import { shellWord } from '../../record/printable.ts';
 import type { ServerInfo } from '../../record/session.ts';
@@ -15,7 +16,7 @@ import { messageOf } from '../../user-error.ts';
 import { readText } from '../document.ts';
 import { masked } from '../masked.ts';
 import { loginCommandFor } from '../selection.ts';
-import type { Server } from '../server.ts';
+import { canRun, finalServer, type Server } from '../server.ts';
 import { referenceIn } from '../variables.ts';
 import { recaller, toolsFromTranscripts } from './recalled.ts';
 import { ListingFailed, listStdioTools } from './stdio.ts';
@@ -29,6 +30,7 @@ export interface Listing {
   serverInfo?: ServerInfo;
   error?: string;
   fix?: string;
+  needsSignIn?: boolean;
   /** Worth telling, but no finding. */
   note?: string;
 }
@@ -42,6 +44,19 @@ export interface ListOptions {
   onListed(done: number): void;
 }
 
+/** The variables of this process that one of the server's clients would hand on to it. */
+function inheritedBy({ readers, launch: { holder } }: Server): NodeJS.ProcessEnv {
+  // Codex's and Goose's lists of the further variables that an entry wants.
+  const asked = [holder.env_vars, holder.env_keys]
+    .flatMap(asArray)
+    .map((item) => asObject(item).name ?? item);
+  const inherited = Object.entries(process.env).filter(
+    ([name, value = '']) =>
+      asked.includes(name) || readers.some(({ inherits = basics() }) => inherits(name, value)),
+  );
+  return Object.fromEntries(inherited);
+}
+
 /** Adds what an `envFile` holds to `server.env`, so that it is masked like the rest. */
 function start(server: Server, { cwd, timeoutMs }: ListOptions) {
   const { holder } = server.launch;
@@ -51,7 +66,7 @@ function start(server: Server, { cwd, timeoutMs }: ListOptions) {
     server.env = { ...fromFile, ...server.env };
     server.secrets.push(...knownSecrets(server.env, []));
   }
-  const env = { ...process.env, ...server.env };
+  const env = { ...inheritedBy(server), ...server.env };
   return listStdioTools({ command: server.command, env, cwd: pathIn('cwd'), timeoutMs });
 }
 
@@ -81,20 +96,25 @@ const skipping = ({ name }: Server) => `leave it out with --skip ${shellWord(nam
 function behindSignIn(server: Server, store: string): Listing {
   const tools = toolsFromTranscripts(store, server);
   const note = `${server.name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`;
-  if (tools.length > 0) return { tools, note };
+  if (tools.length > 0) return { tools, note, needsSignIn: true };
   const fix = `Either ${skipping(server)}, or sign in: ${loginCommandFor(server, store)}`;
-  return { error: 'it needs a sign-in', fix };
+  return { error: 'it needs a sign-in', fix, needsSignIn: true };
 }
 
-async function listOne(server: Server, options: ListOptions): Promise<Listing> {
+async function listOne(entry: Server, options: ListOptions): Promise<Listing> {
+  const server = { ...finalServer(entry), readers: entry.readers };
   const { name, url, headers } = server;
   const { store, timeoutMs } = options;
   const skip = skipping(server);
-  if (options.withheld.includes(server)) {
+  if (options.withheld.includes(entry)) {
     return {
       error: "it is a project's server, and starting it was not agreed to",
-      fix: `Agree with --yes, name its file with --config ${shellWord(server.source)}, or ${skip}.`,
+      fix: `Agree with --yes, name its file with --config, or ${skip}.`,
     };
+  }
+  if (!canRun(server)) {
+    const tools = toolsFromTranscripts(store, server);
+    return tools.length > 0 ? { tools } : { error: 'only the client can start it' };
   }
   const needed =
     url === undefined ? [...server.command, ...Object.values(server.env)] : [url, ...Object.values(headers)];
@@ -110,9 +130,13 @@ async function listOne(server: Server, options: ListOptions): Promise<Listing> {
   } catch (error) {
     if (error instanceof SignInRequired) return behindSignIn(server, store);
     const because = unfilled ? `. Nothing here gives a value for ${masked(unfilled, server.secrets)}` : '';
+    const getsAll = url !== undefined || server.readers.some(({ inherits }) => inherits === everything);
+    const variables = getsAll
+      ? ''
+      : " It does not get all of your shell's variables, so its entry must set those that it needs.";
     return {
       error: reasonFor(error, server) + because,
-      fix: `Check its entry in ${server.source}, allow more time with --timeout, or ${skip}.`,
+      fix: `Check its entry in ${server.source}, allow more time with --timeout, or ${skip}.${variables}`,
     };
   }
 }
