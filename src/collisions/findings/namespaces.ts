@@ -1,7 +1,7 @@
 // Clashes that no prefix cures: two keys that a client makes one, and two tools of one server that it makes one.
 import { listOf } from '../../record/wording.ts';
+import { isWriteTool } from '../../record/writes.ts';
 import { collisionsWithin, sharedNames, sharedNamespaces } from '../predicate.ts';
-import { isWriteTool } from '../writes.ts';
 import { type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
 import { afterRenaming } from './prefixes.ts';
 

@@ -2,9 +2,9 @@
 
 import { FLAT } from '../../clients/naming.ts';
 import { listOf } from '../../record/wording.ts';
+import { isWriteTool } from '../../record/writes.ts';
 import { groupBy } from '../group-by.ts';
 import { type Claim, collisionsAmong, rivalKey, sharedNames } from '../predicate.ts';
-import { isWriteTool } from '../writes.ts';
 import { distinct, type Finding, namesOf, type Scanned, type Scene } from './finding.ts';
 import { clashingKeys } from './namespaces.ts';
 import { prefixFix, usablePrefix } from './prefixes.ts';

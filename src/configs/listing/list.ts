@@ -11,6 +11,7 @@ import { knownSecrets, searchable } from '../../record/known-secrets.ts';
 import { shellWord } from '../../record/printable.ts';
 import type { ServerInfo } from '../../record/session.ts';
 import { listRemoteTools, SignInRequired } from '../../relay/http/list-remote.ts';
+import { serverEnv } from '../../relay/options.ts';
 import type { Listed } from '../../relay/questions.ts';
 import { messageOf } from '../../user-error.ts';
 import { readText } from '../document.ts';
@@ -66,7 +67,7 @@ function start(server: Server, { cwd, timeoutMs }: ListOptions) {
     server.env = { ...fromFile, ...server.env };
     server.secrets.push(...knownSecrets(server.env, []));
   }
-  const env = { ...inheritedBy(server), ...server.env };
+  const env = serverEnv({ ...inheritedBy(server), ...server.env });
   return listStdioTools({ command: server.command, env, cwd: pathIn('cwd'), timeoutMs });
 }
 

@@ -3,7 +3,7 @@ import { namingOf } from '../../clients/index.ts';
 import { groupBy } from '../../collisions/group-by.ts';
 import { arePeers } from '../../collisions/peers.ts';
 import { collisionsAmong } from '../../collisions/predicate.ts';
-import { isWriteTool } from '../../collisions/writes.ts';
+import { isWriteTool } from '../../record/writes.ts';
 import { Catalogs } from '../analyse/catalogs.ts';
 import { endOf, placeOf } from '../analyse/line-up.ts';
 import type { Connection } from '../connection.ts';

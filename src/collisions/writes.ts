@@ -1,1 +1,0 @@
-export { isWriteTool } from '../record/writes.ts';
