@@ -8,7 +8,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
 const NODE_22 = '22.24.0';
-const cache = resolve(process.env.MCP_ATTRIB_TEST_CACHE || join(tmpdir(), 'mcp-attrib-packages'));
+export const cache = resolve(process.env.MCP_ATTRIB_TEST_CACHE || join(tmpdir(), 'mcp-attrib-packages'));
 
 /** Tests run with a scratch HOME, but npm needs the real one for the user's registry and download cache. */
 export async function npm(args: string[]): Promise<string> {
