@@ -12,7 +12,12 @@ export const opencode: Adapter = {
     OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
     OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
   },
-  command: (modules, prompt) => [`${modules}/opencode-linux-${process.arch}/bin/opencode`, 'run', prompt],
+  // It puts quotes around an argument that has spaces.
+  command: (modules, prompt) => [
+    `${modules}/opencode-linux-${process.arch}/bin/opencode`,
+    'run',
+    ...prompt.split(' '),
+  ],
   config: {
     file: 'home/.config/opencode/opencode.json',
     root: 'mcp',

@@ -6,16 +6,7 @@ import { createMachine, type Machine } from '../sandbox/machine.ts';
 import type { Server } from '../sandbox/servers.ts';
 import { followAdvice } from './advice.ts';
 import { needsAction, productOn } from './product.ts';
-import {
-  deliveries,
-  expectedListing,
-  listing,
-  offeredNames,
-  play,
-  profileNames,
-  type Run,
-  rightDelivery,
-} from './truth.ts';
+import { deliveries, expectedListing, listing, misnamed, play, type Run, rightDelivery } from './truth.ts';
 
 /** With its key, one of these names passes 64 characters and the other passes 128. */
 const LONG: Server = {
@@ -49,7 +40,7 @@ export function faultySetup(adapter: Adapter): void {
   });
 
   test('the profile has the names that the model gets', () => {
-    expect(profileNames(machine, faulty)).toEqual(offeredNames(faulty));
+    expect(misnamed(machine, faulty)).toEqual([]);
   });
 
   test('each call is listed once, under the server that really got it', async () => {

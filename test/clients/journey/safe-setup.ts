@@ -8,10 +8,10 @@ import {
   deliveries,
   expectedListing,
   listing,
+  misnamed,
   offeredNames,
   offeredTools,
   play,
-  profileNames,
   type Run,
   rightDelivery,
 } from './truth.ts';
@@ -55,7 +55,7 @@ export function safeSetup(adapter: Adapter): void {
     });
 
     test('the profile has the names that the model gets', () => {
-      expect(profileNames(machine, bare)).toEqual(offeredNames(bare));
+      expect(misnamed(machine, bare)).toEqual([]);
     });
 
     test('scan finds every server, and nothing to fix', async () => {
@@ -149,7 +149,7 @@ export function safeSetup(adapter: Adapter): void {
     test('the profile has the prefixed names that the model gets', async () => {
       const scan = await product.scan();
       expect(scan.servers).toContainEqual(expect.objectContaining({ name: 'work', prefix: 'work_' }));
-      expect(profileNames(machine, prefixed, scan.servers)).toEqual(offeredNames(prefixed));
+      expect(misnamed(machine, prefixed, scan.servers)).toEqual([]);
     });
 
     test('each call is listed once, under the name that its server has for the tool', async () => {

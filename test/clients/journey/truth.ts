@@ -32,20 +32,24 @@ export const offeredTools = ({ offered }: Run) => offered.map(qualified).sort();
 export const offeredNames = ({ offered }: Run) =>
   offered.map((each) => `${qualified(each)} as ${each.name}`).sort();
 
-/** The same, with the names that the client's profile gives. `scanned` is from `scan --json`, for its prefixes. */
-export function profileNames({ servers, adapter }: Machine, run: Run, scanned = []) {
+/** The offered tools whose name the client's profile gets wrong. `scanned` is from `scan --json`, for its prefixes. */
+export function misnamed({ servers, adapter }: Machine, { offered }: Run, scanned = []): string[] {
+  const { naming } = findClient(adapter.profile);
   const offerings = servers.map(({ name, tools }) => ({
     name,
     prefix: scanned.find((server) => server.name === name)?.prefix,
     tools: tools.map((tool) => ({ name: tool })),
   }));
-  const nameFor = namerAmong(offerings, findClient(adapter.profile).naming);
-  const offered = run.offered.map(({ server, tool }) => ({
-    server,
-    tool,
-    name: nameFor({ server: offerings.find(({ name }) => name === server), tool: { name: tool } }),
-  }));
-  return offeredNames({ ...run, offered });
+  const nameFor = namerAmong(offerings, naming);
+  const predict = ({ server, tool }) =>
+    nameFor({ server: offerings.find(({ name }) => name === server), tool: { name: tool } });
+  // Where a client numbers equal names, one tool keeps the name, and no profile can say which.
+  const isNumbered = (tool) =>
+    naming.settles === 'numbers' &&
+    offered.some((other) => other.name === predict(tool) && other.name === predict(other));
+  return offered
+    .filter((tool) => tool.name !== predict(tool) && !isNumbered(tool))
+    .map((tool) => `${qualified(tool)} is ${tool.name}, not ${predict(tool)}`);
 }
 
 /** Where each call arrived. */
