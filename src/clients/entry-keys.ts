@@ -45,6 +45,3 @@ export function isLabel(key: string): boolean {
     words.some((word) => /^(?:timeout|comments?|notes?|description)$/.test(word))
   );
 }
-
-/** By profile id: a command's keys with which the client refuses the whole file, if they are beside a URL. */
-export const REFUSED_BESIDE_URL: Record<string, string[] | undefined> = { codex: ['env', 'env_vars', 'cwd'] };

@@ -53,10 +53,16 @@ function leftLines(left: LeftAlone[], title: string): string[] {
   });
 }
 
+/** A command follows its note on a line of its own, which is never folded, so that it can be pasted. */
+function noteLines(note: string): string {
+  const [, text = note, command] = /^(.*:)\n(mcp-attrib .*)$/s.exec(note) ?? [];
+  return paragraph(`Note: ${text}`, '  ', '') + (command ? `\n    ${printable(command)}` : '');
+}
+
 export const renderPlan = ({ changes, left, notes }: Plan, leftTitle: string): string[] => [
   ...changes.map(({ config, entries }) =>
     [styled('bold', printable(config.path)), ...entries.flatMap(entryLines)].join('\n'),
   ),
   ...leftLines(left, leftTitle),
-  ...notes.map((note) => paragraph(`Note: ${note}`, '  ', '')),
+  ...notes.map(noteLines),
 ];

@@ -40,23 +40,20 @@ function copyOfProduct(box, folder) {
 test('real servers collide, one command fixes it, a call arrives under its own name, and the file is restored', async () => {
   const real = (name, args, env) => ({ command: process.execPath, args: [realServer(name), ...args], env });
   const folders = [sandbox().cwd, sandbox().cwd];
-  const box = withConfig(
-    {
-      github: real('github', [], { GITHUB_PERSONAL_ACCESS_TOKEN: 'dummy-token' }),
-      gitlab: real('gitlab', [], { GITLAB_PERSONAL_ACCESS_TOKEN: 'dummy-token' }),
-      notes: real('filesystem', [folders[0]]),
-      work: real('filesystem', [folders[1]]),
-    },
-    '.config/Claude/claude_desktop_config.json',
-  );
-  const before = box.scan();
+  const box = withConfig({
+    github: real('github', [], { GITHUB_PERSONAL_ACCESS_TOKEN: 'dummy-token' }),
+    gitlab: real('gitlab', [], { GITLAB_PERSONAL_ACCESS_TOKEN: 'dummy-token' }),
+    notes: real('filesystem', [folders[0]]),
+    work: real('filesystem', [folders[1]]),
+  });
+  const before = box.scan('--client', 'flat');
   expect(before.status).toBe(1);
   expect(before.of('collision').flatMap(({ tools }) => tools)).toEqual(
     expect.arrayContaining(['create_issue', 'write_file']),
   );
 
-  expect(box.install('--prefix', 'auto').status).toBe(0);
-  expect(box.scan('--strict').status).toBe(0);
+  expect(box.install('--client', 'flat', '--prefix', 'auto').status).toBe(0);
+  expect(box.scan('--client', 'flat', '--strict').status).toBe(0);
 
   const client = await connectTo(box, serversIn(box.file).work);
   await client.callTool({

@@ -232,7 +232,7 @@ test.each([`/s/${['Zq7', 'k3f9x2m81qd7c'].join('')}/mcp`, `/mcp?key=${token}`, '
   (path) => {
     const keyed = new URL(url).origin + path;
     const box = withConfig({ a: { url: keyed, headers }, b: wrappedByHand('b', '--url', keyed) });
-    expect(box.on('doctor').stdout).toContain('command line');
+    expect(said(box.on('doctor')).includes('command line')).toBe(!path.includes('$'));
     box.install();
     for (const { args, env } of Object.values(serversIn(box.file)))
       expect([args.join(' ').includes(path), env[flag({ args }, '--url-env')]]).toEqual([false, keyed]);

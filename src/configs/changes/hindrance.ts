@@ -1,6 +1,7 @@
 // Whether wrapping an entry would change anything but the logging, judged as its clients finally have it.
 // `install` leaves such an entry, and `doctor` gives the same reason.
 
+import { isDeepStrictEqual } from 'node:util';
 import { findClient } from '../../clients/index.ts';
 import { distinct } from '../../collisions/findings/finding.ts';
 import { clientsReading, currentMachine, existingFiles } from '../discover.ts';
@@ -21,7 +22,6 @@ import {
   unknownSetting,
 } from './obstacles.ts';
 import { policyAffected } from './policies.ts';
-import { mayHoldKey } from './remote-entry.ts';
 
 export interface Hindrance {
   reason: string;
@@ -46,7 +46,13 @@ function mergeObstacle(server: Server, selection: Selection): string | undefined
 }
 
 function pluginDoubt(server: Server, { provided }: Selection): string | undefined {
-  const copy = provided.find(({ hiddenBy, hiddenByLaunch }) => hiddenByLaunch && hiddenBy === server);
+  const launchOf = ({ url, command }: Server) => url ?? command;
+  const copy = provided.find(
+    (copy) =>
+      copy.hiddenByLaunch &&
+      server.readers.some(({ id }) => id === copy.client) &&
+      isDeepStrictEqual(launchOf(copy), launchOf(server)),
+  );
   return (
     copy &&
     `the ${copy.provider.kind} ${copy.provider.name} has the same ${server.remote ? 'URL' : 'command'}, and its copy of the server stays hidden only while that is so`
@@ -101,10 +107,10 @@ export function reasonToLeave(server: Server, selection: Selection): string | un
 
 /** What an earlier release, or a copy from another file, left in a wrapped entry that `install` now mends. */
 export function needsReinstall(server: Server): string | undefined {
-  const { wrapping, config } = server;
+  const { wrapping, config, url, secrets } = server;
   if (givesWrapperNodeOptions(server)) return 'its NODE_OPTIONS acts on the wrapper as well as on the server';
-  if (mayHoldKey(flagValue(wrapping, '--url') ?? ''))
-    return 'its URL may hold a key, and is on a command line that every user of this machine can read';
+  if (flagValue(wrapping, '--url') && secrets.some((secret) => url?.includes(secret)))
+    return 'its URL holds a key, and is on a command line that every user of this machine can read';
   const client = findClient(flagValue(wrapping, '--client'));
   const readers = clientsReading(config.path);
   return client && readers.length > 0 && !config.clients.includes(client)

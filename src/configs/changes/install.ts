@@ -1,10 +1,12 @@
 // Plans an `install`: which entries get a wrapper, and with which flags.
 import { relative } from 'node:path';
+import { namesOf } from '../../collisions/findings/finding.ts';
 import { otherThanDefault } from '../../log/other-store.ts';
 import type { ArgsMode } from '../../log/settings.ts';
 import { storeDir } from '../../log/store.ts';
 import type { JsonObject } from '../../record/json.ts';
 import { shellWord } from '../../record/printable.ts';
+import { listOf } from '../../record/wording.ts';
 import type { Flag } from '../../relay/options.ts';
 import { UserError } from '../../user-error.ts';
 import { launchOf, setWords } from '../launch.ts';
@@ -49,24 +51,43 @@ async function signInReason(server: Server, offline: boolean): Promise<string | 
   return needs ? signsInItself(server) : undefined;
 }
 
+function noteOnWrapped(server: Server, selection: Selection): string | undefined {
+  const breakage = readBreakage(server, selection);
+  const copy = selection.provided.find(({ revealedBy }) => revealedBy === server);
+  const harm = breakage
+    ? `does not work while it is wrapped: ${breakage}`
+    : copy && `no longer hides the copy that the ${copy.provider.kind} ${copy.provider.name} has of it`;
+  const undo = commandFor(selection.options, `uninstall --server ${shellWord(server.name)}`);
+  return harm && `${server.name} in ${server.source} ${harm}. To unwrap it, run:\n${undo}`;
+}
+
+/** What the client has besides the entries, so that nobody takes it for wrapped. */
+function notesOnUnseen({ configs, provided, options }: Selection): string[] {
+  const names = namesOf(provided.filter(({ name, hiddenBy }) => !hiddenBy && isPicked(options, name)));
+  return [
+    ...configs.flatMap(({ path, unread }) =>
+      unread.length > 0
+        ? `${path} seems to have servers under ${listOf(unread)}, in a shape that is not known. They were left alone.`
+        : [],
+    ),
+    ...(names.length > 0
+      ? [
+          `A plugin, extension or connector brings ${listOf(names)}, so there is no entry to wrap. \`mcp-attrib import\` finds the calls.`,
+        ]
+      : []),
+  ];
+}
+
 /** Why to leave an entry, or else what the user should know about wrapping it. */
 async function judge(
   server: Server,
   selection: Selection,
   offline: boolean,
 ): Promise<{ reason?: string; note?: string }> {
-  const { name, source, config, wrapped } = server;
+  const { name, config, wrapped } = server;
   const shared = sharedWithTeam(selection, config);
   if (shared) return { reason: shared };
-  if (wrapped) {
-    const breakage = readBreakage(server, selection);
-    const undo = commandFor(selection.options, `uninstall --server ${shellWord(name)}`);
-    return {
-      note:
-        breakage &&
-        `${name} in ${source} does not work while it is wrapped: ${breakage}. To unwrap it, run: ${undo}`,
-    };
-  }
+  if (wrapped) return { note: noteOnWrapped(server, selection) };
   if (!selection.options.server)
     return { reason: reasonToLeave(server, selection) ?? (await signInReason(server, offline)) };
   // Naming a server is the user's decision, and needs no word from the network.
@@ -86,7 +107,7 @@ export async function wrappable(selection: Selection, offline: boolean): Promise
   return {
     targets: judged.flatMap(({ server, reason }) => (reason ? [] : server)),
     left: judged.flatMap(({ server, reason }) => (reason ? { server, reason } : [])),
-    notes: judged.flatMap(({ note }) => note ?? []),
+    notes: [...judged.flatMap(({ note }) => note ?? []), ...notesOnUnseen(selection)],
   };
 }
 

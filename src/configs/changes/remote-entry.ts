@@ -12,7 +12,7 @@ const WAS = 'MCP_ATTRIB_WAS';
 const URL_VARIABLE = 'MCP_ATTRIB_URL';
 
 /** Errs towards yes, since moving a harmless URL costs nothing. The client may fill a variable in with a key. */
-export function mayHoldKey(url: string): boolean {
+function mayHoldKey(url: string): boolean {
   const [, , host = '', ...segments] = url.split('/');
   const isWord = (segment: string) =>
     segment.length < 8 || /^[a-z]{1,15}(?:[-_.][a-z]{1,15})*$/.test(segment);

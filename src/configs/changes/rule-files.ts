@@ -4,9 +4,9 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Json, JsonObject } from '../../record/json.ts';
 import { count } from '../../record/wording.ts';
-import { matchesGlob } from '../../rules/glob.ts';
 import { codeOf, UserError } from '../../user-error.ts';
-import { readDocument } from '../document.ts';
+import { existingFiles } from '../discover.ts';
+import { readDocumentIfSound } from '../optional-document.ts';
 
 const MAX_FILES = 20_000;
 const MAX_TEXT_BYTES = 1 << 20;
@@ -38,27 +38,14 @@ const cannotSearch = (cause: string) =>
     `nothing was changed, because the search for rules that name the renamed tools failed: ${cause}.`,
   );
 
-/** The paths that exist for a pattern, any part of which may hold a `*`. */
-function findPaths(pattern: string): string[] {
-  const [, folder, part, rest] = /^([^*]*)\/([^/]*\*[^/]*)(.*)$/.exec(pattern) ?? [];
-  if (existsSync(pattern)) return [resolve(pattern)];
-  if (!folder || !part || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(folder)
-    .filter((name) => matchesGlob(part, name))
-    .flatMap((name) => findPaths(`${folder}/${name}${rest}`));
-}
-
 function readRuleFile(path: string, bytes: number): RuleFile | undefined {
-  if (SETTINGS.test(path)) {
-    try {
-      return readDocument(path);
-    } catch {
-      // The client's own parser may take what ours does not, so it is searched as text.
-      if (bytes > MAX_TEXT_BYTES)
-        throw cannotSearch(`${path} is too large or does not parse. Correct or move it`);
-    }
+  const document = SETTINGS.test(path) ? readDocumentIfSound(path) : undefined;
+  if (document) return document;
+  // The client's own parser may take settings that ours does not, so they are searched as text.
+  if (bytes > MAX_TEXT_BYTES) {
+    if (SETTINGS.test(path)) throw cannotSearch(`${path} is too large or does not parse. Correct or move it`);
+    return undefined;
   }
-  if (bytes > MAX_TEXT_BYTES) return undefined;
   const content = readFileSync(path);
   // Windows PowerShell saves its scripts as UTF-16.
   const text = content.toString(content[0] === 0xff && content[1] === 0xfe ? 'utf16le' : 'utf8');
@@ -103,7 +90,7 @@ export function* readRuleFiles(patterns: string[], skip: string[], projects: str
       yield* visit(script, false);
   }
   try {
-    for (const path of patterns.flatMap(findPaths)) yield* visit(path, true);
+    for (const path of patterns.flatMap(existingFiles)) yield* visit(path, true);
   } catch (error) {
     if (!codeOf(error)) throw error;
     throw cannotSearch(

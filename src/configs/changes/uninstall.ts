@@ -1,6 +1,5 @@
 // Plans an `uninstall`: each entry as it was before its wrapper, and each untouched file as its very bytes.
 import { existsSync } from 'node:fs';
-import { REFUSED_BESIDE_URL } from '../../clients/entry-keys.ts';
 import { groupBy } from '../../collisions/group-by.ts';
 import { storeDir } from '../../log/store.ts';
 import { isObject, type Json, type JsonObject } from '../../record/json.ts';
@@ -59,8 +58,7 @@ function originalsOf(store: string, servers: Server[], config: ConfigFile): Map<
 const isEmpty = (value: Json | undefined) =>
   typeof value === 'object' && Object.keys(value ?? {}).length === 0;
 
-const refusedBesideUrl = ({ config }: Server) =>
-  config.clients.flatMap(({ id }) => REFUSED_BESIDE_URL[id] ?? []);
+const refusedBesideUrl = ({ config }: Server) => config.layout.refuses?.remote ?? [];
 
 /** Names what the user added for the wrapper of a remote server, where it cannot stay. */
 function noteOnDropped(server: Server, wrapping: Wrapping): string[] {
