@@ -35,6 +35,8 @@ export interface Notes {
   /** Its calls tell servers apart, although its client is unknown. */
   hosted?: boolean;
   hasCalls?: boolean;
+  /** The formats of the files that its calls came from. */
+  formats?: string[];
   /** It has listed which servers were connected, so no others were. */
   closed?: boolean;
   seen: Seen[];
@@ -53,7 +55,7 @@ export interface Offer {
   complete: boolean;
 }
 
-const keyOf = ({ exposed, server, tool }: Spelling) => JSON.stringify([exposed, server, tool]);
+const keyOf = ({ exposed, server, tool, isMcp }: Spelling) => JSON.stringify([exposed, server, tool, isMcp]);
 const certainty = (to?: Resolved) =>
   to ? 1 + Number(!to.candidates) + Number(to.known ?? 0) + Number(Boolean(to.prefix)) : 0;
 
@@ -172,7 +174,12 @@ export class Conversation {
   }
 
   toNotes(): Notes {
-    return { ...this.notes, seen: [...this.seen.values()], members: [...this.members.values()] };
+    // A catalog's definitions are in the store already.
+    const seen = [...this.seen.values()].map((one) => ({
+      ...one,
+      to: one.to && { ...one.to, definition: undefined },
+    }));
+    return { ...this.notes, seen, members: [...this.members.values()] };
   }
 }
 

@@ -1,4 +1,5 @@
 // What a reader is: a pure function from one record of a transcript to what that record says.
+import type { Machine } from '../clients/client.ts';
 import type { Outcome } from '../record/call.ts';
 import type { Tool } from '../record/catalog.ts';
 import type { Json, JsonObject } from '../record/json.ts';
@@ -9,7 +10,7 @@ export interface Spelling {
   exposed?: string;
   server?: string;
   tool?: string;
-  /** It is no tool of the client's own, although `exposed` may fit no known server. */
+  /** Whether it is an MCP tool, where the reader knows. Otherwise it is one if its name fits a server. */
   isMcp?: boolean;
 }
 
@@ -35,6 +36,8 @@ export interface Call {
   args?: Json;
   /** `args` is not the arguments as they were sent. */
   argsLost?: boolean;
+  /** A field that is there and could not be read, such as a duration in words. */
+  unreadField?: string;
   time?: number;
   ending?: Ending;
   /** This record says more about the open call with this id, if there is one. */
@@ -83,10 +86,15 @@ export interface Listener {
   inventory(tools: Listed[], extent: Extent): void;
 }
 
-/** A folder where a client keeps transcripts, and which of the paths below it are such. */
+/** Where a client keeps transcripts: a file, or a folder and which of the paths below it are such. */
 export interface Place {
-  folder: string;
-  pattern: RegExp;
+  /** One of its parts may hold a `*`. */
+  path: string;
+  pattern?: RegExp;
+  /** How many levels to look down, in a folder that holds much else. */
+  depth?: number;
+  /** Whose they are, where the format's title does not say. */
+  title?: string;
 }
 
 export interface Format {
@@ -100,7 +108,7 @@ export interface Format {
   wasReadAsApi?: boolean;
   /** The format whose files hold the same calls and say more of them, so that this one gives way to it. */
   copyOf?: string;
-  places?(): Place[];
+  places?(machine: Machine): Place[];
   /** For a format whose lines are not JSON. Undefined for a line of no interest. */
   parse?(line: string): JsonObject | undefined;
   /** What only the file's place says. */

@@ -5,12 +5,15 @@ import { safe } from '../clients/naming.ts';
 import { finalName } from '../collisions/predicate.ts';
 import type { Tool } from '../record/catalog.ts';
 import type { Spelling } from './format.ts';
+import { headOfCut, unhash } from './hashed-names.ts';
 
 const UNRESOLVED = '(unresolved)';
 export const NO_TOOL = '(not logged)';
 
 const PROBE = 'probe';
 const SHORTENED_TO = 13;
+// Their names are SERVER__TOOL, or were in older versions. Elsewhere that could be any function's name.
+const SEPARATING_CLIENTS = ['cline', 'codex', 'gemini'];
 const CURSOR_SCOPE = /^(?:user|project-\d+)-/;
 
 export interface Server {
@@ -27,6 +30,8 @@ export interface Resolved {
   /** The server is one that we know, and not only a spelling. */
   known?: boolean;
   candidates?: string[];
+  /** The tool as its server's catalog has it. */
+  definition?: Tool;
 }
 
 interface Stem {
@@ -38,11 +43,12 @@ interface Stem {
 const loose = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, '_');
 
 function onServer({ name, prefix, tools }: Server, tool: string): Resolved {
-  const lists = (wanted: string) => tools?.some((listed) => listed.name === wanted);
+  const find = (wanted: string) => tools?.find((listed) => listed.name === wanted);
   const bare = prefix && tool.startsWith(prefix) ? tool.slice(prefix.length) : '';
   // A server's own names may start like our prefix, which a call from before the prefix did not have.
-  const isOurs = bare !== '' && (lists(bare) || !lists(tool));
-  return { server: name, known: true, ...(isOurs ? { tool: bare, prefix } : { tool }) };
+  const isOurs = bare !== '' && (find(bare) || !find(tool));
+  const own = isOurs ? { tool: bare, prefix } : { tool };
+  return { server: name, known: true, ...own, definition: find(own.tool) };
 }
 
 function among(readings: Resolved[], spelt: string): Resolved | undefined {
@@ -72,24 +78,51 @@ export class Names {
   }
 
   private learn(naming: Naming, server: Server): void {
-    const probed = (naming.uncutName ?? naming.toolName)(server, PROBE);
-    if (probed !== PROBE && probed.endsWith(PROBE))
-      this.stems.push({ text: probed.slice(0, -PROBE.length), server });
-    for (const { name: tool } of server.tools ?? []) {
+    for (const namer of [naming.uncutName ?? naming.toolName, naming.nameInSharedNamespace]) {
+      const probed = namer?.(server, PROBE) ?? PROBE;
+      if (probed !== PROBE && probed.endsWith(PROBE))
+        this.stems.push({ text: probed.slice(0, -PROBE.length), server });
+    }
+    for (const definition of server.tools ?? []) {
+      const tool = definition.name;
       for (const prefix of new Set([server.prefix, undefined])) {
         const name = finalName(naming, { name: server.name, prefix }, tool);
         const readings = this.tools.get(name) ?? [];
-        readings.push({ server: server.name, tool, prefix, known: true });
+        readings.push({ server: server.name, tool, prefix, known: true, definition });
         this.tools.set(name, readings);
       }
     }
   }
 
   /** Undefined when nothing says that it is an MCP tool. */
-  resolve({ exposed = '', server, tool }: Spelling): Resolved | undefined {
-    if (server)
-      return this.onNamed(server, tool || (exposed ? this.byStem(exposed)?.tool || exposed : NO_TOOL));
-    return this.byStem(exposed) ?? this.bySeparator(exposed) ?? this.byShortStem(exposed);
+  resolve({ exposed = '', server, tool, isMcp }: Spelling): Resolved | undefined {
+    if (isMcp === false) return undefined;
+    if (server && tool) return this.onNamed(server, tool);
+    const found =
+      this.byHash(exposed) ?? this.byStem(exposed) ?? this.byCutStem(exposed) ?? this.bySeparator(exposed);
+    if (server) return this.onNamed(server, found ? (found.prefix ?? '') + found.tool : exposed || NO_TOOL);
+    return found ?? this.byShortStem(exposed) ?? (isMcp ? this.unresolved(exposed) : undefined);
+  }
+
+  /** Under bare names, any server whose tools are not known could have this one. */
+  private unresolved(tool: string): Resolved {
+    const servers = namingOf(this.client).flat ? this.servers.filter(({ tools }) => !tools) : [];
+    return { server: UNRESOLVED, tool, candidates: servers.map(({ name }) => name).sort() };
+  }
+
+  private byHash(name: string): Resolved | undefined {
+    const found = unhash(name, namingOf(this.client), this.servers);
+    return found && this.onNamed(found.server.name, found.tool);
+  }
+
+  /** A name that was cut within its server's key still shows the key's start, but not the tool. */
+  private byCutStem(name: string): Resolved | undefined {
+    const head = headOfCut(name, namingOf(this.client));
+    const stems = head ? this.stems.filter(({ text }) => safe(text).startsWith(head)) : [];
+    return among(
+      stems.map(({ server }) => onServer(server, name)),
+      UNRESOLVED,
+    );
   }
 
   private onNamed(spelt: string, tool: string): Resolved {
@@ -103,7 +136,9 @@ export class Names {
     const servers = tests
       .map((test) => this.servers.filter(({ name }) => test(name)))
       .find(({ length }) => length);
-    return among(servers?.map((server) => onServer(server, tool)) ?? [], spelt) ?? { server: spelt, tool };
+    // Only some of Claude Code's versions tell a true name such as `plugin:kit:notes`, and all have the sanitised one.
+    const server = this.client === 'claude-code' ? safe(spelt) : spelt;
+    return among(servers?.map((server) => onServer(server, tool)) ?? [], spelt) ?? { server, tool };
   }
 
   private byStem(name: string): Resolved | undefined {
@@ -122,12 +157,11 @@ export class Names {
     return among(readings, stem.replace(/^mcp__?|(?:__?|-)$/g, '') || UNRESOLVED);
   }
 
-  /** Older Codex and Gemini CLI wrote `SERVER__TOOL`. Elsewhere that could be any function's name. */
   private bySeparator(name: string): Resolved | undefined {
     const marked = name.startsWith('mcp__');
     const rest = marked ? name.slice('mcp__'.length) : name;
     const at = rest.indexOf('__', 1);
-    if (at === -1 || !(marked || this.client === 'codex' || this.client === 'gemini')) return undefined;
+    if (at === -1 || !(marked || SEPARATING_CLIENTS.includes(this.client ?? ''))) return undefined;
     return this.onNamed(rest.slice(0, at), rest.slice(at + 2) || NO_TOOL);
   }
 

@@ -3,6 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { readCatalogFile } from '../configs/catalog-file.ts';
 import { configuredServers } from '../configs/configured.ts';
+import { currentMachine, existingFiles } from '../configs/discover.ts';
 import { saveCatalog } from '../log/catalogs.ts';
 import { UserError } from '../user-error.ts';
 import type { Place } from './format.ts';
@@ -10,7 +11,9 @@ import { formats } from './formats/index.ts';
 import type { Source } from './sources.ts';
 
 export const usualPlaces = (): (Place & { title: string })[] =>
-  formats.flatMap(({ places, title }) => places?.().map((place) => ({ ...place, title })) ?? []);
+  formats.flatMap(
+    ({ places, title }) => places?.(currentMachine()).map((place) => ({ title, ...place })) ?? [],
+  );
 
 function named(path: string, store: string): Pick<Source, 'path'> {
   if (!existsSync(path))
@@ -36,9 +39,9 @@ function storeCatalogs(file: string, store: string): Source['catalogs'] {
 /** With no paths, the clients' own folders. */
 export function sourcesFor(paths: string[], catalog: string | undefined, store: string): Source[] {
   const usual = () =>
-    usualPlaces()
-      .filter(({ folder }) => existsSync(folder))
-      .map(({ folder, pattern }) => ({ path: resolve(folder), pattern: pattern.source }));
+    usualPlaces().flatMap(({ path, pattern, depth }) =>
+      existingFiles(path).map((path) => ({ path, pattern: pattern?.source, depth })),
+    );
   const places = paths.length > 0 ? paths.map((path) => named(path, store)) : usual();
   const catalogs = catalog === undefined ? undefined : storeCatalogs(catalog, store);
   return places.map((place) => ({ ...place, cwd: process.cwd(), catalogs }));

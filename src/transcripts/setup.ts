@@ -5,6 +5,7 @@ import { findClient, projectOfSource } from '../clients/index.ts';
 import { groupBy } from '../collisions/group-by.ts';
 import { type ConfiguredServer, configuredServers } from '../configs/configured.ts';
 import { discoverConfigs } from '../configs/discover.ts';
+import { type LastScanned, readLastScan } from '../configs/last-scan.ts';
 import { loadCatalog } from '../log/catalogs.ts';
 import { keyedHash } from '../log/hash-key.ts';
 import { type KnownServer, knownServers } from '../log/known-servers.ts';
@@ -32,7 +33,13 @@ export interface Setup {
   privacyOf(servers: string[]): Privacy;
 }
 
+interface ScannedSetting extends Setting {
+  /** The servers that the last `scan` saw for its client. */
+  scanned?: LastScanned[];
+}
+
 export class Setups {
+  private readonly lastScan: LastScanned[];
   private readonly known: KnownServer[];
   private readonly hash: Privacy['hash'];
   private readonly argsSetting: ReturnType<typeof readArgsSetting>;
@@ -42,6 +49,7 @@ export class Setups {
 
   constructor(private readonly store: string) {
     this.known = knownServers(store).sort((a, b) => Number(a.ts < b.ts) - Number(a.ts > b.ts));
+    this.lastScan = readLastScan(store);
     this.hash = keyedHash(store);
     this.argsSetting = readArgsSetting(store);
   }
@@ -50,30 +58,37 @@ export class Setups {
     return this.catalogs.get(catalog, () => loadCatalog(this.store, catalog));
   }
 
-  of({ client, project }: Setting, source: Source): Setup {
-    const key = JSON.stringify([client, project, source.path]);
-    return this.setups.get(key, () => this.make(client, project, source));
+  of(setting: ScannedSetting, source: Source): Setup {
+    const key = JSON.stringify([setting.client, setting.project, source.path, setting.scanned?.length]);
+    return this.setups.get(key, () => this.make(setting, source));
   }
 
   /**
-   * A log that names no client is taken to come from the one that was last seen, by `scan` or a wrapper, to
-   * have the most of the log's servers. That client's other servers are then the rivals.
+   * A plain log names no rivals, and often no client. It is taken to come from the client that has the most of
+   * its servers, by the last `scan` or else by what was listed earlier, and gets that client's other servers.
    */
-  withLikeliestClient(setting: Setting, called: string[]): Setting {
-    const listings = this.known.filter(({ server_name }) => called.includes(server_name));
-    const byClient = groupBy(listings, ({ client }) => findClient(client)?.id ?? '');
-    const coverOf = (group: KnownServer[]) => new Set(group.map(({ server_name }) => server_name)).size;
+  withLikeliestClient(setting: Setting, called: string[]): ScannedSetting {
+    const clientOf = ({ client }: LastScanned) => findClient(client)?.id;
+    const fits = (server: LastScanned) =>
+      called.includes(server.server_name) && (!setting.client || clientOf(server) === setting.client);
+    const listings = (this.lastScan.some(fits) ? this.lastScan : this.known).filter(fits);
+    const coverOf = (group: LastScanned[]) => new Set(group.map(({ server_name }) => server_name)).size;
     // The sort is stable, so of equals the latest comes first.
-    const [[client, [latest]] = ['', []]] = [...byClient].sort(([, a], [, b]) => coverOf(b) - coverOf(a));
-    if (setting.client || !latest) return setting;
-    return { ...setting, client: client || undefined, project: setting.project ?? latest.project };
+    const groups = [...groupBy(listings, (server) => clientOf(server) ?? '').values()];
+    const best = groups.sort((a, b) => coverOf(b) - coverOf(a))[0]?.[0];
+    if (!best) return setting;
+    const client = clientOf(best);
+    const scanned = this.lastScan.includes(best)
+      ? this.lastScan.filter((one) => clientOf(one) === client)
+      : [];
+    return { ...setting, client, project: setting.project ?? best.project, scanned };
   }
 
   private entriesIn(files: string[], cwd: string): ConfiguredServer[] {
     return this.configs.get(JSON.stringify([cwd, files]), () => configuredServers({ files, cwd }));
   }
 
-  private make(client: string | undefined, project: string | undefined, source: Source): Setup {
+  private make({ client, project, scanned }: ScannedSetting, source: Source): Setup {
     const cwd = project && isAbsolute(project) ? project : source.cwd;
     const profile = findClient(client);
     const hasConfigs = profile?.layout !== undefined;
@@ -98,10 +113,18 @@ export class Setups {
       const prefix = server.prefix ?? configured.find(({ name }) => name === server.name)?.prefix;
       return { ...server, prefix, standing: 'given' };
     });
+    const fromScan = (scanned ?? []).map(
+      ({ server_name: name, prefix, catalog_hash: catalog }): Member => ({
+        name,
+        prefix,
+        catalog,
+        standing: 'usual',
+      }),
+    );
     const byStanding = [...configured, ...ran].sort((a, b) => rankOf(b) - rankOf(a));
     // Of several with one name, the first counts.
     const members = new Map(
-      [...given, ...(hasConfigs ? [...configured, ...ran] : byStanding)]
+      [...given, ...fromScan, ...(hasConfigs ? [...configured, ...ran] : byStanding)]
         .reverse()
         .map((member) => [member.name, member]),
     );
@@ -113,6 +136,8 @@ export class Setups {
     const elsewhere = new Set(
       listings.filter(({ server_name }) => members.has(server_name)).flatMap(({ source }) => source ?? []),
     );
+    // A plain log's client may be a guess, and its secrets are masked whichever client's config has them.
+    for (const file of scanned ? discoverConfigs(cwd) : []) elsewhere.add(file);
     const guarded = [...entries, ...this.entriesIn([...elsewhere], cwd)];
     return {
       servers,

@@ -8,6 +8,8 @@ export interface Source {
   path: string;
   /** In a client's own folder, the paths below it that are transcripts. */
   pattern?: string;
+  /** How many levels of folders to look down. All of them, if absent. */
+  depth?: number;
   /** Where `import` ran, for transcripts that name no project. */
   cwd: string;
   /** From `--catalog`: each server with the hash of its tools. */
@@ -63,7 +65,7 @@ export function stampOf(file: string, stats = statSync(file)): string {
 
 type OnError = (file: string, error: unknown) => void;
 
-function* walk(folder: string, store: string, onError: OnError): Generator<string> {
+function* walk(folder: string, store: string, onError: OnError, depth = Infinity): Generator<string> {
   let entries: Dirent[] = [];
   try {
     if (folder !== store) entries = readdirSync(folder, { withFileTypes: true });
@@ -72,8 +74,8 @@ function* walk(folder: string, store: string, onError: OnError): Generator<strin
   }
   for (const entry of entries) {
     if (NEVER_TRANSCRIPTS.test(entry.name)) continue;
-    if (entry.isDirectory()) yield* walk(join(folder, entry.name), store, onError);
-    else yield join(folder, entry.name);
+    if (!entry.isDirectory()) yield join(folder, entry.name);
+    else if (depth > 1) yield* walk(join(folder, entry.name), store, onError, depth - 1);
   }
 }
 
@@ -91,7 +93,7 @@ export function filesOf(sources: Source[], store: string, onError: OnError = () 
   for (const source of sources) {
     const pattern = new RegExp(source.pattern ?? '');
     for (const file of statOf(source.path)?.isDirectory()
-      ? walk(source.path, store, onError)
+      ? walk(source.path, store, onError, source.depth)
       : [source.path]) {
       const earlier = found.get(file);
       if (earlier && !earlier.source.catalogs && source.catalogs) earlier.source = source;

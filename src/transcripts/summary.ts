@@ -1,6 +1,6 @@
 import type { CallRecord } from '../record/call.ts';
 import type { Transcript } from './files/open.ts';
-import type { Format } from './format.ts';
+import type { Call, Format } from './format.ts';
 import type { Ledger } from './ledger.ts';
 import type { Reading, Sighting } from './reading.ts';
 
@@ -23,6 +23,8 @@ export class Summary {
   readonly unresolved = new Map<string, { name: string; calls: number; candidates: string[] }>();
   /** Tools that may or may not belong to an MCP server. */
   readonly unmarked = new Set<string>();
+  /** For each field that could not be read, the number of such calls. */
+  readonly unreadFields = new Map<string, number>();
   unattributable = 0;
   undated = 0;
   pruned = 0;
@@ -45,7 +47,7 @@ export class Summary {
       this.skippedLines.push({ file, lines, first_line: layout === 'lines' ? first : undefined });
   }
 
-  count(format: Format, record: CallRecord, added: ReturnType<Ledger['add']>): void {
+  count(format: Format, record: CallRecord, added: ReturnType<Ledger['add']>, call?: Call): void {
     if (added === 'pruned') this.pruned++;
     if (added === 'pruned' || added === 'again') return;
     const counts = this.of(format);
@@ -53,6 +55,8 @@ export class Summary {
     if (added === 'new') counts.new_calls++;
     if (record.unattributable) this.unattributable++;
     if (record.ts_inferred) this.undated++;
+    const field = call?.unreadField;
+    if (field) this.unreadFields.set(field, (this.unreadFields.get(field) ?? 0) + 1);
     if (!record.candidates) return;
     const name = record.exposed_name ?? record.tool_name;
     const entry = this.unresolved.get(name) ?? { name, calls: 0, candidates: record.candidates };

@@ -12,7 +12,7 @@ type Context = Pick<CallRecord, 'session' | 'client' | 'format' | 'prompt'>;
 export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, context: Context): CallRecord {
   const { call, time, position } = sighting;
   const { result, outcome, bytes, time: ended } = call.ending ?? { outcome: 'unanswered' };
-  const args = describeArgs(call.args, privacy, { name: to.tool });
+  const args = describeArgs(call.args, privacy, to.definition ?? { name: to.tool });
   const { args_summary, args_hash, omitted_hash, masked, cut, writes, resources } = args.fields;
   const described = result && describeResult(result, args, privacy);
   const exposed = call.name.exposed ?? call.name.tool;

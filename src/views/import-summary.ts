@@ -31,6 +31,7 @@ export function summaryJson(summary: Summary) {
     unmarked_tools: [...summary.unmarked],
     unattributable: summary.unattributable,
     undated: summary.undated,
+    unread_fields: Object.fromEntries(summary.unreadFields),
     pruned: summary.pruned,
   };
 }
@@ -47,6 +48,10 @@ export function summaryText(summary: Summary): string {
   const sections = [
     table([{ title: 'Transcripts' }, ...columns], rows),
     ...listing('Unresolved names, whose server is not guessed:', unresolved.map(unresolvedLine)),
+    unresolved.some(({ candidates }) => candidates.length > 0) &&
+      paragraph(
+        'Where only one of these servers has the tool, `mcp-attrib scan` and another `import` will tell which.',
+      ),
     ...listing(
       'Left out, since no known server has these tools. If they are MCP tools, import again with --catalog FILE:',
       unmarked_tools,
@@ -68,7 +73,7 @@ export function summaryText(summary: Summary): string {
 }
 
 /** What could not be read, for stderr. */
-export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[] {
+export function summaryWarnings({ skippedLines, unreadFields, unreadFiles }: Summary): string[] {
   const lines = skippedLines.reduce((sum, skipped) => sum + skipped.lines, 0);
   return [
     ...listing(
@@ -78,6 +83,9 @@ export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[
           `${shortPath(file)}${first_line ? `:${first_line}` : ''}${lines > 1 ? ` and ${count(lines - 1)} more` : ''}`,
       ),
     ),
+    ...[...unreadFields].map(
+      ([field, calls]) => `Left out ${field} in ${plural(calls, 'call')}, where it is not a plain number.`,
+    ),
     ...listing(
       `Could not import ${plural(unreadFiles.length, 'file')}:`,
       unreadFiles.map(({ file, reason }) => `${shortPath(file)}: ${reason}`),
@@ -85,9 +93,9 @@ export function summaryWarnings({ skippedLines, unreadFiles }: Summary): string[
   ];
 }
 
-export const placesText = (places: { title: string; folder: string }[]) =>
+export const placesText = (places: { title: string; path: string }[]) =>
   table(
     [{ title: 'Looked for' }, { title: 'In' }],
-    places.map(({ title, folder }) => [title, shortPath(folder)]),
+    places.map(({ title, path }) => [title, shortPath(path)]),
     1000,
   );

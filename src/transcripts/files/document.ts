@@ -4,7 +4,7 @@ import { decode } from './decode.ts';
 import { bytesAt, chunksOf, type Line, MAX_RECORD_BYTES } from './lines.ts';
 
 /** The members of a document that hold its messages. */
-export const LISTS = ['messages', 'input', 'output'];
+export const LISTS = ['messages', 'input', 'output', 'history', 'requests'];
 
 const MAX_MESSAGES = 1_000_000;
 const LIST_KEY = new RegExp(`"(?:${LISTS.join('|')})"\\s*:\\s*$`);

@@ -4,6 +4,7 @@ import { UserError } from '../../user-error.ts';
 import type { Format } from '../format.ts';
 import { formats } from '../formats/index.ts';
 import { opencode } from '../formats/opencode.ts';
+import { refuseIfUnread } from '../formats/unread.ts';
 import { digest } from '../ids.ts';
 import { piecesOf } from './document.ts';
 import { type Entry, entriesOf, isDocument, recordsIn } from './entries.ts';
@@ -36,14 +37,19 @@ export interface Transcript {
 
 function formatOf(lines: Iterable<Line>): Format | undefined {
   let tried = 0;
+  let resembled: Format[] | undefined;
   for (const { text } of lines) {
-    const asJson = recordsIn(text);
+    const asJson = recordsIn(text) ?? [];
+    for (const record of asJson) refuseIfUnread(record);
     const format = formats.find(({ parse, recognises }) =>
       (parse ? recordsIn(text, parse) : asJson)?.some(recognises),
     );
-    if (format || ++tried === LINES_TO_TRY) return format;
+    if (format) return format;
+    for (const record of asJson)
+      resembled = (resembled ?? formats).filter(({ resembles }) => resembles?.(record));
+    if (++tried === LINES_TO_TRY) break;
   }
-  return undefined;
+  return resembled?.[0];
 }
 
 /** A first line that is no JSON starts a document, unless it is a torn record among whole ones. */

@@ -3,11 +3,14 @@ import type { Format, Listener } from '../format.ts';
 import { readAnthropic } from './anthropic.ts';
 import { definitionOf, objectsIn, textOf } from './content.ts';
 import { readOpenAi } from './openai.ts';
+import { refuseIfUnread } from './unread.ts';
 
 const ROLE = /^(?:system|developer|user|assistant|tool)$/;
 const ITEM = /^(?:mcp_call|mcp_list_tools|function_call)$/;
 
 function readMessage(message: JsonObject, listener: Listener): void {
+  // Other tools' messages look like these until their first call.
+  refuseIfUnread(message);
   const answersTools = objectsIn(message.content).some(({ type }) => type === 'tool_result');
   if (message.role === 'user' && !answersTools) listener.prompt(textOf(message.content));
   else if (message.role === 'assistant') listener.note(textOf(message.content));

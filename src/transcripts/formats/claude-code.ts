@@ -1,17 +1,26 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { claudeFolder } from '../../clients/claude-code.ts';
+import { desktopFolders } from '../../clients/folders.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../record/json.ts';
 import type { Ending, Format, Listed, Listener } from '../format.ts';
 import { realId } from '../ids.ts';
 import { timeOf } from '../time.ts';
-import { failure, objectsIn, resultOf, textOf, withoutTagged } from './content.ts';
+import { betweenTags, failure, NO_OUTPUT, objectsIn, resultOf, textOf, withoutTagged } from './content.ts';
 
+// Only versions that give no reason in a field are known by their words.
+const REFUSALS = [
+  "The user doesn't want to (?:proceed|take this action)",
+  'Claude requested permissions to use ',
+  String.raw`Permission to use mcp__\S+ has been (?:auto-)?denied`,
+  'Permission for this (?:action|tool use) (?:was|has been) denied',
+  String.raw`PreToolUse:\S+ hook (?:blocking )?error`,
+  String.raw`Hook PreToolUse:\S+ denied`,
+];
 const WORDING = {
-  rejected: /^(?:<tool_use_error>)?(?:Error: )?The user doesn't want to (?:proceed|take this action)/,
+  rejected: new RegExp(`^(?:<tool_use_error>)?(?:Error: )?(?:${REFUSALS.join('|')})`),
   noSuchTool: /No such tool available/,
 };
-// Claude Code puts words of its own in place of an empty result, and of a large one that it saves to a file.
-const NO_OUTPUT = /^\(\S+ completed with no output\)$/;
+// Claude Code puts words of its own in place of a large result, which it saves to a file.
 const SET_ASIDE =
   /^(?:Error: result \(([\d,]+) characters[^)]*\) exceeds maximum|<persisted-output>\s*Output too large \(([\d.]+) ?([KM])B)/;
 const ADDED_BY_CLIENT = [
@@ -24,18 +33,40 @@ const ADDED_BY_CLIENT = [
 ];
 const NOT_A_REQUEST = /^(?:\[Request interrupted|<local-command-|<bash-(?:input|stdout|stderr)>)/;
 const BOOKKEEPING = ['summary', 'file-history-snapshot', 'queue-operation'];
+const COWORK = 'local-agent-mode-sessions';
 
 const listed = (names: Json[]): Listed[] =>
   names.flatMap((name) => (asString(name)?.startsWith('mcp_') ? { name: { exposed: String(name) } } : []));
 
-function readRequest(content: Json | undefined, listener: Listener): void {
-  const text = withoutTagged(textOf(content), ADDED_BY_CLIENT).trim();
-  if (!NOT_A_REQUEST.test(text)) listener.prompt(text);
+/**
+ * A slash command as the user typed it, if it asks the model for something. One that Claude Code runs itself,
+ * such as `/context` or `/model opus`, has its name before its message and no sentence after it.
+ */
+function commandIn(whole: string): string {
+  const [name, args] = ['command-name', 'command-args'].map((tag) => betweenTags(whole, tag)?.trim() ?? '');
+  const isForModel = whole.trimStart().startsWith('<command-message>') || /\s/.test(args ?? '');
+  return isForModel ? `${name} ${args}`.trim() : '';
 }
 
-function endingOf(block: JsonObject): Ending {
+function readRequest(content: Json | undefined, listener: Listener): void {
+  const whole = textOf(content);
+  const raw = withoutTagged(whole, ADDED_BY_CLIENT).trim();
+  if (!NOT_A_REQUEST.test(raw))
+    listener.prompt(raw.startsWith('<command-name>') ? commandIn(whole) : raw, { raw });
+}
+
+/** Why Claude Code did not run a call. A session and the headless output name the same fields differently. */
+function refusalOf(record: JsonObject, block: JsonObject): Ending | undefined {
+  const meta = objectsIn(record.tool_result_meta).find(({ id }) => id === block.tool_use_id);
+  const kind = record.toolDenialKind ?? meta?.non_execution_kind;
+  const { decision } = asObject(record.permissionDecision ?? meta?.permission_decision);
+  if (kind === 'cancelled' || kind === 'interrupted') return { outcome: 'cancelled' };
+  return kind || decision === 'reject' ? { outcome: 'rejected' } : undefined;
+}
+
+function endingOf(record: JsonObject, block: JsonObject): Ending {
   const result = resultOf(block.content);
-  if (block.is_error === true) return failure(result, WORDING);
+  if (block.is_error === true) return refusalOf(record, block) ?? failure(result, WORDING);
   if (NO_OUTPUT.test(result.text)) return { result: resultOf('') };
   const [, characters, size, unit] = SET_ASIDE.exec(result.text) ?? [];
   const bytes = Number(characters?.replaceAll(',', '') ?? Number(size) * 1024 ** (unit === 'M' ? 2 : 1));
@@ -52,7 +83,7 @@ function readBlocks(record: JsonObject, listener: Listener): void {
       listener.call({ id: asString(block.id), key, name: { exposed: block.name }, args: block.input, time });
     } else if (block.type === 'tool_result') {
       listener.end(asString(block.tool_use_id), () => ({
-        ...endingOf(block),
+        ...endingOf(record, block),
         time: timeOf(record.timestamp),
       }));
       listener.inventory(listed(objectsIn(block.content).map((part) => part.tool_name ?? null)), 'some');
@@ -77,17 +108,31 @@ export const claudeCode: Format = {
   id: 'claude-code',
   title: 'Claude Code',
   client: 'claude-code',
-  places: () => [
+  places: (machine) => [
     {
-      folder: join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'projects'),
+      path: join(claudeFolder(machine), 'projects'),
       pattern: /\.jsonl$/,
     },
+    ...desktopFolders(machine).map((folder) => ({
+      title: 'Claude Desktop (Cowork)',
+      path: join(folder, COWORK),
+      pattern: /\/\.claude\/projects\/.*\.jsonl$/,
+    })),
   ],
 
-  recognises: ({ type, subtype, message, sessionId, session_id }) =>
-    (typeof type === 'string' && (BOOKKEEPING.includes(type) || typeof sessionId === 'string')) ||
-    ((type === 'user' || type === 'assistant') && isObject(message)) ||
-    (type === 'system' && (subtype === 'init' || typeof session_id === 'string')),
+  // Cowork runs Claude Code on Claude Desktop's servers, which know Claude Desktop as their client.
+  settingOf: (file) => (file.split(/[/\\]/).includes(COWORK) ? { client: 'claude-desktop' } : {}),
+
+  recognises: ({ type, subtype, message, tools, toolUseID }) =>
+    ((type === 'user' || type === 'assistant') && 'content' in asObject(message)) ||
+    (type === 'system' && subtype === 'init' && Array.isArray(tools)) ||
+    (type === 'progress' && typeof toolUseID === 'string'),
+
+  // Other clients have lines with a type and a session too, so these count only where no line is a message.
+  resembles: ({ type, sessionId, session_id }) =>
+    typeof type === 'string' &&
+    (BOOKKEEPING.includes(type) ||
+      (Boolean(sessionId ?? session_id) && !/tool|call|message|user/i.test(type))),
 
   read(record, listener) {
     const id = asString(record.sessionId ?? record.session_id);

@@ -1,5 +1,6 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { Machine } from '../../clients/client.ts';
+import { desktopFolders } from '../../clients/folders.ts';
 import { parseExact } from '../../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../../record/json.ts';
 import { rpcError, toolResult } from '../../record/result.ts';
@@ -71,18 +72,16 @@ function readMessage(
   }
 }
 
-function logFolder(): string {
-  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Logs', 'Claude');
-  const { APPDATA, XDG_CONFIG_HOME } = process.env;
-  const apps = process.platform === 'win32' ? APPDATA : XDG_CONFIG_HOME;
-  return join(apps || join(homedir(), '.config'), 'Claude', 'logs');
-}
+const logFolders = (machine: Machine) =>
+  machine.platform === 'darwin'
+    ? [join(machine.home, 'Library', 'Logs', 'Claude')]
+    : desktopFolders(machine).map((folder) => join(folder, 'logs'));
 
 export const claudeDesktop: Format = {
   id: 'claude-desktop',
   title: 'Claude Desktop',
   client: 'claude-desktop',
-  places: () => [{ folder: logFolder(), pattern: /^\/mcp[^/]*\.log$/ }],
+  places: (machine) => logFolders(machine).map((path) => ({ path, pattern: /^\/mcp[^/]*\.log$/ })),
 
   parse(line) {
     const [head, timestamp = '', first = '', second = '', from] = LINE.exec(line) ?? [];

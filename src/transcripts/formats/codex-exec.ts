@@ -1,6 +1,6 @@
 import { asObject, asString, isObject } from '../../record/json.ts';
 import type { Format } from '../format.ts';
-import { endingOfItem } from './codex.ts';
+import { endingOfItem, nameOfItem } from './codex.ts';
 import { argsOf, textOf } from './content.ts';
 
 /** The output of `codex exec --json`, which has no times and counts its ids from zero on every run. */
@@ -8,6 +8,7 @@ export const codexExec: Format = {
   id: 'codex-exec',
   title: 'Codex exec',
   client: 'codex',
+  copyOf: 'codex',
 
   recognises: ({ type, item }) =>
     type === 'thread.started' || ((type === 'item.started' || type === 'item.completed') && isObject(item)),
@@ -21,7 +22,7 @@ export const codexExec: Format = {
       return;
     listener.call({
       id: asString(item.id),
-      name: { server: item.server, tool: item.tool },
+      name: nameOfItem(item.server, item.tool),
       ...argsOf(item.arguments),
       ending: completed ? endingOfItem(item) : undefined,
       continues: record.type !== 'item.started',

@@ -1,19 +1,23 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { codexFolder } from '../../clients/codex.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../record/json.ts';
 import { rpcError, toolResult } from '../../record/result.ts';
-import type { Ending, Format, Listener } from '../format.ts';
+import type { Ending, Format, Listener, Spelling } from '../format.ts';
 import { realId } from '../ids.ts';
 import { timeOf } from '../time.ts';
 import { argsOf, definitionOf, failure, objectsIn, resultOf, textOf } from './content.ts';
 
 const WORDING = {
-  rejected: /^user rejected MCP tool call/,
+  rejected:
+    /^(?:user rejected MCP tool call|MCP tool call (?:blocked|cancelled(?::| before approval))|Tool call blocked by \w+ hook)/,
   // Codex says this also when nobody was asked.
   cancelled: /^(?:user cancelled MCP tool call|aborted\b)/,
   noSuchTool: /unknown MCP server|^unsupported call/,
 };
-const NEVER_RAN = /^(?:user (?:rejected|cancelled) MCP|aborted\b|unsupported call|tool call error|err: )/;
+const NEVER_RAN = /^(?:unsupported call|tool call error|err: )/;
+// Codex's own tools for MCP resources are recorded like calls to a server.
+const RESOURCE_TOOL = /^(?:list_mcp_resources|list_mcp_resource_templates|read_mcp_resource)$/;
+const BLOCKED_IN_SCRIPT = 'Script error:\nTool call blocked by PreToolUse hook';
 const TIMING = /^Wall time: [^\n]*\nOutput:\n?/;
 const RECORDS = ['session_meta', 'response_item', 'event_msg', 'turn_context'];
 
@@ -21,6 +25,9 @@ function exposedName(namespace: Json | undefined, name: string): string {
   if (typeof namespace !== 'string') return name;
   return namespace.endsWith('__') || name.startsWith('_') ? namespace + name : `${namespace}__${name}`;
 }
+
+export const nameOfItem = (server: string, tool: string): Spelling =>
+  RESOURCE_TOOL.test(tool) ? { server, tool, isMcp: false } : { server, tool };
 
 /** How a call ended, from the item that rollouts and `codex exec --json` both hold. */
 export function endingOfItem({ error, result, status }: JsonObject): Ending {
@@ -41,7 +48,7 @@ function readEnd(item: JsonObject, end: number | undefined, listener: Listener):
   listener.call({
     id: asString(item.id),
     key: realId(item.id),
-    name: { server: item.server, tool: item.tool },
+    name: nameOfItem(item.server, item.tool),
     ...argsOf(item.arguments),
     time: end && timeOf(end - took),
     ending: { ...endingOfItem(item), time: end },
@@ -72,9 +79,19 @@ function readEvent(event: JsonObject, timestamp: Json | undefined, listener: Lis
 function endingOfOutput(output: Json | undefined): Ending {
   const result = resultOf(isObject(output) ? output.content : output);
   result.text = result.text.replace(TIMING, '');
-  return NEVER_RAN.test(result.text) || asObject(output).success === false
-    ? failure(result, WORDING)
-    : { result };
+  const neverRan = [NEVER_RAN, WORDING.rejected, WORDING.cancelled].some((words) => words.test(result.text));
+  return neverRan || asObject(output).success === false ? failure(result, WORDING) : { result };
+}
+
+/** A call that a hook stops inside a script gets no item. Only the script's error names it, without its arguments. */
+function readScriptOutput(item: JsonObject, time: number | undefined, listener: Listener): void {
+  const texts = objectsIn(item.output).map(({ text }) => textOf(text));
+  const error =
+    texts[0]?.startsWith('Script failed') && texts.find((text) => text.startsWith(BLOCKED_IN_SCRIPT));
+  const exposed = error && / Tool: (mcp__\w+)/.exec(error.slice(error.lastIndexOf(' Tool: ')))?.[1];
+  if (!exposed) return;
+  const id = realId(item.call_id);
+  listener.call({ id, key: id, name: { exposed }, argsLost: true, time, ending: { outcome: 'rejected' } });
 }
 
 function readItem(item: JsonObject, timestamp: Json | undefined, listener: Listener): void {
@@ -93,6 +110,8 @@ function readItem(item: JsonObject, timestamp: Json | undefined, listener: Liste
     });
   } else if (item.type === 'function_call_output') {
     listener.end(realId(id), () => ({ ...endingOfOutput(item.output), time: timeOf(timestamp) }));
+  } else if (item.type === 'custom_tool_call_output') {
+    readScriptOutput(item, timeOf(timestamp), listener);
   } else if (item.type === 'tool_search_output') {
     const namespaces = objectsIn(item.tools).filter(({ name }) => asString(name)?.startsWith('mcp__'));
     const found = namespaces.flatMap((namespace) =>
@@ -109,9 +128,9 @@ export const codex: Format = {
   id: 'codex',
   title: 'Codex',
   client: 'codex',
-  places: () =>
+  places: (machine) =>
     ['sessions', 'archived_sessions'].map((name) => ({
-      folder: join(process.env.CODEX_HOME || join(homedir(), '.codex'), name),
+      path: join(codexFolder(machine), name),
       pattern: /\.jsonl(?:\.zst)?$/,
     })),
 

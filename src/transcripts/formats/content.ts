@@ -1,9 +1,20 @@
 // The shapes that several formats share.
+import { fileURLToPath } from 'node:url';
 import { toolsIn } from '../../record/catalog.ts';
 import { parseExact } from '../../record/exact-json.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../record/json.ts';
 import { type Result, toolResult } from '../../record/result.ts';
 import type { Call, Ending, Listed } from '../format.ts';
+
+/** What Claude Code and Qwen Code put in place of an empty result. */
+export const NO_OUTPUT = /^\(\S+ completed with no output\)$/;
+
+/** How a client words the failures that are its own doing and not the server's. */
+export interface Wording {
+  rejected?: RegExp;
+  cancelled?: RegExp;
+  noSuchTool?: RegExp;
+}
 
 export const objectsIn = (list: Json | undefined) => asArray(list).filter(isObject);
 
@@ -24,23 +35,33 @@ export function resultOf(content: Json | undefined, flagged = false): Result {
   return { ...toolResult(isObject(content) ? { structuredContent: content } : { content: blocks }), flagged };
 }
 
+/** The value in a string of JSON. Anything else comes back as it is. */
+export function parseIfJson(value: Json | undefined): Json | undefined {
+  try {
+    return typeof value === 'string' ? parseExact(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** The folder that an editor's URI names, unless that is on another machine. */
+export function pathOfUri(uri: string): string | undefined {
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Arguments that are sent as JSON text, which a model does not always get right. */
 export function argsOf(value: Json | undefined): Pick<Call, 'args' | 'argsLost'> {
   if (typeof value !== 'string') return { args: value };
-  try {
-    const args = parseExact(value.trim() || '{}');
-    if (isObject(args)) return { args };
-  } catch {
-    // It is kept as text.
-  }
-  return { args: { summary: value }, argsLost: true };
+  const args = parseIfJson(value.trim() || '{}');
+  return isObject(args) ? { args } : { args: { summary: value }, argsLost: true };
 }
 
 /** A failure that the client flagged, which its wording may show to be the user's own doing. */
-export function failure(
-  result: Result,
-  wording: { rejected?: RegExp; cancelled?: RegExp; noSuchTool?: RegExp },
-): Ending {
+export function failure(result: Result, wording: Wording): Ending {
   const head = result.text.slice(0, 300);
   if (wording.rejected?.test(head)) return { outcome: 'rejected' };
   if (wording.cancelled?.test(head)) return { outcome: 'cancelled' };
@@ -58,6 +79,9 @@ export const listOf = (server: string, tools: Json | undefined): Listed[] =>
     name: { server, tool: tool.name },
     definition: definitionOf(asObject(tool)),
   }));
+
+export const betweenTags = (text: string, tag: string) =>
+  text.split(`<${tag}>`, 2)[1]?.split(`</${tag}>`, 1)[0];
 
 /** Drops what a client put between these tags, which the user did not write. */
 export function withoutTagged(text: string, tags: string[]): string {

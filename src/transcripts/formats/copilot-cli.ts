@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { copilotFolder } from '../../clients/copilot-cli.ts';
 import { asObject, asString, isObject, type JsonObject } from '../../record/json.ts';
 import { rpcError } from '../../record/result.ts';
 import type { Ending, Format } from '../format.ts';
@@ -8,20 +8,23 @@ import { timeOf } from '../time.ts';
 import { argsOf, failure, resultOf, textOf } from './content.ts';
 
 const EVENT = /^(?:session\.start|user\.message|tool\.execution_start)$/;
+const WORDING = { rejected: /^The user rejected/, noSuchTool: /^Tool '[^']*' does not exist/ };
 
 function endingOf({ success, result, error }: JsonObject): Ending {
   if (success !== false) return { result: resultOf(isObject(result) ? result.content : result) };
-  if (asObject(error).code === 'rejected') return { outcome: 'rejected' };
-  return failure(rpcError(error), { rejected: /^The user rejected/ });
+  const { code } = asObject(error);
+  return code === 'rejected' || code === 'denied'
+    ? { outcome: 'rejected' }
+    : failure(rpcError(error), WORDING);
 }
 
 export const copilotCli: Format = {
   id: 'copilot-cli',
   title: 'Copilot CLI',
   client: 'copilot-cli',
-  places: () => [
+  places: (machine) => [
     {
-      folder: join(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'session-state'),
+      path: join(copilotFolder(machine), 'session-state'),
       pattern: /^\/(?:[^/]+\/events|[^/]+)\.jsonl$/,
     },
   ],
@@ -36,14 +39,19 @@ export const copilotCli: Format = {
       listener.enter({ id: asString(data.sessionId), project, began: timeOf(event.timestamp) });
     } else if (event.type === 'user.message' && !event.agentId) listener.prompt(textOf(data.content));
     else if (event.type === 'tool.execution_complete') {
+      // The model meant an MCP tool, even if no server of that name is known.
+      if (WORDING.noSuchTool.test(rpcError(data.error).text)) listener.rename(id, { isMcp: true });
       listener.end(id, () => ({ ...endingOf(data), time: timeOf(event.timestamp) }));
-    } else if (event.type === 'tool.execution_start' && typeof data.mcpServerName === 'string') {
+    } else if (event.type === 'tool.execution_start') {
+      const server = asString(data.mcpServerName);
+      // A tool that does not exist has no server, and only the hyphen in SERVER-TOOL tells it from a built-in.
+      if (!server && !textOf(data.toolName).includes('-')) return;
       listener.call({
         id,
         key: realId(event.id),
         name: {
           exposed: asString(data.toolName),
-          server: data.mcpServerName,
+          server,
           tool: asString(data.mcpToolName),
         },
         ...argsOf(data.arguments),

@@ -1,16 +1,23 @@
 import { readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { asObject, asString, type JsonObject } from '../../record/json.ts';
+import { geminiFolder } from '../../clients/gemini.ts';
+import { asObject, asString, type Json, type JsonObject } from '../../record/json.ts';
 import type { Ending, Format, Listener, Spelling } from '../format.ts';
 import { realId } from '../ids.ts';
 import { MAX_PATH_LENGTH } from '../position.ts';
 import { timeOf } from '../time.ts';
-import { failure, objectsIn, resultOf, textOf } from './content.ts';
+import { failure, objectsIn, parseIfJson, resultOf, textOf, type Wording } from './content.ts';
 
 const DISPLAY_NAME = /^(\S+) \((.+) MCP Server\)$/;
-const WORDING = { noSuchTool: /^Tool "[^"]*" not found/ };
+const WORDING = {
+  rejected:
+    /^(?:Tool execution (?:denied by policy|blocked: |for "[^"]*" (?:denied by policy|requires user confirmation))|Agent execution stopped by hook|Unauthorized tool call: |User rejected this operation)/,
+  noSuchTool: /^Tool "[^"]*" not found/,
+};
 const REJECTED = /User (?:denied|did not allow|cancelled tool)/i;
+const UNTRUSTED_TAG = /<untrusted_context(?: source="[\w-]*")?>\n|\n<\/untrusted_context>/g;
+const REPORTED_ERROR = /^MCP tool '[^']*' reported tool error for function call: /;
+const BEFORE_RESPONSE = '} with response: ';
 const ATTACHED_FILES = '--- Content from referenced files ---';
 
 function nameOf(call: JsonObject): Spelling | undefined {
@@ -20,18 +27,47 @@ function nameOf(call: JsonObject): Spelling | undefined {
   return exposed?.startsWith('mcp_') || exposed?.includes('__') ? { exposed } : undefined;
 }
 
-function endingOf(call: JsonObject): Ending | undefined {
-  const [first, ...more] = objectsIn(call.result);
-  const { output, error, content } = asObject(asObject(first?.functionResponse).response);
-  const result = resultOf(error ?? output ?? content ?? asString(call.result) ?? more);
-  if (call.status === 'cancelled') return { outcome: REJECTED.test(result.text) ? 'rejected' : 'cancelled' };
-  if (call.status === 'error') return failure(result, WORDING);
-  if (call.status !== 'success') return undefined;
-  return call.result ? { result: { ...result, flagged: Boolean(error) } } : { outcome: 'ok' };
+/** The server's own words. The client's sentence around them starts by quoting the call's arguments. */
+function serverErrorIn(error: Json): Json {
+  const text = textOf(error);
+  if (!REPORTED_ERROR.test(text)) return error;
+  const [part] = objectsIn(parseIfJson(text.slice(text.indexOf(BEFORE_RESPONSE) + BEFORE_RESPONSE.length)));
+  const response = asObject(asObject(part?.functionResponse).response);
+  return response.content ?? asObject(response.error).content ?? error;
+}
+
+/** How a call ended, from the `response` that the model was sent. Qwen Code is a fork, and sends the same. */
+export function endingOfResponse({ output, error, content }: JsonObject, wording: Wording): Ending {
+  if (error) {
+    const told = serverErrorIn(error);
+    return failure(resultOf(told), told === error ? wording : {});
+  }
+  const result = resultOf(output ?? content);
+  return { result: { ...result, text: result.text.replace(UNTRUSTED_TAG, '') } };
+}
+
+function endingOf({ status, result }: JsonObject): Ending | undefined {
+  const [first, ...more] = objectsIn(result);
+  const response: JsonObject = {
+    content: asString(result) ?? more,
+    ...asObject(asObject(first?.functionResponse).response),
+  };
+  const error = response.error ?? response.output ?? response.content ?? '';
+  if (status === 'cancelled') return { outcome: REJECTED.test(textOf(error)) ? 'rejected' : 'cancelled' };
+  if (status === 'error') return endingOfResponse({ error: error || [] }, WORDING);
+  if (status !== 'success') return undefined;
+  return result ? endingOfResponse(response, WORDING) : { outcome: 'ok' };
 }
 
 function readMessage(message: JsonObject, listener: Listener): void {
   if (message.type === 'user') listener.prompt(textOf(message.content).split(ATTACHED_FILES, 1).join());
+  // A subagent's call that was refused stays `scheduled`, and only the answer to the model tells its end.
+  for (const { functionResponse } of objectsIn(message.content)) {
+    const { id, response } = asObject(functionResponse);
+    if (!response) continue;
+    const time = timeOf(message.timestamp);
+    listener.end(asString(id), () => ({ ...endingOfResponse(asObject(response), WORDING), time }));
+  }
   for (const call of objectsIn(message.toolCalls)) {
     const name = nameOf(call);
     if (!name) continue;
@@ -60,9 +96,9 @@ export const gemini: Format = {
   id: 'gemini',
   title: 'Gemini CLI',
   client: 'gemini',
-  places: () => [
+  places: (machine) => [
     {
-      folder: join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp'),
+      path: join(geminiFolder(machine), 'tmp'),
       pattern: /\/chats\/.*\.jsonl?$/,
     },
   ],

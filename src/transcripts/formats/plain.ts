@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { findClient } from '../../clients/index.ts';
 import { OUTCOMES } from '../../record/call.ts';
-import { asString, type JsonObject } from '../../record/json.ts';
+import { asString, type Json, type JsonObject } from '../../record/json.ts';
 import { rpcError } from '../../record/result.ts';
 import type { Ending, Format } from '../format.ts';
 import { timeOf } from '../time.ts';
@@ -11,10 +12,18 @@ function endingOf({ outcome, error }: JsonObject): Ending {
   return error ? { result: rpcError(error), outcome: stated } : { outcome: stated ?? 'unknown' };
 }
 
+/** A number, also in quotes or with its unit. "1,250" is none, since the comma could mean either thing. */
+function millisecondsOf(value: Json | undefined): number | undefined {
+  if (typeof value === 'number') return value;
+  const digits = /^(\d+(?:\.\d+)?) ?(?:ms)?$/.exec(asString(value)?.trim() ?? '')?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
 /** The log that people write for themselves: `{server_name, tool_name, args_summary}` on each line. */
 export const plain: Format = {
   id: 'plain',
   title: 'Plain log',
+  places: (machine) => [{ path: join(machine.home, '.claude', 'agent-tool-calls.jsonl') }],
 
   recognises: (record) => typeof record.server_name === 'string' && typeof record.tool_name === 'string',
 
@@ -22,7 +31,7 @@ export const plain: Format = {
     const [server, tool] = [record.server_name, record.tool_name].map(asString);
     if (!server || !tool) throw new Error('a line needs server_name and tool_name');
     const time = timeOf(record.ts ?? record.timestamp ?? record.time);
-    const took = typeof record.duration_ms === 'number' ? record.duration_ms : undefined;
+    const took = millisecondsOf(record.duration_ms);
     listener.enter({
       id: asString(record.session ?? record.session_id),
       project: asString(record.project),
@@ -31,6 +40,7 @@ export const plain: Format = {
     listener.call({
       name: { server, tool },
       ...argsOf(record.args_summary ?? record.arguments ?? record.args),
+      unreadField: record.duration_ms && took === undefined ? 'duration_ms' : undefined,
       time,
       ending: { ...endingOf(record), time: time && took !== undefined ? time + took : undefined },
     });
