@@ -72,6 +72,8 @@ export interface AnomalyGroup {
 export interface Coverage {
   unreadable_lines: number;
   unwrapped_servers: string[];
+  /** Those of them that no config has, such as a plugin's or a connector, and which `install` cannot wrap. */
+  unconfigured_servers: string[];
   unknown_catalogs: string[];
   unresolved_servers: { server_name: string; candidates: string[]; calls: number }[];
   unattributable_calls: number;

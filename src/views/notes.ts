@@ -16,14 +16,18 @@ export const FIRST_STEPS: Note[] = [
 
 /** What a report could not see. */
 export function coverageNotes(coverage: Coverage): Note[] {
-  const { unreadable_lines, unattributable_calls } = coverage;
+  const { unreadable_lines, unattributable_calls, unconfigured_servers } = coverage;
   const about = (names: string[], text: string, command?: string) =>
     names.length > 0 && { text: `${text}: ${listOf(names, 12)}.`, command };
   return [
     about(
-      coverage.unwrapped_servers,
+      coverage.unwrapped_servers.filter((name) => !unconfigured_servers.includes(name)),
       'Not wrapped, so seen only in transcripts, if at all',
       'mcp-attrib install',
+    ),
+    about(
+      unconfigured_servers,
+      "In no config that was found here (a plugin's server is in none), so seen only in transcripts",
     ),
     about(coverage.unknown_catalogs, 'Full tool list not known, so rivals may be missed'),
     about(coverage.uncertain_hosts, 'Client process not known, so peers may be missed (set wrap --group)'),

@@ -7,7 +7,7 @@ import { ownerChanged } from './owner-changed.ts';
 import { serverCrashed } from './server-crashed.ts';
 import { slow } from './slow.ts';
 import { undelivered } from './undelivered.ts';
-import { unknownServer } from './unknown-server.ts';
+import { unknownServer, unknownTool } from './unknown-server.ts';
 
 interface Anomaly {
   /** Follows the name of the server, or of the tool and its server. */
@@ -27,6 +27,7 @@ export const anomalies = {
   definition_changed: { says: 'changed its tools', ofServer: true },
   error_burst: { says: 'failed five or more times running', ofServer: true, detector: errorBurst },
   unknown_server: { says: 'was addressed, but was not connected', ofServer: true, detector: unknownServer },
+  unknown_tool: { says: 'was addressed, but the tool is unknown to the client', detector: unknownTool },
   loop: { says: 'got the same call, with the same result, five or more times running', detector: loop },
   oversized_result: { says: 'returned about 25,000 tokens or more', detector: oversizedResult },
   slow: { says: 'was far slower than it usually is', detector: slow },

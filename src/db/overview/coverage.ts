@@ -1,6 +1,6 @@
 import type { Coverage } from '../../analysis/overview.ts';
 import { findClient } from '../../clients/index.ts';
-import { configuredServers } from '../../configs/configured.ts';
+import { type ConfiguredServer, configuredServers } from '../../configs/configured.ts';
 import { asArray } from '../../record/json.ts';
 import { recordOf } from '../analyse/context.ts';
 import type { Connection } from '../connection.ts';
@@ -31,19 +31,22 @@ const distinct = (names: string[]) => [...new Set(names)].sort();
 const namesOf = (rows: { server_name: string }[]) => distinct(rows.map(({ server_name }) => server_name));
 
 /** The user's configs are read as they are now, and never for someone else's store. */
-function unwrappedInConfigs(
-  stores: Stores,
-  connected: Connected[],
-  { server, client, project, session }: Filters,
-): string[] {
-  if (!stores.dirs.includes(stores.home) || session) return [];
+function readConfigured(stores: Stores, connected: Connected[]): ConfiguredServer[] | undefined {
+  if (!stores.dirs.includes(stores.home)) return undefined;
   const files = distinct(
     connected.flatMap(({ source, store }) => (source && store === stores.home ? source : [])),
   );
+  return [...configuredServers(), ...(files.length > 0 ? configuredServers({ files }) : [])];
+}
+
+function unwrappedAmong(
+  configured: ConfiguredServer[],
+  { server, client, project, session }: Filters,
+): string[] {
   const matches = (filter: string | undefined, value: string | undefined) =>
     !filter || !value || filter === value;
-  return [...configuredServers(), ...(files.length > 0 ? configuredServers({ files }) : [])]
-    .filter((entry) => !entry.wrapped && !entry.disabled)
+  return configured
+    .filter((entry) => !session && !entry.wrapped && !entry.disabled)
     .filter(
       (entry) =>
         matches(server, entry.name) && matches(client, entry.client) && matches(project, entry.project),
@@ -69,18 +72,19 @@ export function coverageOf(index: Connection, stores: Stores, filters: Filters):
   const wrapped = connected.filter(({ imported }) => !imported);
   const wrappedNames = namesOf(wrapped);
   const listed = namesOf(connected.filter((server) => server.listed));
-  const onlyInTranscripts = called.filter(
-    ({ origin, server_name }) => origin === 'transcript' && !wrappedNames.includes(server_name),
-  );
+  const configured = readConfigured(stores, connected);
+  const entriesOf = (server: string) => configured?.filter(({ name }) => name === server);
+  // A server that `install` has just wrapped has had no wrapper running yet, and needs no second `install`.
+  const onlyInTranscripts = namesOf(
+    called.filter(({ origin, gap }) => origin === 'transcript' && gap !== 'unresolved'),
+  ).filter((name) => !wrappedNames.includes(name) && !entriesOf(name)?.some((entry) => entry.wrapped));
   const sumOf = (rows: Called[]) => rows.reduce((sum, { calls }) => sum + calls, 0);
   const unresolved = called.filter(({ gap }) => gap === 'unresolved');
 
   return {
     unreadable_lines: unreadableLines(index),
-    unwrapped_servers: distinct([
-      ...unwrappedInConfigs(stores, connected, filters),
-      ...namesOf(onlyInTranscripts),
-    ]),
+    unwrapped_servers: distinct([...unwrappedAmong(configured ?? [], filters), ...onlyInTranscripts]),
+    unconfigured_servers: onlyInTranscripts.filter((name) => entriesOf(name)?.length === 0),
     unknown_catalogs: namesOf([...called, ...wrapped]).filter((name) => !listed.includes(name)),
     unresolved_servers: namesOf(unresolved).map((server_name) => {
       const rows = unresolved.filter((row) => row.server_name === server_name);
