@@ -9,8 +9,6 @@ import type {
   Pair,
 } from './overview.ts';
 
-const PREFIX_STEP = 'mcp-attrib install --prefix auto';
-
 const explain = (id: string) => `mcp-attrib explain ${shellWord(id)}`;
 
 /** A call that was blocked or declined did no harm, which the reader must not have to look up. */
@@ -31,20 +29,16 @@ function ofPair(kind: 'wrong' | 'suspect', pair: Pair): AttentionItem {
   return { kind, message, server_name, tool_name, call_id, next_step: explain(call_id) };
 }
 
-function ofHit({
-  tool_name,
-  hits,
-  stopped,
-  calls_by_server,
-  is_write,
-  call_id,
-}: CollisionHit): AttentionItem {
+function ofHit(
+  { tool_name, hits, stopped, calls_by_server, is_write, call_id }: CollisionHit,
+  next_step: string,
+): AttentionItem {
   const servers = Object.keys(calls_by_server);
   const reached = servers.filter((server) => calls_by_server[server]);
   const missed = servers.filter((server) => !calls_by_server[server]);
   const calls = plural(hits, is_write ? 'write' : 'call');
   const message = `${tool_name} collides: ${calls} went to ${listOf(reached)}${missed.length > 0 ? `, none to ${listOf(missed)}` : ''}.${ofWhichStopped(stopped, hits)}`;
-  return { kind: 'collision', message, server_name: null, tool_name, call_id, next_step: PREFIX_STEP };
+  return { kind: 'collision', message, server_name: null, tool_name, call_id, next_step };
 }
 
 function ofAnomaly({ kind, message, server_name, tool_name, call_ids }: AnomalyGroup): AttentionItem {
@@ -55,7 +49,7 @@ function ofAnomaly({ kind, message, server_name, tool_name, call_ids }: AnomalyG
   return { kind, message, server_name, tool_name, call_id, next_step };
 }
 
-function ofKnown(known: KnownCollision[]): AttentionItem[] {
+function ofKnown(known: KnownCollision[], next_step: string): AttentionItem[] {
   if (known.length === 0) return [];
   const names = listOf(
     known.map(({ tool_name }) => tool_name),
@@ -69,22 +63,22 @@ function ofKnown(known: KnownCollision[]): AttentionItem[] {
       server_name: null,
       tool_name: null,
       call_id: null,
-      next_step: PREFIX_STEP,
+      next_step,
     },
   ];
 }
 
 /** What needs attention, worst first: what is proven before what is likely, and writes before reads. */
-export function attentionOf(overview: Omit<Overview, 'attention'>): AttentionItem[] {
+export function attentionOf(overview: Omit<Overview, 'attention'>, scanCommand: string): AttentionItem[] {
   const { anomalies, known_collisions } = overview;
   const collision_hits = overview.collision_hits.filter(({ fixed }) => !fixed);
   const pairs = overview.wrong_server.pairs.toSorted((a, b) => Number(b.is_write) - Number(a.is_write));
   return [
     ...pairs.filter(({ wrong }) => wrong > 0).map((pair) => ofPair('wrong', pair)),
-    ...collision_hits.filter(({ is_write }) => is_write).map(ofHit),
+    ...collision_hits.filter(({ is_write }) => is_write).map((hit) => ofHit(hit, scanCommand)),
     ...pairs.filter(({ wrong }) => wrong === 0).map((pair) => ofPair('suspect', pair)),
-    ...collision_hits.filter(({ is_write }) => !is_write).map(ofHit),
+    ...collision_hits.filter(({ is_write }) => !is_write).map((hit) => ofHit(hit, scanCommand)),
     ...anomalies.map(ofAnomaly),
-    ...ofKnown(known_collisions),
+    ...ofKnown(known_collisions, scanCommand),
   ];
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { clients, findClient, namingOf, projectOfSource } from '../../src/clients/index.ts';
-import { collisionsAmong, finalName } from '../../src/collisions/predicate.ts';
+import { collisionsAmong, finalName, namerAmong } from '../../src/collisions/predicate.ts';
 
 const offering = (name, tools, extra = {}) => ({
   name,
@@ -30,6 +30,23 @@ test.each([
   ['some-new-client', 'get-page'],
 ])('%s shows the model %s', (client, name) => {
   expect(finalName(namingOf(client), { name: 'My Docs' }, 'get-page')).toBe(name);
+});
+
+test('a name that a client ends with a hash is the one that it really shows', () => {
+  const servers = [offering('my_kb', ['fetch']), offering('my.kb', ['other'])];
+  const nameOf = namerAmong(servers, namingOf('codex'));
+  expect(nameOf({ server: servers[0], tool: { name: 'fetch' } })).toBe('mcp__my_kb_fc89f3c843c0__fetch');
+  expect(finalName(namingOf('codex'), { name: 's' }, 't'.repeat(120))).toHaveLength(128);
+  expect(finalName(namingOf('codex'), { name: 's' }, 't'.repeat(121))).toMatch(
+    /^mcp__s__t{107}_[\da-f]{12}$/,
+  );
+  expect(finalName(namingOf('qwen'), { name: 'my.kb' }, 'fetch')).toMatch(/^mcp__my_kb__fetch_[\da-z]{7}$/);
+});
+
+test('a client that has no profile is only assumed to be flat, and one that announces its server is known', () => {
+  expect(namingOf('some-new-client')).toMatchObject({ flat: true, assumed: true });
+  expect(namingOf('flat').assumed).toBeUndefined();
+  expect(findClient('qwen-cli-mcp-client-my.kb')?.id).toBe('qwen');
 });
 
 test('a client that shortens names never passes its own limit', () => {

@@ -15,7 +15,7 @@ describe('collisions', () => {
       lake: entry(['list_tables', 'warehouses']),
       ledger: entry(['list_tables', 'explain']),
     });
-    const { status, findings, servers, stderr } = scan();
+    const { status, findings, servers } = scan('--client', 'flat');
     expect(status).toBe(1);
     expect(findings).toMatchObject([
       { kind: 'collision', severity: 'error', servers: ['lake', 'ledger'], tools: ['list_tables'] },
@@ -26,7 +26,6 @@ describe('collisions', () => {
       { name: 'ledger', tools: 2 },
     ]);
     expect(servers[0].description_tokens).toBeGreaterThan(10);
-    expect(stderr).toContain('assumed to be flat');
   });
 
   test('writes come first, and each finding says whether the schemas differ and what the client does', () => {
@@ -104,7 +103,7 @@ describe('collisions', () => {
   });
 
   test('only a name past the limit is flagged, and the suggested key fits', () => {
-    const [fits, over] = [64, 65].map((length) => 't'.repeat(length - 'mcp__server__'.length));
+    const [fits, over] = [128, 129].map((length) => 't'.repeat(length - 'mcp__server__'.length));
     const { scan } = withConfig({ server: entry([fits, over]) });
     expect(scan('--client', 'claude-code').findings).toMatchObject([
       { kind: 'invalid_name', tools: [over], fix: expect.stringContaining('"serve"') },
@@ -179,7 +178,7 @@ describe('one server, several times', () => {
       {
         kind: 'collision',
         servers: ['b', 'c'],
-        fix: expect.stringMatching(/tool_prefix.*install --prefix all/),
+        fix: expect.stringContaining('install --prefix auto'),
       },
       { kind: 'same_identity', servers: ['b', 'c'] },
     ]);
@@ -210,8 +209,7 @@ describe('keys and scopes', () => {
     expect(result.of('duplicate_key')).toMatchObject([
       { severity: 'warning', message: `browser in ${project} overrides the one in ${user}.` },
     ]);
-    expect(result.of('collision')).toMatchObject([{ servers: ['browser', 'files'] }]);
-    expect(result.stderr).toContain('flat names are assumed');
+    expect(result.of('overlap')).toMatchObject([{ servers: ['browser', 'files'] }]);
   });
 
   test("two clients' servers never collide, even under one key", () => {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -77,4 +77,13 @@ export async function connectTo(box, { command, args, env }) {
   );
   onTestFinished(() => client.close());
   return client;
+}
+
+/** Runs, in a shell, the command that a fix ends with, and agrees to what it asks. */
+export function paste(box, fix) {
+  const command = fix.slice(fix.lastIndexOf('mcp-attrib '));
+  const script = `run() { "$NODE" "$CLI" "$@"; }; yes | ${command.replace('mcp-attrib', 'run')}`;
+  const env = { ...box.env, NODE: process.execPath, CLI: cli };
+  const { status, stderr } = spawnSync('sh', ['-c', script], { cwd: box.cwd, env, encoding: 'utf8' });
+  if (status !== 0) throw new Error(`${command} exited ${status}: ${stderr}`);
 }

@@ -5,6 +5,14 @@ test.each([
   ['names', { a: ['x', 'y'], b: ['x'] }],
   ['tools and a page', { a: [{ name: 'x' }], b: { tools: [{ name: 'x' }] } }],
   [
+    "the AI SDK's sets of tools",
+    {
+      a: { x: { inputSchema: {} }, tools: { execute() {} } },
+      b: Object.assign(Object.create(null), { x: { execute() {} } }),
+      none: {},
+    },
+  ],
+  [
     'a Map',
     new Map([
       ['a', ['x']],
@@ -26,6 +34,12 @@ test('names are compared as the client sees them', async () => {
   expect(await findCollisions({ a: ['x'], b: ['x'] }, { client: 'claude-code' })).toEqual([]);
   expect(await findCollisions({ 'my.db': ['x'], my_db: ['x'] }, { client: 'claude-code' })).toMatchObject([
     { name: 'mcp__my_db__x' },
+  ]);
+});
+
+test('two tools of one server that the client makes equal collide', async () => {
+  expect(await findCollisions({ a: ['get.page', 'get_page'] }, { client: 'claude-code' })).toEqual([
+    { name: 'mcp__a__get_page', servers: ['a'], tools: ['get.page', 'get_page'] },
   ]);
 });
 

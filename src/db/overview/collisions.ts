@@ -10,6 +10,7 @@ import type { Connection } from '../connection.ts';
 import { type Filters, parametersOf, WAS_CONNECTED } from '../filters.ts';
 import type { Presence } from '../ingest/sessions.ts';
 import { runQuery } from '../named-queries.ts';
+import { findScanCommand } from './scan-step.ts';
 
 type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
   server_name: string;
@@ -78,7 +79,7 @@ function knownCollisions(latest: Presence[], filters: Filters): KnownCollision[]
 export function collisionsOf(
   index: Connection,
   filters: Filters,
-): Pick<Overview, 'collision_hits' | 'known_collisions'> {
+): Pick<Overview, 'collision_hits' | 'known_collisions'> & { scanCommand: string } {
   const hits = hitsOf(index, filters);
   const latest = latestSessions(index, filters);
   const known = knownCollisions(latest, filters);
@@ -88,7 +89,12 @@ export function collisionsOf(
     !filters.session &&
     latest.some(({ server_name, prefix }) => prefix && Object.hasOwn(hit.calls_by_server, server_name)) &&
     !known.some((collision) => isOf(hit, collision));
+  const names = new Set([
+    ...hits.flatMap(({ calls_by_server }) => Object.keys(calls_by_server)),
+    ...known.flatMap(({ servers }) => servers),
+  ]);
   return {
+    scanCommand: findScanCommand(latest.filter(({ server_name }) => names.has(server_name))),
     collision_hits: hits.map((hit) => ({ ...hit, fixed: isFixed(hit) })),
     known_collisions: known.filter((collision) => !hits.some((hit) => isOf(hit, collision))),
   };

@@ -27,6 +27,7 @@ export function overviewOf(
   withValues: boolean,
 ): Overview {
   const verdicts = wrongServerOf(index, filters);
+  const { scanCommand, ...collisions } = collisionsOf(index, filters);
   const findings = {
     period: {
       since: filters.since ?? null,
@@ -36,10 +37,10 @@ export function overviewOf(
     calls: verdicts.wrong_server.calls,
     ...usageOf(index, filters),
     stores: stores.dirs.length > 1 ? byStore(index, stores, filters) : undefined,
-    ...collisionsOf(index, filters),
+    ...collisions,
     ...verdicts,
     anomalies: anomaliesOf(index, filters, withValues),
     coverage: coverageOf(index, stores, filters),
   };
-  return { ...findings, attention: attentionOf(findings) };
+  return { ...findings, attention: attentionOf(findings, scanCommand) };
 }
