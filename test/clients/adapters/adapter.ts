@@ -52,6 +52,10 @@ export interface Adapter {
   losesErrors?: boolean;
   /** Two servers whose tools get one name. Empty if the client tells all tools apart. */
   collidingServers: Server[];
+  /** What it says, if a collision stops it from starting. */
+  collisionError?: RegExp;
+  /** It does not start with a key that it does not know in an entry. */
+  refusesToolPrefix?: boolean;
 }
 
 /** Servers with the same tools. */

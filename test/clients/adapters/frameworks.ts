@@ -28,6 +28,8 @@ export const langchain: Adapter = {
   },
   safeServers: twins('work', 'personal', 'my.kb', 'my_kb'),
   collidingServers: ambiguousPair('_'),
+  collisionError: /Tool name collision/,
+  refusesToolPrefix: true,
 };
 
 export const aiSdk: Adapter = {

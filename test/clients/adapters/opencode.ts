@@ -27,6 +27,7 @@ export const opencode: Adapter = {
         : { type: 'local', command: [launch.command, ...launch.args], environment: launch.env, timeout },
     settings: {
       share: 'disabled',
+      snapshot: false,
       model: 'scripted/model',
       provider: {
         scripted: {

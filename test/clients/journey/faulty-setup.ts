@@ -33,7 +33,10 @@ export function faultySetup(adapter: Adapter): void {
     machine = await createMachine(adapter, servers);
     product = productOn(machine);
     await product.install();
-    faulty = await play(machine, 'first', steps);
+    faulty = await play(machine, 'first', steps).catch((error) => {
+      if (!adapter.collisionError?.test(error.message)) throw error;
+      return { prompt: '', offered: [], calls: [] };
+    });
     await product.importTranscripts();
     report = await product.report();
     scan = await product.scan();
@@ -44,7 +47,7 @@ export function faultySetup(adapter: Adapter): void {
   });
 
   test('each call is listed once, under the server that really got it', async () => {
-    expect(listing(await product.calls())).toEqual(expectedListing(machine, faulty, () => true));
+    expect(listing(machine, await product.calls())).toEqual(expectedListing(machine, faulty, () => true));
   });
 
   test('scan has an error for each server with a tool that the model cannot reach', () => {

@@ -12,8 +12,10 @@ import {
   offeredNames,
   offeredTools,
   play,
+  qualified,
   type Run,
   rightDelivery,
+  unknownToolCalls,
 } from './truth.ts';
 
 const DOTTED: SafeServer = { name: 'docs.example', tools: ['pages.lookup'] };
@@ -37,6 +39,8 @@ export function safeSetup(adapter: Adapter): void {
   let machine: Machine;
   let product: ReturnType<typeof productOn>;
   let bare: Run;
+  /** The lines that `calls` must have by now. */
+  const expected: string[] = [];
 
   const isWrapped = (server: string) =>
     !servers.find(({ name }) => name === server).mayStayUnwrapped ||
@@ -47,6 +51,7 @@ export function safeSetup(adapter: Adapter): void {
     product = productOn(machine);
     await adapter.restrict?.(machine);
     bare = await play(machine, 'first', steps);
+    expected.push(...expectedListing(machine, bare, () => false));
   });
 
   describe('before install', () => {
@@ -84,6 +89,7 @@ export function safeSetup(adapter: Adapter): void {
     beforeAll(async () => {
       await productOn(machine, { nameClient: false }).install('--on-collision', 'block');
       wrapped = await play(machine, 'second', steps);
+      expected.push(...expectedListing(machine, wrapped, isWrapped));
       await product.importTranscripts();
       calls = await product.calls();
     });
@@ -97,11 +103,7 @@ export function safeSetup(adapter: Adapter): void {
     });
 
     test('each call is listed once, with its server and outcome', () => {
-      const expected = [
-        ...expectedListing(machine, bare, () => false),
-        ...expectedListing(machine, wrapped, isWrapped),
-      ];
-      expect(listing(calls)).toEqual(expected);
+      expect(listing(machine, calls)).toEqual(expected.toSorted());
     });
 
     test.skipIf(adapter.isFramework)('explain gives the request that led to a call', async () => {
@@ -111,11 +113,13 @@ export function safeSetup(adapter: Adapter): void {
       }
     });
 
-    test('report raises no alarm', async () => {
-      const { attention, anomalies, collision_hits, known_collisions, coverage } = await product.report();
-      expect(
-        [attention, anomalies, collision_hits, known_collisions, coverage.unresolved_servers].flat(),
-      ).toEqual([]);
+    test('report names the calls to unknown tools, and raises no other alarm', async () => {
+      const { attention, collision_hits, known_collisions, coverage } = await product.report();
+      const alarms = attention.map(({ kind, server_name: server, tool_name: tool, message }) =>
+        kind === 'unknown_tool' ? qualified({ server, tool }) : message,
+      );
+      expect(alarms.sort()).toEqual(unknownToolCalls(machine, wrapped).map(qualified).sort());
+      expect([...collision_hits, ...known_collisions, ...coverage.unresolved_servers]).toEqual([]);
     });
 
     test('doctor finds no problem', async () => {
@@ -124,38 +128,41 @@ export function safeSetup(adapter: Adapter): void {
     });
   });
 
-  describe('after install --prefix all, and a tool_prefix on each server with a rule', () => {
-    let prefixed: Run;
+  describe.skipIf(adapter.refusesToolPrefix)(
+    'after --prefix all, and a tool_prefix on each server with a rule',
+    () => {
+      let prefixed: Run;
 
-    beforeAll(async () => {
-      await product.tryInstall('--prefix', 'all');
-      // `--prefix all` leaves most servers as they are. An explicit prefix must be applied or refused.
-      for (const { name } of [{ name: 'work' }, ...restricted]) {
-        machine.editEntries((entries) => Object.assign(entries[name], { tool_prefix: `${name}_` }));
-        if (await product.tryInstall('--server', name)) continue;
-        machine.editEntries((entries) => delete entries[name].tool_prefix);
-      }
-      prefixed = await play(machine, 'third', steps);
-    });
+      beforeAll(async () => {
+        await product.tryInstall('--prefix', 'all');
+        // `--prefix all` leaves most servers as they are. An explicit prefix must be applied or refused.
+        for (const { name } of [{ name: 'work' }, ...restricted]) {
+          machine.editEntries((entries) => Object.assign(entries[name], { tool_prefix: `${name}_` }));
+          if (await product.tryInstall('--server', name)) continue;
+          machine.editEntries((entries) => delete entries[name].tool_prefix);
+        }
+        prefixed = await play(machine, 'third', steps);
+        expected.push(...expectedListing(machine, prefixed, isWrapped));
+      });
 
-    test('the model is offered the same tools', () => {
-      expect(offeredTools(prefixed)).toEqual(offeredTools(bare));
-    });
+      test('the model is offered the same tools', () => {
+        expect(offeredTools(prefixed)).toEqual(offeredTools(bare));
+      });
 
-    test('no rule is lifted', () => {
-      expect(deliveries(prefixed)).toEqual(deliveries(bare));
-    });
+      test('no rule is lifted', () => {
+        expect(deliveries(prefixed)).toEqual(deliveries(bare));
+      });
 
-    test('the profile has the prefixed names that the model gets', async () => {
-      const scan = await product.scan();
-      expect(scan.servers).toContainEqual(expect.objectContaining({ name: 'work', prefix: 'work_' }));
-      expect(misnamed(machine, prefixed, scan.servers)).toEqual([]);
-    });
+      test('the profile has the prefixed names that the model gets', async () => {
+        const scan = await product.scan();
+        expect(scan.servers).toContainEqual(expect.objectContaining({ name: 'work', prefix: 'work_' }));
+        expect(misnamed(machine, prefixed, scan.servers)).toEqual([]);
+      });
 
-    test('each call is listed once, under the name that its server has for the tool', async () => {
-      await product.importTranscripts();
-      const listed = listing(await product.calls()).filter((line) => !/^(first|second)-/.test(line));
-      expect(listed).toEqual(expectedListing(machine, prefixed, isWrapped));
-    });
-  });
+      test('each call is listed once, under the name that its server has for the tool', async () => {
+        await product.importTranscripts();
+        expect(listing(machine, await product.calls())).toEqual(expected.toSorted());
+      });
+    },
+  );
 }

@@ -24,7 +24,7 @@ export async function play(machine: Machine, label: string, steps: Step[]) {
   };
 }
 
-const qualified = ({ server, tool }) => `${server}/${tool}`;
+export const qualified = ({ server, tool }) => `${server}/${tool}`;
 
 /** Whose tools the model was offered, under whatever names. */
 export const offeredTools = ({ offered }: Run) => offered.map(qualified).sort();
@@ -62,31 +62,47 @@ export const deliveries = ({ calls }: Run) =>
 export const rightDelivery = (step: Step) =>
   `${qualified(step)} reached ${step.insist ? 'nothing' : qualified(step)}`;
 
-/** The lines that `calls` must have for a run. `isWrapped` says whether a wrapper saw what a server received. */
-export function expectedListing({ adapter }: Machine, run: Run, isWrapped: (server: string) => boolean) {
-  const lines = run.calls.flatMap((call) => {
-    const { id, isError } = call.args;
-    const [arrival] = call.received;
-    const isOnWire = arrival && isWrapped(arrival.server);
-    if (adapter.isFramework && !isOnWire) return [];
-    if (arrival) {
-      const outcome = !isOnWire && adapter.losesErrors ? 'unknown' : isError ? 'error' : 'ok';
-      const origin = adapter.isFramework ? 'wire' : isOnWire ? 'both' : 'transcript';
-      return `${id} ${qualified(arrival)} ${outcome} ${origin}`;
-    }
-    // A client that ends the conversation at a refusal gives no answer.
-    const isRefused = call.answer === undefined || adapter.refusal?.test(call.answer);
-    if (!isRefused && adapter.losesUnknownTools) return [];
-    return `${id} ${qualified(call)} ${isRefused ? 'rejected' : 'error'} transcript`;
+/** A client that ends the conversation at a refusal gives no answer. */
+const isRefused = ({ adapter }: Machine, { answer }: Run['calls'][number]) =>
+  answer === undefined || adapter.refusal?.test(answer);
+
+/** The calls to a tool that the client did not have, as far as its transcript shows them. */
+export function unknownToolCalls(machine: Machine, { calls }: Run) {
+  const { isFramework, losesUnknownTools } = machine.adapter;
+  if (isFramework || losesUnknownTools) return [];
+  return calls.filter((call) => call.received.length === 0 && !isRefused(machine, call));
+}
+
+/**
+ * The lines that `calls` must have for a run. `isWrapped` says whether a wrapper saw what a server received.
+ * A call that no server received has no id here, since some clients do not record its arguments.
+ */
+export function expectedListing(
+  machine: Machine,
+  run: Run,
+  isWrapped: (server: string) => boolean,
+): string[] {
+  const { isFramework, losesErrors } = machine.adapter;
+  const received = run.calls.flatMap(({ args, received: [arrival] }) => {
+    if (!arrival || (isFramework && !isWrapped(arrival.server))) return [];
+    const origin = isFramework ? 'wire' : isWrapped(arrival.server) ? 'both' : 'transcript';
+    const outcome = origin === 'transcript' && losesErrors ? 'unknown' : args.isError ? 'error' : 'ok';
+    return `${args.id} ${qualified(arrival)} ${outcome} ${origin}`;
   });
-  return lines.sort();
+  const refused = run.calls.filter((call) => call.received.length === 0 && isRefused(machine, call));
+  return [
+    ...received,
+    ...refused.map((call) => `undelivered ${qualified(call)} rejected transcript`),
+    ...unknownToolCalls(machine, run).map((call) => `undelivered ${qualified(call)} error transcript`),
+  ].sort();
 }
 
 /** The output of `calls --json` in the same form. */
-export const listing = (calls): string[] =>
-  calls
-    .map(
-      (call) =>
-        `${call.args_summary.id} ${call.server_name}/${call.tool_name} ${call.outcome} ${call.origin}`,
+export function listing(machine: Machine, calls): string[] {
+  const received = machine.readReceivedCalls().map(({ id }) => id);
+  return calls
+    .map(({ args_summary: { id }, server_name, tool_name, outcome, origin }) =>
+      [received.includes(id) ? id : 'undelivered', `${server_name}/${tool_name}`, outcome, origin].join(' '),
     )
     .sort();
+}

@@ -52,6 +52,7 @@ export async function createMachine(adapter: Adapter, servers: Server[]) {
       LANG: 'C.UTF-8',
       TERM: 'xterm',
       NO_COLOR: '1',
+      NODE_COMPILE_CACHE: '/tmp/compile-cache',
       ...adapter.env,
     },
   };
