@@ -20,6 +20,7 @@ interface Options {
   scope?: string;
   clientId?: string;
   clientSecretEnv?: string;
+  clientMetadataUrl?: string;
   port: number;
   browser: boolean;
   forget?: boolean;
@@ -29,6 +30,12 @@ interface Options {
 function portNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
   throw new InvalidArgumentError('Give a number from 0 to 65535.');
+}
+
+function documentUrl(text: string): string {
+  const url = URL.parse(text);
+  if (url?.protocol === 'https:' && url.pathname !== '/') return text;
+  throw new InvalidArgumentError('Give the https:// address of the document, with its path.');
 }
 
 function ownClient({ clientId, clientSecretEnv }: Options) {
@@ -83,6 +90,11 @@ export const command = defineCommand('login', 'sign in to a remote server with O
   .option('--scope <scopes>', 'the permissions to ask for (default: what the server names)')
   .option('--client-id <id>', 'an OAuth client that you registered yourself')
   .option('--client-secret-env <variable>', "the variable that holds that client's secret")
+  .addOption(
+    new Option('--client-metadata-url <url>', 'a Client ID Metadata Document that you host')
+      .argParser(documentUrl)
+      .conflicts('clientId'),
+  )
   .option('--port <n>', 'the port of the callback on 127.0.0.1; 0 picks a free one', portNumber, 0)
   .option('--no-browser', 'only print the address to open')
   .option('--forget', 'delete the stored login')

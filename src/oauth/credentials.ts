@@ -1,5 +1,5 @@
 import { searchable } from '../record/known-secrets.ts';
-import type { Refusal } from '../relay/http/refusal.ts';
+import type { HttpError } from '../relay/http/refusal.ts';
 import type { Target } from '../relay/http/target.ts';
 import { whileLocked } from './lock.ts';
 import { type Login, LoginFiles, saveLogin, secretsOfLogin } from './logins.ts';
@@ -43,11 +43,13 @@ export class Credentials {
   }
 
   /** What to tell the user, if signing in would mend this refusal. */
-  signInFor({ status, challenge = '' }: Refusal, login: Login | undefined): SignInRequired | undefined {
+  signInFor({ status, challenge = '' }: HttpError, login: Login | undefined): SignInRequired | undefined {
     if (status === 401) return new SignInRequired(this.target, this.store);
     if (!challenge.includes('insufficient_scope')) return undefined;
     const [, quoted, bare] = SCOPE.exec(challenge) ?? [];
-    const scopes = new Set(`${login?.tokens.scope ?? ''} ${quoted ?? bare ?? ''}`.split(' ').filter(Boolean));
+    // A new login replaces the old one, so it must ask for the earlier scopes as well.
+    const wanted = [login?.scope, login?.tokens.scope, quoted ?? bare].join(' ');
+    const scopes = new Set(wanted.split(' ').filter(Boolean));
     return new SignInRequired(this.target, this.store, [...scopes].join(' '));
   }
 

@@ -1,7 +1,6 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { readBody } from '../relay/http/bodies.ts';
 import { request } from '../relay/http/request.ts';
-import { Stop } from '../relay/http/stop.ts';
 import type { Target } from '../relay/http/target.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -18,9 +17,9 @@ export const fetchFor =
       method: init.method ?? 'GET',
       headers: { ...own, ...Object.fromEntries(new Headers(init.headers)) },
       body: init.body ? Buffer.from(init.body.toString()) : undefined,
-      stop: Stop.after(TIMEOUT_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    const text = (await readBody(body, TIMEOUT_MS, MAX_BYTES)).toString();
+    const text = (await readBody(body, MAX_BYTES)).toString();
     const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
     return new Response(text || null, { status, headers: pairs });
   };

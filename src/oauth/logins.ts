@@ -14,6 +14,8 @@ export interface Login {
   /** The config that it was made for, if that was known. */
   source?: string;
   tokens: OAuthTokens;
+  /** The scopes that were asked for. The tokens may name fewer, or none. */
+  scope?: string;
   /** When the tokens were issued, in milliseconds. */
   obtained: number;
   client: OAuthClientInformationMixed;
@@ -63,7 +65,10 @@ export class LoginFiles {
     return this.source && existsSync(this.own) ? this.own : this.general;
   }
 
-  /** An entry may yet be wrapped by hand, with no `--source`, so it takes the general file unless another has. */
+  /**
+   * Where to save the login of an entry that is not wrapped yet. If it is later wrapped by hand, its wrapper has no
+   * `--source` and looks only in the general file. So that file is used, unless another config's login is in it.
+   */
   get forUnwrapped(): string {
     const holder = readLogin(this.general);
     return holder && holder.source !== this.source ? this.own : this.inUse;

@@ -1,9 +1,16 @@
+// The OAuth sign-in behind `login`. The SDK runs the flow; this adds the checks that it leaves to its caller.
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/client';
+import {
+  auth,
+  extractWWWAuthenticateParams,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  validateAuthorizationResponseIssuer,
+} from '@modelcontextprotocol/client';
 import { Endpoint } from '../relay/http/endpoint.ts';
 import { describeFailure } from '../relay/http/failure.ts';
-import { advertisesSignIn, visit } from '../relay/http/list-remote.ts';
+import { advertisesSignIn, withConnection } from '../relay/http/list-remote.ts';
 import { isDenial } from '../relay/http/refusal.ts';
 import type { Target } from '../relay/http/target.ts';
 import { greet } from '../relay/questions.ts';
@@ -20,13 +27,15 @@ export interface SignInOptions {
   scope?: string;
   /** A client that the user registered, for a server that registers none by itself. */
   client?: Login['client'];
+  /** Where the user hosts a Client ID Metadata Document, for a server that takes one in place of a registration. */
+  clientMetadataUrl?: string;
   show(authorization: URL): void;
 }
 
 /** What the server says about signing in, or undefined if it has no sign-in. */
-async function challengeOf(target: Target) {
+async function fetchChallenge(target: Target) {
   try {
-    await visit(new Endpoint(target), HANDSHAKE_MS, async (channel) => {
+    await withConnection(new Endpoint(target), HANDSHAKE_MS, async (channel) => {
       const { params } = await greet(channel);
       await channel.request('tools/list', params).catch((error) => isDenial(error) && Promise.reject(error));
     });
@@ -38,12 +47,43 @@ async function challengeOf(target: Target) {
   }
 }
 
+/** A server without any metadata predates this field, and the 2025-03-26 revision requires PKCE of it. */
+function requirePkce({ authorizationServerMetadata: metadata }: OAuthDiscoveryState): void {
+  if (!metadata || metadata.code_challenge_methods_supported?.includes('S256')) return;
+  throw new Error(
+    'its authorization server does not list S256 in code_challenge_methods_supported, so a stolen sign-in code might work for anyone. Ask its operator to add that, or give the entry a token with --bearer-env',
+  );
+}
+
+/** Why there is no client id, and how the user can supply one. */
+function registrationError(
+  { authorizationServerMetadata: metadata }: OAuthDiscoveryState,
+  cause: unknown,
+): Error {
+  if (!metadata)
+    return new Error(
+      'it wants credentials but offers no OAuth sign-in. Give the entry its key with --header-env',
+    );
+  const alternative = metadata.client_id_metadata_document_supported
+    ? '. Or host a Client ID Metadata Document, and give --client-metadata-url'
+    : '';
+  return new Error(
+    `it would not register a client (${messageOf(cause)}). Register one yourself, and give --client-id and --port${alternative}`,
+  );
+}
+
 /** Keeps all that the SDK learns in `draft`, so that a sign-in that fails leaves the stored login alone. */
-function providerFor(draft: Partial<Login>, redirectUrl: string, state: string, { show }: SignInOptions) {
+function providerFor(
+  draft: Partial<Login>,
+  redirectUrl: string,
+  state: string,
+  { show, clientMetadataUrl }: SignInOptions,
+) {
   let verifier = '';
   const keep = (part: Partial<Login>) => void Object.assign(draft, part);
   return {
     redirectUrl,
+    clientMetadataUrl,
     clientMetadata: {
       client_name: 'mcp-attrib',
       redirect_uris: [redirectUrl],
@@ -55,7 +95,10 @@ function providerFor(draft: Partial<Login>, redirectUrl: string, state: string, 
     clientInformation: () => draft.client,
     saveClientInformation: (client) => keep({ client }),
     discoveryState: () => draft.discovery,
-    saveDiscoveryState: (discovery) => keep({ discovery }),
+    saveDiscoveryState(discovery) {
+      requirePkce(discovery);
+      keep({ discovery });
+    },
     saveResourceUrl: (resource) => keep({ resource }),
     tokens: () => undefined,
     saveTokens: (tokens) => keep({ tokens, obtained: Date.now() }),
@@ -66,22 +109,34 @@ function providerFor(draft: Partial<Login>, redirectUrl: string, state: string, 
     redirectToAuthorization(url) {
       // The server chooses this address, and a browser would open a file or an application as readily.
       if (!/^https?:$/.test(url.protocol)) throw new Error('its sign-in address is not a web page');
+      keep({ scope: url.searchParams.get('scope') ?? undefined });
       show(url);
     },
   } satisfies OAuthClientProvider;
 }
 
-async function codeFrom({ answer }: Callback): Promise<{ authorizationCode: string; iss?: string }> {
+async function waitForCode(
+  { answer }: Callback,
+  discovery?: OAuthDiscoveryState,
+): Promise<{ authorizationCode: string; iss?: string }> {
   const query = await Promise.race([answer, sleep(PATIENCE_MINUTES * 60_000, undefined, { ref: false })]);
   if (!query) throw new UserError(`nobody signed in within ${PATIENCE_MINUTES} minutes. Run this again.`);
+  const iss = query.get('iss') ?? undefined;
+  const metadata = discovery?.authorizationServerMetadata;
+  // RFC 9207: an answer from another issuer is not to be believed, and that includes the text of its error.
+  validateAuthorizationResponseIssuer({
+    iss,
+    expectedIssuer: metadata?.issuer,
+    issParameterSupported: metadata?.authorization_response_iss_parameter_supported === true,
+  });
   const authorizationCode = query.get('code');
-  if (authorizationCode) return { authorizationCode, iss: query.get('iss') ?? undefined };
+  if (authorizationCode) return { authorizationCode, iss };
   const reason = [query.get('error'), query.get('error_description')].filter(Boolean).join(': ');
   throw new Error(`the sign-in was refused (${reason || 'no reason given'}). Run this again`);
 }
 
 async function authorize(target: Target, options: SignInOptions): Promise<Login | undefined> {
-  const challenge = await challengeOf(target);
+  const challenge = await fetchChallenge(target);
   if (!challenge) return undefined;
   const state = randomBytes(16).toString('hex');
   const callback = await listenForCallback(options.port, state);
@@ -96,19 +151,16 @@ async function authorize(target: Target, options: SignInOptions): Promise<Login 
   };
   try {
     await auth(provider, flow).catch((error) => {
-      if (draft.client || !draft.discovery) throw error;
-      throw new Error(
-        draft.discovery.authorizationServerMetadata
-          ? `it would not register a client (${messageOf(error)}). Register one yourself, and give --client-id and --port`
-          : 'it wants credentials but offers no OAuth sign-in. Give the entry its key with --header-env',
-      );
+      // The SDK accepts the server's resource before it registers, so a mismatch there keeps its own message.
+      const { client, discovery, resource } = draft;
+      const failedToRegister = !client && discovery && (resource || !discovery.resourceMetadata);
+      throw failedToRegister ? registrationError(discovery, error) : error;
     });
-    await auth(provider, { ...flow, ...(await codeFrom(callback)) });
+    await auth(provider, { ...flow, ...(await waitForCode(callback, draft.discovery)) });
   } finally {
     callback.close();
   }
-  const login = draft as Login;
-  return { ...login, tokens: { scope: flow.scope, ...login.tokens } };
+  return draft as Login;
 }
 
 /** The authorization code flow with PKCE. Undefined if the server has no sign-in. */

@@ -5,7 +5,7 @@ import { asObject, asString, type JsonObject } from '../record/json.ts';
 import { isTooDeep, MAX_DEPTH } from '../record/json-depth.ts';
 import type { ServerInfo } from '../record/session.ts';
 import { count } from '../record/wording.ts';
-import { isDenial, Refusal } from './http/refusal.ts';
+import { HttpError, isDenial } from './http/refusal.ts';
 import { META, serverInfoIn } from './messages.ts';
 
 export const MAX_LIST_BYTES = 64 << 20;
@@ -43,7 +43,7 @@ class Declined extends Error {}
 
 /** The server has heard the question, and does not take it. */
 const isDeclined = (error: unknown) =>
-  error instanceof Declined || (error instanceof Refusal && !isDenial(error));
+  error instanceof Declined || (error instanceof HttpError && !isDenial(error));
 
 async function ask(channel: Channel, method: string, params: JsonObject): Promise<JsonObject> {
   const { result, error } = await channel.request(method, params);

@@ -1,6 +1,7 @@
+// Reads the body of an HTTP reply, whole or as server-sent events.
 import type { Readable } from 'node:stream';
 import { createParser } from 'eventsource-parser';
-import { type Reply, TIMED_OUT } from './request.ts';
+import { DROPPED, type Reply } from './request.ts';
 
 export class TooLarge extends Error {
   constructor(limit: number) {
@@ -11,26 +12,24 @@ export class TooLarge extends Error {
 export const isEventStream = ({ headers }: Reply) =>
   /^text\/event-stream/i.test(headers['content-type'] ?? '');
 
-export function readBody(body: Readable, timeoutMs: number, limit: number): Promise<Buffer> {
+export function readBody(body: Readable, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;
-    const timer = setTimeout(() => body.destroy(new Error(TIMED_OUT)), timeoutMs).unref();
     body.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       length += chunk.length;
       if (length > limit) body.destroy(new TooLarge(limit));
     });
     body.on('error', reject).on('close', () => {
-      clearTimeout(timer);
-      if (!body.readableEnded) reject(new Error(TIMED_OUT));
+      if (!body.readableEnded) reject(new Error(DROPPED));
     });
     body.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
   });
 }
 
-/** Where a stream has got to, for taking it up again. */
-export interface Position {
+/** What it takes to resume a stream: the last event's id, and how long the server asks us to wait. */
+export interface ResumePoint {
   lastEventId?: string;
   retryMs?: number;
 }
@@ -38,19 +37,19 @@ export interface Position {
 /** Hands on each event as it arrives. While a promise from `take` is pending, the server is held back. */
 export function readEvents(
   body: Readable,
-  position: Position,
+  resume: ResumePoint,
   limit: number,
   take: (type: string, data: Buffer) => Promise<void> | undefined,
 ): Promise<void> {
   const parser = createParser({
     maxBufferSize: limit,
     onEvent({ id, event, data }) {
-      position.lastEventId = id ?? position.lastEventId;
+      resume.lastEventId = id ?? resume.lastEventId;
       const lagging = take(event || 'message', Buffer.from(data, 'latin1'));
       if (lagging) body.pause();
       lagging?.then(() => body.resume());
     },
-    onRetry: (retryMs) => Object.assign(position, { retryMs }),
+    onRetry: (retryMs) => Object.assign(resume, { retryMs }),
     onError: ({ type }) => type === 'max-buffer-size-exceeded' && body.destroy(new TooLarge(limit)),
   });
   return new Promise((resolve, reject) => {

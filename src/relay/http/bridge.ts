@@ -1,19 +1,20 @@
+// Takes a stdio client's lines to a remote server, and answers each request that the server does not.
 import { asObject } from '../../record/json.ts';
 import { maskKnown } from '../../record/mask.ts';
 import type { RequestId } from '../messages.ts';
 import { Connection } from './connection.ts';
 import type { Endpoint } from './endpoint.ts';
-import { type Deliver, Exchange, Inbox } from './exchange.ts';
-import { describeFailure, mayHaveArrived } from './failure.ts';
+import { Exchange } from './exchange.ts';
+import { describeFailure } from './failure.ts';
+import type { Inbox } from './inbox.ts';
 import { statelessVersion } from './mirror.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './refusal.ts';
 
 const INTERNAL_ERROR = -32603;
+/** For the model, which would otherwise repeat a write that may have been made. */
 const NOT_REPEATED = 'The call may have been carried out, so it was not sent again.';
 
-/** Takes a stdio client's lines to a remote server, and sees to it that each request gets one answer. */
 export class Bridge {
-  private readonly inbox: Inbox;
   private readonly connection: Connection;
   private readonly underWay = new Set<Promise<void>>();
   /** Requests travel side by side, but none may overtake the handshake. */
@@ -23,11 +24,10 @@ export class Bridge {
 
   constructor(
     private readonly endpoint: Endpoint,
-    deliver: Deliver,
+    private readonly inbox: Inbox,
     private readonly warn: (message: string) => void,
   ) {
-    this.inbox = new Inbox(deliver);
-    this.connection = new Connection(endpoint, this.inbox);
+    this.connection = new Connection(endpoint, inbox, (text) => this.warnOnce(text));
   }
 
   /** `body` is one line, without its ending. */
@@ -36,22 +36,23 @@ export class Bridge {
     const { method, params } = exchange;
     if (exchange.isOpen) this.stateless = statelessVersion(params) !== undefined;
     const cancelled =
-      method === 'notifications/cancelled' ? this.inbox.settle(params.requestId as RequestId) : undefined;
-    const hangUp = () => cancelled?.isOpen === false && cancelled.stop.now();
+      method === 'notifications/cancelled' ? this.inbox.cancel(params.requestId as RequestId) : undefined;
+    const hangUp = () => cancelled?.isOpen === false && cancelled.abort();
     // Without a session, hanging up is how a request is cancelled.
     if (method === 'notifications/cancelled' && this.stateless) return void hangUp();
 
-    this.inbox.expect(exchange);
-    const carry = () => this.connection.carry(exchange).catch((error) => this.fail(exchange, error));
-    const waits = this.handshake && exchange.messages[0]?.method;
-    const carried = (waits ? (this.handshake as Promise<void>).then(carry) : carry()).then(() => {
-      hangUp();
-      this.underWay.delete(carried);
-      if (this.handshake === carried) this.handshake = undefined;
-    });
-    if (method === 'initialize' || method === 'notifications/initialized') this.handshake = carried;
-    // A subscription is open for as long as the client is there, and so is never waited for.
-    if (method !== 'subscriptions/listen') this.underWay.add(carried);
+    const handshake = exchange.messages[0]?.method ? this.handshake : undefined;
+    const send = () => this.connection.send(exchange);
+    const sent = this.inbox
+      .track(exchange, handshake ? () => handshake.then(send) : send)
+      .catch((error) => this.fail(exchange, error))
+      .then(() => {
+        hangUp();
+        this.underWay.delete(sent);
+        if (this.handshake === sent) this.handshake = undefined;
+      });
+    if (method === 'initialize' || method === 'notifications/initialized') this.handshake = sent;
+    if (!exchange.isSubscription) this.underWay.add(sent);
   }
 
   /** Resolves when all that was sent so far has been answered. */
@@ -66,25 +67,26 @@ export class Bridge {
   }
 
   private fail(exchange: Exchange, error: unknown): void {
-    if (exchange.stop.stopped) return;
-    const refusal = error instanceof Refusal ? error : undefined;
+    if (this.inbox.closed) return;
+    const httpError = error instanceof HttpError ? error : undefined;
+    const doubt = exchange.hasToolCall && exchange.inDoubt ? ` ${NOT_REPEATED}` : '';
     // The server's own answer is the best one, whatever status it came with.
-    const isAnswer = refusal && exchange.isAnsweredBy(refusal.body);
-    if (isAnswer) this.inbox.receive(refusal.body, exchange);
-    if (isAnswer && !exchange.isOpen) return;
+    if (httpError && exchange.isAnsweredBy(httpError.body)) this.inbox.receive(httpError.body, exchange);
+    if (exchange.ids.size > 0 && !exchange.isOpen) return;
 
-    const { target } = this.endpoint;
-    const text = describeFailure(target, error);
-    const { code, data } = asObject(refusal?.error);
-    const doubt = exchange.method === 'tools/call' && mayHaveArrived(error) ? ` ${NOT_REPEATED}` : '';
+    const text = describeFailure(this.endpoint.target, error);
+    const { code, data } = asObject(httpError?.error);
     this.inbox.fail(exchange, {
       code: typeof code === 'number' ? code : INTERNAL_ERROR,
       message: `mcp-attrib: ${text}${doubt}`,
       ...(data !== undefined && { data }),
     });
     // An older server is expected to refuse the probe for a newer revision.
-    if (text === this.lastWarning || (refusal && exchange.method === 'server/discover')) return;
+    if (!(httpError && exchange.method === 'server/discover')) this.warnOnce(text);
+  }
+
+  private warnOnce(text: string): void {
+    if (text !== this.lastWarning) this.warn(maskKnown(text, this.endpoint.target.secrets));
     this.lastWarning = text;
-    this.warn(maskKnown(text, target.secrets));
   }
 }

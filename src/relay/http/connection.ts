@@ -1,21 +1,21 @@
-import { randomUUID } from 'node:crypto';
+// A remote server as its client knows it: one connection, however many sessions and whichever transport it takes.
 import { asObject, type JsonObject } from '../../record/json.ts';
 import { type Channel, listPages } from '../questions.ts';
 import type { Endpoint } from './endpoint.ts';
-import { Exchange, type Inbox, type Session } from './exchange.ts';
+import { Exchange, type Session } from './exchange.ts';
+import type { Inbox } from './inbox.ts';
 import { LegacySseSession } from './legacy-sse.ts';
-import { Mirror, statelessVersion } from './mirror.ts';
-import { Refusal, SessionGone } from './refusal.ts';
+import { HeaderMirror, statelessVersion } from './mirror.ts';
+import { HttpError, SessionGone } from './refusal.ts';
 import { StreamableSession } from './streamable.ts';
 
 const HEADER_MISMATCH = -32020;
 const SETTING_UP = ['initialize', 'notifications/initialized', 'logging/setLevel'];
 const MAYBE_LEGACY = [400, 404, 405];
 
-/** A server as its client knows it: one connection, however many sessions and whichever transport it takes. */
 export class Connection implements Channel {
   private session: Session;
-  private readonly mirror = new Mirror();
+  private readonly mirror: HeaderMirror;
   /** What the client has said to set its session up, to be said again to a new one. */
   private readonly setup = new Map<string, Buffer>();
   private renewal?: Promise<void>;
@@ -23,12 +23,14 @@ export class Connection implements Channel {
   constructor(
     private readonly endpoint: Endpoint,
     private readonly inbox: Inbox,
+    warn: (message: string) => void = () => {},
   ) {
-    this.session = this.streamable();
+    this.mirror = new HeaderMirror((text) => warn(`${endpoint.target.name}: ${text}`));
+    this.session = this.newStreamableSession();
   }
 
   /** Resolves once every request in the exchange has its response. */
-  async carry(exchange: Exchange): Promise<void> {
+  async send(exchange: Exchange): Promise<void> {
     if (exchange.method === 'initialize') {
       this.setup.clear();
       await this.open(exchange);
@@ -43,33 +45,34 @@ export class Connection implements Channel {
 
   /** A request of the wrapper's own. */
   async request(method: string, params: JsonObject): Promise<JsonObject> {
-    const exchange = Exchange.own({ id: `mcp-attrib-${randomUUID()}`, method, params });
-    this.inbox.expect(exchange);
-    await this.carry(exchange);
+    const exchange = Exchange.internalRequest(method, params);
+    await this.inbox.track(exchange, () => this.send(exchange));
     return exchange.response ?? {};
   }
 
   notify(method: string): Promise<void> {
-    return this.carry(Exchange.own({ method }));
+    const exchange = Exchange.internalNotification(method);
+    return this.inbox.track(exchange, () => this.send(exchange));
   }
 
   close(): Promise<void> {
     return this.session.close();
   }
 
-  private streamable(): Session {
+  private newStreamableSession(): Session {
     const expired = () => this.renew(session).catch(() => {});
     const session: Session = new StreamableSession(this.endpoint, this.inbox, this.mirror, expired);
     return session;
   }
 
   private async open(initialize: Exchange): Promise<void> {
+    initialize.signal.throwIfAborted();
     this.session.close();
-    this.session = this.streamable();
+    this.session = this.newStreamableSession();
     try {
       await this.session.post(initialize);
     } catch (error) {
-      if (!(error instanceof Refusal && MAYBE_LEGACY.includes(error.status))) throw error;
+      if (!(error instanceof HttpError && MAYBE_LEGACY.includes(error.status))) throw error;
       const legacy = new LegacySseSession(this.endpoint, this.inbox);
       if (!(await legacy.open(initialize))) throw error;
       this.session = legacy;
@@ -77,14 +80,14 @@ export class Connection implements Channel {
     }
   }
 
-  /** Sends a message again only where the server has said that it did nothing with it. */
+  /** Mends the cause of a refusal and sends the request again, but only if the server did nothing with it. */
   private async recover(exchange: Exchange, session: Session, error: unknown): Promise<void> {
     const { method, params } = exchange;
     if (error instanceof SessionGone) {
       // A notification or a response was about the old session.
       if (!exchange.isOpen) return;
       await this.renew(session);
-    } else if (error instanceof Refusal && error.status === 400 && error.error.code === HEADER_MISMATCH) {
+    } else if (error instanceof HttpError && error.status === 400 && error.error.code === HEADER_MISMATCH) {
       if (method !== 'tools/call' || !statelessVersion(params)) throw error;
       // The client works from a cached list, so the tool's schema has not passed through here.
       const headers = () => JSON.stringify(this.mirror.headers(method, params));
@@ -93,7 +96,8 @@ export class Connection implements Channel {
       await listPages(this, { _meta }).catch(() => {});
       if (headers() === sent) throw error;
     } else throw error;
-    if (exchange.isOpen) await this.session.post(exchange);
+    if (exchange.mayHaveRun) throw error;
+    await this.session.post(exchange);
   }
 
   private remember({ method, params, body, response }: Exchange): void {
@@ -108,13 +112,14 @@ export class Connection implements Channel {
     const replay = async () => {
       for (const body of [...this.setup.values()]) {
         const exchange = new Exchange(body, true);
-        this.inbox.expect(exchange);
         if (exchange.method === 'initialize') {
-          await this.open(exchange);
+          await this.inbox.track(exchange, () => this.open(exchange));
           if (exchange.response?.error) throw new SessionGone();
         } else {
           // A subscription that is refused by now must not keep every call from its server.
-          await this.session.post(exchange).catch((error) => exchange.isOpen || Promise.reject(error));
+          await this.inbox
+            .track(exchange, () => this.session.post(exchange))
+            .catch((error) => exchange.isOpen || Promise.reject(error));
         }
       }
     };

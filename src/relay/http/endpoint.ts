@@ -1,12 +1,23 @@
+// Sends HTTP requests to one server with its headers and login, and never to another origin.
 import { Credentials } from '../../oauth/credentials.ts';
 import type { Login } from '../../oauth/logins.ts';
-import { Refusal } from './refusal.ts';
-import { type Reply, type Request, request } from './request.ts';
-import type { Target } from './target.ts';
+import { Exchange } from './exchange.ts';
+import { HttpError, SessionGone } from './refusal.ts';
+import { isOk, neverConnected, type Reply, type Request, request } from './request.ts';
+import type { Headers, Target } from './target.ts';
 
 const MAX_REDIRECTS = 5;
 
-/** Sends requests to one server with its headers and login, and never to another origin. */
+/** These statuses turn a message away unread. A 404 is left out because a tool that has run may cause one. */
+const isTurnedAway = (status: number) =>
+  status === 307 || status === 308 || (status >= 400 && status < 500 && status !== 404);
+
+interface Outgoing extends Request {
+  url: URL;
+  /** What the body belongs to. It is told whether the server may have acted on it. */
+  exchange?: Exchange;
+}
+
 export class Endpoint {
   readonly credentials?: Credentials;
 
@@ -19,29 +30,78 @@ export class Endpoint {
   }
 
   async request(options: Request, url = this.target.url): Promise<Reply> {
-    return this.requestAs(await this.credentials?.current(), options, url, true);
+    return this.sendWithLogin({ ...options, url }, await this.credentials?.current());
   }
 
-  private async requestAs(
-    login: Login | undefined,
-    options: Request,
-    url: URL,
-    first: boolean,
+  /** Sends an exchange's line, and rejects unless the status is a success. */
+  async post(
+    exchange: Exchange,
+    headers: Headers,
+    inSession: boolean,
+    url = this.target.url,
   ): Promise<Reply> {
-    const reply = await this.follow(url, options, login?.tokens.access_token);
-    if (reply.status !== 401 && reply.status !== 403) return reply;
-    const refusal = await Refusal.of(reply);
-    const fresh = first && login && reply.status === 401 && (await this.credentials?.replace(login));
-    // A request that was not let in has not been carried out, so it may go again.
-    if (fresh) return this.requestAs(fresh, options, url, false);
-    throw this.credentials?.signInFor(refusal, login) ?? refusal;
+    const { body, signal } = exchange;
+    const outgoing = { method: 'POST', headers, body, signal, url, exchange };
+    const reply = await this.sendWithLogin(outgoing, await this.credentials?.current());
+    if (isOk(reply)) return reply;
+    const error = await HttpError.read(reply);
+    if (!inSession || !error.suggestsSessionIsGone) throw error;
+    if (exchange.isOpen && !(await this.refusesPingAlike(outgoing, error))) throw error;
+    exchange.inDoubt = false;
+    throw new SessionGone();
   }
 
-  private async follow(first: URL, options: Request, token: string | undefined): Promise<Reply> {
+  /**
+   * A 404 can mean that the session has expired, or that a tool ran and did not find something. A ping runs no
+   * tool, so if it is refused in the same way, the session is the cause.
+   */
+  private async refusesPingAlike(
+    { exchange, url, ...options }: Required<Outgoing>,
+    first: HttpError,
+  ): Promise<boolean> {
+    const { body } = Exchange.internalRequest('ping', {});
+    const reply = await this.request({ ...options, body }, url).catch(() => undefined);
+    if (reply?.status !== first.status) {
+      reply?.body.destroy();
+      return false;
+    }
+    const second = await HttpError.read(reply);
+    // Other bodies, such as a gateway's error page, may differ from one request to the next.
+    return exchange.isAnsweredBy(first.body)
+      ? second.error.message === first.error.message
+      : second.suggestsSessionIsGone;
+  }
+
+  private async sendWithLogin(
+    outgoing: Outgoing,
+    login: Login | undefined,
+    mayRefresh = true,
+  ): Promise<Reply> {
+    const reply = await this.followRedirects(outgoing, login?.tokens.access_token);
+    if (reply.status !== 401 && reply.status !== 403) return reply;
+    const error = await HttpError.read(reply);
+    const fresh = mayRefresh && login && reply.status === 401 && (await this.credentials?.replace(login));
+    if (!fresh) throw this.credentials?.signInFor(error, login) ?? error;
+    // A 401 that answers the call by its id may come from a tool that ran, and was itself refused somewhere.
+    const { exchange } = outgoing;
+    if (exchange?.hasToolCall && (exchange.mayHaveRun || exchange.isAnsweredBy(error.body))) throw error;
+    return this.sendWithLogin(outgoing, fresh, false);
+  }
+
+  private async followRedirects(
+    { url: first, exchange, ...options }: Outgoing,
+    token: string | undefined,
+  ): Promise<Reply> {
     const headers = { ...this.target.headers, ...options.headers };
     if (token) headers.authorization = `Bearer ${token}`;
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const reply = await request(url, { ...options, headers });
+      options.signal.throwIfAborted();
+      if (exchange) exchange.inDoubt = true;
+      const reply = await request(url, { ...options, headers }).catch((error) => {
+        if (exchange && neverConnected(error)) exchange.inDoubt = false;
+        throw error;
+      });
+      if (exchange && isTurnedAway(reply.status)) exchange.inDoubt = false;
       const { status, headers: replied } = reply;
       if (status < 300 || status >= 400 || !replied.location) return reply;
       reply.body.destroy();

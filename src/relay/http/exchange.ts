@@ -1,13 +1,14 @@
+// The state of one message on its way to a remote server: what is still owed for it, and whether it may have run.
+import { randomUUID } from 'node:crypto';
+import { addAbortListener } from 'node:events';
 import { stringifyExact } from '../../record/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../../record/json.ts';
 import { messagesIn, type RequestId, requestId } from '../messages.ts';
-import { asLine } from './bodies.ts';
-import { Stop } from './stop.ts';
+import { Deadline, type Timeouts } from './deadline.ts';
+import { TIMED_OUT } from './request.ts';
 
-const MAX_MESSAGE_BYTES = 256 << 20;
-const HANDSHAKE_TIMEOUT_S = 60;
-const REQUEST_TIMEOUT_S = 3600;
-const chosenTimeout = Math.min(Math.max(Number(process.env.MCP_ATTRIB_HTTP_TIMEOUT), 0), 2_000_000);
+const HANDSHAKES = ['initialize', 'server/discover'];
+const SUBSCRIPTIONS = ['subscriptions/listen', 'events/stream'];
 
 /** One line for the server, and the responses that are owed for it. */
 export class Exchange {
@@ -15,105 +16,101 @@ export class Exchange {
   /** Undefined for a batch, and for the client's response to a request of the server's. */
   readonly method?: string;
   readonly params: JsonObject;
-  readonly unanswered = new Set<RequestId>();
+  /** The ids of its requests. A notification has none. */
+  readonly ids: ReadonlySet<RequestId>;
+  readonly unanswered: Set<RequestId>;
   readonly answered: Promise<void>;
-  readonly stop = new Stop();
   response?: JsonObject;
-  private resolve = () => {};
+  /** Set as the line is sent, and cleared only by proof that the server did not act on it. */
+  inDoubt = false;
+  private readonly aborter = new AbortController();
+  private deadline?: Deadline;
+  private resolveAnswered = () => {};
 
-  /** The responses to an `own` exchange are for the wrapper, and never reach the client. */
+  /** The responses to an `internal` exchange are for the wrapper, and never reach the client. */
   constructor(
     readonly body: Buffer,
-    readonly own = false,
+    readonly internal = false,
   ) {
     this.messages = messagesIn(body);
     const only = this.messages.length === 1 ? this.messages[0] : undefined;
     this.method = asString(only?.method);
     this.params = asObject(only?.params);
-    for (const { id, method } of this.messages) {
-      if (method && requestId(id) !== undefined) this.unanswered.add(id as RequestId);
-    }
+    this.ids = new Set(this.messages.flatMap(({ id, method }) => (method ? (requestId(id) ?? []) : [])));
+    this.unanswered = new Set(this.ids);
     this.answered = new Promise((resolve) => {
-      this.resolve = resolve;
+      this.resolveAnswered = resolve;
     });
-    if (!this.isOpen) this.resolve();
+    if (!this.isOpen) this.resolveAnswered();
   }
 
-  static own(message: JsonObject): Exchange {
-    return new Exchange(Buffer.from(stringifyExact({ jsonrpc: '2.0', ...message })), true);
+  static internalRequest(method: string, params: JsonObject): Exchange {
+    const request = { jsonrpc: '2.0', id: `mcp-attrib-${randomUUID()}`, method, params };
+    return new Exchange(Buffer.from(stringifyExact(request)), true);
+  }
+
+  static internalNotification(method: string): Exchange {
+    return new Exchange(Buffer.from(JSON.stringify({ jsonrpc: '2.0', method })), true);
   }
 
   get isOpen(): boolean {
     return this.unanswered.size > 0;
   }
 
-  /** A server that replies in JSON says nothing until the work is done, so a request may take long. */
-  get timeoutMs(): number {
-    const isWork = this.isOpen && this.method !== 'initialize' && this.method !== 'server/discover';
-    return 1000 * (chosenTimeout || (isWork ? REQUEST_TIMEOUT_S : HANDSHAKE_TIMEOUT_S));
+  get hasToolCall(): boolean {
+    return this.messages.some(({ method }) => method === 'tools/call');
+  }
+
+  /** A subscription is meant to stay unanswered for as long as the client is there. */
+  get isSubscription(): boolean {
+    return SUBSCRIPTIONS.includes(this.method ?? '');
+  }
+
+  /** Until this is false, the line must not be sent again. */
+  get mayHaveRun(): boolean {
+    return this.inDoubt || this.unanswered.size < this.ids.size;
+  }
+
+  /** Ends every HTTP request and pause that is made for this exchange. */
+  get signal(): AbortSignal {
+    return this.aborter.signal;
+  }
+
+  abort(reason?: unknown): void {
+    this.aborter.abort(reason);
+  }
+
+  startDeadline({ handshakeMs, requestMs, totalMs }: Timeouts): Deadline {
+    const waitMs = this.isOpen && !HANDSHAKES.includes(this.method ?? '') ? requestMs : handshakeMs;
+    this.deadline = new Deadline(waitMs, totalMs, () => this.abort(new Error(TIMED_OUT)));
+    return this.deadline;
+  }
+
+  /** The server has accepted the request, or has sent a message about it. */
+  noteProgress(): void {
+    if (this.isSubscription) this.deadline?.clear();
+    else this.deadline?.extend();
   }
 
   isAnsweredBy(json: Buffer): boolean {
-    return messagesIn(json).some(({ id }) => this.unanswered.has(id as RequestId));
+    return messagesIn(json).some(({ id }) => this.ids.has(id as RequestId));
   }
 
   settle(id: RequestId, response?: JsonObject): void {
     this.unanswered.delete(id);
     this.response = response;
-    if (!this.isOpen) this.resolve();
-  }
-}
-
-/** Returns a promise while the client lags. */
-export type Deliver = (line: Buffer) => Promise<void> | undefined;
-
-/** Passes the server's messages on, and matches its responses with what was asked. */
-export class Inbox {
-  private readonly waiting = new Map<RequestId, Exchange>();
-  private closed = false;
-
-  /** A message is held until it is whole, so one that never ends must not fill the memory. */
-  constructor(
-    private readonly deliver: Deliver,
-    readonly maxBytes = MAX_MESSAGE_BYTES,
-  ) {}
-
-  expect(exchange: Exchange): void {
-    for (const id of exchange.unanswered) this.waiting.set(id, exchange);
-    if (this.closed) exchange.stop.now();
+    if (!this.isOpen) this.resolveAnswered();
   }
 
-  /** Stops every request that is under way, and any that follows. */
-  close(): void {
-    this.closed = true;
-    for (const exchange of this.waiting.values()) exchange.stop.now();
-  }
-
-  /** `via` is the exchange on whose reply this came. What is not JSON-RPC is dropped. */
-  receive(json: Buffer, via?: Exchange): Promise<void> | undefined {
-    const line = asLine(json);
-    let forClient = false;
-    for (const message of messagesIn(line)) {
-      const isResponse = 'id' in message && ('result' in message || 'error' in message);
-      const asked = isResponse ? this.settle(message.id as RequestId, message, via) : undefined;
-      forClient ||= isResponse ? !asked?.own : 'method' in message;
-    }
-    return forClient ? this.deliver(line) : undefined;
-  }
-
-  /** Nothing more is owed for this request. Returns the exchange that made it. */
-  settle(id: RequestId, response?: JsonObject, via?: Exchange): Exchange | undefined {
-    const exchange = via?.unanswered.has(id) ? via : this.waiting.get(id);
-    if (this.waiting.get(id) === exchange) this.waiting.delete(id);
-    exchange?.settle(id, response);
-    return exchange;
-  }
-
-  /** Answers what is left of an exchange, in the server's place. */
-  fail(exchange: Exchange, error: JsonObject): void {
-    const responses = [...exchange.unanswered].map((id) => ({ jsonrpc: '2.0', id, error }));
-    const answer = exchange.messages.length > 1 ? responses : responses[0];
-    if (exchange.isOpen) this.receive(Buffer.from(stringifyExact(answer)), exchange);
+  /** Waits for responses that come on a shared stream, and stops waiting if that stream ends for good. */
+  async waitForAnswers(streamEnded: AbortSignal): Promise<void> {
+    const listeners: Disposable[] = [];
+    await new Promise<void>((resolve) => {
+      for (const signal of [this.signal, streamEnded])
+        listeners.push(addAbortListener(signal, () => resolve()));
+      this.answered.then(resolve);
+    });
+    for (const listener of listeners) listener[Symbol.dispose]();
   }
 }
 

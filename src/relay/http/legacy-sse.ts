@@ -1,31 +1,32 @@
+// The HTTP+SSE transport of 2024-11-05: one stream names where to post, and carries every answer.
+import { setMaxListeners } from 'node:events';
 import { isEventStream, readEvents } from './bodies.ts';
 import type { Endpoint } from './endpoint.ts';
-import type { Exchange, Inbox, Session } from './exchange.ts';
-import { DROPPED, Refusal, SessionGone, saysSessionIsGone } from './refusal.ts';
-import { isOk } from './request.ts';
-import { Stop } from './stop.ts';
+import type { Exchange, Session } from './exchange.ts';
+import type { Inbox } from './inbox.ts';
+import { SessionGone } from './refusal.ts';
+import { DROPPED, isOk } from './request.ts';
 
-/** The HTTP+SSE transport of 2024-11-05: one stream names where to post, and carries every answer. */
 export class LegacySseSession implements Session {
   private postTo?: URL;
-  private readonly closed = new Stop();
-  /** Ends the wait of each request that is owed an answer. */
-  private readonly waiting = new Set<() => void>();
+  private readonly closed = new AbortController();
 
   constructor(
     private readonly endpoint: Endpoint,
     private readonly inbox: Inbox,
-  ) {}
+  ) {
+    // Each open request listens for the end of the stream.
+    setMaxListeners(0, this.closed.signal);
+  }
 
   /** Resolves to whether the server speaks this transport. */
-  async open({ timeoutMs, stop }: Exchange): Promise<boolean> {
+  async open(initialize: Exchange): Promise<boolean> {
     const { url } = this.endpoint.target;
-    stop.by(() => this.closed.now());
+    initialize.signal.addEventListener('abort', () => this.close());
     const headers = { accept: 'text/event-stream' };
-    const reply = await this.endpoint.request({ method: 'GET', headers, stop: this.closed, timeoutMs });
+    const reply = await this.endpoint.request({ method: 'GET', headers, signal: this.closed.signal });
     if (isOk(reply) && isEventStream(reply)) {
       await new Promise<void>((resolve) => {
-        setTimeout(resolve, timeoutMs).unref();
         const take = (type: string, data: Buffer) => {
           if (type === 'message') return this.inbox.receive(data);
           if (type !== 'endpoint') return undefined;
@@ -43,30 +44,16 @@ export class LegacySseSession implements Session {
   }
 
   async post(exchange: Exchange): Promise<void> {
-    if (this.closed.stopped) throw new SessionGone();
-    const { body, timeoutMs, stop } = exchange;
+    if (this.closed.signal.aborted) throw new SessionGone();
     const headers = { 'content-type': 'application/json' };
-    const reply = await this.endpoint.request(
-      { method: 'POST', headers, body, timeoutMs, stop },
-      this.postTo,
-    );
-    if (!isOk(reply)) {
-      const refusal = await Refusal.of(reply);
-      const gone = exchange.method !== 'initialize' && saysSessionIsGone(refusal, exchange);
-      throw gone ? new SessionGone() : refusal;
-    }
+    const reply = await this.endpoint.post(exchange, headers, exchange.method !== 'initialize', this.postTo);
     reply.body.resume();
-    if (!this.closed.stopped) {
-      await new Promise<void>((resolve) => {
-        this.waiting.add(resolve);
-        exchange.answered.then(() => this.waiting.delete(resolve) && resolve());
-      });
-    }
+    exchange.noteProgress();
+    await exchange.waitForAnswers(this.closed.signal);
     if (exchange.isOpen) throw new Error(DROPPED);
   }
 
   async close(): Promise<void> {
-    this.closed.now();
-    for (const giveUp of this.waiting) giveUp();
+    this.closed.abort();
   }
 }

@@ -1,4 +1,4 @@
-// Short visits to a remote server, for `scan`, `install` and `login`.
+// Short connections to a remote server, for `scan`, `install` and `login`.
 import { SignInRequired } from '../../oauth/sign-in-required.ts';
 import { asArray } from '../../record/json.ts';
 import { maskKnown } from '../../record/mask.ts';
@@ -8,11 +8,10 @@ import { type Channel, greet, type Listed, listTools, MAX_LIST_BYTES, within } f
 import { readBody } from './bodies.ts';
 import { Connection } from './connection.ts';
 import { Endpoint } from './endpoint.ts';
-import { Inbox } from './exchange.ts';
 import { describeFailure } from './failure.ts';
+import { Inbox } from './inbox.ts';
 import { isDenial } from './refusal.ts';
 import { isOk } from './request.ts';
-import { Stop } from './stop.ts';
 import { type Headers, type Target, targetOf } from './target.ts';
 
 export { SignInRequired };
@@ -21,7 +20,7 @@ const PROBE_MS = 3000;
 const MAX_METADATA_BYTES = 1 << 20;
 
 /** Does `work`, and leaves neither a session nor a connection behind. */
-export async function visit<T>(
+export async function withConnection<T>(
   endpoint: Endpoint,
   timeoutMs: number,
   work: (channel: Channel) => Promise<T>,
@@ -47,7 +46,7 @@ export async function listRemoteTools(server: {
 }): Promise<Listed> {
   const target = targetOf(server.name, server.url, server.headers, server.source);
   try {
-    const { tools, serverInfo } = await visit(
+    const { tools, serverInfo } = await withConnection(
       new Endpoint(target, server.store),
       server.timeoutMs,
       listTools,
@@ -66,8 +65,8 @@ export async function advertisesSignIn(target: Target): Promise<boolean> {
   const endpoint = new Endpoint(target);
   const isThere = async (path: string) => {
     const url = new URL(`/.well-known/oauth-protected-resource${path}`, target.url);
-    const reply = await endpoint.request({ method: 'GET', stop: Stop.after(PROBE_MS) }, url);
-    const [metadata] = messagesIn(await readBody(reply.body, PROBE_MS, MAX_METADATA_BYTES));
+    const reply = await endpoint.request({ method: 'GET', signal: AbortSignal.timeout(PROBE_MS) }, url);
+    const [metadata] = messagesIn(await readBody(reply.body, MAX_METADATA_BYTES));
     return (
       isOk(reply) && (metadata?.resource !== undefined || asArray(metadata?.authorization_servers).length > 0)
     );
@@ -84,7 +83,7 @@ export async function needsSignIn(url: string, headers?: Headers): Promise<boole
   try {
     const target = targetOf('the server', url, headers);
     const [denied, advertised] = await Promise.all([
-      visit(new Endpoint(target), PROBE_MS, greet).then(
+      withConnection(new Endpoint(target), PROBE_MS, greet).then(
         () => false,
         (error) => isDenial(error) || undefined,
       ),

@@ -1,9 +1,12 @@
 // Since 2026-07-28 a request repeats parts of its body in headers, for gateways to route by. A client on
 // stdio sends no headers, so they are worked out here.
 import { toolsIn } from '../../record/catalog.ts';
-import { asObject, asString, type Json, type JsonObject } from '../../record/json.ts';
-import { META } from '../messages.ts';
-import { HEADER_NAME, type Headers } from './target.ts';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../record/json.ts';
+import { children, member, valueAt } from '../../record/json-spans.ts';
+import { META, messagesIn } from '../messages.ts';
+import { asLine } from './bodies.ts';
+import { ANNOTATION, findAnnotationFault } from './header-annotations.ts';
+import type { Headers } from './target.ts';
 
 const NAMED_BY: [method: RegExp, param: string][] = [
   [/^(?:tools\/call|prompts\/get|events\/(?:poll|stream|subscribe|unsubscribe))$/, 'name'],
@@ -20,19 +23,41 @@ export const statelessVersion = (params: JsonObject) =>
   asString(asObject(params._meta)[`${META}protocolVersion`]);
 
 function paramHeaders(schema: Json | undefined, value: Json | undefined): [string, string][] {
-  const { properties, 'x-mcp-header': header } = asObject(schema);
+  const { properties, [ANNOTATION]: header } = asObject(schema);
   if (value === undefined || value === null) return [];
   if (typeof value === 'object') {
     return Object.entries(asObject(properties)).flatMap(([key, inner]) =>
       Object.hasOwn(value, key) ? paramHeaders(inner, asObject(value)[key]) : [],
     );
   }
-  const isDeclared = typeof header === 'string' && HEADER_NAME.test(header);
-  return isDeclared ? [[`mcp-param-${header.toLowerCase()}`, encoded(String(value))]] : [];
+  return typeof header === 'string' ? [[`mcp-param-${header.toLowerCase()}`, encoded(String(value))]] : [];
 }
 
-export class Mirror {
+export class HeaderMirror {
   private readonly schemas = new Map<string, JsonObject | undefined>();
+
+  constructor(private readonly warn: (message: string) => void) {}
+
+  /** A reply to `tools/list`, less the tools that the specification tells an HTTP client to leave out. */
+  withoutInvalidTools(reply: Buffer): Buffer {
+    const line = asLine(reply);
+    const tools = asArray(asObject(messagesIn(line)[0]?.result).tools).map(asObject);
+    const faults = tools.map(({ inputSchema }) => findAnnotationFault(inputSchema));
+    const reasons = tools.flatMap(({ name }, index) =>
+      faults[index] ? `${asString(name)} (${faults[index]})` : [],
+    );
+    if (reasons.length === 0) return reply;
+    this.warn(
+      `tools with an invalid ${ANNOTATION} are left out until the server mends them: ${reasons.join(', ')}.`,
+    );
+    // As Latin-1 each byte is one character, so the other tools keep their bytes.
+    const text = line.toString('latin1');
+    const list = member(text, member(text, valueAt(text, 0), 'result'), 'tools');
+    if (!list) return reply;
+    const kept = children(text, list).filter((_, index) => !faults[index]);
+    const items = kept.map(({ start, end }) => text.slice(start, end)).join(',');
+    return Buffer.from(`${text.slice(0, list.start)}[${items}]${text.slice(list.end)}`, 'latin1');
+  }
 
   /** `page` answers `tools/list`. */
   learn(page: Json | undefined): void {

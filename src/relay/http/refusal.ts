@@ -1,14 +1,12 @@
+// The errors for an HTTP status that is no success.
 import { asObject, asString } from '../../record/json.ts';
 import { messagesIn } from '../messages.ts';
 import { readBody } from './bodies.ts';
-import type { Exchange } from './exchange.ts';
 import type { Reply } from './request.ts';
 
 const MAX_ERROR_BYTES = 1 << 20;
 const ERROR_BODY_MS = 2000;
 const MAX_QUOTED_LENGTH = 200;
-
-export const DROPPED = 'the connection closed before the answer came';
 
 /** The server has no such session, and so did nothing with the message. */
 export class SessionGone extends Error {
@@ -17,14 +15,14 @@ export class SessionGone extends Error {
   }
 }
 
-/** The server answered with a status that is no success. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   /** The JSON-RPC error in the body, if there is one. */
   readonly error;
 
   constructor(
     readonly status: number,
     readonly body: Buffer,
+    /** The WWW-Authenticate header. */
     readonly challenge?: string,
   ) {
     const { error } = messagesIn(body)[0] ?? {};
@@ -35,18 +33,18 @@ export class Refusal extends Error {
     this.error = asObject(error);
   }
 
-  static async of({ status, headers, body }: Reply): Promise<Refusal> {
-    const text = await readBody(body, ERROR_BODY_MS, MAX_ERROR_BYTES).catch(() => Buffer.alloc(0));
-    return new Refusal(status, text, headers['www-authenticate']?.toString());
+  static async read({ status, headers, body }: Reply): Promise<HttpError> {
+    const timer = setTimeout(() => body.destroy(), ERROR_BODY_MS);
+    const text = await readBody(body, MAX_ERROR_BYTES).catch(() => Buffer.alloc(0));
+    clearTimeout(timer);
+    return new HttpError(status, text, headers['www-authenticate']?.toString());
+  }
+
+  /** The specification says 404. Servers modelled on the SDK's examples say 400, in these words. */
+  get suggestsSessionIsGone(): boolean {
+    return this.status === 404 || (this.status === 400 && this.message.includes('No valid session ID'));
   }
 }
 
-export const isDenial = (error: unknown): error is Refusal =>
-  error instanceof Refusal && (error.status === 401 || error.status === 403);
-
-export function saysSessionIsGone({ status, message, body }: Refusal, exchange?: Exchange): boolean {
-  // The specification says 404. Servers modelled on the SDK's examples say 400, in these words.
-  if (status === 400) return message.includes('No valid session ID');
-  // A 404 that answers the request may come from a tool that has run.
-  return status === 404 && (/session/i.test(message) || !exchange?.isAnsweredBy(body));
-}
+export const isDenial = (error: unknown): error is HttpError =>
+  error instanceof HttpError && (error.status === 401 || error.status === 403);

@@ -9,7 +9,7 @@ import { connect } from '../pipes.ts';
 import { Watcher, warn } from '../watcher.ts';
 import { Bridge } from './bridge.ts';
 import { Endpoint } from './endpoint.ts';
-import type { Deliver } from './exchange.ts';
+import { type Deliver, Inbox } from './inbox.ts';
 import { headersFromEnv, targetOf } from './target.ts';
 
 // A client gives a server two seconds after closing its stdin, and two more after SIGTERM.
@@ -62,7 +62,7 @@ export async function relayRemote(options: WrapOptions): Promise<void> {
   await watcher.claimPrefix();
 
   const input = new PassThrough();
-  const bridge = new Bridge(new Endpoint(target, options.store), deliverTo(input), warn);
+  const bridge = new Bridge(new Endpoint(target, options.store), new Inbox(deliverTo(input)), warn);
   const output = lineSink((line) => bridge.send(line));
   const client = { input: process.stdin, output: process.stdout };
   const clientLeft = Promise.race([

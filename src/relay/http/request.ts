@@ -7,16 +7,14 @@ import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { version } from '../../package.ts';
 import { codeOf, UserError } from '../../user-error.ts';
-import type { Stop } from './stop.ts';
 import type { Headers } from './target.ts';
 
 export interface Request {
   method: string;
   headers?: Headers;
   body?: Buffer;
-  stop?: Stop;
-  /** How long the reply may take to begin. Once begun, it may idle for ever. */
-  timeoutMs?: number;
+  /** Ends the request, or the reading of its reply. Apart from connecting, nothing else limits their time. */
+  signal: AbortSignal;
 }
 
 export interface Reply {
@@ -54,11 +52,15 @@ function trusted(): { ca?: string[] } {
 }
 
 export const TIMED_OUT = 'the request timed out';
+export const DROPPED = 'the connection closed before the answer came';
 
-// A request that was stopped on purpose has nobody waiting to hear why.
-const timedOut = () => new Error(TIMED_OUT);
+const NOT_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|(?:UND_ERR_)?CONNECT_TIMEOUT)$|CERT|^UNABLE_TO_/;
 
-function direct(url: URL, { method, headers, body, stop, timeoutMs }: Request): Promise<Reply> {
+/** Whether a request failed before any of it can have reached the server. */
+export const neverConnected = (error: unknown) =>
+  NOT_CONNECTED.test(codeOf(error) ?? '') || (error as NodeJS.ErrnoException).syscall === 'connect';
+
+function direct(url: URL, { method, headers, body, signal }: Request): Promise<Reply> {
   const secure = url.protocol === 'https:';
   // An `import` would also load all that these modules put off loading.
   const http = secure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
@@ -69,47 +71,39 @@ function direct(url: URL, { method, headers, body, stop, timeoutMs }: Request): 
     ...(secure && trusted()),
   });
   return new Promise((resolve, reject) => {
-    if (stop?.stopped) return reject(timedOut());
     const host = url.hostname.replace(/^\[|\]$/g, '');
     const path = url.pathname + url.search;
-    const sent = http.request({ host, port: url.port, path, method, headers, agent: agents[url.protocol] });
-    const limit = (ms: number, error: () => Error) => {
-      const timer = setTimeout(() => sent.destroy(error()), ms);
-      sent.once('error', () => clearTimeout(timer));
-      return () => clearTimeout(timer);
-    };
-    if (timeoutMs) sent.once('response', limit(timeoutMs, timedOut));
+    const agent = agents[url.protocol];
+    const sent = http.request({ host, port: url.port, path, method, headers, agent, signal });
     if (!sent.reusedSocket) {
-      const connected = limit(CONNECT_MS, () => new Error('connecting timed out'));
-      sent.once('socket', (socket) => socket.once(secure ? 'secureConnect' : 'connect', connected));
-      sent.once('response', connected);
+      const giveUp = () => sent.destroy(Object.assign(new Error(TIMED_OUT), { code: 'CONNECT_TIMEOUT' }));
+      const timer = setTimeout(giveUp, CONNECT_MS);
+      const stopTimer = () => clearTimeout(timer);
+      sent.once('socket', (socket) => socket.once(secure ? 'secureConnect' : 'connect', stopTimer));
+      sent.once('response', stopTimer).once('error', stopTimer);
     }
     sent.on('error', reject);
-    stop?.by(() => sent.destroy(timedOut()));
     sent.on('response', (reply) => {
-      stop?.by(() => reply.destroy());
       resolve({ status: reply.statusCode as number, headers: reply.headers, body: reply });
     });
     sent.end(body);
   });
 }
 
-async function proxied(url: URL, { method, headers, body, stop, timeoutMs = 0 }: Request): Promise<Reply> {
+async function proxied(url: URL, { method, headers, body, signal }: Request): Promise<Reply> {
   proxyAgent ??= import('undici').then(
     // Many proxies refuse to tunnel plain HTTP.
     ({ EnvHttpProxyAgent }) =>
       new EnvHttpProxyAgent({ httpProxy, httpsProxy, connect: trusted(), proxyTunnel: false }),
   );
-  const aborter = new AbortController();
-  stop?.by(() => aborter.abort(timedOut()));
   const reply = await (await proxyAgent).request({
     origin: url.origin,
     path: url.pathname + url.search,
     method,
     headers,
     body,
-    signal: aborter.signal,
-    headersTimeout: timeoutMs,
+    signal,
+    headersTimeout: 0,
     bodyTimeout: 0,
   });
   // Whoever reads the body hears of its errors. One that is dropped unread must not end the process.

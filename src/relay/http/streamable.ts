@@ -1,42 +1,52 @@
+// The Streamable HTTP transport, with a session or without.
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { asObject, asString } from '../../record/json.ts';
-import { isEventStream, type Position, readBody, readEvents, TooLarge } from './bodies.ts';
+import { isEventStream, type ResumePoint, readBody, readEvents, TooLarge } from './bodies.ts';
+import { LONGEST_TIMER_MS } from './deadline.ts';
 import type { Endpoint } from './endpoint.ts';
-import type { Exchange, Inbox, Session } from './exchange.ts';
-import { type Mirror, statelessVersion } from './mirror.ts';
-import { DROPPED, Refusal, SessionGone, saysSessionIsGone } from './refusal.ts';
-import { isOk, type Reply } from './request.ts';
-import { Stop } from './stop.ts';
+import type { Exchange, Session } from './exchange.ts';
+import type { Inbox } from './inbox.ts';
+import { type HeaderMirror, statelessVersion } from './mirror.ts';
+import { HttpError, SessionGone } from './refusal.ts';
+import { DROPPED, isOk, type Reply } from './request.ts';
 import type { Headers } from './target.ts';
 
 const FIRST_RETRY_MS = 250;
 const MIN_RETRY_MS = 50;
-const MAX_RETRY_MS = 30_000;
+const MAX_BACKOFF_MS = 30_000;
 const RESUME_TRIES = 3;
+/** A stream that stayed open this long was working, even if it carried nothing. */
 const STEADY_MS = 10_000;
 const LINGER_MS = 1000;
 
-const retryDelay = ({ retryMs = FIRST_RETRY_MS }: Position, failures: number) =>
-  Math.min(Math.max(retryMs, MIN_RETRY_MS) * 2 ** failures, MAX_RETRY_MS);
+/** The pause before a stream is reopened. It grows with failures, and is never shorter than the server asked. */
+export function retryDelay({ retryMs = FIRST_RETRY_MS }: ResumePoint, failures: number): number {
+  const backoff = Math.min(Math.max(retryMs, MIN_RETRY_MS) * 2 ** failures, MAX_BACKOFF_MS);
+  return Math.min(Math.max(retryMs, backoff), LONGEST_TIMER_MS);
+}
 
-/** Streamable HTTP, with a session or without. */
+const isOpenStream = (reply: Reply) => isOk(reply) && isEventStream(reply);
+
 export class StreamableSession implements Session {
   private id?: string;
   private version?: string;
   private stateless = false;
-  private listening = false;
-  private readonly closed = new Stop();
+  private closed = false;
+  /** Stands for the stream on which the server speaks unasked. It is aborted once that will not be reopened. */
+  private listening?: AbortController;
 
-  /** `expired` is called when the listening stream finds the session gone. */
+  /** `onExpired` is called when the listening stream finds the session gone. */
   constructor(
     private readonly endpoint: Endpoint,
     private readonly inbox: Inbox,
-    private readonly mirror: Mirror,
-    private readonly expired: () => void,
+    private readonly mirror: HeaderMirror,
+    private readonly onExpired: () => void,
   ) {}
 
   async post(exchange: Exchange): Promise<void> {
-    if (this.closed.stopped) throw new SessionGone();
-    const { method, params, body, timeoutMs, stop } = exchange;
+    if (this.closed) throw new SessionGone();
+    const { method, params } = exchange;
     const claimed = statelessVersion(params);
     if (claimed && !this.id) [this.version, this.stateless] = [claimed, true];
     const headers = this.headers({
@@ -44,17 +54,13 @@ export class StreamableSession implements Session {
       accept: 'application/json, text/event-stream',
       ...(this.stateless && method && this.mirror.headers(method, params)),
     });
-    const reply = await this.endpoint.request({ method: 'POST', headers, body, timeoutMs, stop });
-    if (!isOk(reply)) throw await this.refusal(reply, exchange);
+    const reply = await this.endpoint.post(exchange, headers, this.id !== undefined).catch((error) => {
+      if (error instanceof SessionGone) this.markClosed();
+      throw error;
+    });
     if (method === 'initialize') this.id = asString(reply.headers['mcp-session-id']);
-    if (method === 'notifications/initialized' && !this.listening) this.listen();
-
-    if (!exchange.isOpen) reply.body.resume();
-    else if (isEventStream(reply)) await this.followStream(exchange, reply);
-    else await this.inbox.receive(await readBody(reply.body, timeoutMs, this.inbox.maxBytes), exchange);
-    // Some servers accept a request here and answer it on the listening stream.
-    if (reply.status === 202 && this.listening) await exchange.answered;
-    if (exchange.isOpen) throw new Error(`its reply (HTTP ${reply.status}) holds no answer. Check the URL`);
+    if (method === 'notifications/initialized' && !this.listening && !this.closed) this.listen();
+    await this.readAnswers(exchange, reply);
 
     const result = asObject(exchange.response?.result);
     if (method === 'initialize') this.version = asString(result.protocolVersion);
@@ -62,15 +68,19 @@ export class StreamableSession implements Session {
   }
 
   async close(): Promise<void> {
-    if (this.closed.stopped) return;
-    this.closed.now();
+    if (this.closed) return;
+    this.markClosed();
     if (!this.id) return;
-    const ending = this.endpoint.request({
-      method: 'DELETE',
-      headers: this.headers({}),
-      timeoutMs: LINGER_MS,
-    });
-    await ending.then(({ body }) => body.destroy()).catch(() => {});
+    const request = { method: 'DELETE', headers: this.headers({}), signal: AbortSignal.timeout(LINGER_MS) };
+    await this.endpoint.request(request).then(
+      ({ body }) => body.destroy(),
+      () => {},
+    );
+  }
+
+  private markClosed(): void {
+    this.closed = true;
+    this.listening?.abort();
   }
 
   private headers(headers: Headers): Headers {
@@ -79,79 +89,104 @@ export class StreamableSession implements Session {
     return headers;
   }
 
-  private async refusal(reply: Reply, exchange?: Exchange): Promise<Error> {
-    const refusal = await Refusal.of(reply);
-    if (!this.id || !saysSessionIsGone(refusal, exchange)) return refusal;
-    this.closed.now();
-    return new SessionGone();
+  private async readAnswers(exchange: Exchange, reply: Reply): Promise<void> {
+    if (!exchange.isOpen) return void reply.body.resume();
+    if (isEventStream(reply)) return this.followStream(exchange, reply);
+    const body = await readBody(reply.body, this.inbox.maxBytes);
+    await this.receive(body, exchange);
+    // Some servers accept a request here and answer it on the listening stream.
+    if (exchange.isOpen && reply.status === 202 && this.listening) {
+      exchange.noteProgress();
+      await exchange.waitForAnswers(this.listening.signal);
+      if (exchange.isOpen && this.closed) throw new Error('its session ended before the answer came');
+    }
+    if (!exchange.isOpen) return;
+    const error = new HttpError(reply.status, body);
+    // An error whose id is null is the server's word on a request that it could not read.
+    if (error.error.message) throw error;
+    const hint = exchange.hasToolCall ? '' : '. Check the URL';
+    throw new Error(`its reply (HTTP ${reply.status}) holds no answer${hint}`);
   }
 
-  private read(reply: Reply, position: Position, via?: Exchange): Promise<void> {
-    return readEvents(reply.body, position, this.inbox.maxBytes, (type, data) =>
-      type === 'message' ? this.inbox.receive(data, via) : undefined,
+  private receive(json: Buffer, via?: Exchange): Promise<void> | undefined {
+    const listsTools = this.stateless && via?.method === 'tools/list';
+    return this.inbox.receive(listsTools ? this.mirror.withoutInvalidTools(json) : json, via);
+  }
+
+  private readStream(reply: Reply, resume: ResumePoint, via?: Exchange): Promise<void> {
+    return readEvents(reply.body, resume, this.inbox.maxBytes, (type, data) =>
+      type === 'message' ? this.receive(data, via) : undefined,
     );
   }
 
-  private get({ lastEventId }: Position, stop: Stop): Promise<Reply> {
+  /** Undefined if the server cannot be reached. */
+  private openStream({ lastEventId }: ResumePoint, signal: AbortSignal): Promise<Reply | undefined> {
     const headers = { accept: 'text/event-stream', ...(lastEventId && { 'last-event-id': lastEventId }) };
-    return this.endpoint.request({ method: 'GET', headers: this.headers(headers), stop });
+    return this.endpoint
+      .request({ method: 'GET', headers: this.headers(headers), signal })
+      .catch(() => undefined);
   }
 
   /** Reads a reply's stream until the answer. If it breaks it is resumed: the request is never sent again. */
   private async followStream(exchange: Exchange, first: Reply): Promise<void> {
-    const { stop } = exchange;
-    const position: Position = {};
-    let reply: Reply | undefined = first;
-    for (let failures = 0; ; ) {
-      const [before, openedAt] = [position.lastEventId, performance.now()];
-      if (reply && isOk(reply)) {
-        const { body } = reply;
-        const reading = this.read(reply, position, exchange);
-        await Promise.race([reading, exchange.answered]).catch((error) => {
-          if (error instanceof TooLarge) throw error;
-        });
-        // A server ends the stream by itself, which keeps the connection fit for the next call.
-        if (!exchange.isOpen) {
-          const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
-          return void reading.catch(() => {}).then(() => clearTimeout(linger));
-        }
-      }
-      reply?.body.destroy();
-      // A server that sets `retry` hangs up on purpose, for as long as the work takes.
-      const isPolling = reply && isOk(reply) && position.retryMs !== undefined;
-      const isAlive =
-        isPolling || position.lastEventId !== before || performance.now() - openedAt > STEADY_MS;
-      failures = reply && isAlive ? 0 : failures + 1;
-      if (!position.lastEventId || this.stateless || stop.stopped || failures >= RESUME_TRIES) {
-        throw new Error(DROPPED);
-      }
-      await stop.sleep(retryDelay(position, failures));
-      reply = await this.get(position, stop).catch(() => undefined);
+    const { signal } = exchange;
+    const resume: ResumePoint = {};
+    exchange.noteProgress();
+    for (let reply: Reply | undefined = first, failures = 0; ; ) {
+      const [before, openedAt] = [resume.lastEventId, performance.now()];
+      let worked = false;
+      if (reply && isOpenStream(reply)) {
+        await this.readUntilAnswered(exchange, reply, resume);
+        // A server that sets `retry` hangs up on purpose, again and again. Only the deadline ends that.
+        const isPolling = resume.retryMs !== undefined;
+        worked = isPolling || resume.lastEventId !== before || performance.now() - openedAt > STEADY_MS;
+      } else reply?.body.destroy();
+      if (!exchange.isOpen) return;
+      failures = worked ? 0 : failures + 1;
+      if (!resume.lastEventId || this.stateless || failures >= RESUME_TRIES) throw new Error(DROPPED);
+      await sleep(retryDelay(resume, failures), undefined, { signal });
+      reply = await this.openStream(resume, signal);
     }
+  }
+
+  /** Resolves when the exchange is answered or the stream ends. */
+  private async readUntilAnswered(exchange: Exchange, reply: Reply, resume: ResumePoint): Promise<void> {
+    const reading = this.readStream(reply, resume, exchange);
+    await Promise.race([reading, exchange.answered]).catch((error) => {
+      if (error instanceof TooLarge) throw error;
+    });
+    // If the server ends the stream by itself, the connection can be used for the next call.
+    const linger = setTimeout(() => reply.body.destroy(), LINGER_MS).unref();
+    reading.catch(() => {}).then(() => clearTimeout(linger));
   }
 
   /** Keeps open the stream on which the server speaks unasked, if it offers one. */
   private async listen(): Promise<void> {
-    const stop = this.closed;
-    const position: Position = {};
-    this.listening = true;
-    for (let failures = 0, everOpen = false; !stop.stopped; failures++) {
-      const [before, openedAt] = [position.lastEventId, performance.now()];
-      const reply = await this.get(position, stop).catch(() => undefined);
-      if (reply && isOk(reply) && isEventStream(reply)) {
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    // Each request that waits for its answer on this stream listens for its end.
+    setMaxListeners(0, signal);
+    const resume: ResumePoint = {};
+    for (let failures = 0, everOpen = false; !signal.aborted; failures++) {
+      const [before, openedAt] = [resume.lastEventId, performance.now()];
+      const reply = await this.openStream(resume, signal);
+      if (reply && isOpenStream(reply)) {
         everOpen = true;
-        await this.read(reply, position).catch(() => {});
-        if (position.lastEventId !== before || performance.now() - openedAt > STEADY_MS) failures = 0;
+        await this.readStream(reply, resume).catch(() => {});
+        if (resume.lastEventId !== before || performance.now() - openedAt > STEADY_MS) failures = 0;
       } else if (reply && !everOpen && reply.status < 500 && reply.status !== 429) {
         reply.body.destroy();
-        break;
+        this.listening.abort();
       } else if (reply) {
-        if ((await this.refusal(reply)) instanceof SessionGone) this.expired();
+        const { suggestsSessionIsGone } = await HttpError.read(reply);
+        if (this.id && suggestsSessionIsGone) {
+          this.markClosed();
+          this.onExpired();
+        }
         // The server may have forgotten that event, and would refuse it for ever.
-        if (reply.status === 400) position.lastEventId = undefined;
+        if (reply.status === 400) resume.lastEventId = undefined;
       }
-      await stop.sleep(retryDelay(position, failures));
+      await sleep(retryDelay(resume, failures), undefined, { signal }).catch(() => {});
     }
-    this.listening = false;
   }
 }
