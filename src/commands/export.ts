@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readIndex } from '../db/read.ts';
 import { resolveStores } from '../db/stores.ts';
 import { plural } from '../record/wording.ts';
-import { Collector, endpointOf, Unavailable } from '../views/otlp/collector.ts';
+import { Collector, parseEndpoint, Unavailable } from '../views/otlp/collector.ts';
 import { Ledger } from '../views/otlp/ledger.ts';
 import { type Export, sendNewCalls } from '../views/otlp/send.ts';
+import { readOtlpSettings } from '../views/otlp/settings.ts';
 import { warn } from '../views/terminal.ts';
 import { filtersOf, print, type ReadingOptions, readingCommand, say, withFilters } from './reading.ts';
 
@@ -46,9 +47,9 @@ async function follow(pass: () => Promise<void>): Promise<never> {
 async function exportCalls(options: Options): Promise<void> {
   const stores = resolveStores(options.store);
   const filters = filtersOf(options);
-  const endpoint = endpointOf(options.otlp);
+  const endpoint = parseEndpoint(options.otlp);
   const ledger = new Ledger(stores, endpoint);
-  const collector = new Collector(endpoint);
+  const collector = new Collector(endpoint, readOtlpSettings());
   let isFirst = true;
   const pass = async () => {
     const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
@@ -61,7 +62,6 @@ async function exportCalls(options: Options): Promise<void> {
     await (options.follow ? follow(pass) : pass());
   } finally {
     ledger.close();
-    await collector.close();
   }
 }
 

@@ -1,26 +1,35 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { logCalls, numbered, start } from '../dashboard/support.ts';
+import { connected, deadUrl } from '../remote/servers.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until, wrappedMock } from '../support/wrapper.ts';
 
 const plain = (value) => value.arrayValue?.values.map(plain) ?? Object.values(value)[0];
+const attributesIn = ({ attributes }) =>
+  Object.fromEntries(attributes.map(({ key, value }) => [key, plain(value)]));
 
 /** An OTLP receiver. `answer` gets the number of the request, and may return [status, headers, body]. */
-async function collector(answer = (_n) => undefined) {
+async function collector(answer = (_n) => undefined, create = createServer) {
   const [spans, requests] = [[], []];
-  const server = createServer(async (request, response) => {
-    const body = await json(request);
-    requests.push({ url: request.url, headers: request.headers, at: performance.now() });
+  const server = create(async (request, response) => {
+    const body = await json(
+      request.headers['content-encoding'] === 'gzip' ? request.pipe(createGunzip()) : request,
+    );
+    const resource = attributesIn(body.resourceSpans[0].resource);
+    requests.push({ url: request.url, headers: request.headers, resource, at: performance.now() });
     const [status, headers, reply = {}] = answer(requests.length) ?? [200];
     for (const span of status === 200 ? body.resourceSpans[0].scopeSpans[0].spans : [])
       spans.push({
         ...span,
-        attributes: Object.fromEntries(span.attributes.map(({ key, value }) => [key, plain(value)])),
+        attributes: attributesIn(span),
       });
     response.writeHead(status, headers).end(JSON.stringify(reply));
   });
@@ -83,17 +92,19 @@ test('arguments and error text are sent only with --with-args, and a call keeps 
   logCalls(box.store, [
     { id: 'a', outcome: 'error', error_code: -32602, ...secrets },
     { id: 'b', outcome: 'soft_error', traceparent: `00-${'0'.repeat(32)}-${'0'.repeat(16)}-01` },
+    { id: 'c', outcome: 'error' },
   ]);
   await exportTo(box, otlp);
   expect(JSON.stringify(otlp.spans)).not.toContain('layoffs');
   expect(otlp.spans.map(({ status, attributes }) => [status.code, attributes['error.type']])).toEqual([
     [2, '-32602'],
+    [0, undefined],
     [2, 'tool_error'],
   ]);
   expect(otlp.spans[1].traceId).not.toMatch(/^0+$/);
 
   await exportTo(box, otlp, ['--resend', '--with-args']);
-  expect(otlp.spans[2]).toMatchObject({
+  expect(otlp.spans[3]).toMatchObject({
     spanId: otlp.spans[0].spanId,
     traceId: otlp.spans[0].traceId,
     status: { message: 'no board layoffs' },
@@ -175,4 +186,104 @@ test('a URL without a scheme is refused with an example', () => {
     status: 2,
     stderr: expect.stringContaining('such as http://localhost:4318'),
   });
+});
+
+test("a span is sampled only if its caller's was", async () => {
+  const [box, otlp] = [sandbox(), await collector()];
+  const parent = (flags) => `00-${'a'.repeat(32)}-${'b'.repeat(16)}-${flags}`;
+  logCalls(box.store, [
+    { id: 'a', traceparent: parent('00') },
+    { id: 'b', traceparent: parent('03') },
+    { id: 'c' },
+  ]);
+  await exportTo(box, otlp);
+  expect(otlp.spans.map(({ flags }) => flags)).toEqual([0x300, 0x301, 0x101]);
+});
+
+test("a remote call names its server's address and a session, but not the server's own session id", async () => {
+  const [{ server, wrapper, box }, otlp] = [await connected(), await collector()];
+  await wrapper.call('echo');
+  await wrapper.close();
+  await exportTo(box, otlp);
+  expect(otlp.spans[0].attributes).toMatchObject({
+    'server.address': '127.0.0.1',
+    'server.port': Number(new URL(server.url).port),
+    'mcp.session.id': box.calls()[0].session,
+  });
+  const sessionId = server.got('echo')[0].headers['mcp-session-id'];
+  expect(JSON.stringify([otlp.spans, box.logged('sessions')])).not.toContain(`"${sessionId}"`);
+});
+
+test('the OTEL_ variables set headers, compression and the resource, and those for traces win', async () => {
+  const [box, otlp] = [sandbox(), await collector()];
+  logCalls(box.store, numbered(1));
+  const { stderr } = await exportTo(box, otlp, [], {
+    OTEL_EXPORTER_OTLP_HEADERS: 'x-team=all, x-key = YQ==,',
+    OTEL_EXPORTER_OTLP_TRACES_HEADERS: 'X-Team=traces',
+    OTEL_EXPORTER_OTLP_COMPRESSION: 'none',
+    OTEL_EXPORTER_OTLP_TRACES_COMPRESSION: 'gzip',
+    OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
+    OTEL_RESOURCE_ATTRIBUTES: 'service.name=other,team=a%2Cb',
+    OTEL_SERVICE_NAME: 'agents',
+  });
+  expect([stderr, otlp.spans.length]).toEqual(['', 1]);
+  expect(otlp.requests[0]).toMatchObject({
+    headers: {
+      'x-team': 'traces',
+      'x-key': 'YQ==',
+      'content-encoding': 'gzip',
+      'content-type': 'application/json',
+    },
+    resource: { 'service.name': 'agents', team: 'a,b' },
+  });
+});
+
+test('a variable that cannot be followed is named, its secret is not, and the spans still go', async () => {
+  const [box, otlp] = [sandbox(), await collector()];
+  logCalls(box.store, numbered(1));
+  const env = {
+    OTEL_EXPORTER_OTLP_PROTOCOL: 'http/protobuf',
+    OTEL_EXPORTER_OTLP_HEADERS: 'Bearer hush,a=hush%0A,b=hush%',
+    OTEL_EXPORTER_OTLP_TIMEOUT: '10s',
+    OTEL_EXPORTER_OTLP_COMPRESSION: 'zstd',
+    OTEL_EXPORTER_OTLP_CERTIFICATE: 'missing.pem',
+  };
+  const { status, stderr } = await exportTo(box, otlp, [], env);
+  expect([status, otlp.spans.length]).toEqual([0, 1]);
+  for (const variable of Object.keys(env)) expect(stderr).toContain(variable);
+  expect(stderr).not.toContain('hush');
+});
+
+test('a collector with its own CA and client certificates is reached through the variables for them', async () => {
+  const box = sandbox();
+  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(box.home, name));
+  const words =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', [...words.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  const tls = { key: readFileSync(key), cert: readFileSync(cert), ca: readFileSync(cert), requestCert: true };
+  const otlp = await collector(undefined, (handler) => createSecureServer(tls, handler));
+  const secure = { url: otlp.url.replace('http', 'https') };
+  logCalls(box.store, numbered(1));
+  const trusting = { OTEL_EXPORTER_OTLP_CERTIFICATE: cert };
+  expect((await exportTo(box, secure, [], { ...trusting, OTEL_EXPORTER_OTLP_TIMEOUT: '500' })).status).toBe(
+    2,
+  );
+  await exportTo(box, secure, [], {
+    ...trusting,
+    OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE: cert,
+    OTEL_EXPORTER_OTLP_CLIENT_KEY: key,
+  });
+  expect(otlp.ids()).toEqual(['call-0']);
+});
+
+test('a collector that is down or never answers ends the export at the timeout, and no call is lost', async () => {
+  const [box, silent] = [sandbox(), await collector(undefined, () => createServer())];
+  logCalls(box.store, numbered(1));
+  for (const [url, cause] of [
+    [await deadUrl(), 'ECONNREFUSED'],
+    [silent.url, 'timed out'],
+  ]) {
+    const { status, stderr } = await exportTo(box, { url }, [], { OTEL_EXPORTER_OTLP_TIMEOUT: '500' });
+    expect([status, stderr.replaceAll('\n', ' ')]).toEqual([2, expect.stringContaining(cause)]);
+  }
 });

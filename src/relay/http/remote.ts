@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { maskKnown } from '../../record/mask.ts';
 import type { EndReason } from '../../record/session.ts';
 import { exit } from '../exit.ts';
 import type { WrapOptions } from '../options.ts';
@@ -10,7 +11,7 @@ import { Watcher, warn } from '../watcher.ts';
 import { Bridge } from './bridge.ts';
 import { Endpoint } from './endpoint.ts';
 import { type Deliver, Inbox } from './inbox.ts';
-import { headersFromEnv, targetOf } from './target.ts';
+import { headersFromEnv, type Target, targetOf } from './target.ts';
 
 // A client gives a server two seconds after closing its stdin, and two more after SIGTERM.
 const FINISH_MS = 2000;
@@ -55,10 +56,14 @@ function deliverTo(stream: Writable): Deliver {
   };
 }
 
+/** The host and port, for the log. The rest of the URL may hold a key. */
+const serverAddress = ({ url, secrets }: Target) =>
+  `${maskKnown(url.hostname, secrets)}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
+
 /** A stdio server to the client, and an HTTP client to the server. It ends only when the client does. */
 export async function relayRemote(options: WrapOptions): Promise<void> {
   const target = targetOf(options.name, options.url as string, headersFromEnv(options), options.source);
-  const watcher = new Watcher(options, 'http', target.secrets);
+  const watcher = new Watcher(options, 'http', target.secrets, serverAddress(target));
   await watcher.claimPrefix();
 
   const input = new PassThrough();

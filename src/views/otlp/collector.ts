@@ -1,14 +1,23 @@
-import { subscribe } from 'node:diagnostics_channel';
-import type { IncomingMessage } from 'node:http';
-import { DiagLogLevel, diag } from '@opentelemetry/api';
-import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
-import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
+// Posts spans to an OpenTelemetry collector as OTLP/JSON, and retries as that protocol asks.
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import { version } from '../../package.ts';
 import { cutText } from '../../record/cut.ts';
-import { UserError } from '../../user-error.ts';
+import { asObject, asString } from '../../record/json.ts';
+import { plural } from '../../record/wording.ts';
+import { readBody } from '../../relay/http/bodies.ts';
+import { codeOf, messageOf, UserError } from '../../user-error.ts';
 import { warn } from '../terminal.ts';
+import type { OtlpSettings } from './settings.ts';
+import { type Span, toExportRequest } from './span.ts';
 
 const WARNING_LENGTH = 300;
+const MAX_REPLY_BYTES = 4 << 20;
+const FIRST_BACKOFF_MS = 1000;
 const LONGEST_RETRY_AFTER_MS = 86_400_000;
+const RETRYABLE = [429, 502, 503, 504];
 
 const FIXES: Record<number, string> = {
   401: 'Set its credentials in OTEL_EXPORTER_OTLP_HEADERS.',
@@ -17,70 +26,105 @@ const FIXES: Record<number, string> = {
   415: 'It must accept OTLP as JSON.',
 };
 
-/** The collector is down or busy, and the exporter's own retries have run out. */
+/** The collector is down or busy, so the same spans may be sent again later. */
 export class Unavailable extends UserError {
   constructor(
     message: string,
-    readonly retryAfterMs: number,
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }
 }
 
 /** Retry-After is in seconds, or a date. */
-function retryAfterMs(response: IncomingMessage | undefined): number {
-  const header = response?.headers['retry-after'] ?? '0';
+function parseRetryAfter(header = '0'): number {
   const ms = /^\d+$/.test(header) ? 1000 * Number(header) : Date.parse(header) - Date.now();
   return ms > 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : 0;
 }
 
-export function endpointOf(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+export function parseEndpoint(text: string): URL {
+  const url = URL.parse(text);
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw new UserError('--otlp needs an http or https URL, such as http://localhost:4318.');
   if (url.pathname === '/') url.pathname = '/v1/traces';
   return url;
 }
 
-/** Speaks OTLP over HTTP. The exporter retries with backoff and honours Retry-After. */
 export class Collector {
   /** Without the parts of the URL that may hold a credential. */
   readonly name: string;
-  private readonly exporter: OTLPTraceExporter;
-  private response?: IncomingMessage;
 
-  constructor(endpoint: URL) {
+  constructor(
+    private readonly endpoint: URL,
+    private readonly settings: OtlpSettings,
+  ) {
     this.name = endpoint.origin + endpoint.pathname;
-    // The exporter has no other way to say that a collector rejected part of a batch.
-    const tell = (...parts: unknown[]) =>
-      warn(cutText(parts.filter((part) => typeof part === 'string').join(' '), WARNING_LENGTH));
-    diag.setLogger({ error: tell, warn: tell, info: tell, debug: tell, verbose: tell }, DiagLogLevel.WARN);
-    // Nor does it pass on a Retry-After that is longer than its own timeout.
-    subscribe('http.client.response.finish', (event) => {
-      this.response = (event as { response: IncomingMessage }).response;
-    });
-    this.exporter = new OTLPTraceExporter({ url: endpoint.href });
   }
 
-  async send(spans: ReadableSpan[]): Promise<void> {
-    const earlier = this.response;
-    const { error } = await new Promise<{ error?: Error & { code?: number | string } }>((resolve) =>
-      this.exporter.export(spans, resolve),
-    );
-    if (!error) return;
-    const { code, message } = error;
-    if (typeof code === 'number') {
-      const fix = FIXES[code] ?? 'Its log may say why.';
-      throw new UserError(`${this.name} refused the spans with status ${code}. ${fix} No call is lost.`);
+  /** Retries until the timeout would be passed, and then rejects with `Unavailable`. */
+  async send(spans: Span[]): Promise<void> {
+    const { resource, gzip, timeoutMs } = this.settings;
+    const json = JSON.stringify(toExportRequest(spans, resource));
+    const body = gzip ? gzipSync(json) : Buffer.from(json);
+    const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+    const deadline = performance.now() + timeoutMs;
+    for (let backoff = FIRST_BACKOFF_MS; ; backoff *= 1.5) {
+      try {
+        return await this.sendOnce(body, signal);
+      } catch (error) {
+        if (!(error instanceof Unavailable)) throw error;
+        // The random part keeps many exporters from coming back at the same moment.
+        const pause = error.retryAfterMs || backoff * (0.8 + 0.4 * Math.random());
+        if (performance.now() + pause > deadline) throw error;
+        await sleep(pause);
+      }
     }
-    const response = this.response === earlier ? undefined : this.response;
-    const cause = code ?? (response ? `status ${response.statusCode}` : message);
-    const fix = response ? '' : ' Check that it is running and speaks OTLP over HTTP.';
-    throw new Unavailable(
-      `${this.name} did not take the spans (${cause}).${fix} No call is lost.`,
-      retryAfterMs(response),
-    );
   }
 
-  close = () => this.exporter.shutdown();
+  private async sendOnce(body: Buffer, signal: AbortSignal): Promise<void> {
+    const notTaken = (cause: string) => `${this.name} did not take the spans (${cause}).`;
+    const response = await this.post(body, signal).catch((error) => {
+      const cause = signal.aborted ? 'it timed out' : (codeOf(error) ?? messageOf(error));
+      throw new Unavailable(
+        `${notTaken(cause)} Check that it is running and speaks OTLP over HTTP. No call is lost.`,
+      );
+    });
+    const status = response.statusCode as number;
+    const reply = await readBody(response, MAX_REPLY_BYTES)
+      .then((text) => JSON.parse(text.toString()))
+      .catch(() => undefined);
+    if (RETRYABLE.includes(status))
+      throw new Unavailable(
+        `${notTaken(`status ${status}`)} No call is lost.`,
+        parseRetryAfter(response.headers['retry-after']),
+      );
+    if (status >= 300) {
+      const fix = FIXES[status] ?? 'Its log may say why.';
+      throw new UserError(`${this.name} refused the spans with status ${status}. ${fix} No call is lost.`);
+    }
+    const { rejectedSpans, errorMessage } = asObject(reply?.partialSuccess);
+    const [rejected, message] = [
+      Number(rejectedSpans) || 0,
+      cutText(asString(errorMessage) ?? '', WARNING_LENGTH),
+    ];
+    if (rejected > 0)
+      warn(`${this.name} rejected ${plural(rejected, 'span')}: ${message || 'it gave no reason'}`);
+    else if (message) warn(`${this.name} took the spans, with a warning: ${message}`);
+  }
+
+  private post(body: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
+    const { gzip, tls } = this.settings;
+    const headers = {
+      'user-agent': `mcp-attrib/${version}`,
+      ...this.settings.headers,
+      'content-type': 'application/json',
+      ...(gzip && { 'content-encoding': 'gzip' }),
+    };
+    const { request } = this.endpoint.protocol === 'https:' ? https : http;
+    return new Promise((resolve, reject) => {
+      request(this.endpoint, { method: 'POST', headers, signal, ...tls }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+  }
 }

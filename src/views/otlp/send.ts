@@ -6,7 +6,7 @@ import { asString } from '../../record/json.ts';
 import { progressBar } from '../progress.ts';
 import type { Collector } from './collector.ts';
 import type { Ledger } from './ledger.ts';
-import { spanOf, type Wire } from './span.ts';
+import { toSpan, type WireSession } from './span.ts';
 
 const BATCH = 500;
 const LONGEST_CALL_MS = 3_600_000;
@@ -35,9 +35,9 @@ export async function sendNewCalls(index: Connection, job: Export): Promise<void
   // A call that is both on the wire and in a transcript has two ids, and may have been sent under either.
   const idsOf = ({ seq, partner }: JudgedCall) =>
     index.column<string>('SELECT id FROM call_rows WHERE seq IN (?, ?)', seq, partner);
-  const wireOf = (call: JudgedCall) =>
-    index.get<Wire>(
-      'SELECT protocol, transport FROM presences WHERE session = ?',
+  const readSession = (call: JudgedCall) =>
+    index.get<WireSession>(
+      'SELECT protocol, transport, server_address FROM presences WHERE session = ?',
       asString(recordIn(call).session) ?? null,
     );
 
@@ -52,7 +52,8 @@ export async function sendNewCalls(index: Connection, job: Export): Promise<void
       const unsent = page.filter((call) => !idsOf(call).some(ledger.has));
       const waiting = unsent.filter(mayBeRunning);
       const ready = unsent.filter((call) => !waiting.includes(call));
-      if (ready.length > 0) await collector.send(ready.map((call) => spanOf(call, wireOf(call), withArgs)));
+      if (ready.length > 0)
+        await collector.send(ready.map((call) => toSpan(call, readSession(call), withArgs)));
       if (waiting[0]) resumeAt = Math.min(resumeAt, waiting[0].seq - 1);
       ledger.note(ready.flatMap(idsOf), view, Math.min(seq, resumeAt));
       job.sent += ready.length;

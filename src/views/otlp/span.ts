@@ -1,69 +1,78 @@
-// A call as a span under OpenTelemetry's conventions for MCP.
+// Turns a call into a span under OpenTelemetry's conventions for MCP, in OTLP's JSON encoding.
 import { hash } from 'node:crypto';
-import {
-  type Attributes,
-  type HrTime,
-  isSpanContextValid,
-  SpanKind,
-  SpanStatusCode,
-  TraceFlags,
-} from '@opentelemetry/api';
-import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
-import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
 import { type JudgedCall, recordIn } from '../../db/judged-calls.ts';
 import { version } from '../../package.ts';
-import { type CallRecord, isFailure } from '../../record/call.ts';
+import type { CallRecord } from '../../record/call.ts';
 import { stringifyExact } from '../../record/exact-json.ts';
 import { asString } from '../../record/json.ts';
 
-/** What the call's session knows. */
-export interface Wire {
+/** What the wrapper that saw a call knew about its connection. */
+export interface WireSession {
   protocol: string | null;
   transport: string | null;
+  server_address: string | null;
 }
+
+type Attributes = Record<string, string | number | string[] | null | undefined>;
+export type Span = ReturnType<typeof toSpan>;
+
+const CLIENT_KIND = 3;
+const STATUS = { unset: 0, error: 2 };
+const FLAGS = { sampled: 0x01, knowsIfParentIsRemote: 0x100, parentIsRemote: 0x200 };
+/** The first revision of MCP that has no sessions. */
+const STATELESS_SINCE = '2026-07-28';
 
 const TRANSPORTS = new Map([
   ['stdio', 'pipe'],
   ['http', 'tcp'],
 ]);
 
-const resource = resourceFromAttributes({ 'service.name': 'mcp-attrib' }).merge(
-  detectResources({ detectors: [envDetector] }),
-);
-const instrumentationScope = { name: 'mcp-attrib', version };
-
-const hrTime = (ms: number, more = 0): HrTime => {
-  const nanoseconds = (ms % 1000) * 1e6 + Math.round(more * 1e6);
-  return [Math.floor(ms / 1000) + Math.floor(nanoseconds / 1e9), nanoseconds % 1e9];
-};
-
 const amount = (value: unknown) =>
   typeof value === 'number' && value >= 0 && value < 2 ** 32 ? value : undefined;
 
-function parentOf(traceparent: unknown) {
-  const [, traceId = '', spanId = ''] =
-    /^[\da-f]{2}-([\da-f]{32})-([\da-f]{16})-/.exec(asString(traceparent) ?? '') ?? [];
-  const parent = { traceId, spanId, traceFlags: TraceFlags.SAMPLED, isRemote: true };
-  return isSpanContextValid(parent) ? parent : undefined;
+function parseTraceparent(traceparent: unknown) {
+  const [, traceId, spanId, flags = ''] =
+    /^[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-([\da-f]{2})/.exec(
+      asString(traceparent) ?? '',
+    ) ?? [];
+  return traceId ? { traceId, spanId, sampled: Number.parseInt(flags, 16) & FLAGS.sampled } : undefined;
 }
 
-function errorTypeOf({ outcome, error_code }: CallRecord): string | undefined {
+/** A `soft_error` is our guess from a result's text, and must not count in the error rates of a collector. */
+function errorType({ outcome, error_code }: CallRecord): string | undefined {
   if (outcome === 'unanswered' || outcome === 'blocked') return outcome;
-  if (!isFailure(outcome)) return undefined;
+  if (outcome !== 'error') return undefined;
   return typeof error_code === 'number' ? `${error_code}` : 'tool_error';
 }
 
+function encodeValue(value: string | number | string[]): object {
+  if (Array.isArray(value)) return { arrayValue: { values: value.map(encodeValue) } };
+  if (typeof value === 'string') return { stringValue: value };
+  return Number.isInteger(value) ? { intValue: value } : { doubleValue: value };
+}
+
+const encodeAttributes = (attributes: Attributes) =>
+  Object.entries(attributes).flatMap(([key, value]) =>
+    value == null ? [] : { key, value: encodeValue(value) },
+  );
+
 /** Only what is named here leaves the machine. Of the evidence that is its kinds, since its messages quote arguments. */
-function attributesOf(
+function spanAttributes(
   record: CallRecord,
   { judged }: JudgedCall,
-  wire: Wire | undefined,
+  wire: WireSession | undefined,
   withArgs: boolean,
 ): Attributes {
   const unlessEmpty = (names: string[]) => (names.length > 0 ? names : undefined);
-  const attributes = {
+  const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(wire?.server_address ?? '') ?? [];
+  const hasSession = wire?.protocol && wire.protocol < STATELESS_SINCE;
+  return {
     'mcp.method.name': 'tools/call',
     'mcp.protocol.version': wire?.protocol,
+    // The server's own Mcp-Session-Id works like a password, so the id of the wrapper's run stands in for it.
+    'mcp.session.id': hasSession ? asString(record.session) : undefined,
+    'server.address': host,
+    'server.port': port && Number(port),
     'gen_ai.operation.name': 'execute_tool',
     'gen_ai.tool.name': record.tool_name,
     'gen_ai.tool.call.id': asString(record.client_call_id),
@@ -71,7 +80,7 @@ function attributesOf(
     'gen_ai.conversation.id': asString(record.conversation_id),
     'jsonrpc.request.id': asString(record.request_id),
     'network.transport': TRANSPORTS.get(wire?.transport ?? ''),
-    'error.type': errorTypeOf(record),
+    'error.type': errorType(record),
     'rpc.response.status_code': typeof record.error_code === 'number' ? `${record.error_code}` : undefined,
     'mcp_attrib.call.id': record.id,
     'mcp_attrib.server.name': record.server_name,
@@ -88,40 +97,37 @@ function attributesOf(
     'mcp_attrib.session': asString(record.session),
     'mcp_attrib.store': judged.store,
   };
-  return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value != null)) as Attributes;
 }
 
-/** Built by hand and not by a tracer, whose ids would be random: these come from the call's own. */
-export function spanOf(call: JudgedCall, wire: Wire | undefined, withArgs: boolean): ReadableSpan {
+/** The span's ids derive from the call's, so a call that is sent twice is the same span both times. */
+export function toSpan(call: JudgedCall, wire: WireSession | undefined, withArgs: boolean) {
   const record = recordIn(call);
   const digest = hash('sha256', record.id);
-  const parent = parentOf(record.traceparent);
-  const context = {
+  const parent = parseTraceparent(record.traceparent);
+  // OTLP has no times before 1970, and a collector would refuse the whole batch.
+  const start = BigInt(Math.max(0, Date.parse(call.ts))) * 1_000_000n;
+  const duration = BigInt(Math.round((amount(record.duration_ms) ?? 0) * 1e6));
+  return {
     traceId: parent?.traceId ?? digest.slice(16, 48),
     spanId: digest.slice(0, 16),
-    traceFlags: TraceFlags.SAMPLED,
-  };
-  // OTLP has no times before 1970, and a collector would refuse the whole batch.
-  const [start, took] = [Math.max(0, Date.parse(call.ts)), amount(record.duration_ms)];
-  return {
+    parentSpanId: parent?.spanId,
+    flags: FLAGS.knowsIfParentIsRemote | (parent ? FLAGS.parentIsRemote | parent.sampled : FLAGS.sampled),
     name: `tools/call ${record.tool_name}`,
-    kind: SpanKind.CLIENT,
-    spanContext: () => context,
-    parentSpanContext: parent,
-    startTime: hrTime(start),
-    endTime: hrTime(start, took),
-    duration: hrTime(0, took),
-    status: errorTypeOf(record)
-      ? { code: SpanStatusCode.ERROR, message: withArgs ? asString(record.error_head) : undefined }
-      : { code: SpanStatusCode.UNSET },
-    attributes: attributesOf(record, call, wire, withArgs),
-    links: [],
-    events: [],
-    ended: true,
-    resource,
-    instrumentationScope,
-    droppedAttributesCount: 0,
-    droppedEventsCount: 0,
-    droppedLinksCount: 0,
+    kind: CLIENT_KIND,
+    startTimeUnixNano: `${start}`,
+    endTimeUnixNano: `${start + duration}`,
+    attributes: encodeAttributes(spanAttributes(record, call, wire, withArgs)),
+    status: errorType(record)
+      ? { code: STATUS.error, message: withArgs ? asString(record.error_head) : undefined }
+      : { code: STATUS.unset },
   };
 }
+
+export const toExportRequest = (spans: Span[], resource: Attributes) => ({
+  resourceSpans: [
+    {
+      resource: { attributes: encodeAttributes(resource) },
+      scopeSpans: [{ scope: { name: 'mcp-attrib', version }, spans }],
+    },
+  ],
+});
