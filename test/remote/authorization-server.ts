@@ -2,17 +2,23 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { InvalidGrantError, ServerError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
-import { mcpAuthRouter } from '@modelcontextprotocol/sdk/server/auth/router.js';
+import { createOAuthMetadata, mcpAuthRouter } from '@modelcontextprotocol/sdk/server/auth/router.js';
 import { createMcpExpressApp } from '@modelcontextprotocol/sdk/server/express.js';
 import { answer, json, listen, scripted, text } from './servers.ts';
 
-/** Each sign-in is a new user, and a refresh token works once. The tool `whoami` names the user. */
-export async function protectedServer({ registers = true, expires_in = 3600 } = {}) {
+/** Each sign-in is a new user, and a refresh token works once. The tool `whoami` names the user. `metadata` overrides fields of the authorization server's own. */
+export async function protectedServer({
+  registers = true,
+  expires_in = 3600,
+  metadata = {},
+  namesScope = true,
+} = {}) {
   const state = {
     users: 0,
     refreshes: 0,
     down: false,
     denies: false,
+    iss: undefined,
     hold: undefined,
     issued: [],
     resources: [],
@@ -35,7 +41,9 @@ export async function protectedServer({ registers = true, expires_in = 3600 } = 
       const code = randomUUID();
       codes.set(code, { codeChallenge, scopes, user: `user${++state.users}` });
       const outcome = state.denies ? { error: 'access_denied' } : { code };
-      response.redirect(`${redirectUri}?${new URLSearchParams({ ...outcome, state: sent })}`);
+      response.redirect(
+        `${redirectUri}?${new URLSearchParams({ ...outcome, state: sent, ...(state.iss && { iss: state.iss }) })}`,
+      );
     },
     challengeForAuthorizationCode: (_, code) => codes.get(code).codeChallenge,
     exchangeAuthorizationCode: (_client, code, _verifier, _uri, resource) =>
@@ -52,19 +60,36 @@ export async function protectedServer({ registers = true, expires_in = 3600 } = 
 
   const app = createMcpExpressApp();
   const issuer = `${await listen(createServer(app))}/`;
+  const standard = createOAuthMetadata({ provider, issuerUrl: new URL(issuer) });
+  app.get('/.well-known/oauth-authorization-server', (_, response) =>
+    response.json({ ...standard, ...metadata }),
+  );
   app.use(
     mcpAuthRouter({ provider, issuerUrl: new URL(issuer), clientRegistrationOptions: { rateLimit: false } }),
   );
 
   const server = await scripted(({ url, headers, tool, id, response }) => {
     if (url === '/metadata')
-      return json(response, JSON.stringify({ resource: server.url, authorization_servers: [issuer] }));
+      return json(
+        response,
+        JSON.stringify({ resource: server.url, authorization_servers: [issuer], scopes_supported: ['read'] }),
+      );
     const grant = access.get(headers.authorization?.slice('Bearer '.length));
     const refuse = (status, challenge) =>
       response.writeHead(status, { 'www-authenticate': `Bearer ${challenge}` }).end();
-    if (!grant) return refuse(401, `resource_metadata="${server.origin}/metadata", scope="read"`);
+    if (!grant)
+      return refuse(
+        401,
+        `resource_metadata="${server.origin}/metadata"${namesScope ? ', scope="read"' : ''}`,
+      );
     if (tool === 'write' && !grant.scopes.includes('write'))
       return refuse(403, 'error="insufficient_scope", scope="write"');
+    if (tool === 'upstream')
+      return json(
+        response,
+        JSON.stringify({ id, error: { code: -32000, message: 'upstream said no' } }),
+        401,
+      );
     if (tool === 'leak')
       return json(response, answer(id, { ...text(`saw ${headers.authorization.slice(7)}`), isError: true }));
     return tool && json(response, answer(id, text(grant.user)));

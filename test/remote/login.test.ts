@@ -195,8 +195,11 @@ test('an outage of the authorization server keeps the login, and a revocation as
   expect(server.got('whoami').every(({ headers }) => headers.authorization)).toBe(true);
 });
 
-test('a call that needs another scope names the command that adds it', async () => {
-  const { box, wrap } = await signedIn();
+test.each([
+  ['challenge', true],
+  ['metadata', false],
+])('a step-up keeps the scopes that the %s gave the first sign-in', async (_, namesScope) => {
+  const { box, wrap } = await signedIn({ namesScope });
   const wrapper = wrap();
   const command = commandIn(await wrapper.call('write'));
   expect(command).toContain("--scope 'read write'");
@@ -212,6 +215,39 @@ test('a callback with another state is ignored, and a refused sign-in keeps the 
   const { status, output } = await run(box, `mcp-attrib login remote --url ${server.url}`, { before });
   expect([status, output]).toEqual([2, expect.stringContaining('access_denied')]);
   expect(await whoami(wrap())).toBe('user1');
+});
+
+test('a tool that ran and answers 401 is not run again with a fresh token', async () => {
+  const { server, wrap } = await signedIn();
+  expect((await wrap().call('upstream')).error.message).toBe('upstream said no');
+  expect(server.got('upstream')).toHaveLength(1);
+});
+
+test.each([[undefined], [['plain']]])('no sign-in starts where the PKCE methods are %s', async (methods) => {
+  const server = await protectedServer({ metadata: { code_challenge_methods_supported: methods } });
+  const { status, output, address } = await run(desktop(), `mcp-attrib login remote --url ${server.url}`);
+  expect([status, address, server.clients.size]).toEqual([2, undefined, 0]);
+  expect(output).toContain('code_challenge_methods_supported');
+});
+
+test('the error text of an answer from another issuer is not shown', async () => {
+  const server = await protectedServer();
+  Object.assign(server.state, { denies: true, iss: 'http://127.0.0.1/other' });
+  const { status, output } = await run(desktop(), `mcp-attrib login remote --url ${server.url}`);
+  expect([status, output]).toEqual([2, expect.stringMatching(/issuer/i)]);
+  expect(output).not.toContain('access_denied');
+});
+
+test('a server that takes a Client ID Metadata Document gets its address as the client id', async () => {
+  const metadata = { client_id_metadata_document_supported: true };
+  const [box, server] = [desktop(), await protectedServer({ registers: false, metadata })];
+  const line = `mcp-attrib login remote --url ${server.url} --no-browser`;
+  expect((await run(box, line)).output).toContain('--client-metadata-url');
+  const document = 'https://127.0.0.1/client.json';
+  server.clients.set(document, { client_id: document, redirect_uris: ['http://127.0.0.1/callback'] });
+  expect((await run(box, `${line} --client-metadata-url ${document}`)).status).toBe(0);
+  server.access.clear();
+  expect(await whoami(wrapUrl(server.url, { box }))).toBe('user1');
 });
 
 test("a server that registers no clients takes the user's own", async () => {

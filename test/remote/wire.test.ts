@@ -86,7 +86,7 @@ test('a batch is one request, and each of its calls is answered when it fails', 
   expect(box.logged()).toMatchObject([{ outcome: 'error' }, { outcome: 'error' }]);
 });
 
-test('a stream is not buffered, may idle past every time-out, and holds up no other call', async () => {
+test('a stream is not buffered, may idle longer than a silent reply, and holds up no other call', async () => {
   const { server, wrapper } = await connected(
     ({ tool, response }) =>
       tool === 'slow'
@@ -189,7 +189,10 @@ test.each([
 
 test('the guard stops a call that collides with a stdio peer', async () => {
   const box = sandbox();
-  const { server, wrapper } = await connected(undefined, { box, flags: ['--on-collision', 'block'] });
+  const { server, wrapper } = await connected(undefined, {
+    box,
+    flags: ['--on-collision', 'block', '--client', 'flat'],
+  });
   await wrappedMock(box, 'local', ['echo']);
   expect((await wrapper.call('echo')).result.isError).toBe(true);
   expect(server.got('echo')).toEqual([]);
