@@ -188,6 +188,17 @@ test('a server that echoes the id when its session has expired still gets the ca
   expect([(await wrapper.call('write')).result, runs]).toEqual([text('ran write'), 1]);
 });
 
+test('a 404 from a tool that also ends its session is not repeated, and the next call gets a new session', async () => {
+  const { server, wrapper } = await connected(({ tool, id, response }) => {
+    if (tool !== 'write') return false;
+    server.sessions.clear();
+    return json(response, ownError(id, 'Checkout session not found'), 404);
+  });
+  expect((await wrapper.call('write')).error.message).toContain(WARNING);
+  expect((await wrapper.call('echo')).result).toEqual(text('ran echo'));
+  expect(server.got('write')).toHaveLength(1);
+});
+
 test('a call that never left is not said to have run', async () => {
   const { server, wrapper } = await connected(
     ({ response }) => void response.setHeader('connection', 'close'),

@@ -46,30 +46,21 @@ export class Endpoint {
     if (isOk(reply)) return reply;
     const error = await HttpError.read(reply);
     if (!inSession || !error.suggestsSessionIsGone) throw error;
-    if (exchange.isOpen && !(await this.refusesPingAlike(outgoing, error))) throw error;
-    exchange.inDoubt = false;
+    // A 404 can also come from a tool that ran. A ping runs no tool, so it shows whether the session is the cause.
+    const pingError = exchange.isOpen ? await this.ping({ method: 'POST', headers, signal }, url) : error;
+    if (!pingError?.suggestsSessionIsGone) throw error;
+    // An answer to the request in other words than the ping's may be the tool's, from just before the session ended.
+    exchange.inDoubt = exchange.isAnsweredBy(error.body) && error.error.message !== pingError.error.message;
     throw new SessionGone();
   }
 
-  /**
-   * A 404 can mean that the session has expired, or that a tool ran and did not find something. A ping runs no
-   * tool, so if it is refused in the same way, the session is the cause.
-   */
-  private async refusesPingAlike(
-    { exchange, url, ...options }: Required<Outgoing>,
-    first: HttpError,
-  ): Promise<boolean> {
+  /** Resolves to the server's refusal of a ping, if it refuses. */
+  private async ping(options: Request, url: URL): Promise<HttpError | undefined> {
     const { body } = Exchange.internalRequest('ping', {});
     const reply = await this.request({ ...options, body }, url).catch(() => undefined);
-    if (reply?.status !== first.status) {
-      reply?.body.destroy();
-      return false;
-    }
-    const second = await HttpError.read(reply);
-    // Other bodies, such as a gateway's error page, may differ from one request to the next.
-    return exchange.isAnsweredBy(first.body)
-      ? second.error.message === first.error.message
-      : second.suggestsSessionIsGone;
+    if (reply && !isOk(reply)) return HttpError.read(reply);
+    reply?.body.destroy();
+    return undefined;
   }
 
   private async sendWithLogin(

@@ -8,7 +8,7 @@ const MAX_ERROR_BYTES = 1 << 20;
 const ERROR_BODY_MS = 2000;
 const MAX_QUOTED_LENGTH = 200;
 
-/** The server has no such session, and so did nothing with the message. */
+/** The server has no such session, so a new one is needed. */
 export class SessionGone extends Error {
   constructor() {
     super('it no longer knows this session');
