@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallRecord } from './call.ts';
 import type { Tool } from './catalog.ts';
-import { cutArgs, MORE, USUAL_LIMITS, wasCut } from './cut.ts';
+import { cutArgs, cutText, isMarker, MORE, USUAL_LIMITS, wasCut } from './cut.ts';
 import { stringifyExact } from './exact-json.ts';
 import { isOnlyAType } from './intact.ts';
 import { isObject, type Json, type JsonObject } from './json.ts';
@@ -10,7 +10,7 @@ import { searchable } from './known-secrets.ts';
 import { MASK, MASKING_WINDOW, maskKnown, maskText } from './mask.ts';
 import { toCanonical } from './privacy/canonical.ts';
 import { summarizeSql } from './privacy/sql.ts';
-import { summarize } from './privacy/summary.ts';
+import { maskKey, summarize } from './privacy/summary.ts';
 import { findResources } from './resources.ts';
 import { argumentsWrite, sqlIn } from './writes.ts';
 
@@ -37,6 +37,8 @@ export interface DescribedArgs {
 }
 
 const MAX_OWN_SECRETS = 50;
+// The call waits while its tables are looked for, and a dump of megabytes names them at its start.
+const MAX_SQL_LENGTH = 100_000;
 // Resources must leave room on a line for the summary. Without them, the summary says what a call names.
 const MAX_RESOURCES_LENGTH = 600;
 
@@ -46,6 +48,14 @@ function typeOf(value: Json): string {
   if (typeof value === 'string' && isOnlyAType(value)) return value;
   const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
   return `[${type === 'bigint' ? 'number' : type}]`;
+}
+
+function typesOf(args: JsonObject, secrets: readonly string[]): JsonObject {
+  const types = Object.entries(args).map(([key, value]) => [
+    maskKey(key, secrets),
+    key === MORE && isMarker(value) ? value : typeOf(value),
+  ]);
+  return cutArgs(Object.fromEntries(types), USUAL_LIMITS).summary;
 }
 
 /** The names of the arguments that the summary does not hold as they were sent. */
@@ -63,7 +73,7 @@ function alteredIn(summary: JsonObject, args: JsonObject, maskedInHash: string[]
 }
 
 function resourcesNamed(summary: JsonObject, args: JsonObject, secrets: readonly string[]) {
-  const sql = maskKnown(summarizeSql(sqlIn(args) ?? ''), secrets);
+  const sql = maskKnown(summarizeSql(cutText(sqlIn(args) ?? '', MAX_SQL_LENGTH)), secrets);
   const resources = findResources(summary, sql).filter((resource) => maskText(resource) === resource);
   return resources.join().length <= MAX_RESOURCES_LENGTH ? unlessEmpty(resources) : undefined;
 }
@@ -88,16 +98,7 @@ export function describeArgs(
 
   const { kept, dropped, omitted } = summarize(args, tool, secrets);
   const keepsValues = privacy.args === 'summary';
-  const types = () => {
-    const values = Object.values(args);
-    return Object.fromEntries(
-      Object.keys(kept).map((key, at) => [
-        key,
-        typeOf((Object.hasOwn(args, key) ? args[key] : values[at]) as Json),
-      ]),
-    );
-  };
-  const { summary } = cutArgs(keepsValues ? kept : types(), USUAL_LIMITS);
+  const summary = keepsValues ? kept : typesOf(args, secrets);
   const omittedText = () => maskKnown(JSON.stringify(omitted.sort()), secrets);
   const { masked, cut } = alteredIn(summary, args, canonical.masked);
   const fields = {

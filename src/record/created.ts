@@ -1,7 +1,7 @@
 // Finds, in the result of a write, the URL or id of what it made, so that a misplaced one can be cleaned up.
 import type { DescribedArgs } from './args.ts';
 import { parseExact } from './exact-json.ts';
-import { asArray, asObject, isObject, type Json, type JsonObject } from './json.ts';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from './json.ts';
 import { maskText } from './mask.ts';
 import { isCredentialTool } from './privacy/kind.ts';
 import { isUrl, summarizeUrl } from './privacy/url.ts';
@@ -25,7 +25,7 @@ const RUNS_SOMETHING = /(?:^|[_.-])(?:run|exec|execute|start|browser)(?:$|[_.A-Z
 function inObject(object: JsonObject): (Json | undefined)[] {
   const ownId = Object.keys(object).find((key) => /(?:Id|_id)$/.test(key) && !AUTHOR.test(key));
   // A Jira issue has both, and people know it by its key.
-  const key = /^[A-Z]+-\d+$/.test(String(object.key)) ? object.key : undefined;
+  const key = /^[A-Z]+-\d+$/.test(asString(object.key) ?? '') ? object.key : undefined;
   return [
     ...FIELDS.slice(0, 7).map((field) => object[field]),
     key,

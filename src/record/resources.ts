@@ -52,7 +52,9 @@ export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string
 
 /** Older lines do not say what they name, so their summary has to. */
 export const namedIn = ({ resources, args_summary }: CallRecord): string[] =>
-  Array.isArray(resources) ? resources.map(String) : findResources(args_summary);
+  Array.isArray(resources)
+    ? resources.filter((resource) => typeof resource === 'string')
+    : findResources(args_summary);
 
 /** What a call names, and the folders of its files: all that its success shows a server to hold. */
 export function resourcesIn(record: CallRecord): string[] {

@@ -58,7 +58,7 @@ export class Log {
 
   /** `how` holds the result, `at` for another time, and any fields of the record. */
   record(folder, base, tool_name, raw, { text, flagged = false, at, keysOnly, ...fields } = {}) {
-    const args = describeArgs(raw, { ...privacy, args: keysOnly ? 'keys' : 'summary' });
+    const args = describeArgs(raw, { ...privacy, args: keysOnly ? 'keys' : 'summary' }, { name: tool_name });
     const id = `call-${++this.count}`;
     if (at === undefined) this.now += 10;
     const result = describeResult({ text: text ?? `result ${id}`, flagged }, args, privacy);

@@ -135,20 +135,22 @@ interface Member extends Surroundings {
   name: string;
   word: string;
   value: Json;
+  /** The value, unless it is a list or an object. */
+  text: string;
 }
 
 const isScalar = (value: Json) => typeof value !== 'object';
 const holdsObjects = (value: Json) => isObject(value) || asArray(value).some(isObject);
 
 /** What is typed into a page or process, bound to a statement, or set as the value of something. */
-function roleAsInput({ name, word, value, tool, siblings }: Member): Role | undefined {
+function roleAsInput({ name, word, value, text, tool, siblings }: Member): Role | undefined {
   if (VALUES.has(word)) {
     if (siblings.nameASecret) return 'secret';
     return types(tool) || handlesCredentials(tool) || siblings.holdSql ? 'typed' : 'content';
   }
   if (siblings.holdSql && BOUND.has(word)) return 'typed';
   // One key that is pressed, such as Enter, is no text.
-  if (word === 'key' && types(tool) && NAMED_KEY.test(String(value))) return 'identifier';
+  if (word === 'key' && types(tool) && NAMED_KEY.test(text)) return 'identifier';
   if (TYPED.has(word) && (types(tool) || siblings.nameAField)) return 'typed';
   if ((word === 'text' && sets(tool)) || (word === 'fields' && types(tool) && isObject(value)))
     return 'typed';
@@ -159,22 +161,22 @@ function roleAsInput({ name, word, value, tool, siblings }: Member): Role | unde
   const isStage = typeof value === 'string' && /^[\w-]{0,20}$/.test(value);
   if (word === 'env' || word === 'environment') return isStage ? 'identifier' : 'content';
   if (MAPS.has(word)) return 'content';
-  return /^(?:user(?:name)?|login)$/.test(word) && /^(?!arn:)[^:]+:/.test(asString(value) ?? '')
-    ? 'typed'
-    : undefined;
+  return /^(?:user(?:name)?|login)$/.test(word) && /^(?!arn:)[^:]+:/.test(text) ? 'typed' : undefined;
 }
 
 /** A command, a statement, a script or a file's body. */
-function roleAsCode({ name, word, value, tool, siblings }: Member, isGuarded: boolean): Role | undefined {
+function roleAsCode(
+  { name, word, value, text, tool, siblings }: Member,
+  isGuarded: boolean,
+): Role | undefined {
   if (SQL.has(word) || /^sql/i.test(name) || (word === 'query' && /sql/i.test(tool))) return 'sql';
-  if (word === 'query' && CALL_WITH_A_LITERAL.test(asString(value) ?? '') && !looksLikeSql(String(value)))
-    return 'content';
+  if (word === 'query' && CALL_WITH_A_LITERAL.test(text) && !looksLikeSql(text)) return 'content';
   if (SHELL.has(word) && !holdsObjects(value)) return 'shell';
   if (word === 'script' && runsCommands(tool)) return 'shell';
   if (word === 'source' && /script|code|eval/i.test(tool)) return 'content';
   // A short `code` is a stock's, a country's or an error's, unless it is one to sign in with.
   if (word === 'code' && isScalar(value))
-    return /^[\w.-]{1,10}$/.test(String(value)) && !isGuarded ? 'unknown' : 'typed';
+    return /^[\w.-]{1,10}$/.test(text) && !isGuarded ? 'unknown' : 'typed';
   if (word === 'content' && sendsMessages(tool) && !siblings.nameAFile && isScalar(value)) return 'prose';
   if (CONTENT.has(word) || EDIT.test(name)) return holdsObjects(value) ? 'guarded' : 'content';
   if (word !== 'body' && word !== 'text') return undefined;
@@ -183,13 +185,15 @@ function roleAsCode({ name, word, value, tool, siblings }: Member, isGuarded: bo
   return isFile || siblings.holdARequest || isGuarded ? 'content' : 'prose';
 }
 
-function roleByName({ name, word, value, tool, outer, siblings }: Member, isGuarded: boolean): Role {
-  const isParameters = siblings.holdARequest && /^(?:params|parameters|query)$/.test(word);
+function roleByName({ name, word, value, text, tool, outer, siblings }: Member, isGuarded: boolean): Role {
+  const isParameters =
+    /^(?:params|parameters|query)$/.test(word) && (siblings.holdARequest || /^q.*param/.test(name));
   if (holdsObjects(value)) return isGuarded || isParameters || GUARDED.has(word) ? 'guarded' : 'unknown';
+  if (/^conn(?:ection)?_?str/i.test(name)) return isUrl(text) ? 'identifier' : 'content';
   if (word === 'key') {
     const mayBeCredential = isKeyTool(tool) || (outer === 'guarded' && name === 'key');
     if (mayBeCredential) return 'guarded';
-    return isPlace(String(value)) || !looksLikePassword(String(value)) ? 'identifier' : 'typed';
+    return isPlace(text) || !looksLikePassword(text) ? 'identifier' : 'typed';
   }
   // A secret `token` never gets here, so this one is a page's or a coin's.
   if (IDENTIFIER.has(word) || word === 'token' || word === 'signature') return 'identifier';
@@ -209,7 +213,7 @@ export function roleOf(name: string, object: JsonObject, surroundings: Surroundi
 
   const takesCredentials = (handlesCredentials(tool) || types(tool)) && !onlyReads(tool);
   const isGuarded = outer === 'guarded' || takesCredentials || siblings.nameASecret || siblings.nameAUser;
-  const member = { ...surroundings, name, word, value };
+  const member = { ...surroundings, name, word, value, text: isScalar(value) ? String(value) : '' };
   return roleAsInput(member) ?? roleAsCode(member, isGuarded) ?? roleByName(member, isGuarded);
 }
 

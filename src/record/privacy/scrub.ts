@@ -2,6 +2,7 @@
 import { describeArgs, type Privacy } from '../args.ts';
 import type { CallRecord } from '../call.ts';
 import type { Tool } from '../catalog.ts';
+import { MORE } from '../cut.ts';
 import { stringifyExact } from '../exact-json.ts';
 import { isIntact, isOnlyAType } from '../intact.ts';
 import { asArray, asObject, asString } from '../json.ts';
@@ -14,16 +15,18 @@ function union(
   added: string[] = [],
   isThere: (name: string) => boolean,
 ): string[] | undefined {
-  const names = [...new Set([...asArray(stored).map(String), ...added])].filter(isThere);
+  const names = [
+    ...new Set([...asArray(stored).filter((name) => typeof name === 'string'), ...added]),
+  ].filter(isThere);
   return names.length > 0 ? names : undefined;
 }
 
 /** Returns the very same record when there is nothing to remove. Its id and the hashes that it has never change. */
 export function scrubRecord(record: CallRecord, privacy: Privacy, tool?: Tool): CallRecord {
   const { args_summary, error_head, mismatch, resources, created } = record;
-  const values = Object.values(args_summary);
-  const hasOnlyTypes =
-    values.length > 0 && values.every((value) => typeof value === 'string' && isOnlyAType(value));
+  const hasOnlyTypes = Object.entries(args_summary).every(
+    ([key, value]) => key === MORE || isOnlyAType(asString(value) ?? ''),
+  );
   const { fields, secrets, dropped } = describeArgs(
     args_summary,
     privacy,
@@ -34,7 +37,7 @@ export function scrubRecord(record: CallRecord, privacy: Privacy, tool?: Tool): 
 
   if (changed) {
     // A key that held a secret has a new name, and its old one must not live on in these lists.
-    const isThere = (name: string) => name === '…' || Object.hasOwn(fields.args_summary, name);
+    const isThere = (name: string) => name === MORE || Object.hasOwn(fields.args_summary, name);
     scrubbed.args_summary = fields.args_summary;
     scrubbed.masked = union(record.masked, fields.masked, isThere);
     scrubbed.cut = union(record.cut, fields.cut, isThere);
@@ -53,7 +56,7 @@ export function scrubRecord(record: CallRecord, privacy: Privacy, tool?: Tool): 
         privacy.args === 'keys' ? undefined : summarizeError(error_head, secrets, changed ? dropped : []);
   }
   const { key, asked, got } = asObject(mismatch);
-  const stillAsked = String(scrubbed.args_summary[asString(key) ?? '']);
+  const stillAsked = stringifyExact(scrubbed.args_summary[asString(key) ?? ''] ?? '');
   if (mismatch && !(isSafe(got) && isSafe(asked) && (!changed || isIntact(stillAsked))))
     scrubbed.mismatch = undefined;
   if (resources && !asArray(resources).every(isSafe)) scrubbed.resources = undefined;

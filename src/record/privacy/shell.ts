@@ -20,7 +20,7 @@ const PRINTS = wordSet('echo printf yes write-output');
 const SEARCHES = wordSet('grep rg');
 const VERBS = wordSet(`
   add apply auth config configure create delete describe edit exec generate generic get import init install kv
-  list login logout ls put read remove rm rotate run secret secrets set show status token update user view write`);
+  list login logout ls put read remove rm rotate run secret secrets set show status token update use user view write`);
 const READS = /^(?:get|describe|list|ls|delete|show|view|rm|use)(?:-|$)/;
 
 /** After such a word the command is about a credential, and any plain word could be it. */
@@ -167,7 +167,8 @@ class Command {
     if (NAMING_FLAG.test(before)) return isName && !/[:,]/.test(word);
     if (this.aboutCredentials && !this.onlyReads) {
       const isSettingsName = /^[A-Z]+(?:_[A-Z]+)+$/.test(word);
-      return VERBS.has(word) || isSettingsName || (isPlace(word) && !isSecretName(before));
+      const isSubcommand = /^[a-z-]+$/.test(word) && VERBS.has(word.split('-', 1)[0] as string);
+      return isSubcommand || isSettingsName || (isPlace(word) && !isSecretName(before));
     }
     if (isPlace(word) || NUMBERS.test(word)) return true;
     if (this.takesNames) return isName;

@@ -1,6 +1,7 @@
 // Decides what is kept of a call's arguments: first by the kind of each value, then by the patterns on what is left.
+import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '../catalog.ts';
-import { cutText, isMarker, MORE, splitCut, USUAL_LIMITS } from '../cut.ts';
+import { cutArgs, cutText, isMarker, MORE, splitCut, USUAL_LIMITS } from '../cut.ts';
 import { parseExact, stringifyExact } from '../exact-json.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../json.ts';
 import { MASK, maskKnown, maskText, withinWindow } from '../mask.ts';
@@ -8,15 +9,14 @@ import { summarizeIdentifier, summarizeLoneWord } from './identifier.ts';
 import { type Kind, kindOf, type Role, roleOf, roleOfItem, schemaOf, siblingsIn } from './kind.ts';
 import { lengthOnly } from './length.ts';
 import { summarizeProse } from './prose.ts';
+import { settle } from './settle.ts';
 import { summarizeShell, summarizeWords } from './shell.ts';
 import { summarizeSql } from './sql.ts';
 import { summarizeUrl } from './url.ts';
 
 const MAX_JSON_LENGTH = 16_384;
-const MAX_ROUNDS = 5;
 
 export interface Summary {
-  /** Not yet cut to the length of a line. */
   kept: JsonObject;
   /** The values, and parts of values, that are not kept. An error may echo them. */
   dropped: string[];
@@ -24,16 +24,9 @@ export interface Summary {
   omitted: string[];
 }
 
-/** Repeats a step until it changes nothing, so that a stored text is left as it is when it is summarized again. */
-export function settled(text: string, step: (text: string) => string): string {
-  let current = text;
-  for (let round = 0; round < MAX_ROUNDS; round++) {
-    const next = step(current);
-    if (next === current) return current;
-    current = next;
-  }
-  return lengthOnly(text);
-}
+/** A key stays whole, unless it is itself a token. */
+export const maskKey = (key: string, known: readonly string[]) =>
+  withinWindow(key, (part) => maskText(part, known));
 
 class Summarizer {
   readonly dropped: string[] = [];
@@ -52,13 +45,9 @@ class Summarizer {
       const own = schemaOf(schema, name);
       const role = roleOf(name, object, { tool: this.tool, outer, siblings, schema: own });
       const program = /^arg/i.test(name) ? asString(object.command ?? object.cmd) : undefined;
-      return [this.key(name), this.value(value, role, own, depth + 1, program)];
+      return [maskKey(name, this.known), this.value(value, role, own, depth + 1, program)];
     });
     return Object.fromEntries(members);
-  }
-
-  private key(name: string): string {
-    return withinWindow(name, (part) => maskText(part, this.known));
   }
 
   /** `program` is the one that a list of arguments is for. */
@@ -75,7 +64,7 @@ class Summarizer {
       return MASK;
     }
     if (typeof value !== 'string' && role !== 'typed') return value;
-    const kept = settled(text, (current) => this.text(current, role, depth));
+    const kept = this.text(text, role, depth);
     if (kept !== text || text.length > USUAL_LIMITS.text) this.omitted.push(text);
     return kept;
   }
@@ -90,7 +79,7 @@ class Summarizer {
     const head = items.slice(0, USUAL_LIMITS.items);
     const rest = items.slice(head.length).map((item) => this.beyondTheCut(item));
     // A list of whole command lines has spaces in its first item, where a list of words has a program or a flag.
-    const isWords = role === 'shell' && (program !== undefined || !/\s/.test(String(head[0])));
+    const isWords = role === 'shell' && (program !== undefined || !/\s/.test(asString(head[0]) ?? ''));
     if (isWords) return [...this.words(head, program), ...rest];
     const kept = head.map((item, index) =>
       this.value(item, roleOfItem(items, index, role), schema, depth + 1),
@@ -153,7 +142,12 @@ class Summarizer {
 
 /** `known` are values to mask wherever they turn up. */
 export function summarize(args: JsonObject, tool: Tool, known: readonly string[]): Summary {
-  const summarizer = new Summarizer(tool.name, known);
-  const kept = summarizer.object(args, 'unknown', asObject(tool.inputSchema), 0);
-  return { kept, dropped: summarizer.dropped, omitted: summarizer.omitted };
+  const pass = (summarizer: Summarizer, given: JsonObject) =>
+    cutArgs(summarizer.object(given, 'unknown', asObject(tool.inputSchema), 0), USUAL_LIMITS).summary;
+  const first = new Summarizer(tool.name, known);
+  const once = pass(first, args);
+  const kept = isDeepStrictEqual(once, args)
+    ? once
+    : settle(once, (given) => pass(new Summarizer(tool.name, known), given));
+  return { kept, dropped: first.dropped, omitted: first.omitted };
 }
