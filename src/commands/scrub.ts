@@ -61,7 +61,10 @@ async function scrub(options: Options): Promise<void> {
     );
   }
   const secrets = readServerSecrets(store);
-  const { lines, files, unfinished } = planScrubbing(store, secrets);
+  const bar = progressBar();
+  const onProgress = (share: number) => bar.update('Checking', share);
+  const { lines, files, unfinished } = planScrubbing(store, secrets, { onProgress });
+  bar.done();
   if (lines === 0 && !unfinished) return say(`There is nothing to scrub in ${store}.`);
 
   const what = setting === 'keys' ? 'argument values and error texts' : "what today's masking would not keep";

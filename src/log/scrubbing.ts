@@ -65,14 +65,19 @@ function scrubberOf(store: string, secrets: ServerSecrets, hash: (text: string) 
 export function planScrubbing(
   store: string,
   secrets: ServerSecrets,
-  maxLines = Number.POSITIVE_INFINITY,
+  {
+    maxLines = Number.POSITIVE_INFINITY,
+    onProgress,
+  }: { maxLines?: number; onProgress?: (share: number) => void },
 ): Scrubbing {
   // No hash decides whether a line changes, and reading the key would make one where there is none.
   const scrub = scrubberOf(store, secrets, () => '');
   const unfinished = foldersOf(store).some((folder) => unfinishedRewrites(folder).length > 0);
   const plan = { lines: 0, files: 0, unfinished, complete: true };
   let read = 0;
-  for (const file of [...journalsExcept(store, () => runningSessions(store)), ...callFiles(store)]) {
+  const files = [...journalsExcept(store, () => runningSessions(store)), ...callFiles(store)];
+  for (const [done, file] of files.entries()) {
+    onProgress?.(done / files.length);
     const before = plan.lines;
     // Another command may have recovered a journal since it was listed.
     for (const line of existsSync(file) ? readEveryLine(file) : []) {

@@ -76,7 +76,8 @@ export class Importer {
     const from = cursor && cursor.fingerprint === fingerprint(cursor.offset) ? cursor : undefined;
     const deliver = (batch: Batch) =>
       this.write(() => {
-        for (const [session, group] of bySession(batch)) this.take(session, group, transcript, source);
+        for (const [session, group] of bySession(batch))
+          this.take(session, group, transcript, source, resume);
         this.ledger.append();
       });
     const reading = new Reading(transcript, deliver, this.fingerprinter, from);
@@ -96,14 +97,20 @@ export class Importer {
     }
   }
 
-  private take(derived: string, group: Group, transcript: Transcript, source: Source): void {
+  private take(
+    derived: string,
+    group: Group,
+    transcript: Transcript,
+    source: Source,
+    unasked: boolean,
+  ): void {
     const { calls, inventories } = group;
     const { format } = transcript;
     const { names } = this.setups.of(group.setting, source);
     const isServerCall = ({ call }: Sighting) => names.resolve(call.name) !== undefined;
     const { session, ids } = this.identities.recognise(calls, derived, transcript, isServerCall);
     const began = new Date(group.setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
-    const notes = this.ledger.get<Notes & { formats?: string[] }>('conversation', session) ?? {
+    const notes = this.ledger.get<Notes>('conversation', session) ?? {
       began,
       seen: [],
       members: [],
@@ -132,9 +139,9 @@ export class Importer {
       if (call.ending?.noSuchTool && absent.has(record.server_name)) record.unknown_server = true;
       // A document is written anew as it grows, which moves its calls.
       const offset = transcript.layout === 'document' ? 0 : mark.offset;
-      const added = this.ledger.add(record, { origin: transcript.file, offset });
+      const added = this.ledger.add(record, { origin: transcript.file, offset, unasked });
       notes.hasCalls ||= added !== 'pruned';
-      this.summary.count(format, record, added);
+      this.summary.count(format, record, added, call);
     }
     if (notes.hasCalls) this.writeOffers(session, setting, conversation);
     this.ledger.set('conversation', session, conversation.toNotes());

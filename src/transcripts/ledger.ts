@@ -14,11 +14,12 @@ import { dailyFile, privateFile } from '../log/store.ts';
 import { type CallRecord, isCallRecord } from '../record/call.ts';
 import { MORE } from '../record/cut.ts';
 import { parseExact } from '../record/exact-json.ts';
+import { isOnlyAType } from '../record/intact.ts';
 import { asString } from '../record/json.ts';
 import { toLine } from '../record/line.ts';
 import { codeOf } from '../user-error.ts';
 import { isRandom, keyTag } from './ids.ts';
-import { type Kept, type Origin, revised } from './revision.ts';
+import { type Encounter, type Kept, type Origin, revised } from './revision.ts';
 import type { Match, PrunedCall } from './unmatched.ts';
 
 const SCHEMA = `
@@ -31,7 +32,6 @@ const SCHEMA = `
   BEGIN;`;
 const UNMATCHED = 'SELECT calls.* FROM fingerprints CROSS JOIN calls USING (id) WHERE fingerprint IS NULL';
 const COMMIT_MS = 3000;
-const ONLY_A_TYPE = /^\[(?:string|number|boolean|array|object|null)\]$/;
 const DAY = /^\d{4}-\d\d-\d\d$/;
 
 interface Row extends Kept {
@@ -60,7 +60,7 @@ function recordIn(line: string): CallRecord | undefined {
 const isKeysOnly = ({ args_summary, cut }: CallRecord) =>
   cut !== undefined &&
   Object.entries(args_summary).every(
-    ([key, value]) => key === MORE || (typeof value === 'string' && ONLY_A_TYPE.test(value)),
+    ([key, value]) => key === MORE || (typeof value === 'string' && isOnlyAType(value)),
   );
 
 export const isDamage = (error: unknown) => /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? '');
@@ -212,7 +212,7 @@ export class Ledger {
   }
 
   /** Queues a call's line, if it says anything new. `again` is a call that this import has already met. */
-  add(found: CallRecord, origin: Origin): 'new' | 'known' | 'again' | 'pruned' {
+  add(found: CallRecord, origin: Encounter): 'new' | 'known' | 'again' | 'pruned' {
     const kept = this.statements.call.get(found.id);
     const record = kept ? revised(kept, found, origin) : found;
     if ((kept ?? found).ts < this.horizon || (record && record.ts < this.horizon)) return 'pruned';

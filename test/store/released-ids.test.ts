@@ -109,3 +109,16 @@ test('calls keep their ids when the hash key is lost', () => {
   expect(box.import(file)).toMatchObject({ calls: 3, new_calls: 0 });
   expect(box.imported().map(({ id, session }) => [id, session])).toEqual(before);
 });
+
+test('reading a transcript again unasked does not unmask a secret that is no longer known', () => {
+  const box = importing();
+  const config = box.write('project/.mcp.json', {
+    mcpServers: { app: { command: 'app', env: { APP_TOKEN: 'plumotter' } } },
+  });
+  const search = (query) => ({ server_name: 'app', tool_name: 'search', arguments: { query } });
+  box.import(box.write('a.jsonl', jsonl([search('find plumotter')])));
+  for (const file of [config, join(box.store, 'private/import/ledger.db')]) rmSync(file);
+  box.write('a.jsonl', jsonl([search('find plumotter'), search('find more')]));
+  expect(box.calls()).toHaveLength(2);
+  expect(box.storeText()).not.toContain('plumotter');
+});

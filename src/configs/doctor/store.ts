@@ -69,7 +69,9 @@ function privacyCheck(store: string): Check {
     };
   }
   const keeps = setting === 'keys' ? 'keeps no argument values' : 'keeps argument summaries';
-  const { lines, unfinished, complete } = planScrubbing(store, readServerSecrets(store), MAX_LINES_TO_CHECK);
+  const { lines, unfinished, complete } = planScrubbing(store, readServerSecrets(store), {
+    maxLines: MAX_LINES_TO_CHECK,
+  });
   if (lines > 0 || unfinished) {
     const message =
       lines > 0
