@@ -25,12 +25,13 @@ export class Peers {
     // No model acts on a new peer's tools this soon, and a peer is waited for once it has started.
     if (this.cached && now - this.checkedAt < RECHECK_MS) return this.cached.sessions;
     this.checkedAt = now;
+    const readAt = Date.now();
     const changedAt = statSync(liveDir(this.store), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (this.cached?.changedAt === changedAt) return this.cached.sessions;
     const sessions = registeredSessions(this.store).filter(({ session }) => arePeers(this.self, session));
     // File times are coarse, so a second change just after the first may leave the time as it is.
     const tick = changedAt % 1000 === 0 ? 2000 : 50;
-    this.cached = Math.abs(Date.now() - changedAt) > tick ? { changedAt, sessions } : undefined;
+    this.cached = Math.abs(readAt - changedAt) > tick ? { changedAt, sessions } : undefined;
     return sessions;
   }
 

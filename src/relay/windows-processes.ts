@@ -41,7 +41,8 @@ export function listWindowsProcesses(): Map<number, WindowsProcess> {
     try {
       const path = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', program);
       const options = { stdio: 'pipe', windowsHide: true, timeout: PATIENCE_MS, maxBuffer: 1 << 26 } as const;
-      return parseProcesses(execFileSync(path, args, options).toString('latin1'));
+      const processes = parseProcesses(execFileSync(path, args, options).toString('latin1'));
+      if (processes.has(process.pid)) return processes;
     } catch {
       // It is missing or forbidden, and the next may not be.
     }

@@ -83,7 +83,7 @@ describe.each([
     onTestFinished(() => warnings.mockRestore());
     const github = await attributed(
       box,
-      { name: 'github', onCollision: 'block' },
+      { name: 'github', onCollision: 'block', client: 'flat' },
       stdio({ tools: ['a', 'b', 'create_issue'], pageSize: 1 }),
     );
     const linear = await attributed(box, { name: 'linear' }, stdio({ tools: ['create_issue'] }));

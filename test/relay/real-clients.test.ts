@@ -57,7 +57,7 @@ test("a probing client's first start is no crash, and a modern client accepts a 
   const connect = async (name) => {
     const client = new Client({ name: 'probing', version: '1' }, { versionNegotiation: { mode: 'auto' } });
     const entry = wrapped(name, bothEras);
-    entry.args.splice(2, 0, '--on-collision', 'block');
+    entry.args.splice(2, 0, '--on-collision', 'block', '--client', 'flat');
     await client.connect(
       new StdioClientTransport({ ...entry, env: box.env, cwd: box.cwd, stderr: 'ignore' }),
     );
