@@ -4,7 +4,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { mentionsLeftBehind } from '../../src/configs/changes/mentions.ts';
+import { cluesTo, mentionsLeftBehind } from '../../src/configs/changes/mentions.ts';
 import { wordsInText, wordsInValue } from '../../src/configs/changes/words.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { entry, flag, read, serversIn } from './support.ts';
@@ -74,6 +74,7 @@ test.each([
   ],
   ['cursor', '.cursor/permissions.json', { mcpAllowlist: ['bench:wipe'] }, 'bench:p_wipe'],
   ['cursor', 'project/.cursor/hooks.json', matching('preToolUse', 'MCP:wipe'), 'MCP:p_wipe'],
+  ['copilot', '.copilot/hooks/a.json', matching('preToolUse', 'bench-wipe'), 'bench-p_wipe'],
   ['copilot', 'project/.github/agents/a.agent.md', agent("tools: ['bench/wipe']"), 'bench/p_wipe'],
 ])('%s: a rename does not leave the old name behind in %s (%#)', (client, path, content, successor) => {
   const box = withBench(client, { [path]: content });
@@ -216,7 +217,7 @@ describe('the search', () => {
       otherStems: [],
     };
     const property = fc.property(fc.string(), word, fc.string(), (before, tool, after) => {
-      const words = wordsInText(`${before} mcp__db__${tool} ${after}`);
+      const words = wordsInText(`${before} mcp__db__${tool} ${after}`, cluesTo(renaming));
       expect(mentionsLeftBehind(words, { ...renaming, tools: [tool] }, [])).not.toEqual([]);
     });
     fc.assert(property, options);

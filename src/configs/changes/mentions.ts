@@ -32,6 +32,10 @@ const BARE: Spelling = (tool) => tool;
 // An ordinary word such as `github_token` or `github-actions` does not start like this.
 const ONLY_A_TOOL = /^mcp[_:-].+[_:-]$|__$/;
 
+/** A line of a script or prompt that names one of the tools holds one of these. */
+export const cluesTo = ({ server, from, tools = [], spellings }: Renaming) =>
+  ['mcp', server, from, ...tools, ...spellings.map((spell) => spell(''))].filter(Boolean);
+
 const globOf = (text: string) => text.replaceAll('.*', '*');
 
 /** Whether a word applies to a tool under `name` and not under `other`. A hook's matcher need only match a part. */

@@ -15,7 +15,7 @@ import { shownTools } from '../scene.ts';
 import type { Selection } from '../selection.ts';
 import { canRun, type Server } from '../server.ts';
 import { entryRules, outerRules, ownName, restricts, rulesIn } from '../tool-rules.ts';
-import { mentionsLeftBehind, type Renaming, type Spelling } from './mentions.ts';
+import { cluesTo, mentionsLeftBehind, type Renaming, type Spelling } from './mentions.ts';
 import {
   isSameEntry,
   type Neighbourhood,
@@ -171,8 +171,9 @@ export function checkOrphans(renames: Rename[], selection: Selection): string[] 
     readNeighbourhood(server, selection),
   )) {
     const finders = group.map((rename) => mentionFinder(rename, alikeTo(rename), selection));
+    const clues = distinct(group.flatMap((rename) => cluesTo(renamingOf(rename, neighbourhood))));
     for (const file of filesToSearch(group[0].server, neighbourhood)) {
-      const words = [...(file.value ? wordsInValue(file.value) : wordsInText(file.text))];
+      const words = [...(file.value ? wordsInValue(file.value) : wordsInText(file.text, clues))];
       for (const refusal of finders.flatMap((find) => find(file, words))) found.push(refusal);
     }
   }

@@ -18,7 +18,7 @@ const MAX_ALTERNATIVES = 256;
 const WORD = /[\p{L}\p{N}_.*:/@-]+/gu;
 const WORD_WITH_GROUPS = /[\p{L}\p{N}_.*:/@()|-]+/gu;
 const GROUP = /\(([^()]*)\)/;
-const ANY_TEXT = /(?:\.|\\+w|\[[^[\]\s]{1,30}\])[*+]\??/g;
+const ANY_TEXT = /(?:\.|\\{1,2}w|\[[^[\]\s]{1,30}\])[*+]\??/g;
 const QUOTE = /["']/;
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n([\s\S]{0,20000}?)\n---/;
 
@@ -73,8 +73,13 @@ function* wordsAt(line: string, isSetting: boolean, place: string, server?: stri
   for (const [text, isValue] of wordsInLine(line, isSetting)) yield { text, place, isValue, server };
 }
 
-/** For a script or a prompt. The front matter of an agent's file is read loosely, as the clients do. */
-export function* wordsInText(text: string): Generator<Word> {
+const folded = (text: string) => text.toLowerCase().replace(/[-. ]/g, '_');
+
+/**
+ * For a script or a prompt. The front matter of an agent's file is read loosely, as the clients do. Of the rest,
+ * which may be megabytes of prose, only the lines that hold one of the `clues` are cut into words.
+ */
+export function* wordsInText(text: string, clues: string[]): Generator<Word> {
   const [head = '', frontMatter = ''] = FRONT_MATTER.exec(text) ?? [];
   let key = '';
   for (const line of frontMatter.split('\n')) {
@@ -82,7 +87,12 @@ export function* wordsInText(text: string): Generator<Word> {
     key = found;
     yield* wordsAt(line.slice(label.length).trim(), key !== 'name' && key !== 'description', key);
   }
-  for (const line of text.slice(head.length).split('\n')) yield* wordsAt(line, false, '');
+  const body = text.slice(head.length);
+  const foldedBody = folded(body);
+  const present = clues.map(folded).filter((clue) => foldedBody.includes(clue));
+  const foldedLines = foldedBody.split('\n');
+  for (const [index, line] of body.split('\n').entries())
+    if (present.some((clue) => foldedLines[index]?.includes(clue))) yield* wordsAt(line, false, '');
 }
 
 /** The server that an item of a list, such as one of Gemini CLI's policies, says it is about. */
