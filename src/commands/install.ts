@@ -1,3 +1,4 @@
+// The `install` command: plans the change, asks, and then backs up and replaces each config.
 import { Option } from 'commander';
 import { saveBackup } from '../configs/changes/backups.ts';
 import { type InstallOptions, planInstall, wrappable } from '../configs/changes/install.ts';
@@ -137,7 +138,7 @@ export const command = withConsentOptions(
   withServerOptions(
     defineCommand('install', "wrap the servers in your clients' configs, so that their calls are logged", [
       'install --dry-run',
-      'install --client claude-desktop --prefix auto',
+      'install --client continue-cli --prefix auto',
       'install --config .mcp.json --portable --yes',
     ]),
   ),

@@ -1,3 +1,4 @@
+// The `uninstall` command: restores each config, and then offers to remove its backups.
 import { removeBackupFolder } from '../configs/changes/backups.ts';
 import { planUninstall, readSpentBackups } from '../configs/changes/uninstall.ts';
 import { replaceConfig } from '../configs/changes/write.ts';

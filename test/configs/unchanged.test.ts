@@ -89,7 +89,10 @@ describe('entries of one key that the client merges', () => {
     box.install();
     box.write(`project/${CODEX}`, toml(`url = "${url}"`));
     expect(said(box.install())).toMatch(/does not work while it is wrapped.*uninstall --server a/);
-    expect(box.on('doctor')).toMatchObject({ status: 1, stdout: expect.stringContaining('merges') });
+    expect(box.on('doctor')).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('uninstall --server a'),
+    });
   });
 
   test('are not unwrapped one at a time, which would put a URL beside a command', () => {

@@ -130,5 +130,3 @@ export function signInDoubt(server: Server, selection: Selection): string | unde
     ? mayNeedSignIn(server, "it is a project's entry with variables and was not contacted")
     : undefined;
 }
-
-export const doubtAbout = signInDoubt;

@@ -11,6 +11,7 @@ import { UserError } from '../../user-error.ts';
 import { valueAt } from '../config-file.ts';
 import { currentMachine, distinctFiles } from '../discover.ts';
 import { lineAt } from '../formats/format.ts';
+import { masked } from '../masked.ts';
 import { shownTools } from '../scene.ts';
 import type { Selection } from '../selection.ts';
 import { canRun, type Server } from '../server.ts';
@@ -127,7 +128,10 @@ function mentionFinder(rename: Rename, alike: Server[], selection: Selection) {
     return mentionsLeftBehind(rest ? wordsInValue(rest) : words, renaming, ruled).map((mention) => {
       const at = text.indexOf(mention.text);
       const place = at >= 0 && text.includes('\n') ? `${path}:${lineAt(text, at)}` : path;
-      return `"${mention.text}" in ${place} would no longer apply to ${server.name}. Add "${mention.successor}" beside it.`;
+      // A value that only looks like a tool's name, such as one that starts with `github_`, may be a token.
+      const old = masked(mention.text, []);
+      const successor = old === mention.text ? mention.successor : old;
+      return `"${old}" in ${place} would no longer apply to ${server.name}. Add "${successor}" beside it.`;
     });
   };
 }
@@ -157,8 +161,8 @@ function withheldRefusals({ server, prefix, tools = [] }: Rename): string[] {
   });
 }
 
-/** Throws if a rename would leave a rule, or any other mention of a tool, behind. Returns notes on what it could not check. */
-export function checkOrphans(renames: Rename[], selection: Selection): string[] {
+/** A sentence for each rule, or other mention of a tool, that these renames would leave behind. */
+export function readRefusals(renames: Rename[], selection: Selection): string[] {
   const alikeTo = (rename: Rename) =>
     renames.flatMap(({ server, prefix }) =>
       server.name === rename.server.name && prefix === rename.prefix ? server : [],
@@ -177,7 +181,12 @@ export function checkOrphans(renames: Rename[], selection: Selection): string[] 
       for (const refusal of finders.flatMap((find) => find(file, words))) found.push(refusal);
     }
   }
-  const refusals = distinct(found);
+  return distinct(found);
+}
+
+/** Throws if a rename would leave something behind. Returns notes on what could not be checked. */
+export function checkOrphans(renames: Rename[], selection: Selection): string[] {
+  const refusals = readRefusals(renames, selection);
   if (refusals.length > 0) {
     throw new UserError(
       [

@@ -2,9 +2,10 @@
 
 import type { Client } from '../../clients/client.ts';
 import { distinct, namesOf, type Scanned, type Scene } from '../../collisions/findings/finding.ts';
+import { clashingKeys } from '../../collisions/findings/namespaces.ts';
 import { autoPrefix, prefixFindings, usablePrefix } from '../../collisions/findings/prefixes.ts';
 import { asWanted, prefixAutomatically } from '../../collisions/plan.ts';
-import { collisionsAmong, sharedNamespaces } from '../../collisions/predicate.ts';
+import { collisionsAmong } from '../../collisions/predicate.ts';
 import { listOf } from '../../record/wording.ts';
 import { UserError } from '../../user-error.ts';
 import type { Listing } from '../listing/list.ts';
@@ -21,7 +22,7 @@ const tellsServersApart = ({ naming }: Client) => !naming.flat && !naming.assume
 /** Says which of the `free` servers got no prefix although it was asked for, or still collide, and why. */
 function notesOn({ client, servers }: Scene, mode: PrefixMode, free: Set<Scanned>): string[] {
   const planned = asWanted(servers);
-  const merged = sharedNamespaces(planned, client.naming).map(namesOf);
+  const merged = clashingKeys({ client, servers }).map(namesOf);
   const remaining = collisionsAmong(planned, client.naming).filter(
     ({ claims }) => !merged.some((names) => claims.every(({ server }) => names.includes(server.name))),
   );
