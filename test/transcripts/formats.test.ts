@@ -9,15 +9,21 @@ import * as samples from './samples.ts';
 import { at, claude, importing, jsonl, toolu } from './support.ts';
 
 const texts = samples.texts();
-const told = (box) => box.imported().map((call) => `${call.server_name} ${call.tool_name} ${call.outcome}`);
 const USUAL = ['docs find ok', 'docs find error', 'docs find rejected'];
 const EXPECTED = {
-  'claude-code': ['docs find ok', 'plugin:a:wiki find error', 'plugin:a:wiki find rejected'],
+  'claude-code': ['docs find ok', 'plugin_a_wiki find error', 'plugin_a_wiki find rejected'],
   codex: ['my-docs find-page ok', 'my-docs find-page rejected', 'wiki find error'],
   gemini: USUAL,
   'gemini-document': USUAL,
   opencode: USUAL,
   copilot: USUAL,
+  cline: USUAL,
+  'cline-task': USUAL,
+  qwen: USUAL,
+  'continue-cli': ['docs find unknown', ...USUAL.slice(1)],
+  'continue-editor': USUAL,
+  vscode: USUAL,
+  'vscode-document': USUAL,
   cursor: ['docs find unknown', 'docs find unknown', 'wiki find unknown'],
   responses: ['docs find ok', 'docs find error'],
   plain: ['docs find ok', 'docs find unknown', 'wiki find error'],
@@ -39,9 +45,9 @@ function zstd(text) {
 
 test.each(Object.keys(texts))('%s is recognised by content, also with a BOM and CRLF', async (name) => {
   const box = importing();
-  const catalog = ['--catalog', box.catalog({ docs: [] })];
+  const catalog = ['--catalog', box.catalog({ docs: name === 'continue-cli' ? ['find'] : [] })];
   expect(box.import(box.write('one', texts[name]), ...catalog).skipped_lines).toEqual([]);
-  expect(told(box)).toEqual(EXPECTED[name]);
+  expect(box.told()).toEqual(EXPECTED[name]);
   const [first] = box.imported();
   expect(first.args_summary).toEqual({ q: 1 });
   if (!first.ts_inferred)
@@ -103,7 +109,7 @@ test('a half-written line of a Claude Desktop log is never a call of its own', a
     box.write(file, texts.desktop.slice(0, texts.desktop.indexOf(end) + end.length));
     await refreshImports(box.store);
   }
-  expect(told(box)).toEqual(EXPECTED.desktop);
+  expect(box.told()).toEqual(EXPECTED.desktop);
 });
 
 test("a plain log's string summary is masked, and is not taken for the arguments", () => {
@@ -160,7 +166,7 @@ test("OpenCode's database is read while in use, without a write to it or its sid
   const inUse = contents();
   box.import();
   expect(contents()).toEqual(inUse);
-  expect(told(box)).toEqual(USUAL);
+  expect(box.told()).toEqual(USUAL);
   expect(await readPrompt(box.imported()[0])).toBe('Look it up in docs');
   expect(box.import(box.write('export.json', texts.opencode))).toMatchObject({ calls: 3, new_calls: 0 });
 
@@ -175,7 +181,7 @@ test("OpenCode's database is read while in use, without a write to it or its sid
   const closed = contents();
   await refreshImports(box.store);
   expect(contents()).toEqual(closed);
-  expect(told(box)).toEqual([...USUAL, 'docs find error']);
+  expect(box.told()).toEqual([...USUAL, 'docs find error']);
 });
 
 test("with no path, each client's usual place is read, and a report follows", () => {

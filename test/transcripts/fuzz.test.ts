@@ -14,7 +14,9 @@ const RECORDS = [
   ...[samples.claudeCode, samples.codex, samples.gemini, samples.copilot, samples.cursor, samples.plain].map(
     (make) => make(),
   ),
-  ...[samples.opencode, samples.responses, samples.geminiDocument].map((make) => [make()]),
+  ...[samples.qwen, samples.vscode, samples.clineTask].map((make) => make()),
+  ...[samples.opencode, samples.responses, samples.geminiDocument, samples.cline].map((make) => [make()]),
+  ...[samples.continueCli, samples.continueEditor, samples.vscodeDocument].map((make) => [make()]),
 ];
 // Each run is a whole import, so these take a third as many as the cheap properties.
 const fewer = { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 3) };
@@ -86,7 +88,8 @@ test('a file that grows in arbitrary steps gives the calls of the whole file', a
       args_summary,
       prompt: prompt?.at.split(':')[1],
     }));
-  const { 'gemini-document': _, ...texts } = samples.texts();
+  // These two name their conversation only at their end, and no client writes them a piece at a time.
+  const { 'gemini-document': _, 'vscode-document': __, ...texts } = samples.texts();
   await fc.assert(
     fc.asyncProperty(
       fc.constantFrom(...Object.values(texts)),

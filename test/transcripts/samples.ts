@@ -242,6 +242,180 @@ export function desktop(combined = false) {
   ].join('');
 }
 
+export function cline(idOf = (n) => `call_cl${n}x`) {
+  const message = (role, time, ...content) => ({ id: `m${role}${time}`, role, content, ts: ms(time) });
+  const call = (time, name, body, is_error) => [
+    message('assistant', time, { type: 'tool_use', id: idOf(time), name, input: { q: time } }),
+    message('user', time + 0.5, {
+      type: 'tool_result',
+      tool_use_id: idOf(time),
+      content: JSON.stringify(body),
+      is_error,
+    }),
+  ];
+  return {
+    version: 1,
+    updated_at: at(9),
+    agent: 'lead',
+    sessionId: '1780308000000_abcde',
+    messages: [
+      message('user', 0, { type: 'text', text: `<user_input mode="act">${ASK}</user_input>` }),
+      ...call(1, 'docs__find', text('found')),
+      ...call(2, 'read_files', ['a']),
+      ...call(3, 'docs__find', { ...text('down'), isError: true }),
+      ...call(5, 'docs__find', { error: 'Tool "docs__find" is disabled by policy' }, true),
+    ],
+  };
+}
+
+export function clineTask() {
+  const say = (time, say, text) => ({ ts: ms(time), type: 'say', say, text });
+  const ask = (time, type = 'use_mcp_tool') => ({
+    ts: ms(time),
+    type: 'ask',
+    ask: 'use_mcp_server',
+    text: JSON.stringify({ type, serverName: 'docs', toolName: 'find', arguments: `{"q":${time}}` }),
+  });
+  return [
+    say(0, 'task', ASK),
+    ask(1),
+    say(1.1, 'mcp_server_request_started'),
+    say(2, 'mcp_server_response', 'found'),
+    say(2.1, 'api_req_started', '{}'),
+    { ...say(3, 'use_mcp_server'), text: ask(3).text },
+    say(4, 'mcp_server_response', 'Error:\ndown'),
+    ask(5),
+    say(6, 'api_req_started', '{}'),
+    ask(7, 'access_mcp_resource'),
+    say(8, 'mcp_server_response', 'a resource'),
+  ];
+}
+
+/** Lines of one Qwen Code chat. */
+export function qwenChat(cwd = '/work/app') {
+  const line = (type, time, rest) => ({ sessionId: 'q-1', timestamp: at(time), type, cwd, ...rest });
+  const says = (type, time, part, rest) => line(type, time, { message: { parts: [part] }, ...rest });
+  const telemetry = (time, uiEvent) =>
+    line('system', time, {
+      subtype: 'ui_telemetry',
+      systemPayload: { uiEvent: { 'event.timestamp': at(time), ...uiEvent } },
+    });
+  const call = (time, name, args, response, toolCallResult) => [
+    says('assistant', time, { functionCall: { id: `call_qw${time}x`, name, args } }),
+    says(
+      'tool_result',
+      time + 0.5,
+      { functionResponse: { id: `call_qw${time}x`, response } },
+      { toolCallResult },
+    ),
+  ];
+  return { ask: (time, text) => says('user', time, { text }), telemetry, call };
+}
+
+export function qwen() {
+  const { ask, telemetry, call } = qwenChat();
+  const [bridged, found] = call(
+    1,
+    'tool_call',
+    { name: 'mcp__docs__find', arguments: { q: 1 } },
+    { output: 'found' },
+  );
+  const answer = JSON.stringify([{ functionResponse: { response: text('down') } }]);
+  const error = `MCP tool 'find' reported tool error for function call: {"args":{"q":3}} with response: ${answer}`;
+  return [
+    ask(0, ASK),
+    bridged,
+    telemetry(1.4, {
+      call_id: 'call_qw1x',
+      function_name: 'mcp__docs__find',
+      mcp_server_name: 'docs',
+      prompt_id: 'q-1########0',
+    }),
+    found,
+    ...call(2, 'read_file', {}, { output: 'a' }),
+    ...call(3, 'mcp__docs__find', { q: 3 }, { error }),
+    ...call(5, 'mcp__docs__find', { q: 5 }, { error: 'Not here.' }, { errorType: 'execution_denied' }),
+  ];
+}
+
+export const continueCall = (id, name, args, status, content, tool) => ({
+  message: { role: 'assistant', content: '' },
+  toolCallStates: [
+    {
+      toolCallId: id,
+      toolCall: { function: { name, arguments: JSON.stringify(args) } },
+      status,
+      output: [{ content }],
+      tool,
+    },
+  ],
+});
+
+export const continueCli = () => ({
+  sessionId: 'cn-1',
+  workspaceDirectory: '/work/app',
+  history: [
+    { message: { role: 'user', content: ASK } },
+    continueCall('call_0', 'find', { q: 1 }, 'done', JSON.stringify(text('found').content)),
+    continueCall('call_0', 'Read', {}, 'done', 'a'),
+    continueCall('call_0', 'find', { q: 3 }, 'errored', 'Error executing tool find: down'),
+    continueCall('call_0', 'find', { q: 5 }, 'canceled', 'Permission denied by user'),
+  ],
+});
+
+export function continueEditor() {
+  const tool = { uri: 'mcp://docs-id/find', group: 'docs', originalFunctionName: 'find' };
+  return {
+    sessionId: 'cn-2',
+    workspaceDirectory: 'file:///work/my%20app',
+    history: [
+      { message: { role: 'user', content: [{ type: 'text', text: ASK }] } },
+      continueCall('call_cn1x', 'docs_find', { q: 1 }, 'done', 'found', tool),
+      continueCall('call_cn2x', 'read_file', {}, 'done', 'a', { group: 'Built-In' }),
+      continueCall('call_cn3x', 'docs_find', { q: 3 }, 'errored', 'down', tool),
+      continueCall('call_cn5x', 'docs_find', { q: 5 }, 'canceled', '', tool),
+    ],
+  };
+}
+
+export const vscodePart = (n, rest) => ({
+  kind: 'toolInvocationSerialized',
+  toolId: 'mcp_docs_server_find',
+  toolCallId: `0b9c6a5e-3f1d-4c7a-9e2b-${String(n).padStart(12, '0')}`,
+  source: { type: 'mcp', label: 'docs', serverLabel: 'Docs Server' },
+  toolSpecificData: { kind: 'input', rawInput: { q: n } },
+  isComplete: true,
+  ...rest,
+});
+const vscodeResult = (value, isError) => ({
+  isConfirmed: { type: 4 },
+  resultDetails: { output: [{ type: 'embed', isText: true, value }], isError },
+});
+const vscodeResponse = [
+  vscodePart(1, vscodeResult('found', false)),
+  vscodePart(2, { toolId: 'copilot_readFile', source: { type: 'internal' }, ...vscodeResult('a') }),
+  vscodePart(3, vscodeResult('down', true)),
+  vscodePart(5, { isConfirmed: { type: 0 } }),
+];
+const vscodeRequest = { requestId: 'request_1', timestamp: ms(0), message: { text: ASK } };
+export const vscodeDocument = (response = vscodeResponse) => ({
+  version: 3,
+  responderUsername: 'Copilot',
+  requests: [{ ...vscodeRequest, response }],
+  sessionId: 'vs-1',
+  creationDate: ms(-60),
+});
+export const vscode = () => [
+  { kind: 0, v: { ...vscodeDocument(), requests: [] } },
+  { kind: 2, k: ['pendingRequests'], v: [{ ...vscodeRequest, message: { text: 'Not sent yet' } }] },
+  { kind: 2, k: ['requests'], v: [{ ...vscodeRequest, response: [vscodePart(1)] }] },
+  { kind: 2, k: ['requests', 0, 'response'], i: 0, v: vscodeResponse },
+  { kind: 1, k: ['requests', 0, 'result'], v: { timings: {} } },
+  { kind: 3, k: ['customTitle'] },
+  // The user undoes the turn.
+  { kind: 2, k: ['requests'], i: 0 },
+];
+
 /** Every sample as the text of a file. */
 export const texts = () => ({
   'claude-code': jsonl(claudeCode()),
@@ -254,4 +428,11 @@ export const texts = () => ({
   responses: JSON.stringify(responses()),
   plain: jsonl(plain()),
   desktop: desktop(),
+  cline: JSON.stringify(cline(), null, 2),
+  'cline-task': JSON.stringify(clineTask()),
+  qwen: jsonl(qwen()),
+  'continue-cli': JSON.stringify(continueCli(), null, 2),
+  'continue-editor': JSON.stringify(continueEditor(), null, 2),
+  vscode: jsonl(vscode()),
+  'vscode-document': JSON.stringify(vscodeDocument(), null, 2),
 });

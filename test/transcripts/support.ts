@@ -20,6 +20,10 @@ export function importing() {
     },
     imported: () =>
       lastOfEach(box.logged('imported'), ({ id }) => id).sort((a, b) => a.ts.localeCompare(b.ts)),
+    /** Each imported call as `server tool outcome`. */
+    told() {
+      return this.imported().map((call) => `${call.server_name} ${call.tool_name} ${call.outcome}`);
+    },
     offers: () =>
       lastOfEach(box.logged('sessions'), (fact) => `${fact.session} ${fact.server_name}`)
         .filter(({ event }) => event === 'offer')
