@@ -1,9 +1,11 @@
 import { readAndKeepRules, readRules } from '../log/rules-file.ts';
 import type { Progress } from '../views/progress.ts';
 import { Context } from './analyse/context.ts';
+import { dropCopies } from './analyse/copies.ts';
 import { join } from './analyse/join.ts';
 import { judgeWaiting } from './analyse/judging.ts';
 import { sweep } from './analyse/sweep.ts';
+import { joinUntimed } from './analyse/untimed.ts';
 import type { Connection } from './connection.ts';
 import { ingest } from './ingest/files.ts';
 import type { Stores } from './stores.ts';
@@ -25,7 +27,11 @@ export function sync(index: Connection, stores: Stores, progress: Progress): voi
   if (staleSince() === undefined && !index.value('SELECT 1 FROM unjudged')) return;
   const context = new Context(index, rules);
   if (staleSince() !== undefined) {
-    index.transaction(() => join(context, staleSince() as string));
+    index.transaction(() => {
+      dropCopies(index, staleSince() as string);
+      join(context, staleSince() as string);
+      joinUntimed(context);
+    });
     // Joining may have moved it further back.
     const since = staleSince() as string;
     index.run('DELETE FROM spans WHERE until > ?', since);
