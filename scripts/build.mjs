@@ -31,8 +31,6 @@ await Promise.all([
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     plugins: [leaveOutOnDemand],
-    // These globals are getters, which every call would run a dozen times.
-    banner: { js: "'use strict'; const { Buffer, performance } = globalThis;" },
     define: { ...define, 'import.meta.dirname': '__dirname' },
   }),
   build({

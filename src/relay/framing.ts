@@ -4,11 +4,6 @@ const NEWLINE = 10;
 const MAX_LINE_BYTES = 128 << 20;
 const END_BYTES = 4096;
 
-/** With its newline. A short one is quicker to handle as a string, but only in ASCII, where lengths are bytes. */
-export type Line = Buffer | string;
-
-export const bytesOf = (line: Line) => (typeof line === 'string' ? Buffer.from(line) : line);
-
 /** What is read of a line that was too long to hold. */
 export interface Overlong {
   head: Buffer;
@@ -38,10 +33,6 @@ export class Framer {
     private readonly direction: Direction,
     private readonly maxLineBytes = MAX_LINE_BYTES,
   ) {}
-
-  get isBetweenLines(): boolean {
-    return this.length === 0;
-  }
 
   push(chunk: Buffer): void {
     const order = this.held ? 'hold' : this.direction.order();

@@ -1,27 +1,22 @@
 import type { Readable, Writable } from 'node:stream';
-import { tuneEngine } from './engine.ts';
-import { Framer, type Line } from './framing.ts';
-import { type Input, quickWriter } from './quick-io.ts';
+import { Framer } from './framing.ts';
 import type { Routed } from './routed.ts';
 import type { Watcher } from './watcher.ts';
 
 export interface Ends {
-  input: Input;
+  input: Readable;
   output: Writable;
 }
 
 const NEWLINE = 10;
 
-const BUSY_AFTER_CHUNKS = 10;
-
 /** Writes to `output`, and holds `input` back for as long as the reader lags. */
-function forwarder(input: Readable, output: Writable): (data: Line) => void {
+function forwarder(input: Readable, output: Writable): (data: Buffer) => void {
   output.on('drain', () => input.resume());
   // With the reader gone there is nothing to wait for, and the writer must not be left blocked.
   output.on('error', () => input.resume());
-  const write = quickWriter(output);
   return (data) => {
-    write(data);
+    if (output.writable) output.write(data);
     if (output.writableNeedDrain) input.pause();
   };
 }
@@ -53,12 +48,6 @@ function serverToClient(
     },
     decide: (line) => forward(watcher.toClient(line)),
   });
-  server.input.takeLine = (line) => {
-    if (!framer.isBetweenLines || watcher.awaitsList || client.output.writableLength > 0) return false;
-    write(line);
-    watcher.readFromServer(line);
-    return true;
-  };
   server.input.on('data', (chunk) => framer.push(chunk)).on('close', () => framer.endLine());
   return (reply) => (midLine ? replies.push(reply) : write(reply));
 }
@@ -94,24 +83,13 @@ function clientToServer(
     read: (line) => watcher.readFromClient(line),
     decide: (line) => inTurn(() => watcher.toServer(line)),
   });
-  let chunks = 0;
-  const count = () => ++chunks === BUSY_AFTER_CHUNKS && tuneEngine();
-  client.input.takeLine = (line) => {
-    if (!framer.isBetweenLines || waiting) return false;
-    follow(watcher.toServer(line));
-    count();
-    return true;
-  };
   return new Promise((resolve) => {
     const finish = () => {
       framer.endLine();
       resolve(waiting);
     };
     client.input
-      .on('data', (chunk) => {
-        framer.push(chunk);
-        count();
-      })
+      .on('data', (chunk) => framer.push(chunk))
       .on('end', finish)
       .on('error', finish);
   });

@@ -1,13 +1,12 @@
 import { stringifyExact } from '../record/exact-json.ts';
 import { asObject, type JsonObject } from '../record/json.ts';
-import type { Line } from './framing.ts';
 import { META } from './messages.ts';
 import { isBatch, without } from './splice.ts';
 
 /** What becomes of a client's line. */
 export interface Routed {
   /** For the server. Absent when every message on the line was stopped. */
-  forward?: Line;
+  forward?: Buffer;
   /** For the client, with its newline: the answers to the calls that were stopped. */
   reply?: Buffer;
 }

@@ -1,6 +1,5 @@
 // Edits a line in place. Reading it as Latin-1 makes each byte one character, so no other byte changes.
 import { children, member, type Span, valueAt } from '../record/json-spans.ts';
-import { bytesOf, type Line } from './framing.ts';
 
 type Edit = Span & { text: string };
 
@@ -39,15 +38,8 @@ export const addPrefix = (line: Buffer, prefix: string, indexes: number[]) =>
   });
 
 /** Takes the prefix off the tool name of the messages at `indexes`, which are calls. */
-export function removePrefix(line: Line, prefix: string, indexes: number[]): Line {
-  if (typeof line === 'string') {
-    // With no escape to spell it otherwise, the only string that starts with the prefix must be the name.
-    const opening = `"${prefix}`;
-    const at = line.indexOf(opening) + 1;
-    if (at > 0 && !line.includes(opening, at) && !line.includes('\\u'))
-      return line.slice(0, at) + line.slice(at + prefix.length);
-  }
-  return splice(bytesOf(line), (text, message, index) => {
+export function removePrefix(line: Buffer, prefix: string, indexes: number[]): Buffer {
+  return splice(line, (text, message, index) => {
     const name = indexes.includes(index) ? member(text, member(text, message, 'params'), 'name') : undefined;
     if (!name) return [];
     // A prefix is ASCII, so each of its characters is one byte or a six-byte escape.

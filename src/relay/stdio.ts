@@ -9,7 +9,6 @@ import { codeOf } from '../user-error.ts';
 import { exit } from './exit.ts';
 import { serverEnv, type WrapOptions } from './options.ts';
 import { connect } from './pipes.ts';
-import { quickReader } from './quick-io.ts';
 import { ServerProcess } from './server-process.ts';
 import { Watcher, warn } from './watcher.ts';
 
@@ -85,8 +84,8 @@ export async function relayStdio(options: WrapOptions): Promise<void> {
     child.stdin.once('finish', () => grace.refresh());
     process.stdout.on('drain', () => watcher.hasOpenCalls && grace.refresh());
   };
-  const client = { input: quickReader(process.stdin), output: process.stdout };
-  const serverEnds = { input: quickReader(child.stdout), output: child.stdin };
+  const client = { input: process.stdin, output: process.stdout };
+  const serverEnds = { input: child.stdout, output: child.stdin };
   connect(client, serverEnds, watcher, options.prefix !== undefined).then(clientLeft);
   process.stdout.once('error', clientLeft);
 

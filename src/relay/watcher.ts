@@ -7,15 +7,14 @@ import { printable } from '../record/printable.ts';
 import type { Session } from '../record/session.ts';
 import type { Rule } from '../rules/rule.ts';
 import { UserError } from '../user-error.ts';
-import { continuesCall, type OpenCall } from './calls.ts';
-import { bytesOf, type Line, type Overlong } from './framing.ts';
+import type { OpenCall } from './calls.ts';
+import type { Overlong } from './framing.ts';
 import { Guard } from './guard.ts';
 import { findHost, namedHost } from './host.ts';
 import { keepIndexerRunning } from './indexer.ts';
 import { LiveRules } from './live-rules.ts';
 import { messagesIn, requestId } from './messages.ts';
 import type { WatchOptions } from './options.ts';
-import { Replies } from './replies.ts';
 import { type Routed, refuse } from './routed.ts';
 import { addPrefix, removePrefix } from './splice.ts';
 import { Tracker } from './tracker.ts';
@@ -35,7 +34,6 @@ export class Watcher {
   private readonly tracker: Tracker;
   private readonly guard: Guard;
   private readonly rules: LiveRules;
-  private readonly replies = new Replies((line, at) => this.trackServer(line, at));
   private readonly releaseIndexer?: () => void;
 
   /** `secrets` are the server's own, from `knownSecrets`. */
@@ -112,7 +110,7 @@ export class Watcher {
   }
 
   /** Logs a client's line and decides what goes on. It is a promise only while a peer's list is awaited. */
-  toServer(line: Line): Routed | Promise<Routed> {
+  toServer(line: Buffer): Routed | Promise<Routed> {
     const at = performance.now();
     const messages = messagesIn(line);
     const mayStop =
@@ -124,14 +122,12 @@ export class Watcher {
   }
 
   /** Logs a server's line that goes on as it is. */
-  readFromServer(line: Line | Overlong): void {
-    this.replies.add(line);
-    if (this.awaitsList) this.replies.flush();
+  readFromServer(line: Buffer | Overlong): void {
+    this.trackServer(line, performance.now());
   }
 
   /** Logs a server's line and returns what the client gets, which differs only for a prefixed tool list. */
   toClient(line: Buffer): Buffer {
-    this.replies.flush();
     const pages = this.trackServer(line, performance.now());
     const { prefix } = this.options;
     if (!prefix || pages.length === 0) return line;
@@ -141,7 +137,6 @@ export class Watcher {
   /** Logs the calls that are still open as unanswered. Only the first ending counts. */
   end(ending: Ending): void {
     if (this.log.session.ended) return;
-    this.replies.flush();
     const open_calls = this.tracker.calls.openCount || undefined;
     this.log.attempt(() => this.tracker.calls.giveUpAll());
     this.log.end({ ...ending, open_calls });
@@ -149,8 +144,6 @@ export class Watcher {
   }
 
   private trackClient(message: JsonObject, at: number) {
-    // Anything but a new call may refer to what the server has just said.
-    if (message.method !== 'tools/call' || continuesCall(asObject(message.params))) this.replies.flush();
     const call = this.log.attempt(() => this.tracker.fromClient(message, at));
     if (call?.start.rules) call.start.rule_server = this.ruleBrokenBy(message, call, at)?.server;
     return call;
@@ -162,14 +155,14 @@ export class Watcher {
   }
 
   /** Returns which of the line's messages are pages of tools. */
-  private trackServer(line: Line | Overlong, at: number): number[] {
+  private trackServer(line: Buffer | Overlong, at: number): number[] {
     const isPage = messagesIn(line).map((message) =>
       this.log.attempt(() => this.tracker.fromServer(message, at)),
     );
     return isPage.includes(true) ? isPage.flatMap((page, index) => (page ? index : [])) : [];
   }
 
-  private route(line: Line, messages: JsonObject[], at: number): Routed {
+  private route(line: Buffer, messages: JsonObject[], at: number): Routed {
     const renamed: number[] = [];
     let objections: Map<number, string> | undefined;
     for (let index = 0; index < messages.length; index++) {
@@ -182,7 +175,7 @@ export class Watcher {
       if (objection) objections = (objections ?? new Map()).set(index, objection);
     }
     const forward = renamed.length > 0 ? removePrefix(line, this.options.prefix as string, renamed) : line;
-    return objections ? refuse(bytesOf(forward), messages, objections) : { forward };
+    return objections ? refuse(forward, messages, objections) : { forward };
   }
 
   /** Logs the call as blocked if the guard objects to it, and returns the objection. */

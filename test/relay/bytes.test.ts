@@ -1,13 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { constants, openSync, readFileSync } from 'node:fs';
-import { Socket } from 'node:net';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { Framer } from '../../src/relay/framing.ts';
-import { quickWriter } from '../../src/relay/quick-io.ts';
 import { cli, sandbox } from '../support/sandbox.ts';
 import { mock, startWrapper, until } from '../support/wrapper.ts';
 
@@ -111,20 +108,6 @@ test.each([[[]], [['--prefix', 'p_']]])('a line that comes by itself keeps every
   );
   child.stdin.end();
   await once(child, 'close');
-});
-
-test('text that only partly fits into a full pipe goes on from the right byte', async () => {
-  const fifo = join(sandbox().cwd, 'fifo');
-  spawnSync('mkfifo', [fifo]);
-  const reading = openSync(fifo, constants.O_RDONLY | constants.O_NONBLOCK);
-  const output = new Socket({ fd: openSync(fifo, 'w'), readable: false });
-  const text = Array.from({ length: 30_000 }, (_, n) => n).join();
-  quickWriter(output)(text);
-  expect(output.writableLength).toBeGreaterThan(0);
-  expect(output.writableLength).toBeLessThan(text.length);
-  output.end();
-  const received = await new Socket({ fd: reading, writable: false }).toArray();
-  expect(sha(Buffer.concat(received))).toBe(sha(text));
 });
 
 const callWith = (name, args) =>

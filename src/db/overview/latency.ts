@@ -1,36 +1,22 @@
-import { Durations } from '../../analysis/durations.ts';
 import type { Latency } from '../../analysis/overview.ts';
+import { groupBy } from '../../collisions/group-by.ts';
 import type { Connection } from '../connection.ts';
 import { type Filters, MATCHES_FILTERS, parametersOf } from '../filters.ts';
 
-// A day at a time, so that no list grows with the years.
-const LISTS = `
-  SELECT server_name, tool_name, '[' || group_concat(durations) || ']'
-  FROM totals WHERE ${MATCHES_FILTERS} GROUP BY server_name, tool_name, day ORDER BY server_name, tool_name`;
+const DURATIONS = `
+  SELECT server_name, tool_name, '[' || group_concat(durations) || ']' AS lists
+  FROM totals WHERE ${MATCHES_FILTERS} GROUP BY server_name, tool_name`;
 
-type Row = [server: string, tool: string, lists: string];
-
-/** The percentiles of a server, or of one of its tools. */
+/** Returns a function that gives the percentiles of a server, or of one of its tools, by nearest rank. */
 export function latencies(index: Connection, filters: Filters): (server: string, tool?: string) => Latency {
-  const found = new Map<string, Latency>();
-  const [ofServer, ofTool] = [new Durations(), new Durations()];
-  const keep = (durations: Durations, ...names: string[]) => {
-    found.set(JSON.stringify(names), { p50_ms: durations.percentile(50), p95_ms: durations.percentile(95) });
-    durations.clear();
+  const rows = index
+    .all<{ server_name: string; tool_name: string; lists: string }>(DURATIONS, parametersOf(filters))
+    .map(({ lists, ...names }) => ({ ...names, durations: (JSON.parse(lists) as number[][]).flat() }));
+  const byServer = groupBy(rows, ({ server_name }) => server_name);
+  return (server, tool) => {
+    const chosen = byServer.get(server)?.filter(({ tool_name }) => tool_name === (tool ?? tool_name)) ?? [];
+    const sorted = Float64Array.from(chosen.flatMap(({ durations }) => durations)).sort();
+    const percentile = (share: number) => sorted[Math.ceil(sorted.length * share) - 1] ?? null;
+    return { p50_ms: percentile(0.5), p95_ms: percentile(0.95) };
   };
-  let [server, tool] = ['', ''];
-  const moveOn = (nextServer?: string, nextTool?: string) => {
-    if (nextServer !== server || nextTool !== tool) keep(ofTool, server, tool);
-    if (nextServer !== server) keep(ofServer, server);
-  };
-  for (const row of index.statement(LISTS).raw().iterate(parametersOf(filters)) as Iterable<Row>) {
-    moveOn(row[0], row[1]);
-    [server, tool] = row;
-    for (const durations of JSON.parse(row[2])) {
-      ofTool.add(durations);
-      ofServer.add(durations);
-    }
-  }
-  moveOn();
-  return (...names) => found.get(JSON.stringify(names)) as Latency;
 }

@@ -1,6 +1,5 @@
 // Cuts a JSON document of any size into its messages and the rest, so that each is parsed on its own.
 import { UserError } from '../../user-error.ts';
-import { decode } from './decode.ts';
 import { bytesAt, chunksOf, type Line, MAX_RECORD_BYTES } from './lines.ts';
 
 /** The members of a document that hold its messages. */
@@ -71,7 +70,7 @@ function textAt(fd: number, offsets: number[]): string | undefined {
     if (size > MAX_RECORD_BYTES) return undefined;
     parts.push(bytesAt(fd, start, end));
   }
-  return decode(parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts));
+  return Buffer.concat(parts).toString();
 }
 
 /** Each document with its lists emptied, then each of their messages. What cannot be read has no text. */

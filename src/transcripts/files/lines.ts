@@ -1,6 +1,5 @@
 import { readSync } from 'node:fs';
 import { Decompress } from 'fzstd';
-import { decode } from './decode.ts';
 
 /** No line, and no message of a document, is read past this size. */
 export const MAX_RECORD_BYTES = 32 << 20;
@@ -68,7 +67,7 @@ export function* linesOf(chunks: Iterable<Buffer>, from = 0): Generator<Line> {
     if (end <= MAX_RECORD_BYTES) bytes.copy(held, length);
     length = end;
   };
-  const heldText = () => (length > MAX_RECORD_BYTES ? undefined : decode(held.subarray(0, length)));
+  const heldText = () => (length > MAX_RECORD_BYTES ? undefined : held.toString('utf8', 0, length));
   for (const chunk of chunks) {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
