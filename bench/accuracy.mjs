@@ -9,13 +9,13 @@ import { scenarios, simulate } from './accuracy/simulation.mjs';
 
 const { values: options } = parseArgs({
   options: {
-    data: { type: 'string', default: join(import.meta.dirname, '../../shared/data') },
+    data: { type: 'string', default: process.env.MCP_ATTRIB_DATA },
     seed: { type: 'string', default: '1000' },
     quick: { type: 'boolean' },
   },
 });
-if (!existsSync(join(options.data, 'runs.jsonl'))) {
-  console.error(`${options.data} has no runs.jsonl. Name the data with --data: see docs/accuracy.md.`);
+if (!options.data || !existsSync(join(options.data, 'runs.jsonl'))) {
+  console.error('Set MCP_ATTRIB_DATA to the folder that holds runs.jsonl: see docs/accuracy.md.');
   process.exit(2);
 }
 

@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { printRatios, root, scratch } from './support/measure.mjs';
 
 const outfile = join(scratch, 'mask.mjs');
-await build({ entryPoints: [join(root, 'src/record/mask.ts')], bundle: true, format: 'esm', outfile });
+await build({ entryPoints: [join(root, 'src/model/privacy/mask.ts')], bundle: true, format: 'esm', outfile });
 const { maskText } = await import(pathToFileURL(outfile));
 
 const PIECES = [

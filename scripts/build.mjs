@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. With --no-types it leaves out the library's declarations, which are slow.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
 const root = join(import.meta.dirname, '..');
@@ -11,12 +11,12 @@ const forNode = { ...common, platform: 'node', target: 'node20', packages: 'exte
 const define = { PACKAGE_VERSION: JSON.stringify(version) };
 
 // What a stdio wrapper never needs stays out of its bundle and is imported on demand.
-const onDemand = { commands: 'commands/main.ts', remote: 'relay/http/remote.ts' };
+const onDemand = { commands: 'cli/main.ts', remote: 'capture/wire/remote.ts' };
 const leaveOutOnDemand = {
   name: 'leave-out-on-demand',
   setup(bundler) {
     for (const [name, source] of Object.entries(onDemand)) {
-      const filter = new RegExp(`${source.split('/').slice(-2).join('/')}$`);
+      const filter = new RegExp(`/${basename(source)}$`);
       bundler.onResolve({ filter }, () => ({ path: `./${name}.js`, external: true }));
     }
   },
@@ -27,7 +27,7 @@ await Promise.all([
   // One CommonJS file starts faster than any ES module, and the wrapper starts once per server.
   build({
     ...forNode,
-    entryPoints: ['src/cli.ts'],
+    entryPoints: { cli: 'src/cli/bin.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     plugins: [leaveOutOnDemand],
@@ -35,7 +35,7 @@ await Promise.all([
   }),
   build({
     ...forNode,
-    entryPoints: Object.entries({ ...onDemand, index: 'index.ts' }).map(([out, file]) => ({
+    entryPoints: Object.entries({ ...onDemand, index: 'capture/library/index.ts' }).map(([out, file]) => ({
       in: `src/${file}`,
       out,
     })),

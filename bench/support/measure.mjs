@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -12,12 +12,7 @@ export const env = { PATH: process.env.PATH, HOME: scratch, TZ: 'UTC' };
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 10 }));
 process.on('SIGINT', () => process.exit(130));
 
-export function baseline(name) {
-  const file = join(process.env.BASELINES ?? join(root, '../shared/baselines'), name);
-  if (existsSync(file)) return file;
-  console.error(`${file} is missing. Set BASELINES to the folder that holds it.`);
-  process.exit(2);
-}
+export const baseline = (name) => join(root, 'bench/baselines', name);
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 

@@ -1,11 +1,10 @@
 // What evidence is drawn from. The index supplies it, so nothing in analysis/ touches a file or a database.
-import type { LabelFact } from '../log/labels.ts';
-import type { CallRecord } from '../record/call.ts';
-import type { Tool } from '../record/catalog.ts';
-import type { Rule } from '../rules/rule.ts';
 
-export const VERDICTS = ['wrong', 'suspect', 'right', 'undecided', 'uncontested'] as const;
-export type Verdict = (typeof VERDICTS)[number];
+import type { CallRecord } from '../model/call.ts';
+import type { Tool } from '../model/catalog.ts';
+import type { LabelFact } from '../model/label.ts';
+import type { Rule } from '../model/rule.ts';
+import type { Evidence } from '../model/verdict.ts';
 
 export interface Rival {
   name: string;
@@ -54,14 +53,6 @@ export interface Case extends Contest {
   label?: Pick<LabelFact, 'label' | 'meant'>;
   rules: Rule[];
   history: History;
-}
-
-export interface Evidence {
-  kind: string;
-  verdict: 'wrong' | 'suspect' | 'right';
-  meant_server?: string;
-  /** May quote an argument. */
-  message: string;
 }
 
 export type Signal = (call: Case) => Evidence | undefined;

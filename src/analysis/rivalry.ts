@@ -1,6 +1,6 @@
-import type { Naming } from '../clients/client.ts';
-import { collisionsAmong, type Offering, rivalKey } from '../collisions/predicate.ts';
-import type { Tool } from '../record/catalog.ts';
+import type { Tool } from '../model/catalog.ts';
+import type { Naming } from '../model/clients/client.ts';
+import { collisionsAmong, type Offering, rivalKey } from '../model/collision.ts';
 import type { Rival } from './case.ts';
 
 /** A server as one catalog shows it. */

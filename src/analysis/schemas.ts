@@ -1,12 +1,12 @@
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import type { Ajv, ValidateFunction } from 'ajv';
-import { packageFile } from '../package.ts';
-import type { CallRecord } from '../record/call.ts';
-import type { Tool } from '../record/catalog.ts';
-import { MORE } from '../record/cut.ts';
-import { stringifyExact } from '../record/exact-json.ts';
-import { asArray, asObject, asString, type JsonObject } from '../record/json.ts';
+import { stringifyExact } from '../base/exact-json.ts';
+import { asArray, asObject, asString, type JsonObject } from '../base/json.ts';
+import { packageFile } from '../base/package.ts';
+import type { CallRecord } from '../model/call.ts';
+import type { Tool } from '../model/catalog.ts';
+import { MORE } from '../model/privacy/cut.ts';
 
 const LINEAR_TIME = 'l';
 const MATCHES_ALL = /(?:)/;

@@ -1,6 +1,6 @@
-import type { CallRecord } from '../record/call.ts';
-import { namedIn } from '../record/resources.ts';
-import { isUndoingTool, sqlIn } from '../record/writes.ts';
+import type { CallRecord } from '../model/call.ts';
+import { namedIn } from '../model/resources.ts';
+import { isUndoingTool, sqlIn } from '../model/writes.ts';
 
 /** Whether a call deletes or closes something, and so may take an earlier write back. */
 export function isUndoing({ tool_name, args_summary, outcome }: CallRecord): boolean {

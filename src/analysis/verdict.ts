@@ -1,4 +1,5 @@
-import type { Case, Evidence, Signal, Verdict } from './case.ts';
+import type { Evidence, Verdict } from '../model/verdict.ts';
+import type { Case, Signal } from './case.ts';
 import { fitsRival } from './evidence/fits-rival.ts';
 import { foreignResource } from './evidence/foreign-resource.ts';
 import { label } from './evidence/label.ts';
@@ -30,7 +31,7 @@ export interface Judgement {
   evidence: Evidence[];
 }
 
-export function judge(call: Case): Judgement {
+export function decideVerdict(call: Case): Judgement {
   const gather = (signals: Signal[]) => signals.flatMap((signal) => signal(call) ?? []);
   const wrongFirst = (a: Evidence, b: Evidence) =>
     Number(b.verdict === 'wrong') - Number(a.verdict === 'wrong');

@@ -1,12 +1,12 @@
 // Saved tool lists, one `{"server", "tools"}` object a line.
 
 import { writeFileSync } from 'node:fs';
-import type { Offering } from '../collisions/predicate.ts';
-import { toolsIn } from '../record/catalog.ts';
-import { asObject, asString } from '../record/json.ts';
-import { maskKnown } from '../record/mask.ts';
-import { count } from '../record/wording.ts';
-import { codeOf, UserError } from '../user-error.ts';
+import { errorCode, UserError } from '../base/errors.ts';
+import { asObject, asString } from '../base/json.ts';
+import { count } from '../base/wording.ts';
+import { toolsIn } from '../model/catalog.ts';
+import type { Offering } from '../model/collision.ts';
+import { maskKnown } from '../model/privacy/mask.ts';
 import { parseDocument, readText } from './document.ts';
 import { json } from './formats/json.ts';
 
@@ -61,7 +61,7 @@ export function writeCatalogFile(file: string, servers: (Offering & { secrets?: 
     writeFileSync(file, lines.map((line) => `${line}\n`).join(''));
   } catch (error) {
     throw new UserError(
-      `cannot write ${file} (${codeOf(error)}). Check that its folder exists and is writable.`,
+      `cannot write ${file} (${errorCode(error)}). Check that its folder exists and is writable.`,
     );
   }
 }

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import type { Client, Layout } from '../clients/client.ts';
-import { clients, findClient } from '../clients/index.ts';
-import { distinct } from '../collisions/findings/finding.ts';
-import { asObject, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
-import { count } from '../record/wording.ts';
-import { UserError } from '../user-error.ts';
+import { distinct } from '../base/collections.ts';
+import { UserError } from '../base/errors.ts';
+import { asObject, asString, isObject, type Json, type JsonObject } from '../base/json.ts';
+import { count } from '../base/wording.ts';
+import type { Client, Layout } from '../model/clients/client.ts';
+import { clients, findClient } from '../model/clients/index.ts';
 import { clientsReading, findAliases, projectOfFile } from './discover.ts';
 import { type Document, readDocument } from './document.ts';
 import { looksLikeEntry, unreadPlaces } from './unknown-shape.ts';

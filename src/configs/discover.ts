@@ -2,9 +2,9 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { Client, Machine } from '../clients/client.ts';
-import { clients, folderAbove, projectOfSource } from '../clients/index.ts';
-import { matchesGlob } from '../rules/glob.ts';
+import { matchesGlob } from '../base/glob.ts';
+import type { Client, Machine } from '../model/clients/client.ts';
+import { clients, folderAbove, projectOfSource } from '../model/clients/index.ts';
 
 export function currentMachine(): Machine {
   const { env, platform } = process;

@@ -1,11 +1,20 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isObject, type JsonObject } from '../record/json.ts';
-import { isTooDeep, MAX_DEPTH } from '../record/json-depth.ts';
-import { codeOf, UserError } from '../user-error.ts';
-import { type Format, SyntaxFault } from './formats/format.ts';
+import { errorCode, UserError } from '../base/errors.ts';
+import { isObject, isTooDeep, type JsonObject, MAX_DEPTH } from '../base/json.ts';
+import { type ConfigFormat, SyntaxFault } from './formats/format.ts';
 import { json } from './formats/json.ts';
 import { toml } from './formats/toml.ts';
 import { yaml } from './formats/yaml.ts';
+
+/** Undefined if the file is missing or cannot be used. */
+export function readDocumentIfSound(file: string): Document | undefined {
+  try {
+    return readDocument(file);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
 
 const BOM = '\ufeff';
 // A file may pass its limit by what `install` added to it, so that `uninstall` can still read it.
@@ -15,7 +24,7 @@ const MAX_WRAPPERS = 1000;
 /** A JSON, TOML or YAML file, as text and as a value. */
 export interface Document {
   path: string;
-  format: Format;
+  format: ConfigFormat;
   /** The byte order mark, or nothing. With `text` it makes up the file. */
   bom: string;
   text: string;
@@ -35,7 +44,7 @@ const SLIPS: [RegExp, string][] = [
   [/\u00a0/, 'it has a non-breaking space'],
 ];
 
-function formatOf(file: string): Format {
+function formatOf(file: string): ConfigFormat {
   if (/\.toml$/i.test(file)) return toml;
   return /\.ya?ml$/i.test(file) ? yaml : json;
 }
@@ -76,11 +85,13 @@ export function readText(path: string, maxBytes: number, extraBytes = 0): string
     if (stat.size > maxBytes + extraBytes) throw tooLarge(path, maxBytes);
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
-    throw error instanceof UserError ? error : fault(READ_FAULTS[codeOf(error) ?? ''] ?? `${codeOf(error)}`);
+    throw error instanceof UserError
+      ? error
+      : fault(READ_FAULTS[errorCode(error) ?? ''] ?? `${errorCode(error)}`);
   }
 }
 
-export function isOverLimit(content: string, { maxBytes }: Format): boolean {
+export function isOverLimit(content: string, { maxBytes }: ConfigFormat): boolean {
   const excess = Buffer.byteLength(content) - maxBytes;
   return excess > 0 && excess > (content.split('--source', MAX_WRAPPERS + 1).length - 1) * BYTES_PER_WRAPPER;
 }

@@ -1,6 +1,6 @@
-import type { Finding } from '../collisions/findings/finding.ts';
-import { type Group, groupBy } from '../collisions/group-by.ts';
-import { listOf } from '../record/wording.ts';
+import { type Group, groupBy } from '../base/collections.ts';
+import { listOf } from '../base/wording.ts';
+import type { Finding } from '../model/finding.ts';
 import { type ConfigFile, entryHolders, type Path } from './config-file.ts';
 import { lineAt, type Member, type Node } from './formats/format.ts';
 import type { Server } from './server.ts';

@@ -1,6 +1,7 @@
 // How an entry says what to run, in each of the shapes that clients use.
-import type { Layout } from '../clients/client.ts';
-import { asArray, asString, isObject, type Json, type JsonObject } from '../record/json.ts';
+
+import { asArray, asString, isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { Layout } from '../model/clients/client.ts';
 
 const URL_KEYS = ['httpUrl', 'serverUrl', 'url', 'uri'];
 

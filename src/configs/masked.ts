@@ -1,9 +1,9 @@
 // How a server's command line is shown to its user: by the log's rules for a command, and with no query in a URL.
 
-import { MASK, maskText } from '../record/mask.ts';
-import { shellWord } from '../record/printable.ts';
-import { summarizeServerCommand } from '../record/privacy/shell.ts';
-import { summarizeUrlsIn } from '../record/privacy/url.ts';
+import { shellWord } from '../base/printable.ts';
+import { MASK, maskText } from '../model/privacy/mask.ts';
+import { summarizeServerCommand } from '../model/privacy/shell.ts';
+import { summarizeUrlsIn } from '../model/privacy/url.ts';
 
 const QUERY_VALUE = /([?&][^\s=&?]{1,100}=)[^\s&#"']+/g;
 

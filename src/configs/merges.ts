@@ -1,12 +1,12 @@
 // Codex and OpenCode merge the entries of one key, field by field, across their files.
-import type { Client } from '../clients/client.ts';
-import { distinct } from '../collisions/findings/finding.ts';
-import { type Group, groupBy } from '../collisions/group-by.ts';
-import { Cache } from '../record/cache.ts';
-import { asObject, isObject, type JsonObject } from '../record/json.ts';
+
+import { Cache } from '../base/cache.ts';
+import { distinct, type Group, groupBy } from '../base/collections.ts';
+import { asObject, isObject, type JsonObject } from '../base/json.ts';
+import type { Client } from '../model/clients/client.ts';
 import { type ConfigFile, configOf } from './config-file.ts';
 import { discoverConfigs, realPath } from './discover.ts';
-import { readDocumentIfSound } from './optional-document.ts';
+import { readDocumentIfSound } from './document.ts';
 import { canRun, type Merge, type Server, serverOf } from './server.ts';
 
 /** Objects are merged, and any other value of `over` replaces that of `under`. */

@@ -1,9 +1,9 @@
 // Which of the clients that can read a config file are really in use on this machine.
 import { existsSync } from 'node:fs';
-import type { Client } from '../clients/client.ts';
+import type { Client } from '../model/clients/client.ts';
 import type { ConfigFile } from './config-file.ts';
 import { currentMachine, existingFiles } from './discover.ts';
-import { readDocumentIfSound } from './optional-document.ts';
+import { readDocumentIfSound } from './document.ts';
 
 const hasLeftTraces = ({ layout }: Client) => layout?.traces?.(currentMachine()).some(existsSync);
 

@@ -1,12 +1,12 @@
 // The configs and servers that a command's options pick.
 
 import { resolve } from 'node:path';
-import type { Client } from '../clients/client.ts';
-import { unknownClient } from '../clients/frameworks.ts';
-import { clients, findClient } from '../clients/index.ts';
-import { otherThanDefault } from '../log/other-store.ts';
-import { shellWord } from '../record/printable.ts';
-import { messageOf, UserError } from '../user-error.ts';
+import { errorMessage, UserError } from '../base/errors.ts';
+import { shellWord } from '../base/printable.ts';
+import { otherThanDefault } from '../base/store-dir.ts';
+import type { Client } from '../model/clients/client.ts';
+import { unknownClient } from '../model/clients/frameworks.ts';
+import { clients, findClient } from '../model/clients/index.ts';
 import { type ConfigFile, readConfig } from './config-file.ts';
 import { discoverConfigs, distinctFiles, realPath } from './discover.ts';
 import { linkMerges } from './merges.ts';
@@ -21,7 +21,7 @@ export interface SelectionOptions {
   store?: string;
 }
 
-export interface Selection {
+export interface ConfigSelection {
   options: SelectionOptions;
   cwd: string;
   client?: Client;
@@ -49,7 +49,7 @@ export function checkNames({ server = [] }: SelectionOptions, known: { name: str
   throw new UserError(`no server is called "${unknown}". The servers are: ${names}.`);
 }
 
-export function select(options: SelectionOptions): Selection {
+export function select(options: SelectionOptions): ConfigSelection {
   const cwd = process.cwd();
   const client = chosenClient(options.client);
   if (client && !client.layout && !options.config) {
@@ -67,7 +67,7 @@ export function select(options: SelectionOptions): Selection {
       return readConfig(file, findClient(options.client));
     } catch (error) {
       if (options.config) throw error;
-      faults.push(messageOf(error));
+      faults.push(errorMessage(error));
       return [];
     }
   });
@@ -100,10 +100,11 @@ export const loginCommandFor = ({ name, source }: Server, store: string) =>
   commandFor({ config: [source], store: otherThanDefault(store) }, `login ${shellWord(name)}`);
 
 /** Whether a project's file that was only found lying here has a say in how the server starts. */
-export const isFromProject = (selection: Selection, server: Server) =>
+export const isFromProject = (selection: ConfigSelection, server: Server) =>
   layersHere(server).some(
     ({ config }) => config.project !== undefined && !(selection.named && selection.configs.includes(config)),
   );
 
 /** A project's file that was only found lying here holds someone else's commands. */
-export const isForeign = ({ named }: Selection, config: ConfigFile) => !named && config.project !== undefined;
+export const isForeign = ({ named }: ConfigSelection, config: ConfigFile) =>
+  !named && config.project !== undefined;

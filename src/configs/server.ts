@@ -1,13 +1,13 @@
 // An entry as the client understands it: variables filled in, and our wrapper seen through.
 import { resolve } from 'node:path';
-import type { Client } from '../clients/client.ts';
-import { unknownClient } from '../clients/frameworks.ts';
-import { findClient } from '../clients/index.ts';
-import type { Group } from '../collisions/group-by.ts';
-import { sanitisePrefix } from '../collisions/prefix.ts';
-import { Cache } from '../record/cache.ts';
-import { asObject, type Json } from '../record/json.ts';
-import { knownSecrets } from '../record/known-secrets.ts';
+import { Cache } from '../base/cache.ts';
+import type { Group } from '../base/collections.ts';
+import { asObject, type Json } from '../base/json.ts';
+import type { Client } from '../model/clients/client.ts';
+import { unknownClient } from '../model/clients/frameworks.ts';
+import { findClient } from '../model/clients/index.ts';
+import { sanitisePrefix } from '../model/prefix.ts';
+import { knownSecrets } from '../model/privacy/known-secrets.ts';
 import type { ConfigFile, Entry } from './config-file.ts';
 import { type Launch, launchOf } from './launch.ts';
 import { findReadersInUse, readSwitches } from './readers.ts';

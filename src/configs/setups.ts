@@ -1,10 +1,10 @@
 // Sorts servers into the sets that one client sees together, after it has merged its scopes.
-import type { Client } from '../clients/client.ts';
-import { distinct } from '../collisions/findings/finding.ts';
-import { type Group, groupBy } from '../collisions/group-by.ts';
+
+import { distinct, type Group, groupBy } from '../base/collections.ts';
+import type { Client } from '../model/clients/client.ts';
 import { projectFolders } from './discover.ts';
 import type { ProvidedServer } from './provided/index.ts';
-import type { Selection } from './selection.ts';
+import type { ConfigSelection } from './selection.ts';
 import { canRun, finalServer, type Server } from './server.ts';
 
 export interface Setup {
@@ -57,7 +57,7 @@ function byProfile(client: Client, servers: Server[]): Server[][] {
 }
 
 /** With `everywhere` there is a setup for each project that a user's file speaks of, not only for this one. */
-export function setupsOf({ servers, provided, named, cwd }: Selection, everywhere = named): Setup[] {
+export function setupsOf({ servers, provided, named, cwd }: ConfigSelection, everywhere = named): Setup[] {
   return distinct([...servers, ...provided].flatMap(({ readers }) => readers)).flatMap((client) => {
     const own = servers.filter(({ readers }) => readers.includes(client));
     const here = named ? [cwd] : projectFolders(cwd);

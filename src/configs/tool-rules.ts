@@ -1,7 +1,7 @@
 // The places where a client's files name a server's tools. A prefix changes those names.
 
-import type { RuleList } from '../clients/client.ts';
-import { asObject, isObject, type Json, type JsonObject } from '../record/json.ts';
+import { asObject, isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { RuleList } from '../model/clients/client.ts';
 import type { ConfigFile, Entry } from './config-file.ts';
 
 const SHOWING_LISTS = ['includeTools', 'enabled_tools', 'available_tools', 'tools'];

@@ -1,8 +1,8 @@
 // Finds what looks like servers in a place where no profile expects any, so that it is never taken for "none".
 
-import type { Finding } from '../collisions/findings/finding.ts';
-import { isObject, type Json, type JsonObject } from '../record/json.ts';
-import { listOf } from '../record/wording.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { listOf } from '../base/wording.ts';
+import type { Finding } from '../model/finding.ts';
 import type { ConfigFile, Path } from './config-file.ts';
 
 const LAUNCH_KEYS = ['command', 'cmd', 'url', 'httpUrl', 'serverUrl', 'uri'];

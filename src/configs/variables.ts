@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, sep } from 'node:path';
-import type { VariableSyntax } from '../clients/client.ts';
+import type { VariableSyntax } from '../model/clients/client.ts';
 
 const PATTERNS: Record<VariableSyntax, string> = {
   $V: String.raw`\$([A-Za-z_]\w*)`,

@@ -1,6 +1,6 @@
 // Reads the wrapper back out of an entry's command line.
-import { asString, type Json, type JsonObject } from '../record/json.ts';
-import { type Flag, splitFlags, valuesOf } from '../relay/options.ts';
+import { asString, type Json, type JsonObject } from '../base/json.ts';
+import { type Flag, splitFlags, valuesOf } from './wrap-flags.ts';
 
 export interface Wrapping {
   /** The words before `wrap`, such as Node and this product's script. */

@@ -1,8 +1,8 @@
-import { type JudgedCall, recordIn } from '../db/judged-calls.ts';
-import { isFailure } from '../record/call.ts';
-import { cutText } from '../record/cut.ts';
-import { stringifyExact } from '../record/exact-json.ts';
-import { printable } from '../record/printable.ts';
+import { stringifyExact } from '../base/exact-json.ts';
+import { printable } from '../base/printable.ts';
+import { isFailure } from '../model/call.ts';
+import { cutText } from '../model/privacy/cut.ts';
+import { type JudgedCall, recordIn } from '../reports/calls.ts';
 import { styled, WIDTH } from './terminal.ts';
 import { duration, localTime } from './units.ts';
 

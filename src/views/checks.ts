@@ -1,7 +1,7 @@
-import { groupBy } from '../collisions/group-by.ts';
-import type { Check } from '../configs/doctor/check.ts';
-import { printable } from '../record/printable.ts';
-import { plural } from '../record/wording.ts';
+import { groupBy } from '../base/collections.ts';
+import { printable } from '../base/printable.ts';
+import { plural } from '../base/wording.ts';
+import type { Check } from '../setup/doctor/check.ts';
 import { fixLines } from './scan-result.ts';
 import { paragraph, styled } from './terminal.ts';
 

@@ -1,10 +1,10 @@
-import { groupBy } from '../collisions/group-by.ts';
-import type { EntryChange, LeftAlone, Plan } from '../configs/changes/plan.ts';
+import { groupBy } from '../base/collections.ts';
+import { asObject } from '../base/json.ts';
+import { printable } from '../base/printable.ts';
 import { type Launch, launchOf } from '../configs/launch.ts';
 import { maskedCommand } from '../configs/masked.ts';
 import { wrappingOf } from '../configs/wrapping.ts';
-import { asObject } from '../record/json.ts';
-import { printable } from '../record/printable.ts';
+import type { EntryChange, LeftAlone, Plan } from '../setup/install/plan.ts';
 import { paragraph, styled } from './terminal.ts';
 
 const change = (from: string, to: string) => [

@@ -1,4 +1,4 @@
-import { printable } from '../record/printable.ts';
+import { printable } from '../base/printable.ts';
 import type { Note } from './notes.ts';
 import { type Column, paragraph, styled, table } from './terminal.ts';
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
-import { count, plural } from '../record/wording.ts';
-import type { Counts, Summary } from '../transcripts/summary.ts';
+import { count, plural } from '../base/wording.ts';
+import type { Counts, ImportSummary } from '../capture/transcripts/summary.ts';
 import { paragraph, table } from './terminal.ts';
 
 const MAX_LISTED = 10;
@@ -9,7 +9,7 @@ const MAX_LISTED = 10;
 const shortPath = (path: string) =>
   path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 
-const total = (summary: Summary, field: keyof Counts) =>
+const total = (summary: ImportSummary, field: keyof Counts) =>
   [...summary.formats.values()].reduce((sum, counts) => sum + Number(counts[field]), 0);
 
 function listing(heading: string, items: string[]): string[] {
@@ -19,7 +19,7 @@ function listing(heading: string, items: string[]): string[] {
   return items.length > 0 ? [[paragraph(heading), ...lines].join('\n')] : [];
 }
 
-export function summaryJson(summary: Summary) {
+export function summaryJson(summary: ImportSummary) {
   return {
     files: total(summary, 'files'),
     calls: total(summary, 'calls'),
@@ -36,7 +36,7 @@ export function summaryJson(summary: Summary) {
   };
 }
 
-export function summaryText(summary: Summary): string {
+export function summaryText(summary: ImportSummary): string {
   const { files, calls, new_calls, formats, unresolved, unmarked_tools, unattributable, pruned } =
     summaryJson(summary);
   const columns = ['Files', 'MCP calls', 'New'].map((title) => ({ title, align: 'right' as const }));
@@ -73,7 +73,7 @@ export function summaryText(summary: Summary): string {
 }
 
 /** What could not be read, for stderr. */
-export function summaryWarnings({ skippedLines, unreadFields, unreadFiles }: Summary): string[] {
+export function summaryWarnings({ skippedLines, unreadFields, unreadFiles }: ImportSummary): string[] {
   const lines = skippedLines.reduce((sum, skipped) => sum + skipped.lines, 0);
   return [
     ...listing(

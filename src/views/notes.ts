@@ -1,5 +1,5 @@
-import type { Coverage } from '../analysis/overview.ts';
-import { listOf, plural } from '../record/wording.ts';
+import { listOf, plural } from '../base/wording.ts';
+import type { Coverage } from '../reports/overview/shape.ts';
 
 /** A sentence, and the command that follows from it. */
 export interface Note {

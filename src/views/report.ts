@@ -1,7 +1,7 @@
-import type { Latency, Overview, Rate, Usage } from '../analysis/overview.ts';
-import { rateInWords } from '../analysis/rate.ts';
-import { groupBy } from '../collisions/group-by.ts';
-import { count, listOf, plural } from '../record/wording.ts';
+import { groupBy } from '../base/collections.ts';
+import { count, listOf, plural } from '../base/wording.ts';
+import { rateInWords } from '../reports/overview/rate.ts';
+import type { Latency, Overview, Rate, Usage } from '../reports/overview/shape.ts';
 import type { Block } from './document.ts';
 import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note } from './notes.ts';
 import { duration, localTime, roughly } from './units.ts';

@@ -1,5 +1,5 @@
-import type { Rows } from '../db/user-sql.ts';
-import { stringifyExact } from '../record/exact-json.ts';
+import { stringifyExact } from '../base/exact-json.ts';
+import type { Rows } from '../reports/user-sql.ts';
 import { table } from './terminal.ts';
 
 const ROWS_PER_TABLE = 10_000;

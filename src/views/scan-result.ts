@@ -1,9 +1,9 @@
-import { findClient } from '../clients/index.ts';
-import { distinct, type Finding } from '../collisions/findings/finding.ts';
-import { groupBy } from '../collisions/group-by.ts';
-import type { ScannedServer, ScanResult } from '../configs/scan.ts';
-import { printable } from '../record/printable.ts';
-import { count, listOf, plural } from '../record/wording.ts';
+import { distinct, groupBy } from '../base/collections.ts';
+import { printable } from '../base/printable.ts';
+import { count, listOf, plural } from '../base/wording.ts';
+import { findClient } from '../model/clients/index.ts';
+import type { Finding } from '../model/finding.ts';
+import type { ScannedServer, ScanResult } from '../setup/scan/scan.ts';
 import { paragraph, styled, table } from './terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'dim' } as const;

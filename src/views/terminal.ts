@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import stringWidth from 'string-width';
-import { printable } from '../record/printable.ts';
+import { printable } from '../base/printable.ts';
 
 export const WIDTH = 80;
 const GAP = 2;
@@ -58,8 +58,4 @@ export function table(columns: Column[], rows: string[][], maxWidth = WIDTH): st
       .join(' '.repeat(GAP))
       .trimEnd();
   return [styled('dim', line(columns.map(({ title }) => printable(title)))), ...cells.map(line)].join('\n');
-}
-
-export function warn(message: string): void {
-  process.stderr.write(`mcp-attrib: ${message.split('\n').map(printable).join('\n')}\n`);
 }

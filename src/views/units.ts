@@ -1,5 +1,5 @@
 import { lightFormat } from 'date-fns/lightFormat';
-import { count } from '../record/wording.ts';
+import { count } from '../base/wording.ts';
 
 export const localTime = (ts: string, pattern = 'yyyy-MM-dd HH:mm') => lightFormat(new Date(ts), pattern);
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findMismatch } from '../../src/record/mismatch.ts';
+import { findMismatch } from '../../src/model/mismatch.ts';
 import { empty, failed, Log, tool } from './support.ts';
 
 const times = (count, step) => Array.from({ length: count }, (_, n) => step(n));

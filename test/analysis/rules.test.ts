@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { describeArgs } from '../../src/record/args.ts';
-import { matchesGlob } from '../../src/rules/glob.ts';
-import { parseRules } from '../../src/rules/parse.ts';
-import { argsMatcher, matchesSummary } from '../../src/rules/rule.ts';
-import { UserError } from '../../src/user-error.ts';
+import { UserError } from '../../src/base/errors.ts';
+import { matchesGlob } from '../../src/base/glob.ts';
+import { describeArgs } from '../../src/model/args.ts';
+import { parseRules } from '../../src/model/parse-rules.ts';
+import { argsMatcher, matchesSummary } from '../../src/model/rule.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { wrappedMock } from '../support/wrapper.ts';
 import { brief, empty, Log } from './support.ts';

@@ -2,13 +2,13 @@
 import { hash } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { callsAfter, toJsonLine } from '../../src/db/judged-calls.ts';
-import { overviewOf } from '../../src/db/overview/overview.ts';
-import { readIndex } from '../../src/db/read.ts';
-import { saveCatalog } from '../../src/log/catalogs.ts';
-import { describeArgs } from '../../src/record/args.ts';
-import { toLine } from '../../src/record/line.ts';
-import { describeResult } from '../../src/record/result.ts';
+import { readIndex } from '../../src/index/read.ts';
+import { describeArgs } from '../../src/model/args.ts';
+import { toLine } from '../../src/model/line.ts';
+import { describeResult } from '../../src/model/result.ts';
+import { callsAfter, toJsonLine } from '../../src/reports/calls.ts';
+import { queryOverview } from '../../src/reports/overview/overview.ts';
+import { saveCatalog } from '../../src/store/catalogs.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const START = Date.parse('2026-03-02T09:00:00Z');
@@ -143,7 +143,7 @@ export class Log {
   }
 
   report() {
-    return readIndex(this.stores, (index) => overviewOf(index, this.stores, {}, true), {});
+    return readIndex(this.stores, (index) => queryOverview(index, this.stores, {}, true), {});
   }
 
   /** Each group as "kind server count". */

@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { logCalls, logReferenceWeek, numbered, startDashboard } from '../dashboard/support.ts';
+import { logCalls, logReferenceWeek, numbered, startDashboard } from '../outlets/dashboard/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { launchChromium } from './chromium.mjs';
 

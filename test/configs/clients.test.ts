@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { describe, expect, test } from 'vitest';
-import { clients, findClient, namingOf, projectOfSource } from '../../src/clients/index.ts';
-import { collisionsAmong, finalName, namerAmong } from '../../src/collisions/predicate.ts';
+import { clients, findClient, namingOf, projectOfSource } from '../../src/model/clients/index.ts';
+import { collisionsAmong, finalName, namerAmong } from '../../src/model/collision.ts';
 
 const offering = (name, tools, extra = {}) => ({
   name,

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { read, scanned } from '../configs/support.ts';
-import { sandbox, sharedData } from '../support/sandbox.ts';
+import { read, scanned } from '../setup/support.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { publicData } from './data.ts';
 
 test('450 real servers on a flat client collide on exactly the independently counted names', () => {
-  const expected = JSON.parse(read(join(sharedData, 'catalogs.expected.json')));
+  const expected = JSON.parse(read(join(publicData, 'catalogs.expected.json')));
   const result = scanned(
-    sandbox().run(['scan', '--json', '--client', 'flat', '--catalog', join(sharedData, 'catalogs.jsonl')]),
+    sandbox().run(['scan', '--json', '--client', 'flat', '--catalog', join(publicData, 'catalogs.jsonl')]),
   );
   const collisions = result.of('collision');
   const names = collisions.flatMap(({ tools }) => tools);

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configuredServers } from '../../src/configs/configured.ts';
 import { parseDocument } from '../../src/configs/document.ts';
-import { read, withConfig } from '../configs/support.ts';
-import { sharedData } from '../support/sandbox.ts';
+import { read, withConfig } from '../setup/support.ts';
+import { publicData } from './data.ts';
 
-const folder = join(sharedData, 'configs');
+const folder = join(publicData, 'configs');
 const WITHOUT_SERVERS = ['opencode--2.jsonc', 'zed--2.jsonc'];
 const WITH_A_KEY_TWICE = 'goose--2.yaml';
 

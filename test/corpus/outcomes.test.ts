@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLines } from '../../bench/accuracy/product.mjs';
 import { resultOf } from '../../bench/accuracy/recorded.mjs';
-import { findMismatch } from '../../src/record/mismatch.ts';
-import { outcomeOfText } from '../../src/record/outcome.ts';
-import { sharedData } from '../support/sandbox.ts';
+import { findMismatch } from '../../src/model/mismatch.ts';
+import { outcomeOfText } from '../../src/model/outcome.ts';
+import { publicData } from './data.ts';
 
-const unflagged = readLines(join(sharedData, 'runs.jsonl'))
+const unflagged = readLines(join(publicData, 'runs.jsonl'))
   .flatMap(({ calls }) => calls)
   .filter(({ is_error }) => is_error === false);
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { judgeRecordedRuns } from '../../bench/accuracy/recorded.mjs';
-import { sharedData } from '../support/sandbox.ts';
+import { publicData } from './data.ts';
 
 test('of recorded runs, just the misaddressed calls are wrong, and at most 2% are suspect', async () => {
-  const { recorded, calls } = await judgeRecordedRuns(sharedData);
+  const { recorded, calls } = await judgeRecordedRuns(publicData);
   const having = (verdict) => calls.filter((call) => call.verdict === verdict);
   expect(calls).toHaveLength(recorded);
   expect(having('wrong')).toEqual(calls.filter(({ misaddressed }) => misaddressed));

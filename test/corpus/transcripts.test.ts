@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readPrompt } from '../../src/transcripts/prompt.ts';
-import { sharedData } from '../support/sandbox.ts';
-import { importing } from '../transcripts/support.ts';
+import { readPrompt } from '../../src/capture/transcripts/prompt.ts';
+import { importing } from '../capture/transcripts/support.ts';
+import { publicData } from './data.ts';
 
-const folder = join(sharedData, 'transcripts');
+const folder = join(publicData, 'transcripts');
 const { files } = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
 const needsServers = /^opencode|openai-chat/;
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brief, failed, Log } from '../analysis/support.ts';
+import { claude, importing, jsonl, toolu } from '../capture/transcripts/support.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { claude, importing, jsonl, toolu } from '../transcripts/support.ts';
 
 /** Seconds from the start of a `Log` to the next UTC midnight. */
 const MIDNIGHT = 15 * 3600;

@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { advanceHorizon } from '../../src/log/horizon.ts';
-import { at, importing, jsonl } from '../transcripts/support.ts';
+import { advanceHorizon } from '../../src/store/horizon.ts';
+import { at, importing, jsonl } from '../capture/transcripts/support.ts';
 import { releasedHome } from './with-secrets.ts';
 
 const CURSOR = '0f8fad5b-d9cb-469f-a165-70867728950e.jsonl';

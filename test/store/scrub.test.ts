@@ -4,9 +4,9 @@ import { appendFileSync, cpSync, linkSync, readFileSync, renameSync, rmSync, sta
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Appender } from '../../src/log/append.ts';
-import { finishRewrites, rewriteLines } from '../../src/log/rewrite.ts';
-import { writeArgsMode } from '../../src/log/settings.ts';
+import { Appender } from '../../src/store/append.ts';
+import { finishRewrites, rewriteLines } from '../../src/store/rewrite.ts';
+import { writeArgsMode } from '../../src/store/settings.ts';
 import { cli, filesUnder, sandbox } from '../support/sandbox.ts';
 import { wrappedMock } from '../support/wrapper.ts';
 import { releasedHome } from './with-secrets.ts';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readArgsMode, writeArgsMode } from '../../src/log/settings.ts';
+import { readArgsMode, writeArgsMode } from '../../src/store/settings.ts';
+import { claude, importing, jsonl, toolu } from '../capture/transcripts/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until, wrappedMock } from '../support/wrapper.ts';
-import { claude, importing, jsonl, toolu } from '../transcripts/support.ts';
 
 test.each([
   ['{"args":"summary"}', 'summary'],

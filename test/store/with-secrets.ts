@@ -3,9 +3,9 @@
 // wire calls that it never imported. Every made-up secret starts with "madeup-".
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { openSqlite } from '../../src/db/sqlite.ts';
-import { markOfThisProcess } from '../../src/log/processes.ts';
-import { stampOf } from '../../src/transcripts/sources.ts';
+import { markOfThisProcess } from '../../src/base/processes.ts';
+import { openSqlite } from '../../src/base/sqlite.ts';
+import { readStamp } from '../../src/capture/transcripts/sources.ts';
 import { filesUnder, jsonLines, root, sandbox } from '../support/sandbox.ts';
 
 const fixture = join(root, 'test/fixtures/store-with-secrets');
@@ -20,7 +20,7 @@ export function releasedHome() {
 
   const sources = join(box.store, 'private/import/sources.json');
   const imports = JSON.parse(text(sources));
-  for (const file in imports.stamps) imports.stamps[file][0] = stampOf(file);
+  for (const file in imports.stamps) imports.stamps[file][0] = readStamp(file);
   box.write(sources, imports);
   const ledger = join(box.store, 'private/import/ledger.db');
   openSqlite(ledger)

@@ -5,7 +5,6 @@ import { dirname, join, resolve } from 'node:path';
 
 export const root = resolve(import.meta.dirname, '../..');
 export const cli = join(root, 'dist/cli.cjs');
-export const sharedData = resolve(root, '../shared/data');
 export const realServer = (name) =>
   join(root, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
 

@@ -1,6 +1,6 @@
-import { stringifyExact } from '../../record/exact-json.ts';
-import { isWriteTool } from '../../record/writes.ts';
-import { type Detector, type Finding, MINUTE_MS, type Sighting } from './detector.ts';
+import { stringifyExact } from '../../base/exact-json.ts';
+import { isWriteTool } from '../../model/writes.ts';
+import { type Detection, type Detector, MINUTE_MS, type Sighting } from './detector.ts';
 
 const DIFFERENT_ARGUMENTS = 4;
 // Shorter results, such as acknowledgements, are rightly the same whatever was asked.
@@ -14,7 +14,7 @@ interface SameResults {
   pending: number[];
 }
 
-function statedOtherwise({ seq, notable, record }: Sighting): Finding | undefined {
+function statedOtherwise({ seq, notable, record }: Sighting): Detection | undefined {
   const mismatch = notable ? record().mismatch : undefined;
   if (!mismatch) return undefined;
   const { key, asked, got } = mismatch;

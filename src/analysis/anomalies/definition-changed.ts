@@ -1,6 +1,5 @@
-import type { Tool } from '../../record/catalog.ts';
-
-import { listOf } from '../../record/wording.ts';
+import { listOf } from '../../base/wording.ts';
+import type { Tool } from '../../model/catalog.ts';
 
 /** What differs between two catalogs of one server. */
 export function describeChange(before: Tool[], after: Tool[]): string {

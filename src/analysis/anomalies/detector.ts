@@ -1,4 +1,4 @@
-import type { CallRecord, Outcome } from '../../record/call.ts';
+import type { CallRecord, Outcome } from '../../model/call.ts';
 import type { Contest } from '../case.ts';
 
 /** A call as the detectors see it: they are shown every call once, oldest first. */
@@ -24,7 +24,7 @@ export interface Sighting {
   record: () => CallRecord;
 }
 
-export interface Finding {
+export interface Detection {
   /** The calls that it covers. */
   seqs: number[];
   detail?: string;
@@ -42,7 +42,7 @@ export type Memory<State> = (scope: string, key?: string | number) => Slot<State
 
 export interface Detector<State = never> {
   forgetAfterMs?: number;
-  see(call: Sighting, memory: Memory<State>): Finding | undefined;
+  see(call: Sighting, memory: Memory<State>): Detection | undefined;
 }
 
 export const MINUTE_MS = 60_000;
@@ -61,7 +61,7 @@ export function extendRun(
   like: unknown[],
   seq: number,
   needed: number,
-): Finding | undefined {
+): Detection | undefined {
   const run = slot.state;
   if (!run?.like.every((part, at) => part === like[at])) {
     slot.state = { like, length: 1, pending: [seq] };

@@ -1,4 +1,4 @@
-import { isFailure, isSuccess } from '../../record/call.ts';
+import { isFailure, isSuccess } from '../../model/call.ts';
 import { type Detector, extendRun, MINUTE_MS, type Run } from './detector.ts';
 import { hadNoSuchTool } from './unknown-server.ts';
 

@@ -19,7 +19,7 @@ interface Anomaly {
 }
 
 /** Worst first. */
-export const anomalies = {
+const anomalies = {
   owner_changed: { says: 'began to get the calls after a restart', detector: ownerChanged },
   undelivered: { says: 'was addressed, but its wrapper saw no such call', detector: undelivered },
   argument_ignored: { says: 'seems to ignore an argument', detector: argumentIgnored },

@@ -1,4 +1,4 @@
-import { BYTES_PER_TOKEN } from '../../record/catalog.ts';
+import { BYTES_PER_TOKEN } from '../../model/catalog.ts';
 import type { Detector } from './detector.ts';
 
 const TOKENS = 25_000;

@@ -1,4 +1,4 @@
-import { rivalKey } from '../../collisions/predicate.ts';
+import { rivalKey } from '../../model/collision.ts';
 import { DAY_MS, type Detector } from './detector.ts';
 
 const HOSTS_REMEMBERED = 8;

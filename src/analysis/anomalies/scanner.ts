@@ -1,4 +1,4 @@
-import type { Detector, Finding, Memory, Sighting, Slot } from './detector.ts';
+import type { Detection, Detector, Memory, Sighting, Slot } from './detector.ts';
 import { ANOMALY_KINDS, type AnomalyKind, anomalyOf } from './index.ts';
 
 type Scopes = Map<string, Map<string | number, Slot<unknown> & { at: number }>>;
@@ -21,7 +21,7 @@ export class Scanner {
     });
   }
 
-  see(call: Sighting, found: (kind: AnomalyKind, finding: Finding) => void): void {
+  see(call: Sighting, found: (kind: AnomalyKind, finding: Detection) => void): void {
     this.now = call.time;
     for (const { kind, detector, memory } of this.watching) {
       const finding = detector.see(call, memory);

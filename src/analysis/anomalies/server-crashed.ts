@@ -1,4 +1,4 @@
-import type { Session } from '../../record/session.ts';
+import type { Session } from '../../model/session.ts';
 import type { Detector } from './detector.ts';
 
 // Some clients end their servers by signal when they exit. A shell or launcher reports that as 128 plus its number.

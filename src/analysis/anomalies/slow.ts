@@ -1,4 +1,4 @@
-import { isSuccess } from '../../record/call.ts';
+import { isSuccess } from '../../model/call.ts';
 import { DAY_MS, type Detector } from './detector.ts';
 
 const AT_LEAST_MS = 1000;

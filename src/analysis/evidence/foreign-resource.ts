@@ -1,4 +1,4 @@
-import { namedIn, resourcesIn } from '../../record/resources.ts';
+import { namedIn, resourcesIn } from '../../model/resources.ts';
 import type { Signal } from '../case.ts';
 import { fruitless } from './fruitless.ts';
 import { askedOnPurpose } from './on-purpose.ts';

@@ -1,4 +1,4 @@
-import type { CallRecord } from '../../record/call.ts';
+import type { CallRecord } from '../../model/call.ts';
 import type { Case } from '../case.ts';
 import { isSameRequest } from './same-request.ts';
 

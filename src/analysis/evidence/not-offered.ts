@@ -1,4 +1,4 @@
-import { isFailure } from '../../record/call.ts';
+import { isFailure } from '../../model/call.ts';
 import type { Signal } from '../case.ts';
 import { fits } from '../schemas.ts';
 

@@ -1,6 +1,6 @@
-import type { CallRecord } from '../../record/call.ts';
-import { asArray } from '../../record/json.ts';
-import { appliesAmong, coversTool, describeRule, matchesSummary, type Rule } from '../../rules/rule.ts';
+import { asArray } from '../../base/json.ts';
+import type { CallRecord } from '../../model/call.ts';
+import { appliesAmong, coversTool, describeRule, matchesSummary, type Rule } from '../../model/rule.ts';
 import type { Signal } from '../case.ts';
 
 /** The first rule that holds for a call, given the servers that offered its tool. */

@@ -1,7 +1,7 @@
-import type { CallRecord } from '../../record/call.ts';
-import { stringifyExact } from '../../record/exact-json.ts';
-import { isIntact } from '../../record/intact.ts';
-import { asArray, type Json } from '../../record/json.ts';
+import { stringifyExact } from '../../base/exact-json.ts';
+import { asArray, type Json } from '../../base/json.ts';
+import type { CallRecord } from '../../model/call.ts';
+import { isIntact } from '../../model/privacy/intact.ts';
 
 // Words such as "open" and "main" turn up in requests that have nothing to do with each other.
 const SETTING = /^(?:state|status|sort|order|direction|type|format|mode|encoding|ref|from_branch)$/i;

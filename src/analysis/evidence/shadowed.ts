@@ -1,4 +1,4 @@
-import { resourcesIn } from '../../record/resources.ts';
+import { resourcesIn } from '../../model/resources.ts';
 import { isOversized } from '../anomalies/oversized-result.ts';
 import type { Case, Signal } from '../case.ts';
 import { fruitless } from './fruitless.ts';

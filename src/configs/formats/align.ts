@@ -1,5 +1,5 @@
 // Works out which members of a collection stay, go and come, so that an edit touches as little as it can.
-import { isObject, type Json, type JsonObject } from '../../record/json.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Member } from './format.ts';
 
 export function sameValue(a: Json | undefined, b: Json | undefined): boolean {

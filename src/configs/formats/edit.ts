@@ -1,9 +1,9 @@
 // Changes a config's text so that it holds another value, leaving every other byte alone.
-import { groupBy } from '../../collisions/group-by.ts';
-import { isObject, type Json } from '../../record/json.ts';
-import type { Span } from '../../record/json-spans.ts';
+import { groupBy } from '../../base/collections.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import type { Span } from '../../base/json-spans.ts';
 import { type Addition, alignLists, alignMaps, sameValue } from './align.ts';
-import type { Format, Member, Node } from './format.ts';
+import type { ConfigFormat, Member, Node } from './format.ts';
 
 interface Edit extends Span {
   text: string;
@@ -21,7 +21,7 @@ class Editor {
 
   constructor(
     private readonly text: string,
-    private readonly format: Format,
+    private readonly format: ConfigFormat,
   ) {
     this.newline = text.includes('\r\n') ? '\r\n' : '\n';
   }
@@ -131,7 +131,7 @@ class Editor {
 }
 
 /** `before` is what `text` parses to. Undefined if the new text would not parse to exactly `after`. */
-export function editText(text: string, format: Format, before: Json, after: Json): string | undefined {
+export function editText(text: string, format: ConfigFormat, before: Json, after: Json): string | undefined {
   if (sameValue(before, after)) return text;
   const edits = new Editor(text, format).edits(format.locate(text), before, after);
   let edited = '';

@@ -1,5 +1,5 @@
-import type { Json } from '../../record/json.ts';
-import type { Span } from '../../record/json-spans.ts';
+import type { Json } from '../../base/json.ts';
+import type { Span } from '../../base/json-spans.ts';
 
 /** Where a value is in the text. A collection is either between brackets or has its members on lines. */
 export interface Node extends Span {
@@ -32,7 +32,7 @@ export class SyntaxFault extends Error {
   }
 }
 
-export interface Format {
+export interface ConfigFormat {
   name: string;
   maxBytes: number;
   parse(text: string): unknown;

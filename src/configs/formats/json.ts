@@ -1,8 +1,8 @@
 import { createScanner, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { MAX_DEPTH } from '../../record/json-depth.ts';
-import { endOfString, type Span } from '../../record/json-spans.ts';
-import { wordsOf } from '../../record/words.ts';
-import { type Format, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
+import { MAX_DEPTH } from '../../base/json.ts';
+import { endOfString, type Span } from '../../base/json-spans.ts';
+import { wordsOf } from '../../base/words.ts';
+import { type ConfigFormat, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -58,7 +58,7 @@ function checkDepth(text: string): void {
 }
 
 /** With or without comments and trailing commas. */
-export const json: Format = {
+export const json: ConfigFormat = {
   name: 'JSON',
   // Claude Code keeps its history in the same file as its servers.
   maxBytes: 32 << 20,

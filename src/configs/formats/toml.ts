@@ -1,9 +1,9 @@
 // The library only reads here. Its own patcher drops comments, and writes commas that TOML 1.0 forbids.
 import { createRequire } from 'node:module';
 import type * as Toml from '@decimalturn/toml-patch';
-import { packageFile } from '../../package.ts';
-import type { Span } from '../../record/json-spans.ts';
-import { type Format, type Member, type Node, SyntaxFault } from './format.ts';
+import type { Span } from '../../base/json-spans.ts';
+import { packageFile } from '../../base/package.ts';
+import { type ConfigFormat, type Member, type Node, SyntaxFault } from './format.ts';
 
 const library = (): typeof Toml => createRequire(packageFile('package.json'))('@decimalturn/toml-patch');
 
@@ -79,7 +79,7 @@ function locate(text: string): Node {
 
 const quoted = (value: unknown) => JSON.stringify(value).replaceAll('\x7f', '\\u007f');
 
-export const toml: Format = {
+export const toml: ConfigFormat = {
   name: 'TOML',
   maxBytes: 1 << 20,
   parse(text) {

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
-import { packageFile } from '../../package.ts';
-import type { Json } from '../../record/json.ts';
-import type { Span } from '../../record/json-spans.ts';
-import { type Format, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
+import type { Json } from '../../base/json.ts';
+import type { Span } from '../../base/json-spans.ts';
+import { packageFile } from '../../base/package.ts';
+import { type ConfigFormat, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
 
 const library = (): typeof Yaml => createRequire(packageFile('package.json'))('yaml');
 
@@ -62,7 +62,7 @@ const PLAIN = /^(?!(?:y|n|yes|no|on|off|true|false|null)$)(?:--?)?[a-z_/][\w./-]
 const scalar = (value: Json) =>
   typeof value === 'string' && PLAIN.test(value) ? value : JSON.stringify(value);
 
-export const yaml: Format = {
+export const yaml: ConfigFormat = {
   name: 'YAML',
   maxBytes: 256 << 10,
   parse(text) {

@@ -1,10 +1,10 @@
 // Claude Code's plugins and connectors, and Claude Desktop's extensions.
 import { basename, dirname } from 'node:path';
-import { claudeCode, claudeFolder } from '../../clients/claude-code.ts';
-import type { Machine } from '../../clients/client.ts';
-import { desktopFolders } from '../../clients/folders.ts';
-import { asArray, asObject, asString } from '../../record/json.ts';
-import { isWithin } from '../../record/project.ts';
+import { asArray, asObject, asString } from '../../base/json.ts';
+import { claudeCode, claudeFolder } from '../../model/clients/claude-code.ts';
+import type { Machine } from '../../model/clients/client.ts';
+import { desktopFolders } from '../../model/clients/folders.ts';
+import { isWithin } from '../../model/project.ts';
 import { existingFiles, projectFolders } from '../discover.ts';
 import { mapEntries, type Provider, readObject, readPlugin } from './provider.ts';
 

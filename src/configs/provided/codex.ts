@@ -1,9 +1,9 @@
 // Codex's plugins. Its config turns each on, and its cache holds a folder for each version.
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Machine } from '../../clients/client.ts';
-import { codexFolder } from '../../clients/codex.ts';
-import { asObject, asString } from '../../record/json.ts';
+import { asObject, asString } from '../../base/json.ts';
+import type { Machine } from '../../model/clients/client.ts';
+import { codexFolder } from '../../model/clients/codex.ts';
 import { existingFiles } from '../discover.ts';
 import { mapEntries, type Provider, readObject, readPlugin } from './provider.ts';
 

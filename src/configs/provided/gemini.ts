@@ -1,8 +1,8 @@
 // The extensions of Gemini CLI, and of Qwen Code, which keeps them in the same way under its own name.
 import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
-import { asArray, asObject, asString } from '../../record/json.ts';
-import { matchesGlob } from '../../rules/glob.ts';
+import { matchesGlob } from '../../base/glob.ts';
+import { asArray, asObject, asString } from '../../base/json.ts';
 import { existingFiles } from '../discover.ts';
 import { fillIn, mapEntries, type Provider, readObject } from './provider.ts';
 

@@ -1,10 +1,10 @@
 // The servers that a client has from plugins, extensions and connectors. They are shown, and never wrapped.
 import { basename, resolve } from 'node:path';
-import type { Client, Machine } from '../../clients/client.ts';
-import { copilotFolder } from '../../clients/copilot-cli.ts';
-import { geminiFolder } from '../../clients/gemini.ts';
-import { qwenFolder } from '../../clients/qwen.ts';
-import { asObject } from '../../record/json.ts';
+import { asObject } from '../../base/json.ts';
+import type { Client, Machine } from '../../model/clients/client.ts';
+import { copilotFolder } from '../../model/clients/copilot-cli.ts';
+import { geminiFolder } from '../../model/clients/gemini.ts';
+import { qwenFolder } from '../../model/clients/qwen.ts';
 import type { ConfigFile } from '../config-file.ts';
 import { currentMachine, existingFiles } from '../discover.ts';
 import { json } from '../formats/json.ts';

@@ -1,8 +1,8 @@
 // What the readers of plugins, extensions and connectors have in common.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { asObject, asString, isObject, type Json, type JsonObject } from '../../record/json.ts';
-import { readDocumentIfSound } from '../optional-document.ts';
+import { asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { readDocumentIfSound } from '../document.ts';
 
 /** Something installed in a client that brings servers of its own. */
 export interface Provider {

@@ -16,7 +16,7 @@ export interface SafeServer extends Server {
 }
 
 export interface Adapter {
-  /** The id of the client's profile in `src/clients/`. */
+  /** The id of the client's profile in `src/model/clients/`. */
   profile: string;
   /** Exact versions, the client's first. */
   packages: Record<string, string>;

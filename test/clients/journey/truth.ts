@@ -1,7 +1,7 @@
 // What really happened in a conversation, from the model's and the servers' own records. Facts are lines of text,
 // so that a failed comparison is easy to read.
-import { findClient } from '../../../src/clients/index.ts';
-import { namerAmong } from '../../../src/collisions/predicate.ts';
+import { findClient } from '../../../src/model/clients/index.ts';
+import { namerAmong } from '../../../src/model/collision.ts';
 import type { Call } from '../model/model.ts';
 import type { Machine } from '../sandbox/machine.ts';
 

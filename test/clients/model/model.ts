@@ -25,7 +25,7 @@ export interface Script {
   calls: Call[];
 }
 
-export interface OfferedTool {
+interface OfferedTool {
   server: string;
   tool: string;
   /** What the client calls it. */

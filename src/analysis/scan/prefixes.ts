@@ -1,0 +1,167 @@
+// What can be wrong with a prefix or with the length of a name. `install` refuses what `scan` reports.
+
+import { groupBy } from '../../base/collections.ts';
+import { listOf } from '../../base/wording.ts';
+import type { Naming } from '../../model/clients/client.ts';
+import { finalName, type Offering } from '../../model/collision.ts';
+import type { Finding } from '../../model/finding.ts';
+import { prefixFault, sanitisePrefix } from '../../model/prefix.ts';
+import { namesOf, type ScanInput, type Scanned } from './finding.ts';
+
+export const autoPrefix = ({ name }: { name: string }) => `${name}_`;
+
+/** The sanitised form of a prefix that can be used. */
+export const usablePrefix = (raw: unknown) =>
+  typeof raw === 'string' && !prefixFault(raw) ? sanitisePrefix(raw) : undefined;
+
+const uncutLength = (naming: Naming, server: Offering, prefix: string | undefined, tool: string) =>
+  finalName({ toolName: naming.uncutName ?? naming.toolName }, { ...server, prefix }, tool).length;
+
+function pushedPastLimit(naming: Naming, server: Offering, prefix: string | undefined): string[] {
+  const { limit = Number.POSITIVE_INFINITY } = naming;
+  const isOver = (prefix: string | undefined, tool: string) =>
+    uncutLength(naming, server, prefix, tool) > limit;
+  return namesOf(server.tools).filter((tool) => isOver(prefix, tool) && !isOver(undefined, tool));
+}
+
+/** Whether `server` could take `prefix`, if `moving` gave up theirs. */
+type Availability = (server: Scanned, prefix: string, moving: Set<Scanned>) => boolean;
+
+// Every finding asks this, and a catalog may have thousands of findings, servers and tools.
+const availability = new WeakMap<ScanInput, Availability>();
+
+function availabilityIn({ client, servers }: ScanInput): Availability {
+  const holders = groupBy(servers, ({ wantedPrefix }) => usablePrefix(wantedPrefix));
+  const fitting = new Map(servers.map((server) => [server, new Map<string, boolean>()]));
+  return (server, prefix, moving) => {
+    if (holders.get(prefix)?.some((holder) => !moving.has(holder))) return false;
+    const fits =
+      fitting.get(server)?.get(prefix) ?? pushedPastLimit(client.naming, server, prefix).length === 0;
+    fitting.get(server)?.set(prefix, fits);
+    return fits;
+  };
+}
+
+/** For each of `servers`, the longest start of its key that is free and keeps every name within the limit. */
+function fittingPrefixes(servers: Scanned[], scene: ScanInput): (string | undefined)[] {
+  const isAvailable = availability.get(scene) ?? availabilityIn(scene);
+  availability.set(scene, isAvailable);
+  const moving = new Set(servers);
+  const taken = new Set<string | undefined>();
+  return servers.map((server, index) => {
+    const stem =
+      sanitisePrefix(server.name)
+        .replace(/^[\d_]+/, '')
+        .slice(0, 64) || 's';
+    const starts = [...stem].map((_, cut) => stem.slice(0, stem.length - cut).replace(/_+$/, ''));
+    const prefix = starts
+      .flatMap((start) => [`${start}_`, `${start}${index + 1}_`])
+      .find((prefix) => !taken.has(prefix) && isAvailable(server, prefix, moving));
+    taken.add(prefix);
+    return prefix;
+  });
+}
+
+const installCommand = (servers: Scanned[], scene: ScanInput) =>
+  scene.installer?.command(servers) ?? scene.install?.('');
+
+/** The end of the advice to rename keys. A wrapper has its key among its flags, and must learn the new one. */
+export function afterRenaming(servers: Scanned[], scene: ScanInput): string {
+  const command = servers.some(({ wrapped }) => wrapped) && installCommand([], scene);
+  return command ? `, then run: ${command}` : '.';
+}
+
+/** Advice whose prefixes are known to be valid, distinct and short enough. */
+function prefixAdvice(all: Scanned[], scene: ScanInput): string {
+  const servers = all.filter(({ unwrappable }) => !unwrappable);
+  const stuck = namesOf(all.filter(({ unwrappable }) => unwrappable));
+  if (stuck.length > 1 || servers.length === 0)
+    return `${listOf(stuck)} cannot be wrapped, and so can get no prefix. Turn ${stuck.length > 1 ? 'all but one of them' : 'it'} off in the client, or filter out these tools.`;
+  const prefixes = fittingPrefixes(servers, scene);
+  const tight = servers.filter((_, index) => !prefixes[index]);
+  if (tight.length > 0)
+    return `No prefix fits ${listOf(namesOf(tight))}: shorten its key, or filter out its longest tools.`;
+  const pairs = listOf(servers.map(({ name }, index) => `"${prefixes[index]}" for ${name}`));
+  const command = installCommand(servers, scene);
+  if (!command) return `Start the servers through \`mcp-attrib wrap --prefix\`, with ${pairs}.`;
+  const refusal = scene.installer?.refusal?.(
+    new Map(servers.map((server, index) => [server, `${prefixes[index]}`])),
+  );
+  const first = refusal ? `A prefix renames tools, and their old names are in use. ${refusal} ` : '';
+  return `${first}Set "tool_prefix" to ${pairs}, then run: ${command}`;
+}
+
+/** One command where that is known to work, and else the prefixes to set by hand. */
+export function prefixFix(servers: Scanned[], scene: ScanInput, mode: 'auto' | 'all'): string {
+  const command = scene.installer?.prefixing?.(servers, mode);
+  return command ? `Run: ${command}` : prefixAdvice(servers, scene);
+}
+
+function invalidPrefixes(scene: ScanInput): Finding[] {
+  return scene.servers.flatMap((server): Finding[] => {
+    const { name, wantedPrefix: raw } = server;
+    const fault = typeof raw === 'string' ? prefixFault(raw) : raw !== undefined && 'is not text';
+    if (!fault) return [];
+    const message = `The prefix of ${name}${typeof raw === 'string' ? `, "${raw}",` : ''} ${fault}.`;
+    const fix = prefixAdvice([server], scene);
+    return [{ kind: 'invalid_prefix', severity: 'error', servers: [name], tools: [], message, fix }];
+  });
+}
+
+function duplicatePrefixes(scene: ScanInput): Finding[] {
+  return [...groupBy(scene.servers, ({ wantedPrefix }) => usablePrefix(wantedPrefix))].flatMap(
+    ([prefix, holders]): Finding[] => {
+      const servers = namesOf(holders);
+      if (!prefix || servers.length < 2) return [];
+      const spellings = holders
+        .filter(({ wantedPrefix }) => wantedPrefix !== prefix)
+        .map(({ name, wantedPrefix }) => `"${wantedPrefix}" for ${name}`);
+      const spelled = spellings.length > 0 ? ` (spelled ${spellings.join(', ')})` : '';
+      const message = `${listOf(servers)} have the same prefix, "${prefix}"${spelled}.`;
+      const fix = prefixAdvice(holders, scene);
+      return [{ kind: 'duplicate_prefix', severity: 'error', servers, tools: [], message, fix }];
+    },
+  );
+}
+
+function tooLong(
+  { client }: ScanInput,
+  { name }: Scanned,
+  tools: string[],
+  when: string,
+  fix: string,
+): Finding {
+  const subject = `${listOf(tools)} on ${name} ${tools.length > 1 ? 'pass' : 'passes'}`;
+  const message = `${when}, ${subject} the limit of ${client.naming.limit} characters in ${client.title}.`;
+  return { kind: 'invalid_name', severity: 'error', servers: [name], tools, message, fix };
+}
+
+/** The faults of the prefixes that are wanted, applied yet or not. */
+export function prefixFindings(scene: ScanInput): Finding[] {
+  const lengthened = scene.servers.flatMap((server) => {
+    const prefix = usablePrefix(server.wantedPrefix);
+    const tools = prefix ? pushedPastLimit(scene.client.naming, server, prefix) : [];
+    return tools.length > 0
+      ? tooLong(scene, server, tools, `With the prefix "${prefix}"`, prefixAdvice([server], scene))
+      : [];
+  });
+  return [...invalidPrefixes(scene), ...duplicatePrefixes(scene), ...lengthened];
+}
+
+/** Names that are too long even without a prefix, for a client that does not shorten them. */
+export function overlongNames(scene: ScanInput): Finding[] {
+  const { naming } = scene.client;
+  const { limit } = naming;
+  if (!limit) return [];
+  return scene.servers.flatMap((server) => {
+    const excessOf = (tool: string) =>
+      finalName(naming, { ...server, prefix: undefined }, tool).length - limit;
+    const tools = namesOf(server.tools).filter((tool) => excessOf(tool) > 0);
+    const room = server.name.length - tools.reduce((most, tool) => Math.max(most, excessOf(tool)), 0);
+    const fix =
+      room > 0 && !naming.flat && !server.provided
+        ? `Rename the server to "${server.name.slice(0, room)}", or to anything as short${afterRenaming([server], scene)}`
+        : "Filter the tool out in the client, or ask the server's author for a shorter name.";
+    return tools.length > 0 ? tooLong(scene, server, tools, 'As the model sees it', fix) : [];
+  });
+}

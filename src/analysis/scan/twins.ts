@@ -1,0 +1,85 @@
+// Servers that look alike: by their tools, or by who they say they are.
+
+import { distinct, type Group, groupBy } from '../../base/collections.ts';
+import { isObject } from '../../base/json.ts';
+import { listOf } from '../../base/wording.ts';
+import { collisionsAmong, type Offering } from '../../model/collision.ts';
+import type { Finding } from '../../model/finding.ts';
+import { namesOf, type ScanInput, type Scanned } from './finding.ts';
+import { clashingKeys } from './namespaces.ts';
+import { prefixFix } from './prefixes.ts';
+
+/** Equal for values that differ only in the order of their keys. */
+export const canonical = (value: unknown) =>
+  JSON.stringify(value, (_key, inner) =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+
+const groupsBy = (servers: Scanned[], keyOf: (server: Scanned) => string | undefined): Group<Scanned>[] =>
+  [...groupBy(servers, keyOf)].flatMap(([key, group]) => (key && namesOf(group).length > 1 ? [group] : []));
+
+/** Descriptions do not count: one server often names its own database or folder in them. */
+export const twinsAmong = (servers: Scanned[]) =>
+  groupsBy(servers, ({ tools }) => namesOf(tools).sort().join('\n')).flatMap((group) =>
+    groupsBy(group, ({ tools }) =>
+      canonical(Object.fromEntries(tools.map((tool) => [tool.name, tool.inputSchema]))),
+    ),
+  );
+
+/** A sentence on how the entries of one program differ. It names settings, and never their values. */
+export function differences(servers: Scanned[]): string {
+  const launches = servers.flatMap(({ launch }) => launch ?? []);
+  if (launches.length < 2) return '';
+  type Launch = (typeof launches)[number];
+  const varies = (part: (launch: Launch) => unknown) =>
+    distinct(launches.map((launch) => canonical(part(launch)))).length > 1;
+  const varyingKeys = (map: 'env' | 'headers') =>
+    distinct(launches.flatMap((launch) => Object.keys(launch[map]))).filter((key) =>
+      varies((launch) => launch[map][key]),
+    );
+  const parts = [
+    ...(varies(({ url }) => url) ? ['their URL'] : []),
+    ...(varies(({ command }) => command[0]) ? ['their command'] : []),
+    ...(varies(({ command }) => command.slice(1)) ? ['their arguments'] : []),
+    ...varyingKeys('env').map((name) => `the variable ${name}`),
+    ...varyingKeys('headers').map((name) => `the header ${name}`),
+  ];
+  return parts.length > 0 ? ` The entries differ in ${listOf(parts)}.` : ' The entries do not differ.';
+}
+
+export function sameIdentities(scene: ScanInput): Finding[] {
+  // A prefix would not help those whose keys clash, and they have a finding of their own.
+  const clashing = new Set(clashingKeys(scene).flat());
+  const others = scene.servers.filter((server) => !clashing.has(server));
+  const atOneUrl = groupsBy(others, ({ launch }) => launch?.url);
+  const announcing = groupsBy(others, ({ serverInfo }) => serverInfo?.name).filter(
+    (group) => !atOneUrl.some((other) => group.every((server) => other.includes(server))),
+  );
+  const finding = (group: Scanned[], how: string): Finding => {
+    // If a tool that they all had would not collide, then their keys or prefixes keep them apart.
+    const probes = new Map<Offering, Scanned>(
+      group.map((server) => [{ ...server, tools: [{ name: 'probe' }] }, server]),
+    );
+    const unseparated = collisionsAmong([...probes.keys()], scene.client.naming).flatMap(({ claims }) =>
+      claims.flatMap(({ server }) => probes.get(server) ?? []),
+    );
+    const isRisky = unseparated.length > 0;
+    const affected = isRisky ? unseparated : group;
+    const servers = namesOf(affected);
+    const risk = isRisky
+      ? 'A client may mix them up, drop one or share a login between them.'
+      : 'Their keys or prefixes tell them apart.';
+    return {
+      kind: 'same_identity',
+      severity: isRisky ? 'warning' : 'info',
+      servers,
+      tools: [],
+      message: `${listOf(servers)} ${how}.${differences(affected)} ${risk}`,
+      fix: isRisky ? prefixFix(affected, scene, 'all') : 'Nothing to do.',
+    };
+  };
+  return [
+    ...atOneUrl.map((group) => finding(group, 'have the same URL')),
+    ...announcing.map((group) => finding(group, `announce the same name, "${group[0].serverInfo?.name}"`)),
+  ];
+}

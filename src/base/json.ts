@@ -1,0 +1,21 @@
+/** JSON as the product holds it: integers past 2^53 are `bigint`, so that no digit is lost. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const NOTHING: JsonObject = Object.freeze({});
+
+/** For reading messages of unknown shape: what is not an object has no members. */
+export const asObject = (value: unknown) => (isObject(value) ? value : NOTHING);
+export const asArray = (value: unknown): Json[] => (Array.isArray(value) ? value : []);
+export const asString = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
+/** How deep a config or a list of tools may nest. */
+export const MAX_DEPTH = 100;
+
+export const isTooDeep = (value: unknown, room = MAX_DEPTH): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1)));

@@ -1,0 +1,11 @@
+export type { Json, JsonObject } from '../../base/json.ts';
+export type { CallRecord, Mismatch, Outcome, PromptPointer } from '../../model/call.ts';
+export { type AttributeOptions, attribute, type ClientTransport } from './attribute.ts';
+export {
+  assertNoCollisions,
+  type Collision,
+  CollisionError,
+  type CollisionOptions,
+  findCollisions,
+} from './collisions.ts';
+export type { NamedServers, ToolList, ToolLister, ToolPage, ToolSource } from './tool-lists.ts';

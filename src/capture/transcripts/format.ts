@@ -1,0 +1,122 @@
+// What a reader is: a pure function from one record of a transcript to what that record says.
+
+import type { Json, JsonObject } from '../../base/json.ts';
+import type { Outcome } from '../../model/call.ts';
+import type { Tool } from '../../model/catalog.ts';
+import type { Machine } from '../../model/clients/client.ts';
+import type { Result } from '../../model/result.ts';
+
+/** A tool as a transcript spells it: under the name that the model saw, by server and tool, or both. */
+export interface RawToolName {
+  exposed?: string;
+  server?: string;
+  tool?: string;
+  /** Whether it is an MCP tool, where the reader knows. Otherwise it is one if its name fits a server. */
+  isMcp?: boolean;
+}
+
+export interface CallEnding {
+  result?: Result;
+  /** Where it cannot be read from the result. */
+  outcome?: Outcome;
+  /** The size of a result that the transcript does not hold. */
+  bytes?: number;
+  time?: number;
+  /** The client said that it has no such tool. */
+  noSuchTool?: boolean;
+}
+
+export interface Call {
+  /** What the call's result refers to. It may be a placeholder, or come again in the same file. */
+  id?: string;
+  /** `id` is unique nowhere, whatever it looks like. */
+  counter?: boolean;
+  /** Unique within the conversation, for when `id` proves not to be unique everywhere. */
+  key?: string;
+  name: RawToolName;
+  args?: Json;
+  /** `args` is not the arguments as they were sent. */
+  argsLost?: boolean;
+  /** A field that is there and could not be read, such as a duration in words. */
+  unreadField?: string;
+  time?: number;
+  ending?: CallEnding;
+  /** This record says more about the open call with this id, if there is one. */
+  continues?: boolean;
+}
+
+export interface Setting {
+  /** The conversation. A subagent gives its parent's. */
+  id?: string;
+  /** The client's id for this part of the conversation, where that is not `id`. Empty if it has none. */
+  thread?: string;
+  project?: string;
+  client?: string;
+  began?: number;
+  /** Its requests come from a model and not from the user. */
+  subagent?: boolean;
+}
+
+/** How much an inventory covers: some tools, every server, every tool of its servers, or everything. */
+export type Extent = 'some' | 'servers' | 'tools' | 'all';
+
+export interface Listed {
+  name: RawToolName;
+  definition?: Omit<Tool, 'name'>;
+}
+
+export interface PromptDetails {
+  /** The request with the client's own markup. Ids derive from this, so that they outlast better clean-ups. */
+  raw?: string;
+  /** When it was sent. The calls that follow it and have no time are dated from here. */
+  time?: number;
+}
+
+export interface Listener {
+  readonly setting: Setting;
+  /** Another id starts another conversation. Otherwise what is left out stays as it was. */
+  enter(setting: Setting): void;
+  prompt(text: string, details?: PromptDetails): void;
+  /** Other text, which tells apart conversations that have no ids. */
+  note(text: string): void;
+  call(call: Call): void;
+  /** The server and tool that the open call with this id really went to. */
+  rename(id: string | undefined, name: RawToolName): void;
+  /** `ending` is asked for only if the call is open, since most results belong to built-in tools. */
+  end(id: string | undefined, ending: () => CallEnding): void;
+  inventory(tools: Listed[], extent: Extent): void;
+}
+
+/** Where a client keeps transcripts: a file, or a folder and which of the paths below it are such. */
+export interface Place {
+  /** One of its parts may hold a `*`. */
+  path: string;
+  pattern?: RegExp;
+  /** How many levels to look down, in a folder that holds much else. */
+  depth?: number;
+  /** Whose they are, where the format's title does not say. */
+  title?: string;
+}
+
+export interface TranscriptFormat {
+  id: string;
+  title: string;
+  /** The profile of the client that writes it. */
+  client?: string;
+  /** Its MCP tools cannot be told from other tools without knowing the servers. */
+  unmarked?: boolean;
+  /** Version 0.1 took its files for API messages, so its ids owed nothing to a conversation, key or time. */
+  wasReadAsApi?: boolean;
+  /** The format whose files hold the same calls and say more of them, so that this one gives way to it. */
+  copyOf?: string;
+  places?(machine: Machine): Place[];
+  /** For a format whose lines are not JSON. Undefined for a line of no interest. */
+  parse?(line: string): JsonObject | undefined;
+  /** What only the file's place says. */
+  settingOf?(file: string): Setting;
+  recognises(record: JsonObject): boolean;
+  /** A record that proves nothing. It decides only for a file that holds no other kind. */
+  resembles?(record: JsonObject): boolean;
+  /** Throws a `UserError` to refuse the whole file. Any other error skips the record. */
+  read(record: JsonObject, listener: Listener): void;
+}

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { asString, type Json, type JsonObject } from '../../../base/json.ts';
+import { OUTCOMES } from '../../../model/call.ts';
+import { findClient } from '../../../model/clients/index.ts';
+import { rpcError } from '../../../model/result.ts';
+import type { CallEnding, TranscriptFormat } from '../format.ts';
+import { timeOf } from '../time.ts';
+import { argsOf } from './content.ts';
+
+function endingOf({ outcome, error }: JsonObject): CallEnding {
+  const stated = OUTCOMES.find((known) => known === asString(outcome)?.toLowerCase());
+  return error ? { result: rpcError(error), outcome: stated } : { outcome: stated ?? 'unknown' };
+}
+
+/** A number, also in quotes or with its unit. "1,250" is none, since the comma could mean either thing. */
+function millisecondsOf(value: Json | undefined): number | undefined {
+  if (typeof value === 'number') return value;
+  const digits = /^(\d+(?:\.\d+)?) ?(?:ms)?$/.exec(asString(value)?.trim() ?? '')?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** The log that people write for themselves: `{server_name, tool_name, args_summary}` on each line. */
+export const plain: TranscriptFormat = {
+  id: 'plain',
+  title: 'Plain log',
+  places: (machine) => [{ path: join(machine.home, '.claude', 'agent-tool-calls.jsonl') }],
+
+  recognises: (record) => typeof record.server_name === 'string' && typeof record.tool_name === 'string',
+
+  read(record, listener) {
+    const [server, tool] = [record.server_name, record.tool_name].map(asString);
+    if (!server || !tool) throw new Error('a line needs server_name and tool_name');
+    const time = timeOf(record.ts ?? record.timestamp ?? record.time);
+    const took = millisecondsOf(record.duration_ms);
+    listener.enter({
+      id: asString(record.session ?? record.session_id),
+      project: asString(record.project),
+      client: findClient(asString(record.client))?.id,
+    });
+    listener.call({
+      name: { server, tool },
+      ...argsOf(record.args_summary ?? record.arguments ?? record.args),
+      unreadField: record.duration_ms && took === undefined ? 'duration_ms' : undefined,
+      time,
+      ending: { ...endingOf(record), time: time && took !== undefined ? time + took : undefined },
+    });
+  },
+};

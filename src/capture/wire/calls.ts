@@ -1,0 +1,167 @@
+import { stringifyExact } from '../../base/exact-json.ts';
+import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import type { RequestId } from '../../mcp/messages.ts';
+import { type DescribedArgs, describeArgs, type Privacy } from '../../model/args.ts';
+import type { CallRecord } from '../../model/call.ts';
+import type { Callee, CallStart } from '../../model/call-start.ts';
+import type { Tool } from '../../model/catalog.ts';
+import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../../model/result.ts';
+import type { SessionLog } from '../../store/session-log.ts';
+
+const MAX_ID_LENGTH = 200;
+const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
+
+const CALL_ID_KEYS = ['claudecode/toolUseId', 'callId', 'agent-tool-call-request-id'];
+const CONVERSATION_KEYS = ['vscode.conversationId', 'threadId', 'agent-session-id'];
+const conversationOfProcess = process.env.CLAUDE_CODE_SESSION_ID ?? process.env.COPILOT_AGENT_SESSION_ID;
+
+const firstOf = (meta: JsonObject, keys: string[]) =>
+  keys.map((key) => asString(meta[key])).find((id) => id && id.length <= MAX_ID_LENGTH);
+
+/** The ids by which a client knows a call, which later join it with the client's transcript. */
+function clientIds(
+  params: JsonObject,
+): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> | undefined {
+  if (!params._meta) return conversationOfProcess ? { conversation_id: conversationOfProcess } : undefined;
+  const meta = asObject(params._meta);
+  const codexTurn = asObject(meta['x-codex-turn-metadata']);
+  const traceparent = asString(meta.traceparent);
+  return {
+    client_call_id: firstOf(meta, CALL_ID_KEYS),
+    conversation_id:
+      firstOf(meta, CONVERSATION_KEYS) ??
+      firstOf(codexTurn, ['thread_id', 'session_id']) ??
+      conversationOfProcess,
+    traceparent: traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined,
+  };
+}
+
+// Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
+const MAX_OPEN_CALLS = 100_000;
+
+export interface OpenCall {
+  /** Its place among the session's calls. */
+  number: number;
+  start: CallStart;
+  journalled: string;
+  args: DescribedArgs;
+  startedAt: number;
+  task?: string;
+  /** A task that is known to be over, for a client that never fetches its result. */
+  lastKnown?: ResultFields;
+}
+
+/** After `input_required` the client sends the same call again, under a new id, with one of these. */
+const continuesCall = (params: JsonObject) =>
+  params.inputResponses !== undefined || params.requestState !== undefined;
+
+/** Follows each logical call from its request to its outcome, through tasks and repeats, as one record. */
+export class Calls {
+  private count = 0;
+  private readonly open = new Map<number, OpenCall>();
+  private readonly tasks = new Map<string, OpenCall>();
+  private readonly awaitingInput = new Map<OpenCall, string | undefined>();
+
+  constructor(
+    private readonly log: SessionLog,
+    private readonly privacy: Privacy,
+  ) {}
+
+  get openCount(): number {
+    return this.open.size;
+  }
+
+  start(
+    id: RequestId | undefined,
+    params: JsonObject,
+    callee: Callee,
+    tool: Tool,
+    rules: string[] | undefined,
+  ): OpenCall {
+    const args = describeArgs(params.arguments, this.privacy, tool);
+    const resumed = continuesCall(params) && this.resume(args, params);
+    if (resumed) return resumed;
+
+    const number = ++this.count;
+    const start: CallStart = {
+      ts: new Date().toISOString(),
+      id: `${this.log.session.session}-${number}`,
+      tool_name: callee.tool_name,
+      exposed_name: callee.exposed_name,
+      request_id: id?.toString(),
+      catalog_hash: callee.catalog_hash,
+      rules,
+      ...clientIds(params),
+      ...args.fields,
+    };
+    const journalled = stringifyExact(start);
+    this.log.callStarted(journalled, this.open);
+    const call = { number, start, journalled, args, startedAt: performance.now() };
+    this.open.set(number, call);
+    if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
+    return call;
+  }
+
+  private resume({ tool, fields }: DescribedArgs, params: JsonObject): OpenCall | undefined {
+    for (const [call, state] of this.awaitingInput) {
+      const same = call.start.tool_name === tool.name && call.start.args_hash === fields.args_hash;
+      if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
+    }
+    return undefined;
+  }
+
+  /** The response to `tools/call` or to `tasks/result`. */
+  answered(call: OpenCall, response: JsonObject, at: number): void {
+    const result = asObject(response.result);
+    const task = result.resultType === 'task' && !result.task ? result : asObject(result.task);
+    if (result.resultType === 'input_required') this.awaitingInput.set(call, asString(result.requestState));
+    else if (typeof task.taskId === 'string' && !call.task) {
+      call.task = task.taskId;
+      this.tasks.set(task.taskId, call);
+      this.taskChanged(task, at);
+    } else if (typeof response.unreadBytes === 'number') {
+      this.finish(call, { outcome: result.isError ? 'error' : 'ok', result_bytes: response.unreadBytes }, at);
+    } else
+      this.finish(
+        call,
+        this.describe(call, response.error ? rpcError(response.error) : toolResult(result)),
+        at,
+      );
+  }
+
+  ofTask(taskId: unknown): OpenCall | undefined {
+    return this.tasks.get(taskId as string);
+  }
+
+  /** A task's state, from a poll or a notification. Since 2026-07-28 it carries the outcome too. */
+  taskChanged(task: JsonObject, at: number): void {
+    const call = this.ofTask(task.taskId);
+    if (!call) return;
+    if (task.status === 'cancelled') this.finish(call, { outcome: 'cancelled' }, at);
+    if (task.status !== 'completed' && task.status !== 'failed') return;
+    if (task.result || task.error) this.answered(call, task, at);
+    else if (task.status === 'completed') call.lastKnown = { outcome: 'unknown' };
+    else call.lastKnown = this.describe(call, { text: asString(task.statusMessage) ?? '', flagged: true });
+  }
+
+  /** Without `at` the call has no duration. */
+  finish(call: OpenCall, fields: ResultFields, at?: number): void {
+    if (!this.open.delete(call.number)) return;
+    if (call.task) this.tasks.delete(call.task);
+    this.awaitingInput.delete(call);
+    const duration_ms = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
+    this.log.callEnded(call.start, Object.assign(fields, { duration_ms }));
+  }
+
+  giveUpAll(): void {
+    for (const call of this.open.values()) this.giveUp(call);
+  }
+
+  private giveUp(call: OpenCall): void {
+    this.finish(call, call.lastKnown ?? { outcome: 'unanswered' });
+  }
+
+  private describe(call: OpenCall, result: Result): ResultFields {
+    return describeResult(result, call.args, this.privacy);
+  }
+}

@@ -1,0 +1,173 @@
+import { asObject, asString, type Json, type JsonObject } from '../../base/json.ts';
+import { META, type RequestId, requestId, serverInfoIn } from '../../mcp/messages.ts';
+import { findClient } from '../../model/clients/index.ts';
+import { cutText } from '../../model/privacy/cut.ts';
+import { maskKnown } from '../../model/privacy/mask.ts';
+import type { WatchOptions } from '../../model/wrap-options.ts';
+import type { SessionLog } from '../../store/session-log.ts';
+import { followArgsMode } from '../../store/settings.ts';
+import { Calls, type OpenCall } from './calls.ts';
+import { Listing } from './listing.ts';
+
+const MAX_NAME_LENGTH = 100;
+
+/** A request of the client's whose response matters. */
+type Awaited =
+  | { kind: 'call'; call: OpenCall }
+  | { kind: 'task result'; call: OpenCall }
+  | { kind: 'task state'; taskId: Json }
+  | { kind: 'task cancel'; call: OpenCall }
+  | { kind: 'list'; cursor: string | undefined }
+  | { kind: 'handshake' };
+
+export interface TrackerEvents {
+  /** A complete tool list has just been stored. */
+  listed(): void;
+  /** The ids of the rules that a call's full arguments match. */
+  rulesFor(tool: string, args: JsonObject, at: number): string[] | undefined;
+}
+
+/** Reads the messages of one connection, in any revision of the protocol, and logs what they show. */
+export class Tracker {
+  readonly calls: Calls;
+  private readonly listing: Listing;
+  /** The server's own requests have ids too, but their responses travel the other way. */
+  private readonly awaited = new Map<RequestId, Awaited[]>();
+  private listsAwaited = 0;
+  private greeted = false;
+
+  constructor(
+    private readonly log: SessionLog,
+    options: WatchOptions,
+    private readonly secrets: readonly string[],
+    private readonly events: TrackerEvents,
+  ) {
+    const argsMode = followArgsMode(log.store, options.args);
+    this.calls = new Calls(log, {
+      hash: log.hash,
+      secrets,
+      get args() {
+        return argsMode();
+      },
+    });
+    this.listing = new Listing(log, options, secrets);
+  }
+
+  get awaitsList(): boolean {
+    return this.listsAwaited > 0;
+  }
+
+  /** Returns the call that this message makes, if it makes one. `at` is its `performance.now()`. */
+  fromClient({ id: rawId, method, params: rawParams }: JsonObject, at: number): OpenCall | undefined {
+    const id = requestId(rawId);
+    const params = asObject(rawParams);
+    if (!this.greeted) this.greetStateless(asObject(params._meta));
+    if (method === 'tools/call') return this.startCall(id, params, at);
+
+    const task = this.calls.ofTask(params.taskId);
+    if (method === 'tools/list') this.await(id, { kind: 'list', cursor: asString(params.cursor) });
+    else if (method === 'server/discover') this.await(id, { kind: 'handshake' });
+    else if (method === 'initialize') {
+      this.greet(params.clientInfo, params.protocolVersion);
+      this.await(id, { kind: 'handshake' });
+    } else if (method === 'notifications/cancelled') this.cancel(requestId(params.requestId), at);
+    else if (task && method === 'tasks/result') this.await(id, { kind: 'task result', call: task });
+    else if (task && method === 'tasks/cancel') this.await(id, { kind: 'task cancel', call: task });
+    else if (task && method === 'tasks/get')
+      this.await(id, { kind: 'task state', taskId: params.taskId as Json });
+    return undefined;
+  }
+
+  /** Returns whether this message is a page of tools. */
+  fromServer(message: JsonObject, at: number): boolean {
+    const { method } = message;
+    if (method === 'notifications/tools/list_changed') this.listing.changed();
+    if (method === 'notifications/tasks/status' || method === 'notifications/tasks') {
+      this.calls.taskChanged(asObject(message.params), at);
+    }
+    const awaited = method === undefined ? this.take(requestId(message.id)) : undefined;
+    if (!awaited) return false;
+
+    const result = asObject(message.result);
+    if (!this.log.session.server_info) this.meetServer(result);
+    if (awaited.kind === 'call' || awaited.kind === 'task result')
+      this.calls.answered(awaited.call, message, at);
+    else if (awaited.kind === 'task state') this.calls.taskChanged({ taskId: awaited.taskId, ...result }, at);
+    else if (awaited.kind === 'task cancel' && !message.error)
+      this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
+    else if (awaited.kind === 'list' && this.listing.page(awaited.cursor, result)) this.events.listed();
+    return awaited.kind === 'list';
+  }
+
+  /** The call was stopped, so no response will come. */
+  block(id: RequestId | undefined, call: OpenCall, reason: string): void {
+    // An earlier call with the same id may still be waiting to have its response read.
+    const queue = this.awaited.get(id as RequestId);
+    if (queue?.pop() && queue.length === 0) this.awaited.delete(id as RequestId);
+    this.calls.finish(call, { outcome: 'blocked', error_head: cutText(reason, 400) });
+  }
+
+  private startCall(id: RequestId | undefined, params: JsonObject, at: number): OpenCall {
+    this.listing.recall();
+    const callee = this.listing.callee(asString(params.name) ?? '');
+    const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments), at);
+    const tool = this.listing.tool(callee.tool_name) ?? { name: callee.tool_name };
+    const call = this.calls.start(id, params, callee, tool, rules);
+    this.await(id, { kind: 'call', call });
+    return call;
+  }
+
+  private await(id: RequestId | undefined, awaited: Awaited): void {
+    if (id === undefined) return;
+    if (awaited.kind === 'list') this.listsAwaited++;
+    // A client that reuses an id too early gets its responses matched in order.
+    const queue = this.awaited.get(id);
+    if (queue) queue.push(awaited);
+    else this.awaited.set(id, [awaited]);
+  }
+
+  private take(id: RequestId | undefined): Awaited | undefined {
+    const queue = this.awaited.get(id as RequestId);
+    const awaited = queue?.shift();
+    if (queue?.length === 0) this.awaited.delete(id as RequestId);
+    if (awaited?.kind === 'list') this.listsAwaited--;
+    return awaited;
+  }
+
+  private cancel(id: RequestId | undefined, at: number): void {
+    const awaited = this.take(id);
+    if (awaited?.kind === 'call') this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
+  }
+
+  private greetStateless(meta: JsonObject): void {
+    const protocol = meta[`${META}protocolVersion`];
+    if (!protocol && !meta[`${META}clientInfo`]) return;
+    this.greet(meta[`${META}clientInfo`], protocol);
+    this.listing.recall();
+  }
+
+  private greet(clientInfo: Json | undefined, protocol: Json | undefined): void {
+    this.greeted = true;
+    const announced = this.shortText(asObject(clientInfo).name);
+    const client = this.log.session.client ?? findClient(announced)?.id ?? announced;
+    this.log.update({ client, announced_client: announced, protocol: this.shortText(protocol) });
+  }
+
+  private meetServer(result: JsonObject): void {
+    const info = serverInfoIn(result);
+    if (!info) return;
+    const { name, title, version } = asObject(info);
+    this.log.update({
+      server_info: {
+        name: this.shortText(name),
+        title: this.shortText(title),
+        version: this.shortText(version),
+      },
+      protocol: this.shortText(result.protocolVersion) ?? this.log.session.protocol,
+    });
+  }
+
+  private shortText(value: Json | undefined): string | undefined {
+    return typeof value === 'string' ? cutText(maskKnown(value, this.secrets), MAX_NAME_LENGTH) : undefined;
+  }
+}

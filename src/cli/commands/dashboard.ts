@@ -1,0 +1,43 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { serve } from '@hono/node-server';
+import { InvalidArgumentError } from 'commander';
+import { errorCode, UserError } from '../../base/errors.ts';
+import { warn } from '../../base/warn.ts';
+import { resolveStores } from '../../index/stores.ts';
+import { dashboardApp } from '../../outlets/dashboard/app.ts';
+import { Address } from '../../views/html/address.ts';
+import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
+
+async function dashboard({ store, json, port, ...given }: ReadingOptions & { port: number }): Promise<void> {
+  const stores = resolveStores(store);
+  const filters = filtersOf(given);
+  const token = randomBytes(16).toString('hex');
+  const { fetch } = await dashboardApp(stores, token, filtersOf, filters);
+  const server = serve({ fetch, hostname: '127.0.0.1', port });
+  await once(server, 'listening').catch((error) => {
+    const cause = errorCode(error) === 'EADDRINUSE' ? 'it is in use' : errorCode(error);
+    throw new UserError(`Cannot listen on port ${port}: ${cause}. Give another --port, or 0 for a free one.`);
+  });
+  // A period such as 7d stays as it was given, so that it moves with the clock.
+  const query = { ...filters, since: given.since, until: given.until };
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${new Address(token, '/', query).to('/')}`;
+  await print(`${json ? JSON.stringify({ url }) : url}\n`);
+  if (!json) warn('Open this address in a browser. Ctrl-C stops the dashboard.');
+}
+
+export const command = withFilters(
+  readingCommand('dashboard', 'browse and label the calls in a local web page', [
+    'dashboard',
+    'dashboard --since 7d --port 8123',
+  ]),
+)
+  .option('--port <n>', 'the port on 127.0.0.1; 0 picks a free one', portNumber, 0)
+  .action(dashboard);

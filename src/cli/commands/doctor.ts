@@ -1,0 +1,38 @@
+import { storeDir } from '../../base/store-dir.ts';
+import type { SelectionOptions } from '../../configs/selection.ts';
+import type { Check } from '../../setup/doctor/check.ts';
+import { entryChecks, storeOf } from '../../setup/doctor/entries.ts';
+import { providedChecks } from '../../setup/doctor/provided.ts';
+import { ruleChecks } from '../../setup/doctor/rules.ts';
+import { storeChecks } from '../../setup/doctor/store.ts';
+import { renderChecks } from '../../views/checks.ts';
+import { NO_CONFIG, selectConfigs, withConfigOptions } from '../config-options.ts';
+import { defineCommand } from '../define.ts';
+
+function doctor(options: SelectionOptions & { json?: boolean }): void {
+  const selection = selectConfigs(options);
+  const { configs, faults, servers } = selection;
+  const store = storeDir(options.store);
+  const about = { place: 'Configs', subject: 'file' };
+  const checks: Check[] = [
+    ...(configs.length + faults.length === 0
+      ? [{ ...about, status: 'note' as const, message: NO_CONFIG }]
+      : []),
+    ...faults.map((message): Check => ({ ...about, status: 'problem', message, fix: 'Correct the file.' })),
+    ...entryChecks(selection, store),
+    ...providedChecks(selection),
+    ...[...new Set([store, ...servers.map((server) => storeOf(server, store))])].flatMap(storeChecks),
+    ...ruleChecks(selection, store),
+  ];
+  if (checks.some(({ status }) => status === 'problem')) process.exitCode = 1;
+  console.log(options.json ? JSON.stringify({ checks }, null, 2) : renderChecks(checks));
+}
+
+export const command = withConfigOptions(
+  defineCommand('doctor', 'check that every server is wrapped and logging, and that the store works', [
+    'doctor',
+    'doctor --client cursor --json',
+  ]),
+)
+  .option('--json', 'print JSON')
+  .action(doctor);

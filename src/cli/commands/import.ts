@@ -1,0 +1,46 @@
+import { storeDir } from '../../base/store-dir.ts';
+import { warn } from '../../base/warn.ts';
+import { sourcesFor, usualPlaces } from '../../capture/transcripts/request.ts';
+import { importSources } from '../../capture/transcripts/run.ts';
+import { ImportSummary } from '../../capture/transcripts/summary.ts';
+import { placesText, summaryJson, summaryText, summaryWarnings } from '../../views/import-summary.ts';
+import { defineCommand, STORE_HELP } from '../define.ts';
+
+interface Options {
+  catalog?: string;
+  store?: string;
+  json?: boolean;
+}
+
+async function run(paths: string[], options: Options): Promise<void> {
+  const store = storeDir(options.store);
+  const sources = sourcesFor(paths, options.catalog, store);
+  const summary = sources.length > 0 ? await importSources(store, sources) : new ImportSummary();
+  const readNothing = summary.formats.size === 0;
+
+  for (const warning of summaryWarnings(summary)) warn(warning);
+  if (options.json) console.log(JSON.stringify(summaryJson(summary), null, 2));
+  else if (!readNothing) console.log(summaryText(summary));
+  else if (paths.length > 0) console.log('Found no transcripts.');
+  else
+    console.log(
+      `${placesText(usualPlaces())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH`,
+    );
+
+  // Other files are to be expected in a folder, but one that was named was meant to be read.
+  const failed = summary.unreadFiles.filter(
+    ({ file }) => readNothing || sources.some(({ path }) => path === file),
+  );
+  if (failed.length > 0) process.exitCode = 2;
+}
+
+export const command = defineCommand('import', 'read the MCP calls in the transcripts that agents write', [
+  'import',
+  'import ~/.claude/projects run.jsonl',
+  'import messages.json --catalog tools.jsonl',
+])
+  .argument('[path...]', "transcripts, or folders of them (default: each client's usual place)")
+  .option('--catalog <file>', 'the servers that were connected, as saved by scan --save-catalog')
+  .option('--store <dir>', STORE_HELP)
+  .option('--json', 'print what was found as JSON')
+  .action(run);

@@ -1,0 +1,34 @@
+import { Argument } from 'commander';
+import { warn } from '../../base/warn.ts';
+import { readIndex } from '../../index/read.ts';
+import { resolveStores } from '../../index/stores.ts';
+import { toJsonLine } from '../../reports/calls.ts';
+import { findCall } from '../../reports/explain.ts';
+import { isKnownServer, labelCall } from '../../reports/labelling.ts';
+import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
+
+export const command = readingCommand('label', 'say whether a call went to the right server', [
+  'label k3f9x2m81qd7c-17 wrong --meant github',
+  'label k3f9x2m81qd7c-17 none',
+])
+  .argument('<id>', 'a call id, from report or calls')
+  .addArgument(new Argument('<label>', 'none takes a label back').choices(['right', 'wrong', 'none']))
+  .option('--meant <server>', 'the server that it should have gone to')
+  .action(
+    async (id: string, label: 'right' | 'wrong' | 'none', options: ReadingOptions & { meant?: string }) => {
+      const stores = resolveStores(options.store);
+      await readIndex(stores, (index) =>
+        labelCall(index, stores, { id, label, meant: options.meant, via: 'choice' }),
+      );
+      const [call, isKnown] = await readIndex(
+        stores,
+        (index) => [findCall(index, id), !options.meant || isKnownServer(index, options.meant)] as const,
+      );
+      // It may be a server that was never wrapped, so this is no error.
+      if (!isKnown)
+        warn(`The log knows no server named ${options.meant}. If that is a slip, label it again.`);
+      const { verdict, meant_server } = call.judged;
+      const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
+      await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
+    },
+  );

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { UserError } from '../../base/errors.ts';
+import { withLock } from '../../base/lock.ts';
+import { plural } from '../../base/wording.ts';
+import { withImportLock } from '../../capture/transcripts/run.ts';
+import { removeIndex } from '../../index/index-file.ts';
+import { indexLock, readIndex, readStoredIndex } from '../../index/read.ts';
+import { resolveOwnStore } from '../../index/stores.ts';
+import { findWitnesses } from '../../index/witnesses.ts';
+import { applyPruning, horizonOf, planPruning } from '../../store/pruning.ts';
+import { witnessDir } from '../../store/witnesses.ts';
+import { confirm } from '../confirm.ts';
+import { defineCommand, STORE_HELP } from '../define.ts';
+import { say } from '../filter-options.ts';
+import { parseTime } from '../period.ts';
+
+interface Options {
+  olderThan: string;
+  store?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+const DAY_MS = 86_400_000;
+
+/** Stricter than a filter's time, since a slip here removes calls for good. */
+function parseCutOff(given: string): string {
+  const text = given.trim();
+  const refusal = (cause: string) =>
+    new UserError(
+      `--older-than ${text} ${cause}, so nothing was removed. Give days or weeks, such as 180d or 26w, or a date.`,
+    );
+  if (/^[\d.]+ ?m$/i.test(text)) throw refusal('could mean minutes or months');
+  const isDay = /^(?:\d+[-/.]\d+[-/.]\d|today$|yesterday$)/.test(text);
+  if (!isDay && !/^(?:\d+(?:\.\d+)? ?[shdw]|now)$/.test(text))
+    throw refusal('is not an age that prune knows');
+  const now = new Date();
+  const time = parseTime(text, '--older-than', false, now);
+  const age = now.getTime() - Date.parse(time);
+  if (age < 0) throw refusal('is in the future');
+  if (age < DAY_MS && !isDay) throw refusal('is less than a day');
+  return time;
+}
+
+async function prune(options: Options): Promise<void> {
+  // Whole files go, and a file is a UTC day, so nothing newer than asked is ever removed.
+  const day = parseCutOff(options.olderThan).slice(0, 10);
+  const stores = resolveOwnStore(options.store);
+  const store = stores.home;
+
+  const plan = planPruning(store, day);
+  if (plan.files.length === 0) return say(`Nothing in ${store} is from before ${day} (UTC).`);
+  const size = plan.bytes < 1e6 ? `${Math.ceil(plan.bytes / 1e3)} kB` : `${(plan.bytes / 1e6).toFixed(1)} MB`;
+  const days = [...new Set([plan.firstDay, plan.lastDay])].join(' to ');
+  await say(
+    `This removes ${plural(plan.calls, 'call record')} from ${store}: ${plural(plan.files.length, 'file')}, ${size}, ${days} (UTC).`,
+  );
+  await say('It cannot be undone, and import will not bring them back. Labels and rules stay.');
+  if (options.dryRun) return;
+
+  const agreed = options.yes || (await confirm('Remove them?'));
+  if (agreed === undefined)
+    throw new UserError('Nothing was removed: there was no answer. Add --yes to run this in a script.');
+  if (!agreed) return say('Nothing was removed.');
+  const hadIndex = existsSync(stores.indexFile);
+  const witnesses = await withImportLock(store, async () => {
+    const found = await readStoredIndex(stores, (index) => findWitnesses(index, horizonOf(day)));
+    await withLock(indexLock(stores), () => {
+      // The index goes first, so that a kill leaves none that shows calls which are gone.
+      removeIndex(stores.indexFile);
+      applyPruning(store, plan, found);
+    });
+    return found.lines.calls.length + found.lines.imported.length;
+  });
+  if (hadIndex) await readIndex(stores, () => {}, {});
+  await say(`Removed ${plural(plan.files.length, 'file')}.`);
+  if (witnesses > 0) {
+    await say(
+      `Later verdicts rest on ${plural(witnesses, 'older call record')}, kept in ${witnessDir(store)} and no longer listed or counted.`,
+    );
+  }
+}
+
+export const command = defineCommand('prune', 'remove old days from the log and the index', [
+  'prune --older-than 90d',
+  'prune --older-than 2026-06-01 --yes',
+])
+  .requiredOption('--older-than <time>', 'an age of a day or more, such as 90d or 12w, or a date')
+  .option('--dry-run', 'only show what would be removed')
+  .option('--yes', 'do not ask')
+  .option('--store <dir>', STORE_HELP)
+  .action(prune);

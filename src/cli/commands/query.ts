@@ -1,0 +1,61 @@
+import { Option } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { readIndex } from '../../index/read.ts';
+import { resolveStores } from '../../index/stores.ts';
+import { queryNames, readQuery, readQueryDescription } from '../../reports/named-queries.ts';
+import { type Rows, selectRows } from '../../reports/user-sql.ts';
+import { rowFormats } from '../../views/rows.ts';
+import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+
+interface Options extends ReadingOptions {
+  sql?: string;
+  format: keyof typeof rowFormats;
+}
+
+async function query(name: string | undefined, options: Options): Promise<void> {
+  const show = async (rows: Rows) => {
+    for (const piece of rowFormats[options.json ? 'json' : options.format](rows)) await print(piece);
+  };
+  if (name === undefined && options.sql === undefined) {
+    return show({
+      columns: ['name', 'description'],
+      rows: queryNames().map((known) => [known, readQueryDescription(known)]),
+    });
+  }
+  if (name !== undefined && options.sql !== undefined)
+    throw new UserError("Give a query's name or --sql, not both.");
+  if (name !== undefined && !queryNames().includes(name)) {
+    throw new UserError(
+      `There is no query "${name}". \`mcp-attrib query\` lists them, and --sql runs your own.`,
+    );
+  }
+  const filters = filtersOf(options);
+  const sql = options.sql ?? readQuery(name as string);
+  const unused = Object.keys(filters).find(
+    (filter) => options.sql !== undefined && !sql.includes(`:${filter}`),
+  );
+  if (unused)
+    throw new UserError(
+      `--${unused} would have no effect. Use it in the SQL as :${unused}, or leave it out.`,
+    );
+  // A user's own SQL sees the views exactly as any other program does.
+  const totalsFor = name !== undefined && sql.includes('totals') ? filters : undefined;
+  await readIndex(resolveStores(options.store), (index) => show(selectRows(index, sql, filters)), totalsFor);
+}
+
+export const command = withFilters(
+  readingCommand('query', 'list the named queries, run one, or run your own SQL', [
+    'query',
+    'query slowest-tools --since 7d --csv',
+    `query --sql "SELECT id FROM calls WHERE verdict = 'wrong'"`,
+  ]),
+)
+  .argument('[name]', 'a named query')
+  .option('--sql <text>', 'one statement that only reads')
+  .addOption(
+    new Option('--format <format>', 'how to print it').choices(Object.keys(rowFormats)).default('table'),
+  )
+  .addOption(
+    new Option('--csv', 'print CSV that is safe to open in a spreadsheet').implies({ format: 'csv' }),
+  )
+  .action(query);

@@ -1,0 +1,82 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { ANOMALY_KINDS } from '../../analysis/anomalies/index.ts';
+import { UserError } from '../../base/errors.ts';
+import { warn } from '../../base/warn.ts';
+import { readIndex } from '../../index/read.ts';
+import { resolveStores } from '../../index/stores.ts';
+import { runQuery } from '../../reports/named-queries.ts';
+import { queryOverview } from '../../reports/overview/overview.ts';
+import type { Overview } from '../../reports/overview/shape.ts';
+import { toMarkdown, toTerminal } from '../../views/document.ts';
+import type { ContestedName } from '../../views/html/routing.ts';
+import { reportBlocks } from '../../views/report.ts';
+import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+
+interface Options extends ReadingOptions {
+  format: 'table' | 'markdown' | 'html';
+  failOn?: string[];
+  withArgs?: boolean;
+}
+
+const FAILURES: Record<string, (overview: Overview) => boolean> = {
+  collision: ({ collision_hits }) => collision_hits.length > 0,
+  wrong: ({ wrong_server }) => wrong_server.wrong > 0,
+  anomaly: ({ anomalies }) => anomalies.length > 0,
+  ...Object.fromEntries(
+    ANOMALY_KINDS.map((kind) => [
+      kind,
+      ({ anomalies }: Overview) => anomalies.some((group) => group.kind === kind),
+    ]),
+  ),
+};
+
+function failureKinds(text: string, earlier: string[] = []): string[] {
+  const kinds = text.split(',').map((kind) => kind.trim());
+  if (kinds.every((kind) => Object.hasOwn(FAILURES, kind))) return [...earlier, ...kinds];
+  throw new InvalidArgumentError(`Choose from ${Object.keys(FAILURES).join(', ')}.`);
+}
+
+async function report(options: Options): Promise<void> {
+  const stores = resolveStores(options.store);
+  const filters = filtersOf(options);
+  const withValues = options.withArgs || options.json || options.format === 'table';
+  const { overview, contested, anyCalls } = await readIndex(
+    stores,
+    (index) => ({
+      overview: queryOverview(index, stores, filters, withValues),
+      contested: options.format === 'html' ? runQuery<ContestedName>(index, 'contested-names', filters) : [],
+      anyCalls: index.value('SELECT 1 FROM call_rows LIMIT 1') === 1,
+    }),
+    filters,
+  );
+  const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
+  if (found.length > 0) process.exitCode = 1;
+
+  if (options.json) await print(`${JSON.stringify(overview, null, 2)}\n`);
+  else if (options.format === 'html')
+    await print((await import('../../views/html/report.ts')).toHtml(overview, contested, filters));
+  else
+    await print(
+      `${(options.format === 'markdown' ? toMarkdown : toTerminal)(reportBlocks(overview, anyCalls))}\n`,
+    );
+
+  if (options.failOn && overview.calls === 0)
+    throw new UserError('--fail-on could not check: the period has no calls.');
+  if (found.length > 0) warn(`--fail-on found: ${found.join(', ')}`);
+}
+
+export const command = withFilters(
+  readingCommand('report', 'show what needs attention, and where the calls went', [
+    'report --since 7d',
+    'report --since 24h --fail-on wrong,collision',
+    'report --format html > report.html',
+  ]),
+)
+  .addOption(
+    new Option('--format <format>', 'how to print it')
+      .choices(['table', 'markdown', 'html'])
+      .default('table'),
+  )
+  .option('--with-args', 'keep argument values in markdown and HTML')
+  .option('--fail-on <kinds>', 'exit 1 on collision, wrong, anomaly or a kind of anomaly', failureKinds)
+  .action(report);

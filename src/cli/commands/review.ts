@@ -1,0 +1,90 @@
+import { on } from 'node:events';
+import { StringDecoder } from 'node:string_decoder';
+import { printable } from '../../base/printable.ts';
+import type { Index } from '../../index/connection.ts';
+import { readIndex } from '../../index/read.ts';
+import { resolveStores, type Stores } from '../../index/stores.ts';
+import { toJsonLine } from '../../reports/calls.ts';
+import { type Explanation, findCall, queryExplanation } from '../../reports/explain.ts';
+import { labelCall, reviewSample } from '../../reports/labelling.ts';
+import { queryOverview } from '../../reports/overview/overview.ts';
+import { rateInWords } from '../../reports/overview/rate.ts';
+import { toTerminal } from '../../views/document.ts';
+import { factBlocks } from '../../views/explain.ts';
+import { positiveInteger, print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
+
+/** The keys that the user presses, one at a time and without Enter, until stdin ends or Ctrl-C or Ctrl-D. */
+export async function* keyPresses(): AsyncGenerator<string> {
+  const decoder = new StringDecoder();
+  if (process.stdin.isTTY) process.stdin.setRawMode(true);
+  try {
+    for await (const [chunk] of on(process.stdin, 'data', { close: ['end'] })) {
+      const text = decoder.write(chunk);
+      // An arrow key arrives as an escape and letters, which are no answers.
+      for (const key of text.startsWith('\x1b') ? '' : text) {
+        if (key === '\x03' || key === '\x04') return;
+        yield key.toLowerCase();
+      }
+    }
+  } finally {
+    if (process.stdin.isTTY) process.stdin.setRawMode(false);
+    process.stdin.destroy();
+  }
+}
+
+const ANSWERS = new Map<string, 'right' | 'wrong' | 'skip'>([
+  ['r', 'right'],
+  ['w', 'wrong'],
+  ['s', 'skip'],
+]);
+
+async function ask(story: Explanation, place: number, total: number): Promise<void> {
+  const card = toTerminal([{ heading: `Call ${place} of ${total}: ${story.call.id}` }, ...factBlocks(story)]);
+  await print(
+    `\n${card}\n\nWas ${printable(story.call.server_name)} the right server?\n[r]ight  [w]rong  [s]kip  [u]ndo  [q]uit: `,
+  );
+}
+
+/** Each answer is saved as it is given, so quitting loses nothing. */
+async function askAll(stores: Stores, ids: string[], answered: number): Promise<void> {
+  let at = answered;
+  const storyAt = (index: Index) =>
+    at < ids.length ? queryExplanation(index, stores, ids[at] as string) : undefined;
+  await ask((await readIndex(stores, storyAt)) as Explanation, at + 1, ids.length);
+  for await (const key of keyPresses()) {
+    if (key === 'q') break;
+    const label = key === 'u' && at > 0 ? 'none' : ANSWERS.get(key);
+    if (!label) continue;
+    const id = ids[label === 'none' ? --at : at++] as string;
+    const next = await readIndex(stores, (index) => {
+      labelCall(index, stores, { id, label, via: 'review' });
+      return storyAt(index);
+    });
+    await print(`${label === 'none' ? 'undo' : label}\n`);
+    if (!next) return;
+    await ask(next, at + 1, ids.length);
+  }
+  await print('\nStopped. Run `mcp-attrib review` again to go on.\n');
+}
+
+async function review(options: ReadingOptions & { sample: number }): Promise<void> {
+  const stores = resolveStores(options.store);
+  const { ids, answered } = await readIndex(stores, (index) => reviewSample(index, options.sample));
+  const asJson = (index: Index) => ids.slice(answered).map((id) => `${toJsonLine(findCall(index, id))}\n`);
+  if (options.json) return print((await readIndex(stores, asJson)).join(''));
+
+  if (answered < ids.length) await askAll(stores, ids, answered);
+  else if (answered > 0) await say('Every contested call has been answered or skipped.');
+  else await say('There is no contested call to review.');
+  const overview = await readIndex(stores, (index) => queryOverview(index, stores, {}, false), {});
+  if (overview.wrong_server.contested > 0)
+    await print(`\n${toTerminal(rateInWords(overview).map((text) => ({ text })))}\n`);
+}
+
+export const command = readingCommand(
+  'review',
+  'label a random sample of contested calls, to estimate the true rate',
+  ['review', 'review --sample 100'],
+)
+  .option('--sample <n>', 'how many calls to draw', positiveInteger, 30)
+  .action(review);

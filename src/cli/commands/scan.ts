@@ -1,0 +1,138 @@
+import { Option } from 'commander';
+import { distinct } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
+import { storeDir } from '../../base/store-dir.ts';
+import { warn } from '../../base/warn.ts';
+import { readCatalogFile, writeCatalogFile } from '../../configs/catalog-file.ts';
+import { checkNames, chosenClient, isPicked, type SelectionOptions } from '../../configs/selection.ts';
+import { finalServer } from '../../configs/server.ts';
+import type { Client } from '../../model/clients/client.ts';
+import { unknownClient } from '../../model/clients/frameworks.ts';
+import { judgeCatalogs, judgeConfigs, pickedSetups, type ScanResult } from '../../setup/scan/scan.ts';
+import { scannedOf, shownTools } from '../../setup/scan-input.ts';
+import { type Seen, saveLastScan } from '../../store/last-scan.ts';
+import { renderScan } from '../../views/scan-result.ts';
+import { NO_CONFIG, selectConfigs, warnOfUnknownClient, withServerOptions } from '../config-options.ts';
+import { defineCommand } from '../define.ts';
+import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
+
+interface Options extends SelectionOptions, ListingOptions {
+  catalog?: string;
+  saveCatalog?: string;
+  strict?: boolean;
+  json?: boolean;
+}
+
+function sayWhatIsAssumed(clients: Client[], options: Options): void {
+  if (!clients.includes(unknownClient)) return;
+  const subject =
+    options.client === undefined
+      ? 'the client is unknown, so it is assumed to be flat, and'
+      : 'on that guess,';
+  warn(
+    `${subject} a collision is only a warning. Name the client with --client, or give --client flat if it shows the model bare tool names.`,
+  );
+}
+
+const idOf = (client: Client) => (client === unknownClient ? undefined : client.id);
+
+function scanCatalog(file: string, options: Options): ScanResult {
+  const offerings = readCatalogFile(file);
+  checkNames(options, offerings);
+  const client = chosenClient(options.client) ?? unknownClient;
+  warnOfUnknownClient(options);
+  sayWhatIsAssumed([client], options);
+  const picked = offerings.filter(({ name }) => isPicked(options, name));
+  saveLastScan(
+    storeDir(options.store),
+    picked.map(({ name, prefix, tools }) => ({
+      server_name: name,
+      project: process.cwd(),
+      client: idOf(client),
+      prefix,
+      tools,
+    })),
+  );
+  return judgeCatalogs(client, picked);
+}
+
+async function scanConfigs(options: Options): Promise<ScanResult> {
+  const selection = selectConfigs(options);
+  const { configs, faults } = selection;
+  if (configs.length + selection.provided.length === 0) throw new UserError(faults.join('\n') || NO_CONFIG);
+  for (const fault of faults) warn(fault);
+  if (faults.length > 0) process.exitCode = 2;
+  const setups = pickedSetups(selection);
+  sayWhatIsAssumed(
+    setups.map(({ client }) => client),
+    options,
+  );
+  const listings = await listTools(
+    selection,
+    setups,
+    options,
+    distinct(setups.flatMap(({ provided }) => provided)),
+  );
+  const seen = setups.flatMap(({ client, servers, provided }) =>
+    [...servers, ...provided].map((server): Seen => {
+      const { name, source, project = selection.cwd, prefix, secrets, filter } = finalServer(server);
+      const { tools } = listings.get(server) ?? {};
+      return {
+        server_name: name,
+        source,
+        project,
+        client: idOf(client),
+        prefix,
+        secrets,
+        tools: tools && shownTools(tools, filter),
+      };
+    }),
+  );
+  saveLastScan(storeDir(options.store), seen);
+  if (options.saveCatalog) {
+    const listed = [...listings].filter(([, { tools }]) => tools);
+    writeCatalogFile(
+      options.saveCatalog,
+      listed.map(([server, listing]) => ({
+        ...scannedOf(server, listing),
+        secrets: finalServer(server).secrets,
+      })),
+    );
+  }
+  return judgeConfigs(selection, setups, listings);
+}
+
+async function scan(options: Options): Promise<void> {
+  const result = options.catalog ? scanCatalog(options.catalog, options) : await scanConfigs(options);
+  const fails = result.findings.some(
+    ({ severity }) => severity === 'error' || (options.strict && severity === 'warning'),
+  );
+  const hasUnreadFiles = process.exitCode === 2;
+  if (fails) process.exitCode = 1;
+  else if (
+    result.servers.some(({ error }) => error) ||
+    result.findings.some(({ kind }) => kind === 'unknown_shape')
+  )
+    process.exitCode = 2;
+  console.log(options.json ? JSON.stringify(result, null, 2) : renderScan(result, hasUnreadFiles));
+}
+
+export const command = withServerOptions(
+  defineCommand('scan', 'list the tools of the configured servers and find names that collide', [
+    'scan',
+    'scan --config agent.json --client openai-agents --strict',
+    'scan --catalog tools.jsonl --client flat --json',
+  ]),
+)
+  .addOption(
+    new Option('--catalog <file>', 'check saved tool lists, and start nothing').conflicts([
+      'config',
+      'saveCatalog',
+    ]),
+  )
+  .option('--save-catalog <file>', 'save the tool lists, one server a line')
+  .option('--strict', 'exit 1 on a warning too')
+  .addOption(timeoutOption())
+  .option('-y, --yes', "start this project's servers without asking")
+  .option('--json', 'print JSON')
+  .action(scan);

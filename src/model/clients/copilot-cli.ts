@@ -1,0 +1,24 @@
+import { asArray } from '../../base/json.ts';
+import type { Client, Machine } from './client.ts';
+import { shortening } from './naming.ts';
+
+// It spells other scripts in Punycode, which keeps them apart as leaving them alone does.
+const dashed = (text: string) => text.replace(/[^\w\u0080-\uffff-]/g, '-');
+
+export const copilotFolder = ({ home, env }: Machine) => env.COPILOT_HOME || `${home}/.copilot`;
+
+export const copilotCli: Client = {
+  id: 'copilot-cli',
+  title: 'Copilot CLI',
+  announces: ['copilot-cli', 'github-copilot-developer'],
+  naming: { ...shortening(({ name }, tool) => dashed(`${name}-${tool}`), 64), settles: 'overwrites' },
+  layout: {
+    userFiles: (machine) => [`${copilotFolder(machine)}/mcp-config.json`],
+    projectFiles: ['.mcp.json', '.github/mcp.json'],
+    root: 'mcpServers',
+    types: { local: 'stdio', remote: 'http' },
+    variables: ['$V', '${V}'],
+    switchesOff: (settings, server) => asArray(settings.disabledMcpServers).includes(server),
+    settingsFiles: (machine) => [`${copilotFolder(machine)}/settings.json`],
+  },
+};

@@ -1,0 +1,49 @@
+import { asArray, asObject, type JsonObject } from '../../base/json.ts';
+import type { Client, Machine, Namer } from './client.ts';
+import { shortening } from './naming.ts';
+
+const uncutName: Namer = ({ name }, tool) =>
+  `${name}_${tool}`.replace(/^(?:mcp_)?/, 'mcp_').replace(/[^\w.:-]/g, '_');
+const stem = (name: string) => uncutName({ name }, '');
+const restricts = ({ decision }: JsonObject) => decision !== 'allow';
+
+const SECRET_NAME =
+  /TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CRED(?:ENTIAL|S)|PRIVATE|CERT|^(?:(?:AZURE_)?CLIENT_ID|AZURE_TENANT_ID|DB_URI|DATABASE_URL|CONNECTION_STRING|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|AWS_DEFAULT_REGION|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/i;
+const SECRET_VALUE =
+  /-----BEGIN |:\/\/[^:\s]{1,1024}:[^@\s]{1,1024}@|(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test)_\w{24}|AIzaSy|AKIA[A-Z\d]{16}|eyJ[\w-]{1,1024}\.|xox[abpr]-/;
+
+export const geminiFolder = ({ home, env }: Machine) => `${env.GEMINI_CLI_HOME || home}/.gemini`;
+
+export const gemini: Client = {
+  id: 'gemini',
+  title: 'Gemini CLI',
+  announces: ['gemini-cli-mcp-client', 'gemini-cli'],
+  naming: {
+    ...shortening(uncutName, 63, (name) => `${name.slice(0, 30)}...${name.slice(-30)}`),
+    settles: 'overwrites',
+  },
+  inherits: (name, value) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value),
+  layout: {
+    userFiles: (machine) => [`${geminiFolder(machine)}/settings.json`],
+    projectFiles: ['.gemini/settings.json'],
+    root: 'mcpServers',
+    variables: ['$V', '${V}'],
+    switchesOff(config, server) {
+      const { allowed, excluded } = asObject(config.mcp);
+      return asArray(excluded).includes(server) || (Array.isArray(allowed) && !allowed.includes(server));
+    },
+    rules: [
+      { at: 'tools.exclude', restricts: true, stem },
+      { at: 'tools.allowed', stem },
+      { at: 'rule.*.toolName', restricts: true, stem, where: restricts },
+      {
+        at: 'rule.*.toolName',
+        restricts: true,
+        stem: () => '',
+        where: (rule, server) => restricts(rule) && [server, '*'].includes(`${rule.mcpName}`),
+      },
+    ],
+    ruleFiles: (machine, project) =>
+      [geminiFolder(machine), `${project}/.gemini`].map((folder) => `${folder}/policies/*.toml`),
+  },
+};

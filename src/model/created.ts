@@ -1,0 +1,75 @@
+// Finds, in the result of a write, the URL or id of what it made, so that a misplaced one can be cleaned up.
+
+import { parseExact } from '../base/exact-json.ts';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { DescribedArgs } from './args.ts';
+import { isCredentialTool } from './privacy/kind.ts';
+import { maskText } from './privacy/mask.ts';
+import { isUrl, summarizeUrl } from './privacy/url.ts';
+import { isUndoingTool } from './writes.ts';
+
+const MAX_RESULT_LENGTH = 262_144;
+const MAX_LENGTH = 300;
+// A sentence about what was made comes first. Further on, a result shows other things.
+const OPENING_LENGTH = 500;
+
+// In order of how much use they are to a person.
+const FIELDS = 'html_url web_url htmlLink webViewLink permalink url link identifier id number sha ts'.split(
+  ' ',
+);
+const AUTHOR = /user|author|owner|creator|assignee|by$|parent|team|project/i;
+const SAYS_MADE = /\b(?:created|added|opened|posted|sent|uploaded|published|saved|inserted)\b/i;
+const NAMED_ID = /\bid\b["']?[:= ] ?["']?([\w.:-]{0,99}\d[\w-]{0,99})|(?<![\w-])(#\d+|[A-Z]{2,10}-\d+)\b/i;
+// What a command or a page prints is its output, whatever it looks like.
+const RUNS_SOMETHING = /(?:^|[_.-])(?:run|exec|execute|start|browser)(?:$|[_.A-Z-])/;
+
+function inObject(object: JsonObject): (Json | undefined)[] {
+  const ownId = Object.keys(object).find((key) => /(?:Id|_id)$/.test(key) && !AUTHOR.test(key));
+  // A Jira issue has both, and people know it by its key.
+  const key = /^[A-Z]+-\d+$/.test(asString(object.key) ?? '') ? object.key : undefined;
+  return [
+    ...FIELDS.slice(0, 7).map((field) => object[field]),
+    key,
+    ...FIELDS.slice(7).map((field) => object[field]),
+    ownId && object[ownId],
+  ];
+}
+
+function candidatesIn(text: string): (Json | undefined)[] {
+  try {
+    const parsed = parseExact(text);
+    const body = asObject(asArray(parsed)[0] ?? parsed);
+    const inner = Object.entries(body).filter(([key]) => !AUTHOR.test(key) || Object.keys(body).length <= 2);
+    const nested = inner.map(([, value]) => asArray(value)[0] ?? value).filter(isObject);
+    return [body, ...nested.slice(0, 5)].flatMap(inObject);
+  } catch {
+    const opening = text.slice(0, OPENING_LENGTH).replace(/(?<=^[\s\S]{400,})\s\S*$/, '');
+    const url = /https?:\/\/[^\s"'<>)\]]+/.exec(opening)?.[0].replace(/[.,;:]$/, '');
+    const [, id, ticket] = NAMED_ID.exec(opening) ?? [];
+    return SAYS_MADE.test(opening) || url === text.trim() ? [url, id ?? ticket] : [];
+  }
+}
+
+/** A URL or id that masking would change is of no use, and is passed over. So is one that the call itself gave. */
+export function findCreated(
+  result: string,
+  { tool, fields, secrets, dropped }: DescribedArgs,
+): string | undefined {
+  const makesNothing = isUndoingTool(tool.name) || (RUNS_SOMETHING.test(tool.name) && !fields.writes);
+  if (makesNothing || isCredentialTool(tool.name) || result.length > MAX_RESULT_LENGTH) return undefined;
+  const given: unknown[] = Object.values(fields.args_summary);
+  return candidatesIn(result)
+    .filter((value) => ['string', 'number', 'bigint'].includes(typeof value))
+    .map(String)
+    .find(
+      (text) =>
+        /^\S+$/.test(text) &&
+        text.length <= MAX_LENGTH &&
+        !given.includes(text) &&
+        !dropped.some(
+          (value) => value.length > 5 && text.length > 5 && (value.includes(text) || text.includes(value)),
+        ) &&
+        maskText(text, secrets) === text &&
+        (!isUrl(text) || summarizeUrl(text) === text),
+    );
+}

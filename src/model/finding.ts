@@ -1,0 +1,26 @@
+export interface Finding {
+  kind:
+    | 'collision'
+    | 'duplicate_prefix'
+    | 'invalid_prefix'
+    | 'invalid_name'
+    | 'duplicate_key'
+    | 'unreachable'
+    | 'unknown_shape'
+    | 'overlap'
+    | 'twins'
+    | 'same_identity'
+    | 'generic_name';
+  severity: 'error' | 'warning' | 'info';
+  servers: string[];
+  /** Under their own names. */
+  tools: string[];
+  message: string;
+  fix: string;
+  /** Collisions only: whether one of the tools changes something. */
+  writes?: boolean;
+  /** Collisions only. Absent where a schema is not known. */
+  schemas_differ?: boolean;
+  /** Collisions only: the end of `message`, which holds for every name that these servers share. */
+  context?: string;
+}

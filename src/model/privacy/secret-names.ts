@@ -1,0 +1,74 @@
+// Whether the name of an argument, header, flag or variable says that it holds a secret.
+
+import { memoizeByName } from '../../base/cache.ts';
+import { wordSet, wordsOf } from '../../base/words.ts';
+import { PASSWORD_WORDS } from './credential-words.ts';
+
+const SECRET_LAST = wordSet(`
+  pass pwd pw pin otp totp cvv cvc ssn pat jwt bearer auth authorization authentication cookie cookies
+  credential credentials creds signature sig mnemonic dsn sessionid sessid phpsessid jsessionid psk mdp clave wif`);
+const SECRET_ANYWHERE =
+  /secrets?$|(?:api|access|private|priv|secret|auth)key|^(?:db|user|admin|root|smtp|ssh|ftp|key|store)(?:pass|pwd?)$/;
+const PASSWORD = new RegExp(PASSWORD_WORDS, 'i');
+const SECRET_PAIRS = wordSet(`
+  card-number credit-card seed-phrase recovery-code recovery-phrase auth-code authorization-code auth-header
+  security-code verification-code otp-code pin-code mfa-code backup-code backup-codes recovery-codes
+  access-code license-code seed-words secret-phrase security-answer`);
+const SECRET_KEY_KINDS = wordSet(`
+  api access private secret signing encryption decryption license licence master auth session client
+  account subscription functions app application service role admin ssh deploy shared consumer hmac aes
+  stripe openai anthropic`);
+const PLAIN_KEY_KINDS = wordSet('public primary foreign sort partition issue project cache object bucket');
+const PLAIN_TOKEN_KINDS = wordSet(`
+  page next prev previous continuation pagination cursor sync delta progress idempotency
+  max min stop eos bos pad per from to base quote`);
+const PLAIN_SIGNATURE_KINDS = wordSet('function method type event email');
+// `API_KEY_PROD` holds what `API_KEY` does.
+const STAGE = wordSet('prod production staging stage dev test live old new primary secondary');
+// `secret_name` and `password_file` say where a secret is, not what it is.
+const ABOUT_A_SECRET = wordSet(`
+  name names id ids arn path file dir url uri type length count policy ref version enabled required field
+  label mode expiry expires at stdin env`);
+const HOLDER = wordSet('value string str data pem hex base b header hash');
+
+function judge(name: string): boolean {
+  const words = wordsOf(name);
+  while (words.length > 1 && [HOLDER, STAGE].some((set) => set.has(words.at(-1) as string))) words.pop();
+  const last = words.at(-1) ?? '';
+  const before = words.at(-2) ?? '';
+  if (ABOUT_A_SECRET.has(last) || name === 'PWD') return false;
+  if (last === 'signature' && PLAIN_SIGNATURE_KINDS.has(before)) return false;
+  if (PASSWORD.test(name) || SECRET_LAST.has(last) || SECRET_PAIRS.has(`${before}-${last}`)) return true;
+  if (words.some((word) => SECRET_ANYWHERE.test(word))) return true;
+  if (last.endsWith('token')) return !PLAIN_TOKEN_KINDS.has(before) && !/^(?:page|next)/.test(last);
+  if (last === 'tokens' || last === 'keys') return before !== 'session' && SECRET_KEY_KINDS.has(before);
+  if (last !== 'key') return false;
+  // A lower-case `key` is an identifier, as in S3. In an environment variable it is a credential.
+  return SECRET_KEY_KINDS.has(before) || (name === name.toUpperCase() && !PLAIN_KEY_KINDS.has(before));
+}
+
+const TELLING_LENGTH = 100;
+
+/** Whether an argument, header, flag or variable of this name holds a secret. */
+export const isSecretName = memoizeByName((name) => judge(name.slice(-TELLING_LENGTH)));
+
+const COIN = /^(?:[A-Z]{2,6}|0x[\dA-Fa-f]{40})$/;
+
+/** In a wallet's or an exchange's tools a `token` is a coin, which its symbol or address shows. */
+export const isSecretArgument = (name: string, value: unknown) =>
+  isSecretName(name) &&
+  !(
+    /^(?:(?:in|out|buy|sell|src|dst)(?:put)?_?)?token$/i.test(name) &&
+    typeof value === 'string' &&
+    COIN.test(value)
+  );
+
+/** As in `["--password", "…"]` and `["Authorization", "…"]`. */
+export function followsSecretName(items: unknown[], index: number): boolean {
+  const name = index > 0 && items[index - 1];
+  return (
+    typeof name === 'string' &&
+    (items.length === 2 ? /^[\w-]+$/ : /^--[\w-]+$/).test(name) &&
+    isSecretName(name)
+  );
+}

@@ -1,0 +1,65 @@
+// The repos, paths and tables that a call names. They show which server holds what.
+
+import { memoizeByName } from '../base/cache.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { CallRecord } from './call.ts';
+import { isIntact } from './privacy/intact.ts';
+import { sqlIn } from './writes.ts';
+
+const MAX_RESOURCES = 8;
+
+const CONTAINER =
+  /^(repo|project|bucket|team|channel|workspace|org|board)(?:sitory|ani[sz]ation)?_?(?:name|id|key|slug|path)?$/i;
+const MEMBER =
+  /^(?:(table|collection)_?(?:name)?|(?:(?:file|dir|folder)_?)?path|file(?:_?name)?|dir(?:ectory)?|folder)$/i;
+const TABLE =
+  /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*[…([])/gi;
+const FOLDER_OF_FILE = /^(path .+)[\\/][^\\/.]+\.\w+$/;
+
+/** Which kind of resource an argument of this name holds, if any. */
+const kindOf = memoizeByName((key) => {
+  const container = CONTAINER.exec(key)?.[1]?.toLowerCase();
+  const member = MEMBER.exec(key);
+  return container ?? (member && (member[1] ? 'table' : 'path'));
+});
+
+const isWhole = (value: unknown): value is string | number =>
+  typeof value === 'number' || (typeof value === 'string' && value.length > 1 && isIntact(value));
+
+function tablesIn(sql: string): string[] {
+  if (!/^\s*(?:select|with|insert|update|delete|alter|drop|truncate)\b/i.test(sql)) return [];
+  const statement = sql.replace(/'[^']*'?/g, "''").replace(/(into\s+[\w."`]+)\(/i, '$1 (');
+  return [...statement.matchAll(TABLE)].map(
+    ([, name = '']) => `table ${name.replace(/["`]/g, '').toLowerCase()}`,
+  );
+}
+
+/** Each as "kind value". `sql` is the whole statement, where `args` may hold only its start. */
+export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string[] {
+  const containers: string[] = [];
+  const members: string[] = [];
+  for (const key in args) {
+    const kind = kindOf(key);
+    if (!kind || !isWhole(args[key])) continue;
+    const owner = kind === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
+    const resource = `${kind} ${owner}${args[key]}`;
+    if (kind === 'path') members.push(resource);
+    else (kind === 'table' ? members : containers).push(resource.toLowerCase());
+  }
+  // Every repo has a README.md, so inside a container only the container tells servers apart.
+  const named = containers.length > 0 ? containers : members.concat(tablesIn(sql));
+  return [...new Set(named)].slice(0, MAX_RESOURCES);
+}
+
+/** Older lines do not say what they name, so their summary has to. */
+export const namedIn = ({ resources, args_summary }: CallRecord): string[] =>
+  Array.isArray(resources)
+    ? resources.filter((resource) => typeof resource === 'string')
+    : findResources(args_summary);
+
+/** What a call names, and the folders of its files: all that its success shows a server to hold. */
+export function resourcesIn(record: CallRecord): string[] {
+  const named = namedIn(record);
+  const folders = named.map((resource) => FOLDER_OF_FILE.exec(resource)?.[1]);
+  return named.concat(folders.filter((folder) => folder !== undefined));
+}

@@ -1,0 +1,82 @@
+import { globMatcher, matchesGlob } from '../base/glob.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { rivalKey } from './collision.ts';
+import { MORE } from './privacy/cut.ts';
+import { isIntact } from './privacy/intact.ts';
+
+/** Calls of `tool` whose arguments match `args` belong on `server`. */
+export interface Rule {
+  /** Derived from the pattern, so that a record can say which patterns its full arguments matched. */
+  id: string;
+  tool: string;
+  /** By argument, or by a dotted path into one: patterns of which any may match. */
+  args: Record<string, string[]>;
+  server: string;
+}
+
+export const coversTool = (rule: Rule, tool: string) => matchesGlob(rivalKey(rule.tool), rivalKey(tool));
+
+export const namesItsTool = (rule: Rule) => !rule.tool.includes('*');
+
+/**
+ * A rule that names its tool holds everywhere. One with a wildcard only chooses among the servers that
+ * offer the tool, or `owner=acme` would claim the calls of every server with an `owner` argument.
+ */
+export const appliesAmong = (rule: Rule, servers: string[]) =>
+  namesItsTool(rule) || servers.includes(rule.server);
+
+export function describeRule({ tool, args, server }: Rule): string {
+  const conditions = Object.entries(args).map(([key, patterns]) => `${key}=${patterns.join('|')}`);
+  const calls = tool === '*' ? 'a call' : tool;
+  return `${[calls, conditions.join(', ')].filter(Boolean).join(' with ')} belongs on ${server}`;
+}
+
+/** Whether `test` holds for a text or number at the end of `keys`, or for a marker that stands in its way. */
+function holdsAt(value: Json | undefined, keys: string[], test: (text: string) => boolean, at = 0): boolean {
+  if (Array.isArray(value))
+    return value.some((item) => !Array.isArray(item) && holdsAt(item, keys, test, at));
+  const key = keys[at];
+  if (key === undefined) return value !== undefined && typeof value !== 'object' && test(String(value));
+  if (isObject(value))
+    return holdsAt(Object.hasOwn(value, key) ? value[key] : value[MORE], keys, test, at + 1);
+  return typeof value === 'string' && !isIntact(value) && test(value);
+}
+
+// macOS spells accents in file names apart from their letters. Normalising is slow, and ASCII needs none.
+const folded = (text: string) => (/[^ -~]/.test(text) ? text.toLowerCase().normalize() : text.toLowerCase());
+
+function compile(rule: Rule) {
+  return Object.entries(rule.args).map(([path, patterns]) => {
+    const globs = patterns.map((pattern) => globMatcher(folded(pattern)));
+    const [whole, dotted] = [[path], path.split('.')];
+    return {
+      fits(text: string) {
+        const compared = folded(text);
+        return globs.some((matches) => matches(compared));
+      },
+      holds: (args: JsonObject, test: (text: string) => boolean) =>
+        holdsAt(args, dotted.length > 1 && Object.hasOwn(args, path) ? whole : dotted, test),
+    };
+  });
+}
+
+const compiled = new WeakMap<Rule, ReturnType<typeof compile>>();
+
+function conditionsOf(rule: Rule) {
+  if (!compiled.has(rule)) compiled.set(rule, compile(rule));
+  return compiled.get(rule) as ReturnType<typeof compile>;
+}
+
+export function argsMatcher(rule: Rule): (args: JsonObject) => boolean {
+  const conditions = conditionsOf(rule);
+  return (args) => conditions.every(({ holds, fits }) => holds(args, fits));
+}
+
+/** As `argsMatcher`, but undefined where the answer lies in something that was masked or cut. */
+export function matchesSummary(rule: Rule, summary: JsonObject): boolean | undefined {
+  const answers = conditionsOf(rule).map(({ holds, fits }) => {
+    if (holds(summary, (text) => isIntact(text) && fits(text))) return true;
+    return holds(summary, (text) => !isIntact(text)) ? undefined : false;
+  });
+  return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
+}

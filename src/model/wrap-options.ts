@@ -1,0 +1,39 @@
+/** What decides how calls are logged and guarded, whatever carries them. */
+export interface WatchOptions {
+  name: string;
+  store: string;
+  /** Sanitised. */
+  prefix?: string;
+  onCollision: 'warn' | 'block';
+  args: 'summary' | 'keys';
+  client?: string;
+  source?: string;
+  group?: string;
+  hide: string[];
+  only: string[];
+  sqlite: boolean;
+}
+
+export interface WrapOptions extends WatchOptions {
+  /** The server's command and arguments. Empty with `url`. */
+  command: string[];
+  url?: string;
+  /** Each is `HEADER=VARIABLE`. */
+  headerEnv: string[];
+  /** The variable that holds a bearer token. */
+  bearerEnv?: string;
+}
+
+/** A variable with this prefix is for the server alone. `NODE_OPTIONS` itself would act on the wrapper too. */
+export const FOR_SERVER = 'MCP_ATTRIB_SERVER_';
+
+/** The wrapper's environment as its server gets it: `MCP_ATTRIB_SERVER_X` has become `X`. */
+export function serverEnv<Value>(env: Record<string, Value>): Record<string, Value> {
+  const variables = Object.entries(env);
+  return Object.fromEntries([
+    ...variables.filter(([name]) => !name.startsWith(FOR_SERVER)),
+    ...variables
+      .filter(([name]) => name.startsWith(FOR_SERVER))
+      .map(([name, value]) => [name.slice(FOR_SERVER.length), value]),
+  ]);
+}

@@ -1,0 +1,138 @@
+import { justAfter, MAX_TIME, MIN_TIME } from '../base/times.ts';
+import { parseRecord } from '../index/analyse/context.ts';
+import type { Index } from '../index/connection.ts';
+import { MATCHES_ROUTE, parametersOf } from '../index/filters.ts';
+import { IS_SHOWN, ORIGIN, PARTNERS_CONVERSATION } from '../index/schema.ts';
+import type { CallRecord } from '../model/call.ts';
+import type { Filters } from '../model/filters.ts';
+import type { Evidence, Verdict } from '../model/verdict.ts';
+
+/** What the index adds to a record. */
+export interface Judged {
+  verdict: Verdict;
+  rivals: string[];
+  meant_server: string | null;
+  evidence: Evidence[];
+  collides_with: string[];
+  twins: string[];
+  /** Known for contested calls only. */
+  is_write: boolean | null;
+  origin: 'wire' | 'transcript' | 'both';
+  store: string;
+}
+
+/** Where a call stands in the order of time. */
+export interface CallCursor {
+  ts: string;
+  /** Grows as calls are indexed, but only within one build of the index. */
+  seq: number;
+}
+
+export interface JudgedCall extends CallCursor {
+  /** The record as it stands in the log, but with the conversation that its transcript gives. */
+  line: string;
+  partner: number | null;
+  judged: Judged;
+}
+
+export interface CallSelection extends Filters {
+  verdict?: Verdict;
+  /** A further condition on `c` (call_rows), `routes` and `v` (verdicts), with its named parameters. */
+  where?: { sql: string; parameters?: Record<string, unknown> };
+}
+
+type Row = Omit<JudgedCall, 'judged'> &
+  Record<Exclude<keyof Judged, 'is_write'>, string | null> & { is_write: number | null };
+
+const PAGE = 2000;
+
+const LINE = `iif(${PARTNERS_CONVERSATION} IS NULL, line, json_set(line, '$.conversation_id', ${PARTNERS_CONVERSATION}))`;
+
+function select(
+  index: Index,
+  selection: CallSelection,
+  tail: string,
+  parameters: object,
+  scan = '',
+): JudgedCall[] {
+  const rows = index.all<Row>(
+    `SELECT c.seq, c.ts, ${LINE} AS line, partner, verdict, rivals, meant_server, evidence, collides_with,
+       twins, is_write, ${ORIGIN} AS origin, store
+     FROM call_rows c ${scan} CROSS JOIN routes USING (route) LEFT JOIN verdicts v USING (seq)
+     WHERE ${IS_SHOWN} AND c.ts >= coalesce(:since, '') AND c.ts < coalesce(:until, '9')
+       AND coalesce(:session, '') IN ('', session) AND ${MATCHES_ROUTE}
+       AND coalesce(:verdict, '') IN ('', coalesce(verdict, 'uncontested')) AND (${selection.where?.sql ?? 'true'}) ${tail}`,
+    {
+      ...parametersOf(selection),
+      verdict: selection.verdict ?? null,
+      ...selection.where?.parameters,
+      ...parameters,
+    },
+  );
+  const list = (json: string | null) => (json === null ? [] : JSON.parse(json));
+  return rows.map(({ seq, ts, line, partner, ...row }) => ({
+    seq,
+    ts,
+    line,
+    partner,
+    judged: {
+      verdict: (row.verdict ?? 'uncontested') as Verdict,
+      rivals: list(row.rivals),
+      meant_server: row.meant_server,
+      evidence: list(row.evidence),
+      collides_with: list(row.collides_with),
+      twins: list(row.twins),
+      is_write: row.is_write === null ? null : row.is_write === 1,
+      origin: row.origin as Judged['origin'],
+      store: row.store as string,
+    },
+  }));
+}
+
+/** Oldest first. */
+export function callsAfter(
+  index: Index,
+  selection: CallSelection,
+  { ts, seq }: CallCursor = { ts: MIN_TIME, seq: 0 },
+  limit = PAGE,
+) {
+  // The period's own bound is moved up to the position, so that the scan starts there.
+  const since = (selection.since ?? MIN_TIME) > ts ? selection.since : ts;
+  return select(index, selection, 'AND (c.ts > :ts OR c.seq > :seq) ORDER BY c.ts, c.seq LIMIT :limit', {
+    since,
+    ts,
+    seq,
+    limit,
+  });
+}
+
+/** Newest first. */
+export function callsBefore(
+  index: Index,
+  selection: CallSelection,
+  { ts, seq }: CallCursor = { ts: MAX_TIME, seq: 0 },
+  limit = PAGE,
+) {
+  const until = (selection.until ?? MAX_TIME) <= ts ? selection.until : justAfter(ts);
+  const tail = 'AND (c.ts < :ts OR c.seq < :seq) ORDER BY c.ts DESC, c.seq DESC LIMIT :limit';
+  return select(index, selection, tail, { until, ts, seq, limit });
+}
+
+/** In the order in which they were indexed, which is how a long call that ends late is still seen. */
+export const callsIndexedAfter = (index: Index, selection: CallSelection, seq: number, limit = PAGE) =>
+  select(index, selection, 'AND c.seq > :seq ORDER BY c.seq LIMIT :limit', { seq, limit }, 'NOT INDEXED');
+
+/** The id of a transcript's record finds the call that it was joined with. */
+export function callById(index: Index, id: string): JudgedCall | undefined {
+  const seq = index.value<number>(
+    'SELECT iif(imported AND partner, partner, seq) FROM call_rows WHERE id = ?',
+    id,
+  );
+  return seq === undefined ? undefined : select(index, {}, 'AND c.seq = :seq', { seq })[0];
+}
+
+export const recordIn = (call: JudgedCall): CallRecord => parseRecord(call.line);
+
+/** A line of `calls --json`. The record's own text is kept, big integers and unknown fields included. */
+export const toJsonLine = ({ line, judged }: JudgedCall) =>
+  `${line.slice(0, -1)},${JSON.stringify(judged).slice(1)}`;

@@ -1,0 +1,73 @@
+import { describeAnomaly, type Occurrence } from '../analysis/anomalies/index.ts';
+import { UserError } from '../base/errors.ts';
+import { shifted } from '../base/times.ts';
+import { readPrompt } from '../capture/transcripts/prompt.ts';
+import { parseRecord } from '../index/analyse/context.ts';
+import type { Index } from '../index/connection.ts';
+import type { Stores } from '../index/stores.ts';
+import type { CallRecord } from '../model/call.ts';
+import { callById, callsAfter, callsBefore, type Judged, type JudgedCall, recordIn } from './calls.ts';
+
+const NEIGHBOURS = 3;
+const NEARBY_MS = 30 * 60_000;
+
+/** All that is known of one call. */
+export interface Explanation {
+  call: CallRecord & Judged;
+  /** The config file whose entry got the call. */
+  source: string | null;
+  anomalies: { kind: string; message: string }[];
+  /** The same client's calls just before and just after, oldest first. */
+  before: (CallRecord & Judged)[];
+  after: (CallRecord & Judged)[];
+  /** Null if no transcript holds the call. Its text is null if the transcript has gone since. */
+  prompt: { text: string | null; servers: string[] } | null;
+}
+
+export const withVerdict = (call: JudgedCall) => ({ ...recordIn(call), ts: call.ts, ...call.judged });
+
+export function findCall(index: Index, id: string): JudgedCall {
+  const call = callById(index, id);
+  if (!call)
+    throw new UserError(`No call has the id "${id}". \`mcp-attrib calls\` lists calls with their ids.`);
+  return call;
+}
+
+export async function queryExplanation(index: Index, stores: Stores, id: string): Promise<Explanation> {
+  const found = findCall(index, id);
+  const call = withVerdict(found);
+  const session = typeof call.session === 'string' ? call.session : null;
+  const presence = index.get<{ host: string; source: string | null }>(
+    'SELECT host, source FROM presences WHERE session = ? AND server_name = ?',
+    [session, call.server_name],
+  );
+  const nearby = {
+    since: shifted(found.ts, -NEARBY_MS),
+    until: shifted(found.ts, NEARBY_MS),
+    where: {
+      sql: 'session IS :own OR session IN (SELECT session FROM presences WHERE host = :host)',
+      parameters: { own: session, host: presence?.host ?? null },
+    },
+  };
+  const occurrences = index.all<Occurrence>(
+    'SELECT * FROM anomalies WHERE ts = ? AND call_id = ?',
+    found.ts,
+    call.id,
+  );
+
+  const partnerLine = index.value<string>('SELECT line FROM call_rows WHERE seq = ?', found.partner);
+  const imported = partnerLine ? parseRecord(partnerLine) : call;
+  // A path in someone else's log says nothing about this machine's files.
+  const text = imported.prompt && call.store === stores.home ? await readPrompt(imported) : undefined;
+  return {
+    call,
+    source: presence?.source ?? null,
+    anomalies: occurrences.map((occurrence) => ({
+      kind: occurrence.kind,
+      message: `${describeAnomaly(occurrence)}.`,
+    })),
+    before: callsBefore(index, nearby, found, NEIGHBOURS).reverse().map(withVerdict),
+    after: callsAfter(index, nearby, found, NEIGHBOURS).map(withVerdict),
+    prompt: imported.prompt ? { text: text ?? null, servers: imported.prompt.servers } : null,
+  };
+}

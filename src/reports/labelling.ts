@@ -1,0 +1,100 @@
+import { hash } from 'node:crypto';
+import { type Estimate, estimateRate } from '../analysis/statistics.ts';
+import { UserError } from '../base/errors.ts';
+import { MIN_TIME } from '../base/times.ts';
+import { listOf } from '../base/wording.ts';
+import type { Index } from '../index/connection.ts';
+import { MATCHES_FILTERS, parametersOf } from '../index/filters.ts';
+import type { Stores } from '../index/stores.ts';
+import type { Filters } from '../model/filters.ts';
+import type { LabelFact } from '../model/label.ts';
+import { appendLabel } from '../store/labels.ts';
+import { recordIn } from './calls.ts';
+import { findCall } from './explain.ts';
+
+const MAX_NAME_LENGTH = 200;
+
+/** Checks a label and appends it to the reader's own store. The next read revises the verdict. */
+export function labelCall(index: Index, stores: Stores, given: Omit<LabelFact, 'v' | 'ts'>): void {
+  const call = findCall(index, given.id);
+  const { id, server_name } = recordIn(call);
+  const { meant, label } = given;
+  if (meant !== undefined && label !== 'wrong') throw new UserError('--meant goes with `wrong` only.');
+  if (meant === server_name)
+    throw new UserError(`${id} did go to ${meant}. Label it right, or name the server it was meant for.`);
+  if (meant === '')
+    throw new UserError(`--meant needs a server's name, such as ${listOf(call.judged.rivals) || 'github'}.`);
+  if (meant && meant.length > MAX_NAME_LENGTH)
+    throw new UserError(`--meant takes a server's name, of at most ${MAX_NAME_LENGTH} characters.`);
+  appendLabel(stores.home, { ...given, id });
+  // It may have been labelled under its transcript's id, before the two were joined.
+  const earlier = index.value<string>(
+    'SELECT id FROM call_rows JOIN labels USING (id) WHERE seq = ? AND via = ?',
+    [call.partner, given.via],
+  );
+  if (earlier) appendLabel(stores.home, { id: earlier, label: 'none', via: given.via });
+}
+
+export const isKnownServer = (index: Index, name: string) =>
+  index.value('SELECT 1 FROM presences WHERE server_name = ?', name) === 1;
+
+/** A call's place in the draw, from 0 to 1. It is random, but comes out the same every time. */
+const drawOf = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;
+
+/**
+ * The sample under review, with its answered calls first. The draw never changes, so a review resumes where
+ * it stopped. When one sample of `size` has been answered, the next begins.
+ */
+export function reviewSample(index: Index, size: number): { ids: string[]; answered: number } {
+  index.db.function('draw', { deterministic: true }, (id) => drawOf(String(id)));
+  const drawn = index.all<{ id: string; answered: number }>(
+    `WITH answers AS (SELECT seq FROM labels CROSS JOIN call_rows USING (id) WHERE via = 'review' AND label != 'none')
+     SELECT id, seq IN answers OR coalesce(partner, 0) IN answers AS answered
+     FROM verdicts CROSS JOIN call_rows USING (seq) WHERE NOT pruned ORDER BY draw(id) LIMIT ? + (SELECT count(*) FROM answers)`,
+    size,
+  );
+  const next = drawn.findIndex(({ answered }) => !answered);
+  const start = next === -1 ? 0 : next - (next % size);
+  const sample = drawn.slice(start, start + size).sort((a, b) => b.answered - a.answered);
+  return { ids: sample.map(({ id }) => id), answered: sample.filter(({ answered }) => answered).length };
+}
+
+interface Answer {
+  id: string;
+  label: string;
+  given: string;
+  made: string;
+  counts: number;
+}
+
+/**
+ * The share of wrong calls that reviews have found. A call made before an early review had more chances to be
+ * drawn than a later one, so each answer is weighted by one over the furthest draw since its call was made.
+ */
+export function reviewEstimate(index: Index, filters: Filters): Estimate | null {
+  const answers = index.all<Answer>(
+    `SELECT id, label, given, min(given, ts) AS made,
+       label != 'skip' AND NOT pruned AND ${MATCHES_FILTERS}
+         AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq IN (call_rows.seq, partner)) AS counts
+     FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
+     CROSS JOIN call_rows ON id = reviewed CROSS JOIN routes USING (route) ORDER BY made DESC`,
+    parametersOf(filters),
+  );
+  const inOrderGiven = answers.toSorted((a, b) => Date.parse(a.given) - Date.parse(b.given));
+  const sums = { sample: 0, weight: 0, squares: 0, wrong: 0 };
+  let furthest = 0;
+  let unit = 0;
+  for (const { label, made, counts } of answers) {
+    while ((inOrderGiven.at(-1)?.given ?? MIN_TIME) >= made)
+      furthest = Math.max(furthest, drawOf((inOrderGiven.pop() as Answer).id));
+    if (!counts) continue;
+    unit ||= furthest;
+    const weight = unit / furthest;
+    sums.sample++;
+    sums.weight += weight;
+    sums.squares += weight ** 2;
+    sums.wrong += label === 'wrong' ? weight : 0;
+  }
+  const { sample, weight, squares, wrong } = sums;
+  return estimateRate(wrong * (sample / weight), sample, weight ** 2 / squares);
+}

@@ -1,0 +1,107 @@
+import { asArray } from '../../base/json.ts';
+import { type ConfiguredServer, configuredServers } from '../../configs/configured.ts';
+import { parseRecord } from '../../index/analyse/context.ts';
+import type { Index } from '../../index/connection.ts';
+import { MATCHES_FILTERS, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
+import { unreadableLines } from '../../index/ingest/files.ts';
+import type { Stores } from '../../index/stores.ts';
+import { findClient } from '../../model/clients/index.ts';
+import type { Filters } from '../../model/filters.ts';
+import type { Coverage } from './shape.ts';
+
+interface Called {
+  server_name: string;
+  origin: string;
+  gap: string | null;
+  client: string | null;
+  hit: number;
+  calls: number;
+  call_id: string;
+}
+
+interface Connected {
+  server_name: string;
+  imported: number;
+  source: string | null;
+  store: string;
+  listed: number;
+  uncertain: number;
+}
+
+const distinct = (names: string[]) => [...new Set(names)].sort();
+const namesOf = (rows: { server_name: string }[]) => distinct(rows.map(({ server_name }) => server_name));
+
+/** The user's configs are read as they are now, and never for someone else's store. */
+function readConfigured(stores: Stores, connected: Connected[]): ConfiguredServer[] | undefined {
+  if (!stores.dirs.includes(stores.home)) return undefined;
+  const files = distinct(
+    connected.flatMap(({ source, store }) => (source && store === stores.home ? source : [])),
+  );
+  return [...configuredServers(), ...(files.length > 0 ? configuredServers({ files }) : [])];
+}
+
+function unwrappedAmong(
+  configured: ConfiguredServer[],
+  { server, client, project, session }: Filters,
+): string[] {
+  const matches = (filter: string | undefined, value: string | undefined) =>
+    !filter || !value || filter === value;
+  return configured
+    .filter((entry) => !session && !entry.wrapped && !entry.disabled)
+    .filter(
+      (entry) =>
+        matches(server, entry.name) && matches(client, entry.client) && matches(project, entry.project),
+    )
+    .map(({ name }) => name);
+}
+
+/** What the figures cannot show. */
+export function queryCoverage(index: Index, stores: Stores, filters: Filters): Coverage {
+  const parameters = parametersOf(filters);
+  const called = index.all<Called>(
+    `SELECT server_name, origin, gap, client_id AS client, max(collides_with NOT NULL) AS hit, sum(calls) AS calls,
+       max(call_id) AS call_id
+     FROM totals WHERE ${MATCHES_FILTERS} GROUP BY server_name, origin, gap, client_id`,
+    parameters,
+  );
+  const connected = index.all<Connected>(
+    `SELECT server_name, imported, source, store, max(host_uncertain) AS uncertain,
+       max(catalog_hash IN (SELECT catalog_hash FROM catalog_tools) AND (complete OR NOT imported)) AS listed
+     FROM presences WHERE ${WAS_CONNECTED} GROUP BY server_name, imported, source, store`,
+    parameters,
+  );
+  const wrapped = connected.filter(({ imported }) => !imported);
+  const wrappedNames = namesOf(wrapped);
+  const listed = namesOf(connected.filter((server) => server.listed));
+  const configured = readConfigured(stores, connected);
+  const entriesOf = (server: string) => configured?.filter(({ name }) => name === server);
+  // A server that `install` has just wrapped has had no wrapper running yet, and needs no second `install`.
+  const onlyInTranscripts = namesOf(
+    called.filter(({ origin, gap }) => origin === 'transcript' && gap !== 'unresolved'),
+  ).filter((name) => !wrappedNames.includes(name) && !entriesOf(name)?.some((entry) => entry.wrapped));
+  const sumOf = (rows: Called[]) => rows.reduce((sum, { calls }) => sum + calls, 0);
+  const unresolved = called.filter(({ gap }) => gap === 'unresolved');
+
+  return {
+    unreadable_lines: unreadableLines(index),
+    unwrapped_servers: distinct([...unwrappedAmong(configured ?? [], filters), ...onlyInTranscripts]),
+    unconfigured_servers: onlyInTranscripts.filter((name) => entriesOf(name)?.length === 0),
+    unknown_catalogs: namesOf([...called, ...wrapped]).filter((name) => !listed.includes(name)),
+    unresolved_servers: namesOf(unresolved).map((server_name) => {
+      const rows = unresolved.filter((row) => row.server_name === server_name);
+      const line = index.value<string>('SELECT line FROM call_rows WHERE id = ?', rows[0]?.call_id) as string;
+      return {
+        server_name,
+        candidates: asArray(parseRecord(line).candidates).map(String),
+        calls: sumOf(rows),
+      };
+    }),
+    unattributable_calls: sumOf(called.filter(({ gap }) => gap === 'unattributable')),
+    uncertain_hosts: namesOf(wrapped.filter(({ uncertain }) => uncertain)),
+    assumed_flat: distinct(
+      called
+        .filter(({ hit, client }) => hit && !findClient(client ?? undefined))
+        .map(({ client }) => client ?? 'unnamed'),
+    ),
+  };
+}

@@ -1,0 +1,120 @@
+// All that a report says. `report --json` prints it as it is, and every other format is drawn from it.
+import type { AnomalyKind } from '../../analysis/anomalies/index.ts';
+import type { Estimate } from '../../analysis/statistics.ts';
+
+export interface Usage {
+  calls: number;
+  errors: number;
+  result_tokens: number;
+}
+
+export interface Latency {
+  p50_ms: number | null;
+  p95_ms: number | null;
+}
+
+export interface Tally {
+  contested: number;
+  wrong: number;
+  suspect: number;
+  right: number;
+  undecided: number;
+}
+
+export interface Rate extends Tally {
+  calls: number;
+  collision_hits: number;
+  rate_low: number | null;
+  rate_high: number | null;
+}
+
+export interface Pair {
+  tool_name: string;
+  server_name: string;
+  meant_server: string | null;
+  wrong: number;
+  /** The wrong ones that were blocked or declined, and so never arrived. */
+  stopped: number;
+  suspect: number;
+  is_write: boolean;
+  call_id: string;
+}
+
+export interface CollisionHit {
+  tool_name: string;
+  hits: number;
+  /** The hits that were blocked or declined. */
+  stopped: number;
+  /** A rival that never got a call has 0. */
+  calls_by_server: Record<string, number>;
+  /** The servers' latest sessions in the period have prefixes that tell them apart. */
+  fixed: boolean;
+  is_write: boolean;
+  call_id: string;
+}
+
+export interface KnownCollision {
+  tool_name: string;
+  servers: string[];
+  is_write: boolean;
+}
+
+export interface AnomalyGroup {
+  kind: AnomalyKind;
+  server_name: string;
+  tool_name: string | null;
+  count: number;
+  /** The latest, newest first. */
+  call_ids: string[];
+  message: string;
+}
+
+export interface Coverage {
+  unreadable_lines: number;
+  unwrapped_servers: string[];
+  /** Those of them that no config has, such as a plugin's or a connector, and which `install` cannot wrap. */
+  unconfigured_servers: string[];
+  unknown_catalogs: string[];
+  unresolved_servers: { server_name: string; candidates: string[]; calls: number }[];
+  unattributable_calls: number;
+  /** Servers whose client process could not be told, so that their rivals may be missed. */
+  uncertain_hosts: string[];
+  /** Clients whose naming is not known, and was taken to be flat. */
+  assumed_flat: string[];
+}
+
+export interface AttentionItem {
+  kind: 'wrong' | 'suspect' | 'collision' | 'known_collision' | AnomalyKind;
+  message: string;
+  server_name: string | null;
+  tool_name: string | null;
+  call_id: string | null;
+  next_step: string;
+}
+
+export interface Overview {
+  /** `since` and `until` are the filter's, or null. */
+  period: { since: string | null; until: string | null; time_zone: string };
+  calls: number;
+  attention: AttentionItem[];
+  servers: ({ server_name: string } & Usage & Latency)[];
+  tools: ({ server_name: string; tool_name: string } & Usage & Latency)[];
+  days: ({ day: string } & Usage)[];
+  /** Only when several stores are read. */
+  stores?: ({ store: string; calls: number; errors: number } & Tally)[];
+  collision_hits: CollisionHit[];
+  /** Collisions that have had no call yet. */
+  known_collisions: KnownCollision[];
+  wrong_server: Rate & {
+    estimate: Estimate | null;
+    pairs: Pair[];
+    by_day: ({ day: string } & Rate)[];
+    /** Around the first prefix that was applied in the period. */
+    prefixing: { ts: string; before: Rate; after: Rate } | null;
+  };
+  prefix_changes: { ts: string; server_name: string; earlier_prefix: string | null; prefix: string | null }[];
+  twin_writes: { server_name: string; twins: string[]; tool_name: string; writes: number; call_id: string }[];
+  anomalies: AnomalyGroup[];
+  unused: { servers: string[]; tools: { server_name: string; tool_name: string }[] };
+  coverage: Coverage;
+}

@@ -1,0 +1,193 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { usablePrefix } from '../../analysis/scan/prefixes.ts';
+import { groupBy } from '../../base/collections.ts';
+import { errorMessage } from '../../base/errors.ts';
+import { shellWord } from '../../base/printable.ts';
+import { storeDir } from '../../base/store-dir.ts';
+import { distinctFiles } from '../../configs/discover.ts';
+import { keysTwiceIn } from '../../configs/duplicate-keys.ts';
+import { masked } from '../../configs/masked.ts';
+import { type ConfigSelection, commandFor } from '../../configs/selection.ts';
+import { canRun, type Server } from '../../configs/server.ts';
+import { setupsOf } from '../../configs/setups.ts';
+import { unknownShapeIn } from '../../configs/unknown-shape.ts';
+import { referenceIn } from '../../configs/variables.ts';
+import { parseWrapOptions } from '../../configs/wrap-flags.ts';
+import { flagValue, flagValues, type Wrapping } from '../../configs/wrapping.ts';
+import { needsReinstall, readBreakage, reasonToLeave } from '../install/hindrance.ts';
+import { onPath } from '../install/launcher.ts';
+import { hasStaticCredential, sharedWithTeam } from '../install/obstacles.ts';
+import { sessionFacts } from '../listing/recalled.ts';
+import { askedPrefix } from '../scan-input.ts';
+import type { Check } from './check.ts';
+import { checkRefusal } from './merges.ts';
+
+type Verdict = Omit<Check, 'place' | 'subject'>;
+
+interface Context {
+  selection: ConfigSelection;
+  /** The command that wraps the entry, or mends its wrapper. */
+  install: string;
+  last_logged?: string;
+  /** Its client runs another entry of the same key instead. */
+  isOverridden: boolean;
+}
+
+/** The store that an entry's wrapper writes to. */
+export const storeOf = ({ wrapping, env, expand }: Server, fallback: string) => {
+  const own = flagValue(wrapping, '--store') ?? env.MCP_ATTRIB_STORE;
+  return own ? storeDir(expand(own)) : fallback;
+};
+
+/** When each of these servers' wrappers last started, listed or ended. */
+function lastLogged(store: string, servers: Server[]): Map<Server, string> {
+  const byName = groupBy(servers, ({ name }) => name);
+  const times = new Map<Server, string>();
+  let oldestDay = '';
+  try {
+    for (const fact of sessionFacts(store)) {
+      if (times.size === servers.length && fact.ts < oldestDay) break;
+      if (fact.event === 'offer') continue;
+      for (const server of byName.get(fact.server_name) ?? []) {
+        if ((fact.source ?? server.source) !== server.source || fact.ts < (times.get(server) ?? '')) continue;
+        times.set(server, fact.ts);
+        oldestDay = fact.ts.slice(0, 10);
+      }
+    }
+  } catch {
+    // The store's own check says what is wrong with it.
+  }
+  return times;
+}
+
+function isMissing(program: string, { env }: Server): boolean {
+  if (referenceIn(program)) return false;
+  return isAbsolute(program)
+    ? !existsSync(program)
+    : !/[/\\]/.test(program) && onPath(program, env.PATH).length === 0;
+}
+
+/** What running `install` again would mend. */
+function outdated(server: Server, wrapping: Wrapping): string | undefined {
+  const { name, source, filter, prefix, expand } = server;
+  const gone = wrapping.launcher
+    // On Windows, cmd.exe's own `call` may come first.
+    .filter((word) => word !== 'call')
+    .map(expand)
+    .find((word, index) => (index === 0 || isAbsolute(word)) && isMissing(word, server));
+  if (gone) return `its wrapper cannot start: ${gone} was not found`;
+  if (wrapping.layers > 1) return 'it is wrapped more than once, so each call is logged again';
+  if (flagValue(wrapping, '--name') !== name)
+    return `its calls are logged as ${flagValue(wrapping, '--name')}`;
+  const written = flagValue(wrapping, '--source');
+  if (written && isAbsolute(written) && distinctFiles([written, source]).length > 1) {
+    return `its calls are logged as coming from ${written}`;
+  }
+  const asked = askedPrefix(server);
+  if (asked !== undefined && (!prefix || usablePrefix(asked) !== prefix))
+    return 'its "tool_prefix" is not applied';
+  const flagged = { hide: flagValues(wrapping, '--hide'), only: flagValues(wrapping, '--only') };
+  return isDeepStrictEqual(flagged, filter)
+    ? needsReinstall(server)
+    : "its --hide and --only no longer match the entry's tool filters";
+}
+
+function checkWrapped(
+  server: Server,
+  wrapping: Wrapping,
+  { selection, install, last_logged, isOverridden }: Context,
+): Verdict {
+  const problem = (message: string, fix: string): Verdict => ({
+    status: server.disabled ? 'note' : 'problem',
+    message: masked(message, server.secrets),
+    fix,
+    last_logged,
+  });
+  const breakage = readBreakage(server, selection);
+  if (breakage) {
+    const unwrap = commandFor(
+      { ...selection.options, config: [server.source] },
+      `uninstall --server ${shellWord(server.name)}`,
+    );
+    return problem(`it does not work while it is wrapped: ${breakage}`, `Run: ${unwrap}`);
+  }
+  const stale = outdated(server, wrapping);
+  if (stale) return problem(stale, `Run: ${install}`);
+  try {
+    const flags = wrapping.flags.map(([flag, value]) =>
+      value === undefined ? flag : `${flag}=${server.expand(value)}`,
+    );
+    parseWrapOptions([...flags, '--', ...server.command], { ...process.env, ...server.env });
+  } catch (error) {
+    return problem(`its wrapper cannot start: ${errorMessage(error)}`, 'Correct the options in its entry.');
+  }
+  const [command] = server.command;
+  if (command && isMissing(command, server)) {
+    const verdict = problem(
+      `its command ${command} was not found`,
+      'Install it, or put its full path in the entry.',
+    );
+    // The client's PATH may have what this shell's lacks.
+    return isAbsolute(command) ? verdict : { ...verdict, status: 'note' };
+  }
+  const when = last_logged?.slice(0, 16).replace('T', ' ');
+  if (when) return { status: 'ok', message: `wrapped, last logged ${when} UTC`, last_logged };
+  if (server.disabled) return { status: 'ok', message: 'wrapped, and disabled' };
+  if (isOverridden) return { status: 'ok', message: 'wrapped, and overridden by another entry of its key' };
+  return { status: 'note', message: 'wrapped, but never logged', fix: 'Restart the client.' };
+}
+
+function checkUnwrapped(server: Server, { selection, install }: Context): Verdict {
+  if (!canRun(server) && server.merged && canRun(server.merged))
+    return { status: 'ok', message: `adds settings to the entry in ${server.merged.source}` };
+  const reason = reasonToLeave(server, selection);
+  if (reason) return { status: 'note', message: `not wrapped: ${reason}` };
+  if (server.remote && !hasStaticCredential(server)) {
+    const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
+    return { status: 'note', message: 'remote and not wrapped, so no call is logged', fix };
+  }
+  return {
+    status: server.disabled ? 'note' : 'problem',
+    message: 'not wrapped, so no call is logged',
+    fix: `Run: ${install}`,
+  };
+}
+
+export function entryChecks(selection: ConfigSelection, store: string): Check[] {
+  const { configs, servers, options } = selection;
+  const byStore = groupBy(
+    servers.filter(({ wrapped }) => wrapped),
+    (server) => storeOf(server, store),
+  );
+  const times = new Map([...byStore].flatMap(([store, servers]) => [...lastLogged(store, servers)]));
+  const running = new Set(setupsOf(selection, true).flatMap((setup) => setup.servers));
+  // A plain `install` changes nothing while any file that it reads is faulty.
+  const isAnyFaulty = selection.faults.length > 0 || configs.some((config) => keysTwiceIn(config).length > 0);
+  return configs.flatMap((config) => {
+    const place = config.path;
+    const mustName = isAnyFaulty || sharedWithTeam(selection, config);
+    const install = commandFor(mustName ? { ...options, config: [place] } : options, 'install');
+    const ofFile = [...keysTwiceIn(config), ...unknownShapeIn(config)].map(
+      ({ servers: [subject = 'file'], message, fix }): Check => ({
+        status: 'problem',
+        place,
+        subject,
+        message,
+        fix,
+      }),
+    );
+    const verdictOn = (server: Server) => {
+      const isOverridden =
+        !running.has(server) && servers.some((other) => running.has(other) && other.name === server.name);
+      const context = { selection, install, last_logged: times.get(server), isOverridden };
+      return (
+        checkRefusal(server, selection) ??
+        (server.wrapping ? checkWrapped(server, server.wrapping, context) : checkUnwrapped(server, context))
+      );
+    };
+    const own = servers.filter((server) => server.config === config);
+    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...verdictOn(server) }))];
+  });
+}

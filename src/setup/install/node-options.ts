@@ -1,0 +1,51 @@
+// The wrapper runs on Node, so an entry's NODE_OPTIONS would act on it too. Under another name it reaches only the server.
+
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { asArray, asObject, asString, isObject } from '../../base/json.ts';
+import { readText } from '../../configs/document.ts';
+import type { Launch } from '../../configs/launch.ts';
+import type { Server } from '../../configs/server.ts';
+import { FOR_SERVER } from '../../model/wrap-options.ts';
+
+const OWN_NAME = 'NODE_OPTIONS';
+const WRAPPED_NAME = FOR_SERVER + OWN_NAME;
+
+function renameVariable({ holder, keys }: Launch, from: string, to: string): void {
+  const env = holder[keys.env];
+  if (!isObject(env) || !(from in env) || to in env) return;
+  holder[keys.env] = Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [name === from ? to : name, value]),
+  );
+}
+
+export const keepNodeOptionsForServer = (launch: Launch) => renameVariable(launch, OWN_NAME, WRAPPED_NAME);
+export const restoreNodeOptions = (launch: Launch) => renameVariable(launch, WRAPPED_NAME, OWN_NAME);
+
+/** Whether an entry's own variables give its server NODE_OPTIONS, wrapped or not. */
+export const setsNodeOptions = ({ holder, keys }: Launch) =>
+  [OWN_NAME, WRAPPED_NAME].some((name) => name in asObject(holder[keys.env]));
+
+/** With both names set, the plain one was added for the wrapper. So it is beside a URL, where no server is started. */
+export function givesWrapperNodeOptions({ launch: { holder, keys }, remote }: Server): boolean {
+  const env = asObject(holder[keys.env]);
+  return !remote && OWN_NAME in env && !(WRAPPED_NAME in env);
+}
+
+/** The key by which the client adds NODE_OPTIONS from elsewhere, where `install` cannot rename it. */
+export function readNodeOptionsSource(
+  { launch: { holder }, project, expand }: Server,
+  cwd: string,
+): string | undefined {
+  const list = ['env_vars', 'env_keys'].find((key) => asArray(holder[key]).includes(OWN_NAME));
+  const file = asString(holder.envFile);
+  if (list || !file) return list;
+  try {
+    return OWN_NAME in parseEnv(readText(resolve(project ?? cwd, expand(file)), 1 << 20).trim())
+      ? 'envFile'
+      : undefined;
+  } catch {
+    // The client cannot start the entry either, with a wrapper or without.
+    return undefined;
+  }
+}

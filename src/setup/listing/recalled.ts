@@ -1,0 +1,52 @@
+// What the store knows of servers that are not being asked.
+
+import { readLines } from '../../base/lines.ts';
+import type { Server } from '../../configs/server.ts';
+import type { Tool } from '../../model/catalog.ts';
+import type { OfferFact, SessionFact } from '../../model/session.ts';
+import { loadCatalog } from '../../store/catalogs.ts';
+import { type KnownServer, knownServers } from '../../store/known-servers.ts';
+import { dailyFiles } from '../../store/paths.ts';
+
+/** The newest day first. */
+export function* sessionFacts(store: string): Generator<SessionFact | OfferFact> {
+  for (const file of dailyFiles(store, 'sessions').reverse()) {
+    for (const { lines } of readLines(file)) {
+      for (const line of lines) {
+        try {
+          const fact = JSON.parse(line);
+          if (typeof fact.ts === 'string') yield fact;
+        } catch {
+          // A torn line is the report's to count.
+        }
+      }
+    }
+  }
+}
+
+/** Gives the tools that an entry last listed, to a wrapper or to `scan`. */
+export function recaller(store: string): (server: Server) => Tool[] | undefined {
+  const newestFirst = knownServers(store).sort((a, b) => Date.parse(b.ts) - Date.parse(a.ts));
+  return ({ name, source, project }) => {
+    const isIt = (known: KnownServer) =>
+      known.server_name === name && known.source === source && (!project || known.project === project);
+    return loadCatalog(store, newestFirst.find(isIt)?.catalog_hash);
+  };
+}
+
+const differ = (a?: string, b?: string) => a && b && a !== b;
+
+/** The tools that imported transcripts show a server to have: a whole list if any has one, else all that were seen. */
+export function toolsFromTranscripts(store: string, { name, client, project }: Server): Tool[] {
+  const seen = new Map<string, Tool>();
+  const read = new Set<string>();
+  for (const fact of sessionFacts(store)) {
+    if (fact.event !== 'offer' || fact.server_name !== name || read.has(fact.catalog_hash)) continue;
+    if (differ(client, fact.client) || differ(project, fact.project)) continue;
+    read.add(fact.catalog_hash);
+    const tools = loadCatalog(store, fact.catalog_hash) ?? [];
+    if (fact.complete && tools.length > 0) return tools;
+    for (const tool of tools) seen.set(tool.name, tool);
+  }
+  return [...seen.values()];
+}

@@ -1,0 +1,91 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { parseExact } from '../base/exact-json.ts';
+import { asObject, type JsonObject } from '../base/json.ts';
+import { readLines } from '../base/lines.ts';
+import { isRunning, markOfThisProcess, thisMachine } from '../base/processes.ts';
+import { describeArgs } from '../model/args.ts';
+import { type CallRecord, isCallRecord } from '../model/call.ts';
+import { type CallStart, toRecord } from '../model/call-start.ts';
+import { toLine } from '../model/line.ts';
+import { scrubRecord } from '../model/privacy/scrub.ts';
+import type { Session, SessionFact } from '../model/session.ts';
+import { appendOnce } from './append.ts';
+import { keyedHash } from './hash-key.ts';
+import { readJournal } from './journal.ts';
+import {
+  HEARTBEAT_MS,
+  isAlive,
+  journalFile,
+  type LiveSession,
+  liveDir,
+  noteSilences,
+  registeredSessions,
+  silenceFile,
+} from './live.ts';
+import { dailyFile } from './paths.ts';
+import { readArgsMode } from './settings.ts';
+
+/** Renaming is atomic, so one process wins. The name says who, so that the claim dies with its holder. */
+function claim(store: string, dead: LiveSession): string | undefined {
+  const [, pid, since] = /\.(\d+)-(\d+)\.json$/.exec(basename(dead.file)) ?? [];
+  if (pid && isRunning({ ...thisMachine(), pid: Number(pid), since: Number(since) })) return undefined;
+  const me = markOfThisProcess();
+  const claimed = join(liveDir(store), `${dead.session.session}.${me.pid}-${me.since}.json`);
+  try {
+    renameSync(dead.file, claimed);
+    return claimed;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A kill can tear a line, of the journal or of the log. */
+function objectIn(line: string): JsonObject {
+  try {
+    return asObject(parseExact(line));
+  } catch {
+    return {};
+  }
+}
+
+function logOpenCalls(store: string, session: Session): string[] {
+  const records = readJournal(journalFile(store, session.session))
+    .map((line) => toRecord(session, objectIn(line) as unknown as CallStart, { outcome: 'unanswered' }))
+    .filter(isCallRecord);
+  const open = new Map<unknown, CallRecord>(records.map((record) => [record.id, record]));
+  const times = records.map(({ ts }) => ts);
+  for (const file of new Set(times.map((ts) => dailyFile(store, 'calls', ts)))) {
+    for (const { lines, rest = '' } of existsSync(file) ? readLines(file) : []) {
+      for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
+    }
+  }
+  if (open.size === 0) return times;
+  // The wrapper may have been an older version, or the store may have become keys-only since it died.
+  const privacy = { hash: keyedHash(store), secrets: [], args: readArgsMode(store) };
+  for (const record of open.values()) {
+    // Version 0.1.0 journalled short arguments whole, and without the hash that a join needs.
+    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
+    appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(scrubRecord(record, privacy))}\n`);
+  }
+  return times;
+}
+
+/** Logs the open calls of every wrapper that died as `unanswered`, once. Safe to be killed at any point. */
+export function recoverDeadSessions(store: string): void {
+  noteSilences(store);
+  for (const dead of registeredSessions(store)) {
+    const claimed = !isAlive(dead) && claim(store, dead);
+    if (!claimed) continue;
+    const { session } = dead;
+    const callTimes = logOpenCalls(store, session);
+    // If nothing saw it die, it may have lived until its next heartbeat was due.
+    const diedAt = dead.deathSeen ? dead.seenAt : Math.min(Date.now(), dead.seenAt + HEARTBEAT_MS);
+    const ts = [new Date(diedAt).toISOString(), session.started, ...callTimes].sort().at(-1) as string;
+    const end: SessionFact = { v: 1, ts, event: 'end', ...session, ended: ts, end_reason: 'wrapper_killed' };
+    appendOnce(dailyFile(store, 'sessions', ts), `${JSON.stringify(end)}\n`);
+    rmSync(journalFile(store, session.session), { force: true });
+    rmSync(silenceFile(store, session.session), { force: true });
+    rmSync(claimed, { force: true });
+  }
+}

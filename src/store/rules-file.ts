@@ -1,0 +1,46 @@
+// Reads `rules.json`, and keeps a copy of its last valid text so that a slip in the file lifts no rule.
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { replaceFile } from '../base/files.ts';
+import { parseRules } from '../model/parse-rules.ts';
+import type { Rule } from '../model/rule.ts';
+import { privateFile } from './paths.ts';
+
+const MAX_BYTES = 1 << 20;
+
+export const rulesFile = (store: string) => join(store, 'rules.json');
+const lastGoodRulesFile = (store: string) => privateFile(store, 'last-good-rules.json');
+
+/** A missing file reads as an empty one. */
+function readText(file: string): string {
+  if (!existsSync(file)) return '';
+  if (statSync(file).size > MAX_BYTES)
+    throw new UserError(`Cannot use ${file}: it is over 1 MiB. Use fewer rules, with wildcards.`);
+  return new TextDecoder().decode(readFileSync(file));
+}
+
+const readRulesIn = (file: string) => parseRules(readText(file), file);
+
+export const readRules = (store: string) => readRulesIn(rulesFile(store));
+export const readLastGoodRules = (store: string) => readRulesIn(lastGoodRulesFile(store));
+
+/** As `readRules`, for the user's own store: valid rules are also copied to `lastGoodRulesFile`. */
+export function readAndKeepRules(store: string): Rule[] {
+  const [file, copy] = [rulesFile(store), lastGoodRulesFile(store)];
+  const text = readText(file);
+  const rules = parseRules(text, file);
+  try {
+    // An editor empties or removes the file for a moment as it saves, which must not cost the copy.
+    if (text !== '' && text !== readText(copy)) replaceFile(copy, text);
+  } catch {
+    // The rules hold all the same on a disk that is full or read-only.
+  }
+  return rules;
+}
+
+/** Rules that the user has deleted must not come back with a slip in a new file, months later. */
+export function forgetDeletedRules(store: string): void {
+  if (!statSync(rulesFile(store), { throwIfNoEntry: false })?.size)
+    rmSync(lastGoodRulesFile(store), { force: true });
+}

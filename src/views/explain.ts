@@ -1,0 +1,133 @@
+import { stringifyExact } from '../base/exact-json.ts';
+import { shellWord } from '../base/printable.ts';
+import { listOf, plural } from '../base/wording.ts';
+import type { Outcome } from '../model/call.ts';
+import { estimateTokens } from '../model/catalog.ts';
+import { cutText } from '../model/privacy/cut.ts';
+import type { Verdict } from '../model/verdict.ts';
+import type { Explanation } from '../reports/explain.ts';
+import type { Block } from './document.ts';
+import { duration, localTime } from './units.ts';
+
+const PROMPT_LENGTH = 600;
+
+const OUTCOMES: Record<Outcome, string> = {
+  ok: 'It succeeded',
+  empty: 'It came back empty',
+  error: 'It failed',
+  soft_error: 'It came back with a failure that was not flagged as one',
+  cancelled: 'It was cancelled',
+  rejected: 'The user declined it',
+  blocked: 'It was stopped before it reached the server',
+  unanswered: 'No result was ever seen',
+  unknown: 'Its result was not recorded',
+};
+
+const VERDICTS: Record<Verdict, string> = {
+  wrong: 'It went to the wrong server.',
+  suspect: 'It may have gone to the wrong server.',
+  right: 'It went to the right server.',
+  undecided: 'Nothing shows which server was meant.',
+  uncontested: 'No other server is known to have offered this tool.',
+};
+
+/** Where a call went and how it ended, in plain sentences. */
+export function whatHappened({ call, source }: Explanation): string[] {
+  const caller = `${call.client ?? 'The client'}${call.project ? `, in ${call.project},` : ''}`;
+  const name = call.exposed_name ? `${call.tool_name} (as ${call.exposed_name})` : call.tool_name;
+  const took = typeof call.duration_ms === 'number' ? ` after ${duration(call.duration_ms)}` : '';
+  const size =
+    call.outcome === 'ok' && call.result_bytes
+      ? `, with about ${plural(estimateTokens(call.result_bytes), 'token')}`
+      : '';
+  const seen = call.origin === 'transcript' ? ' Only a transcript shows this.' : '';
+  return [
+    `${caller} called ${name} on ${call.server_name}${source ? ` (from ${source})` : ''} at ${localTime(call.ts, 'yyyy-MM-dd HH:mm:ss')}.${seen}`,
+    `${OUTCOMES[call.outcome]}${took}${size}${call.error_head ? `: ${call.error_head}` : '.'}`,
+  ];
+}
+
+/** Who else offered the tool, and how close they were. */
+export function rivalsInWords({
+  call: { rivals, collides_with, twins, server_name },
+}: Explanation): string[] {
+  const apart = rivals.filter((rival) => !collides_with.includes(rival));
+  return [
+    collides_with.length > 0 &&
+      `The client saw this tool under the same name on ${listOf(collides_with)}, so the client chose the server.`,
+    apart.length > 0 && `It could also have gone to ${listOf(apart)}.`,
+    twins.length > 0 && `${listOf([server_name, ...twins])} are twins: they offer the same tools.`,
+  ].filter((sentence) => sentence !== false);
+}
+
+export function verdictInWords({ call: { verdict, meant_server, outcome } }: Explanation): string {
+  const meant = meant_server
+    ? ` It was ${verdict === 'wrong' ? '' : 'likely '}meant for ${meant_server}.`
+    : '';
+  const wasStopped = outcome === 'blocked' || outcome === 'rejected';
+  return (
+    (wasStopped && verdict === 'wrong' ? 'It was on its way to the wrong server.' : VERDICTS[verdict]) + meant
+  );
+}
+
+/** The user's request on one line, cut at `length`. A transcript in someone else's store is never at hand. */
+export function requestInWords(
+  { text, servers }: NonNullable<Explanation['prompt']>,
+  length: number,
+): string {
+  if (text !== null) return cutText(text.replace(/\s+/g, ' '), length);
+  return `The transcript is not at hand.${servers?.length > 0 ? ` The request named ${listOf(servers)}.` : ''}`;
+}
+
+function neighbours({ call, before, after }: Explanation): Block[] {
+  if (before.length + after.length === 0) return [];
+  const rows = [...before, call, ...after].map((other) => [
+    `${other === call ? '>' : ' '} ${localTime(other.ts, 'HH:mm:ss')}`,
+    other.server_name,
+    other.tool_name,
+    other.outcome,
+    other.id,
+  ]);
+  return [
+    { heading: 'Around it' },
+    { columns: ['  Time', 'Server', 'Tool', 'Outcome', 'Id'].map((title) => ({ title })), rows },
+  ];
+}
+
+/** The facts alone, without our verdict, so that a reviewer is not led by it. */
+export function factBlocks(story: Explanation): Block[] {
+  const sentences = [
+    ...whatHappened(story),
+    `Arguments: ${stringifyExact(story.call.args_summary)}`,
+    ...(typeof story.call.created === 'string' ? [`It created ${story.call.created}`] : []),
+    ...rivalsInWords(story),
+  ];
+  const request = story.prompt && [
+    { heading: 'The user asked' },
+    { text: requestInWords(story.prompt, PROMPT_LENGTH) },
+  ];
+  return [...sentences.map((text) => ({ text })), ...(request ?? []), ...neighbours(story)];
+}
+
+export function storyBlocks(story: Explanation): Block[] {
+  const { id, verdict, evidence, rivals, meant_server } = story.call;
+  const findings = [...evidence, ...story.anomalies].map(({ kind, message }) => ({
+    text: `${kind}: ${message}`,
+  }));
+  const label = `mcp-attrib label ${shellWord(id)}`;
+  const steps = [
+    { text: 'If it went to the right server:', command: `${label} right` },
+    {
+      text: 'If it did not:',
+      command: `${label} wrong --meant ${shellWord(meant_server ?? rivals[0] ?? 'SERVER')}`,
+    },
+  ];
+  return [
+    { heading: `Call ${id}` },
+    ...factBlocks(story),
+    { heading: `Verdict: ${verdict}` },
+    { text: verdictInWords(story) },
+    ...(findings.length > 0 ? [{ items: findings }] : []),
+    ...(verdict === 'undecided' || verdict === 'suspect' ? [{ items: steps }] : []),
+  ];
+}

@@ -1,0 +1,44 @@
+// All of a page's state is in its URL.
+
+/** The filters of every reading command, which hold on every page. */
+export const FILTERS = ['since', 'until', 'server', 'tool', 'client', 'project', 'session'] as const;
+
+/** What narrows the list of calls further. */
+export const NARROWINGS = ['q', 'verdict', 'only', 'meant', 'anomaly', 'min_ms', 'store'] as const;
+
+const KEYS = [...FILTERS, ...NARROWINGS, 'before', 'after', 'id'] as const;
+
+export type Key = (typeof KEYS)[number];
+export type Query = Partial<Record<Key, string | null>>;
+export type PagePath = '/' | '/calls' | '/call' | '/label' | '/stamp' | '/page.js' | '/page.css';
+
+/** Where a figure leads, with the page's filters kept. In a mailed report it leads nowhere. */
+export type LinkTo = (path: PagePath, query?: Query) => string | undefined;
+
+const pick = (query: Query, keys: readonly Key[]): Query =>
+  Object.fromEntries(keys.filter((key) => query[key]).map((key) => [key, query[key]]));
+
+export class Address {
+  readonly query: Query;
+
+  constructor(
+    readonly token: string,
+    readonly path: PagePath,
+    query: Query,
+  ) {
+    this.query = pick(query, KEYS);
+  }
+
+  bare(path: PagePath, query: Query = {}): string {
+    const parameters = { ...pick(query, KEYS), token: this.token } as Record<string, string>;
+    return `${path}?${new URLSearchParams(parameters)}`;
+  }
+
+  readonly to = (path: PagePath, query: Query = {}) =>
+    this.bare(path, { ...pick(this.query, FILTERS), ...query });
+
+  /** This page with some of its state changed, from its first call again. */
+  with(changes: Query, path = this.path): string {
+    return this.bare(path, { ...this.query, before: null, after: null, ...changes });
+  }
+}

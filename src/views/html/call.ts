@@ -1,0 +1,65 @@
+// One call's explanation, where it can be labelled.
+
+import { stringifyExact } from '../../base/exact-json.ts';
+import type { Explanation } from '../../reports/explain.ts';
+import { requestInWords, rivalsInWords, verdictInWords, whatHappened } from '../explain.ts';
+import type { Address } from './address.ts';
+import { callRow } from './call-list.ts';
+import { badge, type Content, card, html, link } from './markup.ts';
+
+const PROMPT_LENGTH = 2000;
+
+const paragraphs = (sentences: string[]) => sentences.map((text) => html`<p>${text}</p>`);
+
+function labelForms({ call: { verdict, rivals, evidence } }: Explanation, address: Address) {
+  const form = (label: string, content: Content) =>
+    html`<form method="post" action="${address.bare('/label', address.query)}"><input type="hidden" name="label" value="${label}">${content}</form>`;
+  const meantFor = (rival: string) =>
+    html`<button name="meant" value="${rival}">Wrong: meant for ${rival}</button>`;
+  return html`<h3>Did it go to the right server?</h3>
+    <div class="labels">
+      ${verdict !== 'uncontested' && form('right', html`<button>Right server</button>`)}
+      ${rivals.length > 0 && form('wrong', rivals.map(meantFor))}
+      ${evidence.some(({ kind }) => kind === 'label') && form('none', html`<button>Take the label back</button>`)}
+    </div>
+    <div class="labels">
+      ${form('wrong', html`<input name="meant" aria-label="The server that it was meant for" placeholder="Meant for (optional)"><button>Wrong</button>`)}
+    </div>`;
+}
+
+function facts(story: Explanation) {
+  const { call, prompt } = story;
+  const values = Object.entries(call.args_summary).map(
+    ([key, value]) => html`<dt>${key}</dt><dd>${stringifyExact(value)}</dd>`,
+  );
+  return card('facts', 'What happened', [
+    paragraphs([...whatHappened(story), ...rivalsInWords(story)]),
+    prompt && html`<h3>The user asked</h3><blockquote>${requestInWords(prompt, PROMPT_LENGTH)}</blockquote>`,
+    html`<h3>Arguments</h3>${values.length > 0 ? html`<dl>${values}</dl>` : html`<p class="quiet">None.</p>`}`,
+  ]);
+}
+
+export function callCards(story: Explanation, address: Address): Content {
+  const { call, anomalies, before, after } = story;
+  const findings = [...call.evidence, ...anomalies].map(
+    ({ kind, message }) => html`<li><code>${kind}</code> ${message}</li>`,
+  );
+  const verdict = card('verdict', 'Verdict', [
+    html`<p class="lead" role="status">${badge(call.verdict)} ${verdictInWords(story)}</p>`,
+    findings.length > 0 && html`<ul class="steps">${findings}</ul>`,
+    labelForms(story, address),
+  ]);
+  const around = [...before, call, ...after].map((other) => callRow(other, address));
+  const session = typeof call.session === 'string' && address.bare('/calls', { session: call.session });
+  return [
+    html`<div class="title">
+      ${link(address.bare('/calls', { ...address.query, id: null }), '← Calls', 'button')}
+      <h1>${call.tool_name} <span class="quiet">on</span> ${call.server_name}</h1><code>${call.id}</code>
+    </div>
+    <div class="pair">${facts(story)}${verdict}</div>`,
+    card('around', 'Around it', [
+      html`<ol class="call-list">${around}</ol>`,
+      session && html`<nav class="pages">${link(session, 'All calls of this session', 'button')}</nav>`,
+    ]),
+  ];
+}

@@ -1,0 +1,58 @@
+import type { Index } from '../../index/connection.ts';
+import { VERDICTS } from '../../model/verdict.ts';
+import { type Address, FILTERS, type Key, NARROWINGS } from './address.ts';
+import { ONLY } from './listing.ts';
+import { html, link } from './markup.ts';
+
+const MOST_CHOICES = 500;
+const PERIODS = ['today', '24h', '7d', '30d', '90d'];
+const COLUMNS = { server: 'server_name', tool: 'tool_name', client: 'client_id', project: 'project' };
+
+const ANY: Partial<Record<Key, string>> = {
+  since: 'All time',
+  server: 'All servers',
+  tool: 'All tools',
+  client: 'All clients',
+  project: 'All projects',
+  verdict: 'Any verdict',
+  only: 'All calls',
+};
+
+export function filterForm(index: Index, address: Address) {
+  const { query, path, token } = address;
+  const isList = path === '/calls';
+  const known = Object.entries(COLUMNS).map(([key, column]) => [
+    key,
+    index.column(
+      `SELECT DISTINCT ${column} FROM routes WHERE ${column} != '' ORDER BY 1 LIMIT ${MOST_CHOICES}`,
+    ),
+  ]);
+  const choices: Partial<Record<Key, string[]>> = {
+    since: PERIODS,
+    ...Object.fromEntries(known),
+    ...(isList && { verdict: VERDICTS, only: Object.keys(ONLY) }),
+  };
+  const selects = (Object.entries(choices) as [Key, string[]][]).map(([key, values]) => {
+    const chosen = query[key];
+    const options = [...new Set(chosen ? [...values, chosen] : values)].map(
+      (value) =>
+        html`<option value="${value}" ${value === chosen && 'selected'}>${key === 'since' && 'Since '}${value}</option>`,
+    );
+    return html`<select name="${key}" aria-label="${key}" class="${chosen && 'set'}"><option value="">${ANY[key]}</option>${options}</select>`;
+  });
+
+  const set = [...FILTERS, ...(isList ? NARROWINGS : [])].filter((key) => query[key]);
+  const chips = set
+    .filter((key) => key !== 'q' && !choices[key])
+    .map(
+      (key) => html`<input type="hidden" name="${key}" value="${query[key]}">
+        <a class="button set" href="${address.with({ [key]: null })}" title="Drop this filter">${key}: ${query[key]} ×</a>`,
+    );
+  return html`<form class="filters" action="${path}" role="search">
+    ${isList && html`<input type="search" name="q" value="${query.q}" aria-label="Search" placeholder="Search names, arguments and errors" maxlength="200">`}
+    ${selects}${chips}
+    <input type="hidden" name="token" value="${token}">
+    <button class="primary">Apply</button>
+    ${set.length > 0 && link(address.bare(path), 'Clear', 'button')}
+  </form>`;
+}

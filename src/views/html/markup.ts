@@ -1,0 +1,74 @@
+import { html as escaping } from 'hono/html';
+import type { HtmlEscapedString } from 'hono/utils/html';
+import { printable } from '../../base/printable.ts';
+import { count } from '../../base/wording.ts';
+
+type Html = HtmlEscapedString;
+export type Content = Html | string | number | false | null | undefined | Content[];
+
+const spelledOut = (value: Content): Content =>
+  typeof value === 'string' ? printable(value) : Array.isArray(value) ? value.map(spelledOut) : value;
+
+/** Whatever is put into the template is text, unless it came from this function. */
+export const html = (parts: TemplateStringsArray, ...values: Content[]) =>
+  escaping(parts, ...values.map(spelledOut)) as Html;
+
+export const link = (href: string | undefined, content: Content, style = '') =>
+  href
+    ? html`<a class="${style}" href="${href}">${content}</a>`
+    : html`<span class="${style}">${content}</span>`;
+
+/** A count that leads to its calls, if there are any. */
+export const figure = (href: string | undefined, calls: number, style = '') =>
+  calls > 0 ? link(href, count(calls), style) : link(undefined, '0', 'quiet');
+
+export const badge = (text: string, tone = text) => html`<span class="badge ${tone}">${text}</span>`;
+
+/** One of the report's sentences, with the commands that it names set as code. */
+export const prose = (text: string) =>
+  text.split(/`(mcp-attrib[a-z -]*)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
+
+export const card = (id: string, title: string, content: Content) =>
+  html`<section class="card" id="${id}"><h2>${title}</h2>${content}</section>`;
+
+export const folded = (id: string, summary: string, content: Content) =>
+  html`<details id="${id}"><summary>${summary}</summary>${content}</details>`;
+
+/** The first `most` items, and the rest on request. */
+export const firstOf = <Item>(id: string, items: Item[], most: number, draw: (items: Item[]) => Content) => [
+  draw(items.slice(0, most)),
+  items.length > most && folded(`more-${id}`, `${count(items.length - most)} more`, draw(items.slice(most))),
+];
+
+/** Titles after the first `textColumns` head figures. */
+export function table(titles: string[], textColumns: number, rows: Content[][]): Html {
+  const style = (at: number) => (at < textColumns ? 'text' : 'number');
+  const head = titles.map((title, at) => html`<th scope="col" class="${style(at)}">${title}</th>`);
+  const body = rows.map(
+    (row) => html`<tr>${row.map((cell, at) => html`<td class="${style(at)}">${cell}</td>`)}</tr>`,
+  );
+  return html`<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+/** A stacked bar. It is SVG because the content security policy allows no style attribute. */
+export function bar(parts: [tone: string, size: number][], whole: number): Html {
+  let end = 0;
+  const rects = parts.map(([tone, size]) => {
+    end += size;
+    return html`<rect class="${tone}" x="${end - size}" width="${size}" height="1"/>`;
+  });
+  return html`<svg class="bar" viewBox="0 0 ${whole || 1} 1" preserveAspectRatio="none" aria-hidden="true">${rects}</svg>`;
+}
+
+export const htmlDocument = (title: string, head: Content, body: Content) =>
+  html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title} · mcp-attrib</title>
+${head}
+</head>
+<body>${body}</body>
+</html>
+`.toString();

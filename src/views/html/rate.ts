@@ -1,0 +1,123 @@
+import { eachDayOfInterval } from 'date-fns/eachDayOfInterval';
+import { lightFormat } from 'date-fns/lightFormat';
+import { parseISO } from 'date-fns/parseISO';
+import { groupBy } from '../../base/collections.ts';
+import { count, listOf } from '../../base/wording.ts';
+import { rateInWords } from '../../reports/overview/rate.ts';
+import type { Overview, Rate } from '../../reports/overview/shape.ts';
+import type { Trend } from '../browser/chart.ts';
+import { localTime } from '../units.ts';
+import type { LinkTo, Query } from './address.ts';
+import { bar, type Content, card, figure, firstOf, folded, html, link, prose, table } from './markup.ts';
+import { JUDGED } from './routing.ts';
+
+const DAY = 'yyyy-MM-dd';
+const DAY_MS = 86_400_000;
+const MOST_DAYS_DRAWN = 731;
+
+const FIGURES: [title: string, key: Exclude<keyof Rate, `rate_${string}`>, query: Query][] = [
+  ['Calls', 'calls', {}],
+  ['Collision hits', 'collision_hits', { only: 'collision hits' }],
+  ['Contested', 'contested', { only: 'contested' }],
+  ['Wrong', 'wrong', { verdict: 'wrong' }],
+  ['Suspect', 'suspect', { verdict: 'suspect' }],
+  ['Undecided', 'undecided', { verdict: 'undecided' }],
+  ['Right', 'right', { verdict: 'right' }],
+];
+
+/** The period may begin or end within the day. */
+function partOfDay(day: string, { since, until }: Overview['period']): Query {
+  const within = (edge: string | null) => (edge && localTime(edge, DAY) === day ? edge : day);
+  return { since: within(since), until: within(until) };
+}
+
+/** One mark a day, however many servers changed. */
+function prefixMarks({ prefix_changes }: Overview) {
+  const byDay = groupBy(prefix_changes, ({ ts }) => localTime(ts, DAY));
+  return [...byDay].map(([day, changes]) => ({
+    day,
+    ts: changes[0].ts,
+    text: changes.every(({ prefix }) => prefix === null) ? 'prefixes removed' : 'new prefixes',
+    servers: [...new Set(changes.map(({ server_name }) => server_name))],
+  }));
+}
+
+function trendOf(overview: Overview, to: LinkTo): Trend {
+  const rates = new Map(overview.wrong_server.by_day.map((rate) => [rate.day, rate]));
+  const marks = prefixMarks(overview);
+  const known = [...new Set([...rates.keys(), ...marks.map(({ day }) => day)])].sort();
+  const [start, end] = [parseISO(known[0] as string), parseISO(known.at(-1) as string)];
+  // A quiet day keeps its place, unless one stray date would stretch the axis over years.
+  const days =
+    end.getTime() - start.getTime() < MOST_DAYS_DRAWN * DAY_MS
+      ? eachDayOfInterval({ start, end }).map((day) => lightFormat(day, DAY))
+      : known;
+  return {
+    days: days.map((day) => ({
+      day,
+      contested: rates.get(day)?.contested ?? 0,
+      href: to('/calls', partOfDay(day, overview.period)) as string,
+    })),
+    series: JUDGED.map((verdict) => ({ verdict, calls: days.map((day) => rates.get(day)?.[verdict] ?? 0) })),
+    marks: marks.map(({ day, ts, text }) => ({
+      at: days.indexOf(day) + Math.min(1, (Date.parse(ts) - parseISO(day).getTime()) / DAY_MS),
+      text,
+    })),
+  };
+}
+
+function rateTable(title: string, rows: [label: Content, rate: Rate, period: Query][], to: LinkTo) {
+  return table(
+    [title, 'Verdicts', ...FIGURES.map(([title]) => title)],
+    2,
+    rows.map(([label, rate, period]) => [
+      html`<span class="whole">${label}</span>`,
+      bar(
+        JUDGED.map((verdict) => [verdict, rate[verdict]]),
+        rate.contested,
+      ),
+      ...FIGURES.map(([, key, query]) => figure(to('/calls', { ...period, ...query }), rate[key], key)),
+    ]),
+  );
+}
+
+export function rateCard(overview: Overview, to: LinkTo) {
+  const { wrong_server: rate, period } = overview;
+  const tiles = FIGURES.map(([title, key, query]) => {
+    const content = html`<b>${count(rate[key])}</b>${title}`;
+    return rate[key] > 0 ? link(to('/calls', query), content, key) : link(undefined, content, 'quiet');
+  });
+  const byDay = firstOf('days', rate.by_day.toReversed(), 31, (days) =>
+    rateTable(
+      'Day',
+      days.map((day) => [day.day, day, partOfDay(day.day, period)]),
+      to,
+    ),
+  );
+  const marks = prefixMarks(overview).map(
+    ({ ts, text, servers }) =>
+      html`<p class="quiet">${localTime(ts)}: ${text} on ${listOf(servers, 12)}.</p>`,
+  );
+  const { prefixing } = rate;
+  const around =
+    prefixing &&
+    rateTable(
+      `Prefixes of ${localTime(prefixing.ts)}`,
+      [
+        ['before', prefixing.before, { until: prefixing.ts }],
+        ['after', prefixing.after, { since: prefixing.ts }],
+      ],
+      to,
+    );
+  // A mailed report runs no script, so there the table's bars stand in for the chart.
+  const chart =
+    to('/calls') &&
+    rate.contested > 0 &&
+    html`<div class="chart"><canvas role="img" aria-label="Verdicts of contested calls by day. The table below has the figures." data-trend="${JSON.stringify(trendOf(overview, to))}"></canvas></div>`;
+  return card('rate', 'Wrong-server rate', [
+    html`<p>${prose(rateInWords(overview).join(' '))}</p><div class="tiles">${tiles}</div>`,
+    chart,
+    around,
+    chart ? folded('days', 'By day', [byDay, marks]) : [byDay, marks],
+  ]);
+}

@@ -1,0 +1,154 @@
+import { describe, expect, test } from 'vitest';
+import { brief, failed, Log, tool } from '../analysis/support.ts';
+
+const sql = { sql: 'SELECT 1' };
+const id = { client_call_id: 'toolu_01' };
+
+function databases() {
+  const log = new Log();
+  return [log, ...log.servers(['orders', 'stock'], ['run_sql'])];
+}
+
+const seen = async (log) =>
+  (await log.calls()).map((call) => `${call.origin} ${call.server_name} ${brief(call)}`);
+const ONE_CALL = ['both orders undecided'];
+const MISDELIVERED = ['both orders wrong misdelivered → stock'];
+const origins = async (log) => (await log.calls()).map(({ origin }) => origin).sort();
+
+describe('on one server', () => {
+  test("the client's id joins, whatever the times and arguments say", async () => {
+    const [log, orders] = databases();
+    orders.call('run_sql', sql, id);
+    log.said('orders', 'run_sql', {}, { ...id, at: 90_000, ts_inferred: true });
+    expect(await seen(log)).toEqual(ONE_CALL);
+  });
+
+  test('tool, arguments and time join, after a wait for approval too', async () => {
+    const [log, orders] = databases();
+    log.said('orders', 'run_sql', sql, { at: 10, duration_ms: 600_000 });
+    orders.call('run_sql', sql, { at: 605 });
+    expect(await seen(log)).toEqual(ONE_CALL);
+  });
+
+  test.each([
+    ['an inferred time', sql, { ts_inferred: true }],
+    ['other arguments', { sql: 'SELECT 2' }, {}],
+    ['another time', sql, { at: 500 }],
+    ['another id', sql, { client_call_id: 'toolu_02' }],
+    ['another client', sql, { client: 'codex' }],
+    ['a call that the user declined', sql, { outcome: 'rejected' }],
+  ])('%s does not join', async (_, args, how) => {
+    const [log, orders] = databases();
+    orders.call('run_sql', sql, id);
+    log.said('orders', 'run_sql', args, how);
+    expect(await origins(log)).toEqual(['transcript', 'wire']);
+  });
+
+  test('like calls join one to one', async () => {
+    const [log, orders] = databases();
+    for (const at of [10, 11, 12]) orders.call('run_sql', sql, { at });
+    for (const at of [10, 11]) log.said('orders', 'run_sql', sql, { at });
+    expect(await origins(log)).toEqual(['both', 'both', 'wire']);
+  });
+
+  test('a slow call that is logged late takes its own partner back', async () => {
+    const [log, orders] = databases();
+    for (const at of [10, 20]) log.said('orders', 'run_sql', sql, { at, duration_ms: undefined });
+    orders.call('run_sql', sql, { at: 20 });
+    await log.calls();
+    orders.call('run_sql', sql, { at: 10 });
+    expect(await origins(log)).toEqual(['both', 'both']);
+    expect(await log.anomalies()).toEqual([]);
+  });
+
+  test('a call that the client stopped does not take the wire call of its retry', async () => {
+    const [log, orders] = databases();
+    log.said('orders', 'run_sql', sql, { ...failed('Permission denied by hook'), at: 10 });
+    log.said('orders', 'run_sql', sql, { at: 12 });
+    orders.call('run_sql', sql, { at: 12.1 });
+    expect(await origins(log)).toEqual(['both', 'transcript']);
+    expect(await log.anomalies()).toEqual([]);
+  });
+});
+
+describe('across servers', () => {
+  test.each([id, {}])(
+    "a call addressed to one twin that the other's wrapper got is wrong, with %j",
+    async (how) => {
+      const [log, orders] = databases();
+      orders.call('run_sql', sql, how);
+      log.said('stock', 'run_sql', sql, how);
+      expect(await seen(log)).toEqual(MISDELIVERED);
+      expect(await log.anomalies()).toEqual([]);
+    },
+  );
+
+  test('the accusation is withdrawn when the pair turns out not to be unique', async () => {
+    const [log, orders] = databases();
+    orders.call('run_sql', sql);
+    log.said('stock', 'run_sql', sql);
+    expect(await seen(log)).toEqual(MISDELIVERED);
+    orders.call('run_sql', sql, { at: log.now + 1 });
+    expect(await origins(log)).toEqual(['transcript', 'wire', 'wire']);
+    expect((await log.report()).wrong_server.wrong).toBe(0);
+  });
+
+  test('two claimants accuse no one', async () => {
+    const [log, orders] = databases();
+    orders.call('run_sql', sql);
+    log.said('stock', 'run_sql', sql);
+    log.said('stock', 'run_sql', sql);
+    expect(await origins(log)).toEqual(['transcript', 'transcript', 'wire']);
+  });
+
+  test('of the same question to both twins, the one that was misdelivered is blamed', async () => {
+    const [log, orders] = databases();
+    for (const [at, addressed] of [
+      [10, 'stock'],
+      [12, 'orders'],
+    ]) {
+      orders.call('run_sql', sql, { at });
+      log.said(addressed, 'run_sql', sql, { at });
+    }
+    expect(await seen(log)).toEqual([...MISDELIVERED, ...ONE_CALL]);
+  });
+
+  test.each([
+    ['had stopped', (log) => log.server('stock', ['run_sql']).end(), {}],
+    ['was never wrapped', () => {}, {}],
+    ['ran in another window', (log) => log.server('stock', ['run_sql'], { host: 'other' }), {}],
+    [
+      'belongs to a project of a like name',
+      (log) => log.server('stock', ['run_sql'], { source_project: '/work/ap' }),
+      {},
+    ],
+    [
+      'is said to have failed, while the wire call worked',
+      (log) => log.server('stock', ['run_sql']),
+      failed(),
+    ],
+  ])('nothing is joined if the addressed server %s', async (_, arrange, how) => {
+    const log = new Log();
+    arrange(log);
+    log.server('orders', ['run_sql']).call('run_sql', sql);
+    log.said('stock', 'run_sql', sql, how);
+    expect(await origins(log)).toEqual(['transcript', 'wire']);
+  });
+
+  test('another tool at the same moment is not paired by time alone', async () => {
+    const log = new Log();
+    log.server('gym', ['steps']);
+    log.server('mail', ['send']).call('send');
+    log.said('gym', 'steps');
+    expect(await seen(log)).toEqual(['transcript gym uncontested', 'wire mail uncontested']);
+    expect(await log.anomalies()).toEqual(['undelivered gym 1']);
+  });
+});
+
+test('a hub is credited with its calls, and no claim is made about what is behind it', async () => {
+  const log = new Log();
+  const hub = log.server('hub', [tool('run_sql', { sql: 'string', backend: 'string' })]);
+  hub.call('run_sql', { ...sql, backend: 'a' }, failed());
+  hub.call('run_sql', { ...sql, backend: 'b' });
+  expect(await seen(log)).toEqual(['wire hub uncontested', 'wire hub uncontested']);
+});
