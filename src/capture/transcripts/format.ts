@@ -1,5 +1,3 @@
-// What a reader is: a pure function from one record of a transcript to what that record says.
-
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Outcome } from '../../model/call.ts';
 import type { Tool } from '../../model/catalog.ts';
@@ -120,3 +118,6 @@ export interface TranscriptFormat {
   /** Throws a `UserError` to refuse the whole file. Any other error skips the record. */
   read(record: JsonObject, listener: Listener): void;
 }
+
+/** No line, and no message of a document, is read past this size. */
+export const MAX_RECORD_BYTES = 32 << 20;

@@ -1,8 +1,6 @@
 import { readSync } from 'node:fs';
 import { Decompress } from 'fzstd';
-
-/** No line, and no message of a document, is read past this size. */
-export const MAX_RECORD_BYTES = 32 << 20;
+import { MAX_RECORD_BYTES } from '../format.ts';
 
 const CHUNK_BYTES = 1 << 18;
 // Zstandard can expand 30,000 times, and all that one push yields is held at once.

@@ -2,21 +2,14 @@
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { UserError } from '../../../base/errors.ts';
 import type { TranscriptFormat } from '../format.ts';
+import { MAX_RECORD_BYTES } from '../format.ts';
 import { formats } from '../formats/index.ts';
 import { opencode } from '../formats/opencode.ts';
 import { refuseIfUnread } from '../formats/unread.ts';
 import { digest } from '../ids.ts';
 import { readPieces } from './document.ts';
 import { isDocument, parseEntries, recordsIn, type TranscriptEntry } from './entries.ts';
-import {
-  bytesAt,
-  decompressed,
-  type Line,
-  MAX_RECORD_BYTES,
-  readChunks,
-  splitLines,
-  windowBytes,
-} from './lines.ts';
+import { bytesAt, decompressed, type Line, readChunks, splitLines, windowBytes } from './lines.ts';
 import { opencodeEntries } from './opencode-db.ts';
 
 // A server's stderr can fill the start of a log.

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { UserError } from '../../../base/errors.ts';
 import { asObject, type JsonObject } from '../../../base/json.ts';
 import { type Database, openSqlite } from '../../../base/sqlite.ts';
+import { MAX_RECORD_BYTES } from '../format.ts';
 import { objectsIn } from '../formats/content.ts';
 import { readStamp } from '../sources.ts';
 import { recordsIn, type TranscriptEntry } from './entries.ts';
-import { MAX_RECORD_BYTES } from './lines.ts';
 
 const ATTEMPTS = 3;
 

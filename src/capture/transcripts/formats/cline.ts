@@ -3,10 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { clineDataFolder } from '../../../model/clients/cline.ts';
 import { toolResult } from '../../../model/result.ts';
-import { readSideFile } from '../files/side-file.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
 import { timeOf } from '../time.ts';
 import { failure, objectsIn, parseIfJson, resultOf, textOf } from './content.ts';
+import { readSideFile } from './side-file.ts';
 
 const WORDING = {
   rejected:

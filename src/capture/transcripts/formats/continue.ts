@@ -5,10 +5,10 @@ import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { wordSet } from '../../../base/words.ts';
 import { continueFolder } from '../../../model/clients/continue.ts';
 import { outcomeOfText } from '../../../model/outcome.ts';
-import { readSideFile } from '../files/side-file.ts';
 import type { CallEnding, RawToolName, TranscriptFormat } from '../format.ts';
 import { timeOf } from '../time.ts';
 import { argsOf, failure, objectsIn, parseIfJson, pathOfUri, resultOf, textOf } from './content.ts';
+import { readSideFile } from './side-file.ts';
 
 const WORDING = {
   rejected: /^This command has been disabled by security policy/,

@@ -4,11 +4,11 @@ import { dirname, join } from 'node:path';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { vscodeFolders } from '../../../model/clients/folders.ts';
 import { safe } from '../../../model/clients/naming.ts';
-import { readSideFile } from '../files/side-file.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
 import { timeOf } from '../time.ts';
 import { argsOf, objectsIn, pathOfUri, resultOf, textOf } from './content.ts';
+import { readSideFile } from './side-file.ts';
 
 // The values of VS Code's ToolConfirmKind for which a tool does not run.
 const [DENIED, SKIPPED] = [0, 5];

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { Cache } from '../../../base/cache.ts';
 import type { Json } from '../../../base/json.ts';
-import { MAX_RECORD_BYTES } from './lines.ts';
+import { MAX_RECORD_BYTES } from '../format.ts';
 
 // One file can speak for thousands of transcripts, such as Continue's list of sessions.
 const recent = new Cache<Json | undefined>(4);
