@@ -2,18 +2,12 @@ import { memoizeByName } from '../base/cache.ts';
 import { type Group, groupBy } from '../base/collections.ts';
 import type { Tool } from './catalog.ts';
 import type { Namer, Naming } from './clients/client.ts';
-import type { ServerInfo } from './session.ts';
+import type { Server } from './server.ts';
 
-/** A server and the tools that its client is shown, under their own names. */
-export interface Offering {
-  name: string;
-  prefix?: string;
-  serverInfo?: ServerInfo;
-  tools: Tool[];
-}
+export type Offering = Server;
 
 export interface Claim {
-  server: Offering;
+  server: Server;
   tool: Tool;
 }
 
@@ -24,29 +18,26 @@ export interface Collision {
 }
 
 /** The name after our prefix and the client's own namespacing, sanitising and truncation. */
-export const finalName = (naming: Naming, server: Omit<Offering, 'tools'>, tool: string) =>
+export const finalName = (naming: Naming, server: Omit<Server, 'tools'>, tool: string) =>
   naming.toolName(server, (server.prefix ?? '') + tool);
 
 /** Tools with equal keys are rivals: a model could take one for the other. */
 export const rivalKey = memoizeByName((tool) => tool.toLowerCase().replace(/[\s_.:/-]/g, ''));
 
-const claimsOf = (servers: Offering[]) =>
+const toClaims = (servers: Server[]) =>
   servers.flatMap((server) => server.tools.map((tool): Claim => ({ server, tool })));
 
 const differInServer = (a: Claim, b: Claim) => a.server.name !== b.server.name;
 
 /** The tools of different servers to which `nameOf` gives one name. */
-export function sharedNames(servers: Offering[], nameOf: (claim: Claim) => string): Collision[] {
-  return [...groupBy(claimsOf(servers), nameOf)]
+export function sharedNames(servers: Server[], nameOf: (claim: Claim) => string): Collision[] {
+  return [...groupBy(toClaims(servers), nameOf)]
     .filter(([, claims]) => claims.some((claim) => differInServer(claim, claims[0])))
     .map(([name, claims]) => ({ name, claims }));
 }
 
 /** The groups of servers whose keys the client turns into one namespace, such as `my_kb` and `my.kb`. */
-export function sharedNamespaces<Server extends Offering>(
-  servers: Server[],
-  { namespace }: Naming,
-): Group<Server>[] {
+export function sharedNamespaces<S extends Server>(servers: S[], { namespace }: Naming): Group<S>[] {
   if (!namespace) return [];
   return [...groupBy(servers, namespace).values()].filter((group) =>
     group.some(({ name }) => name !== group[0].name),
@@ -54,7 +45,7 @@ export function sharedNamespaces<Server extends Offering>(
 }
 
 /** Names each tool of these servers as the model sees it, once the client has renamed those that clash. */
-export function namerAmong(servers: Offering[], naming: Naming): (claim: Claim) => string {
+export function namerAmong(servers: Server[], naming: Naming): (claim: Claim) => string {
   const { nameOnClash, nameInSharedNamespace } = naming;
   const by = (toolName: Namer, { server, tool }: Claim) => finalName({ toolName }, server, tool.name);
   const sharing = new Set(nameInSharedNamespace && sharedNamespaces(servers, naming).flat());
@@ -62,7 +53,7 @@ export function namerAmong(servers: Offering[], naming: Naming): (claim: Claim) 
     by((sharing.has(claim.server) && nameInSharedNamespace) || naming.toolName, claim);
   if (!nameOnClash) return firstName;
   const clashing = new Set(
-    [...groupBy(claimsOf(servers), firstName)]
+    [...groupBy(toClaims(servers), firstName)]
       .filter(([, [first, ...rest]]) =>
         rest.some((claim) => differInServer(claim, first) || claim.tool.name !== first.tool.name),
       )
@@ -75,15 +66,15 @@ export function namerAmong(servers: Offering[], naming: Naming): (claim: Claim) 
 }
 
 /**
- * The one definition of a collision between servers. Two offerings of one name are copies of a server, not two
- * servers. Tools that a client renames apart in the same way at every start only overlap. A number that it hands
+ * The one definition of a collision between servers. Two servers of one name are copies of each other, and do not
+ * collide. Tools that a client renames apart in the same way at every start only overlap. A number that it hands
  * out in order of arrival settles nothing, since the same name leads to another server after a restart.
  */
-export const collisionsAmong = (servers: Offering[], naming: Naming): Collision[] =>
+export const collisionsAmong = (servers: Server[], naming: Naming): Collision[] =>
   sharedNames(servers, namerAmong(servers, naming));
 
 /** The tools of one server that the client's cutting or sanitising gives one name. */
-export const collisionsWithin = (server: Offering, naming: Naming): Collision[] =>
-  [...groupBy(claimsOf([server]), namerAmong([server], naming))]
+export const collisionsWithin = (server: Server, naming: Naming): Collision[] =>
+  [...groupBy(toClaims([server]), namerAmong([server], naming))]
     .filter(([, claims]) => claims.some(({ tool }) => tool.name !== claims[0].tool.name))
     .map(([name, claims]) => ({ name, claims }));

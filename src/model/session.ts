@@ -1,10 +1,7 @@
 // The facts that say which servers were connected, with which tools: lines of `sessions/`.
+import type { ServerInfo } from './server.ts';
 
-export interface ServerInfo {
-  name?: string;
-  title?: string;
-  version?: string;
-}
+export type { ServerInfo };
 
 /** One run of one wrapper, as far as it is known. */
 export interface Session {
