@@ -4,11 +4,10 @@ import { stringifyExact } from '../base/exact-json.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { CallRecord } from './call.ts';
 import type { Tool } from './catalog.ts';
-import { toCanonical } from './privacy/canonical.ts';
 import { cutArgs, cutText, isMarker, MORE, USUAL_LIMITS, wasCut } from './privacy/cut.ts';
-import { isOnlyAType } from './privacy/intact.ts';
+import { toHashInput } from './privacy/hash-input.ts';
 import { searchable } from './privacy/known-secrets.ts';
-import { MASK, MASKING_WINDOW, maskKnown, maskText } from './privacy/mask.ts';
+import { isOnlyAType, MASK, MASKING_WINDOW, maskKnown, maskText } from './privacy/mask.ts';
 import { summarizeSql } from './privacy/sql.ts';
 import { maskKey, summarize } from './privacy/summary.ts';
 import { findResources } from './resources.ts';
@@ -86,14 +85,14 @@ export function describeArgs(
 ): DescribedArgs {
   const args = isObject(raw) ? raw : raw === undefined || raw === null ? {} : { value: raw };
   let { secrets } = privacy;
-  let canonical = toCanonical(args, secrets);
+  let canonical = toHashInput(args, secrets);
   if (canonical.found.length > 0) {
     // A secret that one argument gave away may stand unmarked in another.
     const own = canonical.found
       .slice(0, MAX_OWN_SECRETS)
       .map((secret) => secret.slice(0, MASKING_WINDOW / 2));
     secrets = [...secrets, ...searchable(own)];
-    canonical = toCanonical(args, secrets);
+    canonical = toHashInput(args, secrets);
   }
 
   const { kept, dropped, omitted } = summarize(args, tool, secrets);

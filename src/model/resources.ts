@@ -3,7 +3,7 @@
 import { memoizeByName } from '../base/cache.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { CallRecord } from './call.ts';
-import { isIntact } from './privacy/intact.ts';
+import { isIntact } from './privacy/mask.ts';
 import { sqlIn } from './writes.ts';
 
 const MAX_RESOURCES = 8;

@@ -2,7 +2,7 @@ import { globMatcher, matchesGlob } from '../base/glob.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { rivalKey } from './collision.ts';
 import { MORE } from './privacy/cut.ts';
-import { isIntact } from './privacy/intact.ts';
+import { isIntact } from './privacy/mask.ts';
 
 /** Calls of `tool` whose arguments match `args` belong on `server`. */
 export interface Rule {

@@ -1,7 +1,7 @@
 import { stringifyExact } from '../../base/exact-json.ts';
 import { asArray, type Json } from '../../base/json.ts';
 import type { CallRecord } from '../../model/call.ts';
-import { isIntact } from '../../model/privacy/intact.ts';
+import { isIntact } from '../../model/privacy/mask.ts';
 
 // Words such as "open" and "main" turn up in requests that have nothing to do with each other.
 const SETTING = /^(?:state|status|sort|order|direction|type|format|mode|encoding|ref|from_branch)$/i;

@@ -12,7 +12,7 @@ import { type Database, openSqlite } from '../../base/sqlite.ts';
 import { type CallRecord, isCallRecord } from '../../model/call.ts';
 import { toLine } from '../../model/line.ts';
 import { MORE } from '../../model/privacy/cut.ts';
-import { isOnlyAType } from '../../model/privacy/intact.ts';
+import { isOnlyAType } from '../../model/privacy/mask.ts';
 import { appendOnce } from '../../store/append.ts';
 import { keyedHash } from '../../store/hash-key.ts';
 import { readHorizon } from '../../store/horizon.ts';

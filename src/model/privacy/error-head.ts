@@ -1,11 +1,10 @@
 // The start of an error is kept as prose, less whatever it repeats of the values that the summary dropped.
 
-import { isRootedPath } from './appearance.ts';
 import { cutText, splitCut } from './cut.ts';
 import { searchable } from './known-secrets.ts';
-import { MASK, maskKnown, withinWindow } from './mask.ts';
+import { MASK, maskKnown, repeatUntilStable, withinWindow } from './mask.ts';
 import { isPlainWord, summarizeProse } from './prose.ts';
-import { settle } from './settle.ts';
+import { isRootedPath } from './word-shapes.ts';
 
 const ERROR_HEAD_LENGTH = 200;
 // Words are compared only as far as could still be shown once masking has shortened the text.
@@ -30,7 +29,7 @@ export function summarizeError(text: string, known: readonly string[], dropped: 
   const whole = dropped.filter((value) => value.length <= COMPARED_LENGTH).slice(0, MAX_WHOLE_VALUES);
   const hidden = [...known, ...searchable(whole.map((value) => value.trim()))];
   const unquoted = withinWindow(text, (part) => maskQuoted(maskKnown(part, hidden), dropped));
-  return settle(unquoted, (current) => {
+  return repeatUntilStable(unquoted, (current) => {
     const { head, missing } = splitCut(current);
     return cutText(summarizeProse(head), ERROR_HEAD_LENGTH, missing);
   });

@@ -3,11 +3,10 @@
 import { memoizeByName } from '../../base/cache.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { wordSet, wordsOf } from '../../base/words.ts';
-import { isPlace, isRootedPath, looksLikePassword } from './appearance.ts';
-import { CREDENTIAL_WORD } from './credential-words.ts';
-import { followsSecretName, isSecretArgument, isSecretName } from './secret-names.ts';
+import { CREDENTIAL_WORD, followsSecretName, isSecretArgument, isSecretName } from './secret-names.ts';
 import { looksLikeSql, startsLikeSql } from './sql.ts';
 import { isUrl } from './url.ts';
+import { isPlace, isRootedPath, looksLikePassword } from './word-shapes.ts';
 
 /**
  * What the surroundings say of a value, before it is looked at.
@@ -17,7 +16,7 @@ export type Role =
   'secret' | 'typed' | 'content' | 'shell' | 'sql' | 'identifier' | 'prose' | 'guarded' | 'unknown';
 
 /** What a text is taken for. Each has a file beside this one that says what is kept of it. */
-export type Kind = 'length' | 'shell' | 'sql' | 'url' | 'json' | 'identifier' | 'word' | 'prose';
+export type ValueKind = 'length' | 'shell' | 'sql' | 'url' | 'json' | 'identifier' | 'word' | 'prose';
 
 const IDENTIFIER = wordSet(`
   id ids uid uuid guid udid sid arn urn sha hash digest cursor ref path paths file files filename filepath dir
@@ -226,7 +225,7 @@ export function roleOfItem(items: Json[], index: number, role: Role): Role {
   return role === 'unknown' && !isPlace(before) && CREDENTIAL_WORD.test(before) ? 'typed' : role;
 }
 
-export function kindOf(text: string, role: Role): Kind {
+export function kindOf(text: string, role: Role): ValueKind {
   if (role === 'typed' || role === 'content') return 'length';
   if (role === 'shell' && !text.startsWith('{')) return 'shell';
   if (role === 'sql') return startsLikeSql(text) ? 'sql' : 'length';

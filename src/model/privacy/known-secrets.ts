@@ -1,8 +1,8 @@
-import { looksLikePassword } from './appearance.ts';
 import { MASK, maskText } from './mask.ts';
 import { isSecretName } from './secret-names.ts';
 import { summarizeServerCommand } from './shell.ts';
 import { summarizeUrlsIn } from './url.ts';
+import { looksLikePassword } from './word-shapes.ts';
 
 // Masking a value as short or common as these wherever it occurs would shred the log.
 const MIN_LENGTH = 4;

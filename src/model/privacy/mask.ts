@@ -1,6 +1,8 @@
+// Replaces secrets in a text with `[masked]`, and tells a text that was changed from one that was not.
+import { isDeepStrictEqual } from 'node:util';
 import type { Span } from '../../base/json-spans.ts';
-import { cutText, USUAL_LIMITS } from './cut.ts';
-import { secretSpans } from './secret-spans.ts';
+import { cutText, USUAL_LIMITS, wasCut } from './cut.ts';
+import { findSecrets } from './patterns.ts';
 
 export const MASK = '[masked]';
 
@@ -18,7 +20,7 @@ function knownSpans(text: string, known: readonly string[]): Span[] {
   return spans;
 }
 
-function blank(text: string, spans: Span[]): string {
+function maskSpans(text: string, spans: Span[]): string {
   if (spans.length === 0) return text;
   let masked = '';
   let copied = -1;
@@ -31,13 +33,13 @@ function blank(text: string, spans: Span[]): string {
 
 /** Masks whatever looks like a secret, and each of the `known` values. What it hid is added to `found`. */
 export function maskText(text: string, known: readonly string[] = [], found?: string[]): string {
-  const spans = secretSpans(text);
+  const spans = findSecrets(text);
   for (const { start, end } of spans) found?.push(text.slice(start, end));
-  return blank(text, spans.concat(knownSpans(text, known)));
+  return maskSpans(text, spans.concat(knownSpans(text, known)));
 }
 
 /** Masks the `known` values only, for text such as a tool's description that speaks about secrets. */
-export const maskKnown = (text: string, known: readonly string[]) => blank(text, knownSpans(text, known));
+export const maskKnown = (text: string, known: readonly string[]) => maskSpans(text, knownSpans(text, known));
 
 /** Applies `mask` to a text of any length, and cuts one that is longer than the window. */
 export function withinWindow(text: string, mask: (text: string) => string): string {
@@ -50,3 +52,25 @@ export function withinWindow(text: string, mask: (text: string) => string): stri
 
 /** The marker of a cut that kept nothing: `…[+14]`. */
 export const lengthOnly = (text: string) => (text === MASK ? text : cutText(text, 0));
+
+/** Whether a text is the name of a type, which is all that `--args keys` leaves of a value. */
+export const isOnlyAType = (text: string) => /^\[(?:string|number|boolean|array|object|null)\]$/.test(text);
+
+/** Whether a summary's text is the argument itself. One that was masked, cut or left out is never evidence. */
+export const isIntact = (text: string) => !wasCut(text) && !text.includes(MASK) && !isOnlyAType(text);
+
+const MAX_ROUNDS = 5;
+
+/**
+ * Masking or cutting one word can change how its neighbours are read. What is stored must be final, or `scrub`
+ * would find work in a line that was written today, so a step is repeated until it changes nothing.
+ */
+export function repeatUntilStable<Value>(value: Value, step: (value: Value) => Value): Value {
+  let current = value;
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const next = step(current);
+    if (isDeepStrictEqual(next, current)) break;
+    current = next;
+  }
+  return current;
+}

@@ -1,5 +1,8 @@
 // Prose: a title, a search, a message, an error, a user's request. Near a word for a credential, only plain words stay.
 
+import { MASK, maskText } from './mask.ts';
+import { CREDENTIAL_WORD, PASSWORD_WORDS, SIGN_IN_WORD } from './secret-names.ts';
+import { summarizeUrlsIn } from './url.ts';
 import {
   hasPasswordSymbol,
   isEmail,
@@ -7,10 +10,7 @@ import {
   isPublicId,
   looksLikePassword,
   looksRandom,
-} from './appearance.ts';
-import { CREDENTIAL_WORD, PASSWORD_WORDS, SIGN_IN_WORD } from './credential-words.ts';
-import { MASK, maskText } from './mask.ts';
-import { summarizeUrlsIn } from './url.ts';
+} from './word-shapes.ts';
 
 // Scripts that put no spaces around a Latin word end it all the same.
 const WORD = /[^\s\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]+/g;

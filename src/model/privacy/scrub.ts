@@ -7,8 +7,7 @@ import type { CallRecord } from '../call.ts';
 import type { Tool } from '../catalog.ts';
 import { MORE } from './cut.ts';
 import { summarizeError } from './error-head.ts';
-import { isIntact, isOnlyAType } from './intact.ts';
-import { maskKnown, maskText } from './mask.ts';
+import { isIntact, isOnlyAType, maskKnown, maskText } from './mask.ts';
 
 /** A line written by hand may hold anything in these fields. */
 function union(

@@ -2,7 +2,34 @@
 
 import { memoizeByName } from '../../base/cache.ts';
 import { wordSet, wordsOf } from '../../base/words.ts';
-import { PASSWORD_WORDS } from './credential-words.ts';
+
+// The words for a credential, in the common languages. Names of arguments and running text share them.
+
+/** Matched anywhere in a text, since several of these languages put no spaces between words. */
+export const PASSWORD_WORDS = [
+  'pass(?:w(?:or)?d|wort|[ _-]?phrase|code)',
+  'kennwort|zugangsdaten|wachtwoord|l[öo]senord|adgangskode|passord|salasana',
+  'contrase[ñn]a|(?<![a-z])senha|palavra[ _-]?passe|mot[ _-]?de[ _-]?passe|parola',
+  'has[łl]o|heslo|jelsz[óo]|[şs]ifre|kata[ _-]?sandi|m[ậa]t[ _-]?kh[ẩa]u',
+  'парол|κωδικ[όο]ς|סיסמ|كلمة[ _]?(?:المرور|السر)|رمز[ _]?عبور|पासवर्ड|รหัสผ่าน',
+  '密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|助记词|验证码|パスワード|暗証番号|秘密鍵|apiキー|비밀[ _]?번호|패스워드|암호(?!화)',
+].join('|');
+
+const OTHER_WORDS = [
+  'secrets?|tokens?|credentials?|creds|pass|pwd?|pin|otp|totp|cvv|cvc|psk|mnemonic|apikey|cookies?|bearer',
+  'keys?|(?:seed|recovery) (?:phrase|words)|(?:recovery|backup|security|verification|access|door|2fa|mfa) codes?',
+  'clave|chave|cl[ée]|jeton|schl[üu]ssel|geheimnis|chiave|mdp',
+].join('|');
+
+/** A word that announces a credential. */
+export const CREDENTIAL_WORD = new RegExp(
+  `${PASSWORD_WORDS}|(?<![a-z])(?:${OTHER_WORDS})(?![a-zà-ÿ])|токен|ключ|секрет|トークン|토큰|凭证`,
+  'i',
+);
+
+/** A word that often stands near one, and just as often in a title about signing in. */
+export const SIGN_IN_WORD =
+  /(?<![a-z])(?:auth(?!or)|(?:log|sign)(?:ged|ed)?[ -]?[io]n|user(?:name)?\b|admin\b|root\b|account|wi-?fi|unlock)|登录|账号|ログイン|로그인|логин/i;
 
 const SECRET_LAST = wordSet(`
   pass pwd pw pin otp totp cvv cvc ssn pat jwt bearer auth authorization authentication cookie cookies
@@ -31,7 +58,7 @@ const ABOUT_A_SECRET = wordSet(`
   label mode expiry expires at stdin env`);
 const HOLDER = wordSet('value string str data pem hex base b header hash');
 
-function judge(name: string): boolean {
+function namesASecret(name: string): boolean {
   const words = wordsOf(name);
   while (words.length > 1 && [HOLDER, STAGE].some((set) => set.has(words.at(-1) as string))) words.pop();
   const last = words.at(-1) ?? '';
@@ -50,7 +77,7 @@ function judge(name: string): boolean {
 const TELLING_LENGTH = 100;
 
 /** Whether an argument, header, flag or variable of this name holds a secret. */
-export const isSecretName = memoizeByName((name) => judge(name.slice(-TELLING_LENGTH)));
+export const isSecretName = memoizeByName((name) => namesASecret(name.slice(-TELLING_LENGTH)));
 
 const COIN = /^(?:[A-Z]{2,6}|0x[\dA-Fa-f]{40})$/;
 

@@ -1,11 +1,10 @@
 // A shell command keeps its programs, subcommands, flags, paths, URLs and plain names, and no other value.
 
 import { wordSet } from '../../base/words.ts';
-import { isEmail, isPlace, isRootedPath, looksLikePassword, looksRandom } from './appearance.ts';
-import { CREDENTIAL_WORD } from './credential-words.ts';
 import { lengthOnly, MASK } from './mask.ts';
-import { isSecretName } from './secret-names.ts';
+import { CREDENTIAL_WORD, isSecretName } from './secret-names.ts';
 import { isUrl, summarizeUrl } from './url.ts';
+import { isEmail, isPlace, isRootedPath, looksLikePassword, looksRandom } from './word-shapes.ts';
 
 /** These take files and patterns, and no credential, whatever their flags are called. */
 const FILE_PROGRAMS = wordSet(`
@@ -48,10 +47,10 @@ const TOKEN =
   /(?:[ \t]|\\\r?\n)+|(\r?\n|<<(?!<)|#|…\[\+\d+\]$)|(&>|\d?>>?(?:&\d)?|<<<|<|\$\(|[|&;()`])|((?:'[^']*'?|"(?:[^"\\]|\\[\s\S])*"?|\\(?!\r?\n)[\s\S]?|\$(?!\()|[^ \t\r\n|&;()`<>'"\\$…])+|[\s\S])/g;
 
 /** `server`: it starts a server. `line`: it stands alone. `part`: what it prints may be another program's input. */
-type Use = 'server' | 'line' | 'part';
+type CommandContext = 'server' | 'line' | 'part';
 
 /** Reads the words of one command from left to right, and says what is kept of each. */
-class Command {
+class CommandReader {
   private program: string | undefined;
   private previous = '';
   private operands = 0;
@@ -61,7 +60,7 @@ class Command {
 
   constructor(
     private readonly dropped: string[],
-    private readonly use: Use,
+    private readonly use: CommandContext,
   ) {}
 
   keep(word: string): string {
@@ -184,20 +183,20 @@ class Command {
 
 /** A command given as a list of words. What it masks is added to `dropped`. */
 export function summarizeWords(words: string[], dropped: string[] = []): string[] {
-  const command = new Command(dropped, 'line');
+  const command = new CommandReader(dropped, 'line');
   return words.map((word) => command.keep(word));
 }
 
 /** The command that starts a server. Its user has to recognise it, so every plain name stays. */
 export function summarizeServerCommand(words: string[], dropped: string[] = []): string[] {
-  const command = new Command(dropped, 'server');
+  const command = new CommandReader(dropped, 'server');
   return words.map((word) => command.keep(word));
 }
 
 /** A command line. Whatever follows its first line may be input, as in a here-document, so only its length is kept. */
 export function summarizeShell(line: string, dropped: string[] = []): string {
   const use = /[|<>`(\n…]/.test(line) ? 'part' : 'line';
-  let command = new Command(dropped, use);
+  let command = new CommandReader(dropped, use);
   let summary = '';
   let isFedIn = false;
   for (const { 1: end, 2: operator, 3: word, index } of line.trim().matchAll(TOKEN)) {
@@ -208,7 +207,7 @@ export function summarizeShell(line: string, dropped: string[] = []): string {
     }
     if (operator) {
       isFedIn = operator === '<<<';
-      if (!/[<>]/.test(operator)) command = new Command(dropped, use);
+      if (!/[<>]/.test(operator)) command = new CommandReader(dropped, use);
       summary += operator;
     } else if (word) {
       const bare = word.replace(/["']/g, '');

@@ -3,15 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { parseExact, stringifyExact } from '../../base/exact-json.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Tool } from '../catalog.ts';
-import { isPlace, isPublicId, looksLikePassword } from './appearance.ts';
 import { cutArgs, cutText, isMarker, MORE, splitCut, USUAL_LIMITS } from './cut.ts';
-import { type Kind, kindOf, type Role, roleOf, roleOfItem, schemaOf, siblingsIn } from './kind.ts';
-import { lengthOnly, MASK, maskKnown, maskText, withinWindow } from './mask.ts';
+import { kindOf, type Role, roleOf, roleOfItem, schemaOf, siblingsIn, type ValueKind } from './kind.ts';
+import { lengthOnly, MASK, maskKnown, maskText, repeatUntilStable, withinWindow } from './mask.ts';
 import { maskCardNumbers, summarizeProse } from './prose.ts';
-import { settle } from './settle.ts';
 import { summarizeShell, summarizeWords } from './shell.ts';
 import { summarizeSql } from './sql.ts';
 import { summarizeUrl, summarizeUrlsIn } from './url.ts';
+import { isPlace, isPublicId, looksLikePassword } from './word-shapes.ts';
 
 /** A path that has a query, or a webhook's URL without its scheme. */
 const isPartialUrl = (text: string) => /\?[\w.-]{1,50}=|^[a-z\d.-]{1,100}\.[a-z]{2,6}\/.*hook/.test(text);
@@ -41,7 +40,7 @@ function summarizeLoneWord(word: string, dropped: string[]): string {
 
 const MAX_JSON_LENGTH = 16_384;
 
-export interface Summary {
+export interface SummarizedArgs {
   kept: JsonObject;
   /** The values, and parts of values, that are not kept. An error may echo them. */
   dropped: string[];
@@ -140,7 +139,7 @@ class Summarizer {
     return staysWhole && missing === 0 ? kept : cutText(kept, USUAL_LIMITS.text, missing);
   }
 
-  private ofKind(kind: Exclude<Kind, 'length' | 'json'>, text: string): string {
+  private ofKind(kind: Exclude<ValueKind, 'length' | 'json'>, text: string): string {
     const summarize = {
       shell: summarizeShell,
       sql: summarizeSql,
@@ -166,13 +165,13 @@ class Summarizer {
 }
 
 /** `known` are values to mask wherever they turn up. */
-export function summarize(args: JsonObject, tool: Tool, known: readonly string[]): Summary {
+export function summarize(args: JsonObject, tool: Tool, known: readonly string[]): SummarizedArgs {
   const pass = (summarizer: Summarizer, given: JsonObject) =>
     cutArgs(summarizer.object(given, 'unknown', asObject(tool.inputSchema), 0), USUAL_LIMITS).summary;
   const first = new Summarizer(tool.name, known);
   const once = pass(first, args);
   const kept = isDeepStrictEqual(once, args)
     ? once
-    : settle(once, (given) => pass(new Summarizer(tool.name, known), given));
+    : repeatUntilStable(once, (given) => pass(new Summarizer(tool.name, known), given));
   return { kept, dropped: first.dropped, omitted: first.omitted };
 }

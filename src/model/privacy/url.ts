@@ -1,8 +1,8 @@
 // A URL keeps its scheme, host and path, less any segment like a token. Its query keeps plain words and numbers.
 
-import { isUuid, looksLikePassword, looksRandom } from './appearance.ts';
 import { MASK, maskText } from './mask.ts';
 import { isSecretName } from './secret-names.ts';
+import { isUuid, looksLikePassword, looksRandom } from './word-shapes.ts';
 
 const SCHEME = String.raw`(?:[a-z]{2,10}:)?[a-z][a-z\d+.-]{0,30}:\/\/`;
 const WHOLE_URL = new RegExp(`^${SCHEME}\\S*$`, 'i');

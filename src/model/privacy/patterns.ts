@@ -137,7 +137,7 @@ const isOnlyWords = (text: string) =>
   !/bearer |identified /i.test(text);
 
 /** Where the secrets are, in no order and possibly overlapping. */
-export function secretSpans(text: string): Span[] {
+export function findSecrets(text: string): Span[] {
   if (isOnlyWords(text)) return [];
   // Most text has none of the punctuation that these two need, which is quick to see.
   const spans = /[=:<(]|--/.test(text) ? [...assignedSecrets(text), ...insertedSecrets(text)] : [];

@@ -10,7 +10,7 @@ const MAX_DEPTH = 64;
 const NAMES_NO_SECRET =
   /^(?:user(?:_?name)?|login|email|name|host(?:name)?|port|database|region|type|scheme)$/i;
 
-export interface Canonical {
+export interface HashInput {
   text: string;
   /** The secrets that it left out. */
   found: string[];
@@ -18,7 +18,7 @@ export interface Canonical {
   masked: string[];
 }
 
-class Serializer implements Canonical {
+class Serializer implements HashInput {
   text = '';
   readonly found: string[] = [];
   readonly masked: string[] = [];
@@ -72,7 +72,7 @@ class Serializer implements Canonical {
 }
 
 /** `known` are values to leave out wherever they turn up. */
-export function toCanonical(args: JsonObject, known: readonly string[]): Canonical {
+export function toHashInput(args: JsonObject, known: readonly string[]): HashInput {
   const serializer = new Serializer(known);
   serializer.object(args, false, 0);
   return serializer;
