@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '../base/errors.ts';
 import { tryLock } from '../base/lock.ts';
-import { readStoredIndex } from '../index/read.ts';
 import type { Stores } from '../index/stores.ts';
 import { markAsIndexer } from '../store/indexer-mark.ts';
 import { isAlive, registeredSessions } from '../store/live.ts';
 import { privateFile } from '../store/paths.ts';
+import { catchUp } from './catch-up.ts';
 
 const CHECK_MS = 200;
 
@@ -37,7 +37,7 @@ export async function watch(
 export async function watchWithWrappers(stores: Stores): Promise<void> {
   const { home } = stores;
   const wanted = () => registeredSessions(home).some((live) => live.session.sqlite && isAlive(live));
-  const sync = () => readStoredIndex(stores, () => {});
+  const sync = () => catchUp(stores, { imports: false });
   const release = existsSync(home) && tryLock(privateFile(home, 'indexer.lock'));
   if (!release) return;
   const unmark = markAsIndexer(home);

@@ -7,14 +7,17 @@ export class OutdatedIndex extends Error {}
 /** An open index that prepares each statement once. */
 export class Index {
   private readonly statements = new Map<string, BetterSqlite3.Statement>();
+  private readonly pluckingStatements = new Map<string, BetterSqlite3.Statement>();
 
   constructor(readonly db: Database) {}
 
-  statement(sql: string): BetterSqlite3.Statement {
-    let statement = this.statements.get(sql);
+  /** A statement keeps its pluck mode, so each mode has its own cache. */
+  statement(sql: string, { pluck = false } = {}): BetterSqlite3.Statement {
+    const statements = pluck ? this.pluckingStatements : this.statements;
+    let statement = statements.get(sql);
     if (!statement) {
-      statement = this.db.prepare(sql);
-      this.statements.set(sql, statement);
+      statement = pluck ? this.db.prepare(sql).pluck() : this.db.prepare(sql);
+      statements.set(sql, statement);
     }
     return statement;
   }
@@ -33,15 +36,11 @@ export class Index {
 
   /** The first column of every row. */
   column<Value>(sql: string, ...parameters: unknown[]): Value[] {
-    return this.statement(sql)
-      .pluck()
-      .all(...parameters) as Value[];
+    return this.statement(sql, { pluck: true }).all(...parameters) as Value[];
   }
 
   value<Value>(sql: string, ...parameters: unknown[]): Value | undefined {
-    return (this.statement(sql)
-      .pluck()
-      .get(...parameters) ?? undefined) as Value | undefined;
+    return (this.statement(sql, { pluck: true }).get(...parameters) ?? undefined) as Value | undefined;
   }
 
   transaction<T>(work: () => T): T {
@@ -56,7 +55,7 @@ export class Index {
     this.run('REPLACE INTO meta VALUES (?, ?)', key, value);
   }
 
-  /** Notes that what was concluded about the calls from `ts` on may no longer hold. */
+  /** Marks the calls from `ts` on to be analysed again by the next sync. */
   staleSince(ts: string): void {
     const earlier = this.meta<string>('stale since');
     if (earlier === undefined || ts < earlier) this.setMeta('stale since', ts);

@@ -1,3 +1,4 @@
+// The filters as SQL conditions. The files in queries/ repeat them, so that each runs alone in any SQLite shell.
 import type { Filters } from '../model/filters.ts';
 
 export function parametersOf({ since, until, server, tool, client, project, session }: Filters) {
@@ -5,16 +6,15 @@ export function parametersOf({ since, until, server, tool, client, project, sess
   return Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, value ?? null]));
 }
 
-/** The conditions that the files in queries/ spell out, for the queries that are written in code. */
-export const MATCHES_ROUTE = `
-  coalesce(:server, '') IN ('', server_name) AND coalesce(:tool, '') IN ('', tool_name)
+const MATCHES_CONNECTION = `
+  coalesce(:server, '') IN ('', server_name) AND coalesce(:session, '') IN ('', session)
   AND coalesce(:client, '') IN ('', client, client_id) AND coalesce(:project, '') IN ('', project)`;
 
-export const MATCHES_FILTERS = `
-  ts >= coalesce(:since, '') AND ts < coalesce(:until, '9') AND coalesce(:session, '') IN ('', session)
-  AND ${MATCHES_ROUTE}`;
+/** For a call, whose time is in the column `ts`. */
+export const matchesFilters = (ts = 'ts') => `
+  ${ts} >= coalesce(:since, '') AND ${ts} < coalesce(:until, '9') AND coalesce(:tool, '') IN ('', tool_name)
+  AND ${MATCHES_CONNECTION}`;
 
+/** For a server's session, which matches a period that it overlaps. */
 export const WAS_CONNECTED = `
-  coalesce(ended, '9') >= coalesce(:since, '') AND started < coalesce(:until, '9')
-  AND coalesce(:server, '') IN ('', server_name) AND coalesce(:session, '') IN ('', session)
-  AND coalesce(:client, '') IN ('', client, client_id) AND coalesce(:project, '') IN ('', project)`;
+  coalesce(ended, '9') >= coalesce(:since, '') AND started < coalesce(:until, '9') AND ${MATCHES_CONNECTION}`;

@@ -1,88 +1,88 @@
+// The two ways into the index: `updateIndex` writes it, and `readIndex` only reads it.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode, errorMessage, UserError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
 import { progressBar } from '../base/progress.ts';
-import { refreshImports } from '../capture/transcripts/refresh.ts';
-import type { Filters } from '../model/filters.ts';
-import { recoverDeadSessions } from '../store/recover.ts';
+import { openSqlite } from '../base/sqlite.ts';
 import { type Index, OutdatedIndex } from './connection.ts';
 import { buildIndex, openIndex, removeIndex } from './index-file.ts';
+import { SCHEMA } from './schema.ts';
 import type { Stores } from './stores.ts';
 import { sync } from './sync.ts';
-import { sumUp } from './totals.ts';
-
-const ATTEMPTS = 3;
-
-/** `SQLITE_ERROR` is what a dropped table gives, and `ENOENT` a log file that went while it was being read. */
-const needsRebuild = (error: unknown) =>
-  error instanceof OutdatedIndex ||
-  /^(?:SQLITE_(?:CORRUPT|NOTADB|ERROR$|IOERR_SHORT_READ)|ENOENT)/.test(errorCode(error) ?? '');
+import { storeDailySums } from './totals.ts';
 
 export const indexLock = ({ indexFile }: Stores) => join(dirname(indexFile), 'private', 'index.lock');
 
-/** Returns inside a read transaction, so that what other processes do next cannot show half done. */
-function openCurrent(stores: Stores, totalsFor: Filters | undefined): Index {
+/** Whether a new index would cure this error. A mistake in a query is not among them. */
+export const needsRebuild = (error: unknown) =>
+  error instanceof OutdatedIndex ||
+  /^SQLITE_(?:CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(errorCode(error) ?? '');
+
+/** Says what to do about an error from SQLite. Any other error is returned as it is. */
+export function explainIndexError(error: unknown, { indexFile }: Stores): unknown {
+  const code = errorCode(error) ?? '';
+  if (code.startsWith('SQLITE_BUSY'))
+    return new UserError(
+      `${indexFile} is locked by another program. Close that, or delete the file: it is rebuilt.`,
+    );
+  if (error instanceof OutdatedIndex)
+    return new UserError(`The log kept changing while ${indexFile} was rebuilt. Run this again.`);
+  if (!code.startsWith('SQLITE_') || code === 'SQLITE_ERROR') return error;
+  return new UserError(
+    `Cannot use ${indexFile}: ${errorMessage(error)}. Check the disk's free space and the file's permissions. The log is untouched.`,
+  );
+}
+
+/** Users open the index with their own tools, and may have dropped or altered a table there. */
+function checkSchema(index: Index): void {
+  const definitions = 'SELECT sql FROM sqlite_schema';
+  const blank = openSqlite(':memory:').exec(SCHEMA);
+  const expected = blank.prepare(definitions).pluck().all();
+  blank.close();
+  const found = new Set(index.column(definitions));
+  if (!expected.every((sql) => found.has(sql))) throw new OutdatedIndex();
+}
+
+function syncIndexFile(stores: Stores): void {
   const progress = progressBar();
   let index: Index | undefined;
   try {
     if (!existsSync(stores.indexFile)) buildIndex(stores.indexFile, (draft) => sync(draft, stores, progress));
     index = openIndex(stores.indexFile);
+    checkSchema(index);
     sync(index, stores, progress);
-    if (totalsFor) sumUp(index, totalsFor);
-    index.db.exec('BEGIN; SELECT count(*) FROM meta');
-    return index;
+    storeDailySums(index);
   } catch (error) {
-    index?.db.close();
-    throw error;
+    // A file of the log was removed while it was being read.
+    throw errorCode(error) === 'ENOENT' ? new OutdatedIndex(errorMessage(error)) : error;
   } finally {
+    index?.db.close();
     progress.done();
   }
 }
 
-const readsOwnStore = ({ dirs, home }: Stores) => dirs.includes(home) && existsSync(home);
-
-/** Imports what is new in the user's transcripts, and then does as `readStoredIndex`. */
-export async function readIndex<T>(
-  stores: Stores,
-  read: (index: Index) => T | Promise<T>,
-  totalsFor?: Filters,
-): Promise<T> {
-  if (readsOwnStore(stores)) await refreshImports(stores.home);
-  return readStoredIndex(stores, read, totalsFor);
+/** Brings the index up to date with the stores' files. With `rebuild` it starts from nothing. */
+export function updateIndex(stores: Stores, { rebuild = false } = {}): Promise<void> {
+  return withLock(indexLock(stores), () => {
+    if (rebuild) removeIndex(stores.indexFile);
+    syncIndexFile(stores);
+  });
 }
 
-/**
- * Brings the index up to date with the stores' files and runs `read` on it. With `totalsFor`, the `totals` view
- * is quick for those filters. An index found damaged is rebuilt, and `read` then runs again.
- */
-export async function readStoredIndex<T>(
-  stores: Stores,
-  read: (index: Index) => T | Promise<T>,
-  totalsFor?: Filters,
-): Promise<T> {
-  if (readsOwnStore(stores)) recoverDeadSessions(stores.home);
-  for (let attempt = 1; ; attempt++) {
-    let index: Index | undefined;
-    try {
-      index = await withLock(indexLock(stores), () => {
-        if (attempt > 1) removeIndex(stores.indexFile);
-        return openCurrent(stores, totalsFor);
-      });
-      return await read(index);
-    } catch (error) {
-      if (errorCode(error)?.startsWith('SQLITE_BUSY')) {
-        throw new UserError(
-          `${stores.indexFile} is locked by another program. Close that, or delete the file: it is rebuilt.`,
-        );
-      }
-      if (needsRebuild(error) && attempt < ATTEMPTS) continue;
-      if (!errorCode(error)?.startsWith('SQLITE_')) throw error;
-      throw new UserError(
-        `Cannot use ${stores.indexFile}: ${errorMessage(error)}. Check the disk's free space and the file's permissions. The log is untouched.`,
-      );
-    } finally {
-      index?.db.close();
-    }
+/** Runs `read` on the index as it is now. What other processes write meanwhile does not show. */
+export async function readIndex<T>(stores: Stores, read: (index: Index) => T | Promise<T>): Promise<T> {
+  let index: Index | undefined;
+  try {
+    // An update commits in steps, so the snapshot is taken while none is under way.
+    const snapshot = await withLock(indexLock(stores), () => {
+      if (!existsSync(stores.indexFile)) throw new OutdatedIndex();
+      index = openIndex(stores.indexFile);
+      index.db.exec('BEGIN; SELECT count(*) FROM meta');
+      return index;
+    });
+    return await read(snapshot);
+  } finally {
+    index?.db.close();
   }
 }

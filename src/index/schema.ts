@@ -71,8 +71,8 @@ CREATE TABLE findings (
 CREATE INDEX findings_by_time ON findings (ts);
 CREATE INDEX findings_by_checkpoint ON findings (checkpoint);
 
--- Sums over a span of time, usually a local day. See totals.ts.
-CREATE TABLE spans (span INTEGER PRIMARY KEY, since TEXT, until TEXT, reusable INTEGER);
+-- The sums of each finished local day. See totals.ts.
+CREATE TABLE spans (span INTEGER PRIMARY KEY, since TEXT, until TEXT);
 CREATE TABLE span_totals (
   span INTEGER REFERENCES spans ON DELETE CASCADE, ts TEXT, route INTEGER, origin TEXT, verdict TEXT,
   meant_server TEXT, rivals TEXT, collides_with TEXT, twins TEXT, is_write INTEGER,

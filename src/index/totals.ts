@@ -1,5 +1,6 @@
-// In the file, `totals` is a plain view with a row per call, which is right for any reader. Our own connection
-// hides it behind a view of the same name over sums per day, so the same query files run in milliseconds.
+// The view `totals` has a row per call, which is right for any reader but slow for a report on a large store.
+// So the index also keeps the sums of each finished day, and `withQuickTotals` runs a query on those.
+import { hash } from 'node:crypto';
 import { addDays } from 'date-fns/addDays';
 import { lightFormat } from 'date-fns/lightFormat';
 import { startOfDay } from 'date-fns/startOfDay';
@@ -8,72 +9,78 @@ import type { Filters } from '../model/filters.ts';
 import type { Index } from './connection.ts';
 import { HAS_FAILED, IS_SHOWN, ORIGIN, WAS_STOPPED } from './schema.ts';
 
-const SUM_UP = `
-  INSERT INTO span_totals
-  SELECT :span, min(c.ts), route, ${ORIGIN} AS origin, verdict, meant_server, rivals, collides_with, twins, is_write,
-    count(*), sum(${HAS_FAILED}), total(result_bytes), max(id), '[' || coalesce(group_concat(duration_ms), '') || ']',
-    sum(${WAS_STOPPED})
+/** Its columns are those of the table span_totals. */
+const SUMS = `
+  SELECT :span AS span, min(c.ts) AS ts, route, ${ORIGIN} AS origin, verdict, meant_server, rivals, collides_with,
+    twins, is_write, count(*) AS calls, sum(${HAS_FAILED}) AS failures, total(result_bytes) AS result_bytes,
+    max(id) AS call_id, '[' || coalesce(group_concat(duration_ms), '') || ']' AS durations,
+    sum(${WAS_STOPPED}) AS stopped
   FROM call_rows c LEFT JOIN verdicts USING (seq)
   WHERE c.ts >= :since AND c.ts < :until AND ${IS_SHOWN} AND coalesce(:session, '') IN ('', session)
   GROUP BY route, origin, verdict, meant_server, rivals, collides_with, twins, is_write`;
 
-const QUICK_VIEW = `
-  CREATE TEMP TABLE chosen (span INTEGER PRIMARY KEY, day TEXT, session TEXT);
-  CREATE TEMP VIEW totals AS
-  SELECT ts, day, store, server_name, tool_name, client, client_id, project, session, origin, gap,
-    coalesce(verdict, 'uncontested') AS verdict, meant_server, coalesce(rivals, '[]') AS rivals, collides_with,
-    twins, is_write, calls, failures, result_bytes, call_id, durations, stopped
-  FROM chosen CROSS JOIN span_totals USING (span) CROSS JOIN routes USING (route)`;
+const STORED_SUMS = 'SELECT * FROM span_totals WHERE span = :span';
 
-/** The local day around `ts`, cut where a prefix changed so that before and after can be told apart. */
-function spanAround(ts: string, prefixChanges: string[]): { since: string; until: string } {
-  const midnight = startOfDay(new Date(ts));
-  const next = startOfDay(addDays(midnight, 1));
-  const edges = [
-    midnight.toISOString(),
-    next.getUTCFullYear() > 9999 ? MAX_TIME : next.toISOString(),
-    ...prefixChanges,
-  ].sort();
-  return {
-    since: edges.findLast((edge) => edge <= ts) ?? MIN_TIME,
-    until: edges.find((edge) => edge > ts) ?? MAX_TIME,
-  };
+/** Gives sums the columns of the view `totals`. */
+const asTotals = (sums: string) => `
+  SELECT ts, :day, store, server_name, tool_name, client, client_id, project, :session, origin, gap,
+    coalesce(verdict, 'uncontested'), meant_server, coalesce(rivals, '[]'), collides_with, twins, is_write,
+    calls, failures, CAST(result_bytes AS INTEGER), call_id, durations, stopped
+  FROM (${sums}) CROSS JOIN routes USING (route)`;
+
+interface Span {
+  day: string;
+  since: string;
+  until: string;
 }
 
-/** Makes `totals` quick on this connection, and limits it to the period and session of `filters`. */
-export function sumUp(index: Index, { since = MIN_TIME, until = MAX_TIME, session }: Filters): void {
-  const prefixChanges = index.column<string>('SELECT started FROM presences WHERE prefix_changed');
+/** The local days of a period that have calls. The first and the last are cut to the period. */
+function* daysWithCalls(index: Index, since: string, until: string): Generator<Span> {
   const firstCall = (from: string) =>
     index.value<string>('SELECT min(ts) FROM call_rows WHERE ts >= ? AND ts < ?', from, until);
-  index.db.exec(QUICK_VIEW);
+  for (let ts = firstCall(since); ts; ) {
+    const midnight = startOfDay(new Date(ts));
+    const next = startOfDay(addDays(midnight, 1));
+    const [start, end] = [
+      midnight.toISOString(),
+      next.getUTCFullYear() > 9999 ? MAX_TIME : next.toISOString(),
+    ];
+    const day = lightFormat(new Date(ts), 'yyyy-MM-dd');
+    yield { day, since: since > start ? since : start, until: until < end ? until : end };
+    ts = firstCall(end);
+  }
+}
+
+const findStored = (index: Index, { since, until }: Span) =>
+  index.value<number>('SELECT span FROM spans WHERE since = ? AND until = ?', since, until);
+
+/** Sums each finished day that has no sums yet. A sync deletes the sums of the days that it changes. */
+export function storeDailySums(index: Index): void {
+  const today = startOfDay(new Date()).toISOString();
+  const missing = [...daysWithCalls(index, MIN_TIME, today)].filter((day) => !findStored(index, day));
+  if (missing.length === 0) return;
   index.transaction(() => {
-    index.run('DELETE FROM spans WHERE NOT reusable');
-    for (let ts = firstCall(since); ts; ) {
-      const whole = spanAround(ts, prefixChanges);
-      const part = {
-        since: since > whole.since ? since : whole.since,
-        until: until < whole.until ? until : whole.until,
-      };
-      const reusable = !session && part.since === whole.since && part.until === whole.until;
-      let span = reusable
-        ? index.value('SELECT span FROM spans WHERE since = :since AND until = :until', part)
-        : undefined;
-      if (span === undefined) {
-        span = index.run(
-          'INSERT INTO spans VALUES (NULL, ?, ?, ?)',
-          part.since,
-          part.until,
-          Number(reusable),
-        ).lastInsertRowid;
-        index.run(SUM_UP, { ...part, span, session: session ?? null });
-      }
-      index.run(
-        'INSERT INTO chosen VALUES (?, ?, ?)',
-        span,
-        lightFormat(new Date(ts), 'yyyy-MM-dd'),
-        session,
-      );
-      ts = firstCall(part.until);
+    for (const { since, until } of missing) {
+      const span = index.run('INSERT INTO spans (since, until) VALUES (?, ?)', since, until).lastInsertRowid;
+      index.run(`INSERT INTO span_totals ${SUMS}`, { span, since, until, session: null });
     }
   });
 }
+
+/** Returns the name of a temporary table with the sums of a period and session, which is filled on first use. */
+function periodTotals(index: Index, { since = MIN_TIME, until = MAX_TIME, session }: Filters): string {
+  const table = `totals_${hash('sha1', JSON.stringify([since, until, session]))}`;
+  if (index.value('SELECT 1 FROM sqlite_temp_schema WHERE name = ?', table)) return table;
+  index.db.exec(`CREATE TEMP TABLE ${table} AS SELECT * FROM totals LIMIT 0`);
+  for (const day of daysWithCalls(index, since, until)) {
+    const span = session ? undefined : findStored(index, day);
+    const parameters = { ...day, span: span ?? null, session: session ?? null };
+    index.run(`INSERT INTO ${table} ${asTotals(span ? STORED_SUMS : SUMS)}`, parameters);
+  }
+  return table;
+}
+
+/** Rewrites one of our own queries so that it reads sums wherever it names `totals`. Its result is the same. */
+export const withQuickTotals = (index: Index, sql: string, filters: Filters) =>
+  `WITH totals AS NOT MATERIALIZED (SELECT * FROM ${periodTotals(index, filters)})
+   SELECT * FROM (${sql.replace(/;\s*$/, '')}\n)`;

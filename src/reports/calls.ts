@@ -1,14 +1,14 @@
 import { justAfter, MAX_TIME, MIN_TIME } from '../base/times.ts';
 import { parseRecord } from '../index/analyse/context.ts';
 import type { Index } from '../index/connection.ts';
-import { MATCHES_ROUTE, parametersOf } from '../index/filters.ts';
+import { matchesFilters, parametersOf } from '../index/filters.ts';
 import { IS_SHOWN, ORIGIN, PARTNERS_CONVERSATION } from '../index/schema.ts';
 import type { CallRecord } from '../model/call.ts';
 import type { Filters } from '../model/filters.ts';
 import type { Evidence, Verdict } from '../model/verdict.ts';
 
 /** What the index adds to a record. */
-export interface Judged {
+export interface CallAnalysis {
   verdict: Verdict;
   rivals: string[];
   meant_server: string | null;
@@ -28,21 +28,21 @@ export interface CallCursor {
   seq: number;
 }
 
-export interface JudgedCall extends CallCursor {
+export interface IndexedCall extends CallCursor {
   /** The record as it stands in the log, but with the conversation that its transcript gives. */
   line: string;
   partner: number | null;
-  judged: Judged;
+  analysis: CallAnalysis;
 }
 
 export interface CallSelection extends Filters {
   verdict?: Verdict;
-  /** A further condition on `c` (call_rows), `routes` and `v` (verdicts), with its named parameters. */
+  /** For use within reports/ only: a further condition on `c` (call_rows), `routes` and `v` (verdicts), with its named parameters. */
   where?: { sql: string; parameters?: Record<string, unknown> };
 }
 
-type Row = Omit<JudgedCall, 'judged'> &
-  Record<Exclude<keyof Judged, 'is_write'>, string | null> & { is_write: number | null };
+type Row = Omit<IndexedCall, 'analysis'> &
+  Record<Exclude<keyof CallAnalysis, 'is_write'>, string | null> & { is_write: number | null };
 
 const PAGE = 2000;
 
@@ -54,13 +54,12 @@ function select(
   tail: string,
   parameters: object,
   scan = '',
-): JudgedCall[] {
+): IndexedCall[] {
   const rows = index.all<Row>(
     `SELECT c.seq, c.ts, ${LINE} AS line, partner, verdict, rivals, meant_server, evidence, collides_with,
        twins, is_write, ${ORIGIN} AS origin, store
      FROM call_rows c ${scan} CROSS JOIN routes USING (route) LEFT JOIN verdicts v USING (seq)
-     WHERE ${IS_SHOWN} AND c.ts >= coalesce(:since, '') AND c.ts < coalesce(:until, '9')
-       AND coalesce(:session, '') IN ('', session) AND ${MATCHES_ROUTE}
+     WHERE ${IS_SHOWN} AND ${matchesFilters('c.ts')}
        AND coalesce(:verdict, '') IN ('', coalesce(verdict, 'uncontested')) AND (${selection.where?.sql ?? 'true'}) ${tail}`,
     {
       ...parametersOf(selection),
@@ -75,7 +74,7 @@ function select(
     ts,
     line,
     partner,
-    judged: {
+    analysis: {
       verdict: (row.verdict ?? 'uncontested') as Verdict,
       rivals: list(row.rivals),
       meant_server: row.meant_server,
@@ -83,7 +82,7 @@ function select(
       collides_with: list(row.collides_with),
       twins: list(row.twins),
       is_write: row.is_write === null ? null : row.is_write === 1,
-      origin: row.origin as Judged['origin'],
+      origin: row.origin as CallAnalysis['origin'],
       store: row.store as string,
     },
   }));
@@ -123,7 +122,7 @@ export const callsIndexedAfter = (index: Index, selection: CallSelection, seq: n
   select(index, selection, 'AND c.seq > :seq ORDER BY c.seq LIMIT :limit', { seq, limit }, 'NOT INDEXED');
 
 /** The id of a transcript's record finds the call that it was joined with. */
-export function callById(index: Index, id: string): JudgedCall | undefined {
+export function callById(index: Index, id: string): IndexedCall | undefined {
   const seq = index.value<number>(
     'SELECT iif(imported AND partner, partner, seq) FROM call_rows WHERE id = ?',
     id,
@@ -131,8 +130,8 @@ export function callById(index: Index, id: string): JudgedCall | undefined {
   return seq === undefined ? undefined : select(index, {}, 'AND c.seq = :seq', { seq })[0];
 }
 
-export const recordIn = (call: JudgedCall): CallRecord => parseRecord(call.line);
+export const recordIn = (call: IndexedCall): CallRecord => parseRecord(call.line);
 
 /** A line of `calls --json`. The record's own text is kept, big integers and unknown fields included. */
-export const toJsonLine = ({ line, judged }: JudgedCall) =>
-  `${line.slice(0, -1)},${JSON.stringify(judged).slice(1)}`;
+export const toJsonLine = ({ line, analysis }: IndexedCall) =>
+  `${line.slice(0, -1)},${JSON.stringify(analysis).slice(1)}`;

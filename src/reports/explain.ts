@@ -1,39 +1,44 @@
 import { describeAnomaly, type Occurrence } from '../analysis/anomalies/index.ts';
 import { UserError } from '../base/errors.ts';
 import { shifted } from '../base/times.ts';
-import { readPrompt } from '../capture/transcripts/prompt.ts';
 import { parseRecord } from '../index/analyse/context.ts';
 import type { Index } from '../index/connection.ts';
 import type { Stores } from '../index/stores.ts';
 import type { CallRecord } from '../model/call.ts';
-import { callById, callsAfter, callsBefore, type Judged, type JudgedCall, recordIn } from './calls.ts';
+import { type CallAnalysis, callById, callsAfter, callsBefore, type IndexedCall, recordIn } from './calls.ts';
+import type { Lookups } from './lookups.ts';
 
 const NEIGHBOURS = 3;
 const NEARBY_MS = 30 * 60_000;
 
 /** All that is known of one call. */
 export interface Explanation {
-  call: CallRecord & Judged;
+  call: CallRecord & CallAnalysis;
   /** The config file whose entry got the call. */
   source: string | null;
   anomalies: { kind: string; message: string }[];
   /** The same client's calls just before and just after, oldest first. */
-  before: (CallRecord & Judged)[];
-  after: (CallRecord & Judged)[];
+  before: (CallRecord & CallAnalysis)[];
+  after: (CallRecord & CallAnalysis)[];
   /** Null if no transcript holds the call. Its text is null if the transcript has gone since. */
   prompt: { text: string | null; servers: string[] } | null;
 }
 
-export const withVerdict = (call: JudgedCall) => ({ ...recordIn(call), ts: call.ts, ...call.judged });
+export const withVerdict = (call: IndexedCall) => ({ ...recordIn(call), ts: call.ts, ...call.analysis });
 
-export function findCall(index: Index, id: string): JudgedCall {
+export function findCall(index: Index, id: string): IndexedCall {
   const call = callById(index, id);
   if (!call)
     throw new UserError(`No call has the id "${id}". \`mcp-attrib calls\` lists calls with their ids.`);
   return call;
 }
 
-export async function queryExplanation(index: Index, stores: Stores, id: string): Promise<Explanation> {
+export async function queryExplanation(
+  index: Index,
+  stores: Stores,
+  id: string,
+  lookups: Lookups,
+): Promise<Explanation> {
   const found = findCall(index, id);
   const call = withVerdict(found);
   const session = typeof call.session === 'string' ? call.session : null;
@@ -58,7 +63,7 @@ export async function queryExplanation(index: Index, stores: Stores, id: string)
   const partnerLine = index.value<string>('SELECT line FROM call_rows WHERE seq = ?', found.partner);
   const imported = partnerLine ? parseRecord(partnerLine) : call;
   // A path in someone else's log says nothing about this machine's files.
-  const text = imported.prompt && call.store === stores.home ? await readPrompt(imported) : undefined;
+  const text = imported.prompt && call.store === stores.home ? await lookups.readPrompt(imported) : undefined;
   return {
     call,
     source: presence?.source ?? null,

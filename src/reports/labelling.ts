@@ -4,18 +4,18 @@ import { UserError } from '../base/errors.ts';
 import { MIN_TIME } from '../base/times.ts';
 import { listOf } from '../base/wording.ts';
 import type { Index } from '../index/connection.ts';
-import { MATCHES_FILTERS, parametersOf } from '../index/filters.ts';
-import type { Stores } from '../index/stores.ts';
+import { matchesFilters, parametersOf } from '../index/filters.ts';
 import type { Filters } from '../model/filters.ts';
 import type { LabelFact } from '../model/label.ts';
-import { appendLabel } from '../store/labels.ts';
 import { recordIn } from './calls.ts';
 import { findCall } from './explain.ts';
 
 const MAX_NAME_LENGTH = 200;
 
-/** Checks a label and appends it to the reader's own store. The next read revises the verdict. */
-export function labelCall(index: Index, stores: Stores, given: Omit<LabelFact, 'v' | 'ts'>): void {
+export type NewLabel = Omit<LabelFact, 'v' | 'ts'>;
+
+/** Checks a label, and returns it with the retractions that must be stored beside it. */
+export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
   const call = findCall(index, given.id);
   const { id, server_name } = recordIn(call);
   const { meant, label } = given;
@@ -23,16 +23,22 @@ export function labelCall(index: Index, stores: Stores, given: Omit<LabelFact, '
   if (meant === server_name)
     throw new UserError(`${id} did go to ${meant}. Label it right, or name the server it was meant for.`);
   if (meant === '')
-    throw new UserError(`--meant needs a server's name, such as ${listOf(call.judged.rivals) || 'github'}.`);
+    throw new UserError(
+      `--meant needs a server's name, such as ${listOf(call.analysis.rivals) || 'github'}.`,
+    );
   if (meant && meant.length > MAX_NAME_LENGTH)
     throw new UserError(`--meant takes a server's name, of at most ${MAX_NAME_LENGTH} characters.`);
-  appendLabel(stores.home, { ...given, id });
-  // It may have been labelled under its transcript's id, before the two were joined.
-  const earlier = index.value<string>(
-    'SELECT id FROM call_rows JOIN labels USING (id) WHERE seq = ? AND via = ?',
-    [call.partner, given.via],
+  const standing = index.all<Pick<LabelFact, 'id' | 'via' | 'label'>>(
+    "SELECT id, via, label FROM call_rows JOIN labels USING (id) WHERE seq IN (?, ?) AND label != 'none'",
+    [call.seq, call.partner],
   );
-  if (earlier) appendLabel(stores.home, { id: earlier, label: 'none', via: given.via });
+  // `label ID none` takes back an answer from a review too, while an undo in a review leaves other labels alone.
+  const clearsAll = label === 'none' && given.via === 'choice';
+  // The call may have been labelled under its transcript's id, before the two were joined.
+  const replaced = standing.filter((old) =>
+    old.via === given.via ? old.id !== id : clearsAll && old.label !== 'skip',
+  );
+  return [{ ...given, id }, ...replaced.map((old): NewLabel => ({ ...old, label: 'none' }))];
 }
 
 export const isKnownServer = (index: Index, name: string) =>
@@ -74,7 +80,7 @@ interface Answer {
 export function reviewEstimate(index: Index, filters: Filters): Estimate | null {
   const answers = index.all<Answer>(
     `SELECT id, label, given, min(given, ts) AS made,
-       label != 'skip' AND NOT pruned AND ${MATCHES_FILTERS}
+       label != 'skip' AND NOT pruned AND ${matchesFilters()}
          AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq IN (call_rows.seq, partner)) AS counts
      FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
      CROSS JOIN call_rows ON id = reviewed CROSS JOIN routes USING (route) ORDER BY made DESC`,

@@ -1,6 +1,6 @@
 import { MIN_TIME } from '../base/times.ts';
 import type { Index } from '../index/connection.ts';
-import { type CallSelection, callsIndexedAfter, type JudgedCall } from './calls.ts';
+import { type CallSelection, callsIndexedAfter, type IndexedCall } from './calls.ts';
 
 /** How far a follower has read. */
 export interface Mark {
@@ -18,12 +18,13 @@ export const markOf = (index: Index): Mark => ({
 });
 
 /** The calls that were indexed after `mark`, a page at a time. */
-export function* callsSince(index: Index, selection: CallSelection, mark: Mark): Generator<JudgedCall[]> {
+export function* callsSince(index: Index, selection: CallSelection, mark: Mark): Generator<IndexedCall[]> {
   const sameBuild = markOf(index).build === mark.build;
   // A wire call whose transcript record was shown already is no new call.
-  const isNew = (call: JudgedCall) => (sameBuild ? (call.partner ?? call.seq) > mark.seq : call.ts > mark.ts);
+  const isNew = (call: IndexedCall) =>
+    sameBuild ? (call.partner ?? call.seq) > mark.seq : call.ts > mark.ts;
   let page = callsIndexedAfter(index, selection, sameBuild ? mark.seq : 0);
-  for (; page.length > 0; page = callsIndexedAfter(index, selection, (page.at(-1) as JudgedCall).seq)) {
+  for (; page.length > 0; page = callsIndexedAfter(index, selection, (page.at(-1) as IndexedCall).seq)) {
     yield page.filter(isNew);
   }
 }

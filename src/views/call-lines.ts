@@ -2,16 +2,16 @@ import { stringifyExact } from '../base/exact-json.ts';
 import { printable } from '../base/printable.ts';
 import { isFailure } from '../model/call.ts';
 import { cutText } from '../model/privacy/cut.ts';
-import { type JudgedCall, recordIn } from '../reports/calls.ts';
+import { type IndexedCall, recordIn } from '../reports/calls.ts';
 import { styled, WIDTH } from './terminal.ts';
 import { duration, localTime } from './units.ts';
 
 const ROOM_FOR_MARKER = 8;
 
 /** Two lines a call, since a list that is followed cannot know its columns' widths. */
-export function callLines(call: JudgedCall): string {
+export function callLines(call: IndexedCall): string {
   const { id, server_name, tool_name, outcome, duration_ms, args_summary } = recordIn(call);
-  const { verdict } = call.judged;
+  const { verdict } = call.analysis;
   const head = [
     localTime(call.ts, 'yyyy-MM-dd HH:mm:ss'),
     styled('bold', printable(`${server_name} ${tool_name}`)),

@@ -109,17 +109,17 @@ export function factBlocks(story: Explanation): Block[] {
   return [...sentences.map((text) => ({ text })), ...(request ?? []), ...neighbours(story)];
 }
 
-export function storyBlocks(story: Explanation): Block[] {
+export function explanationBlocks(story: Explanation, storeOptions: string): Block[] {
   const { id, verdict, evidence, rivals, meant_server } = story.call;
   const findings = [...evidence, ...story.anomalies].map(({ kind, message }) => ({
     text: `${kind}: ${message}`,
   }));
   const label = `mcp-attrib label ${shellWord(id)}`;
   const steps = [
-    { text: 'If it went to the right server:', command: `${label} right` },
+    { text: 'If it went to the right server:', command: `${label} right${storeOptions}` },
     {
       text: 'If it did not:',
-      command: `${label} wrong --meant ${shellWord(meant_server ?? rivals[0] ?? 'SERVER')}`,
+      command: `${label} wrong --meant ${shellWord(meant_server ?? rivals[0] ?? 'SERVER')}${storeOptions}`,
     },
   ];
   return [

@@ -1,5 +1,5 @@
 import { stringifyExact } from '../base/exact-json.ts';
-import type { Rows } from '../reports/user-sql.ts';
+import type { Rows } from '../reports/queries.ts';
 import { table } from './terminal.ts';
 
 const ROWS_PER_TABLE = 10_000;

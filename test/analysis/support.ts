@@ -2,7 +2,8 @@
 import { hash } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIndex } from '../../src/index/read.ts';
+import { catchUpAndRead } from '../../src/cli/catch-up.ts';
+import { lookups } from '../../src/cli/lookups.ts';
 import { describeArgs } from '../../src/model/args.ts';
 import { toLine } from '../../src/model/line.ts';
 import { describeResult } from '../../src/model/result.ts';
@@ -133,7 +134,7 @@ export class Log {
   }
 
   calls() {
-    return readIndex(this.stores, (index) =>
+    return catchUpAndRead(this.stores, (index) =>
       callsAfter(index, {}, undefined, 1e6).map((call) => JSON.parse(toJsonLine(call))),
     );
   }
@@ -143,7 +144,9 @@ export class Log {
   }
 
   report() {
-    return readIndex(this.stores, (index) => queryOverview(index, this.stores, {}, true), {});
+    return catchUpAndRead(this.stores, (index) =>
+      queryOverview(index, this.stores, {}, { withValues: true, lookups }),
+    );
   }
 
   /** Each group as "kind server count". */

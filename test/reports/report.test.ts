@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { writeSyntheticStore } from '../../bench/support/synthetic-store.mjs';
 import { openSqlite } from '../../src/base/sqlite.ts';
 import { parseTime } from '../../src/cli/period.ts';
-import { queryNames, readQuery } from '../../src/reports/named-queries.ts';
+import { queryNames, readQuery } from '../../src/reports/queries.ts';
 import { filesUnder, sandbox } from '../support/sandbox.ts';
 import { wrappedMock } from '../support/wrapper.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { estimateRate } from '../../src/analysis/statistics.ts';
-import { readIndex } from '../../src/index/read.ts';
+import { catchUpAndRead } from '../../src/cli/catch-up.ts';
 import { reviewEstimate, reviewSample } from '../../src/reports/labelling.ts';
 import { brief, Log } from '../analysis/support.ts';
 import { jsonLines } from '../support/sandbox.ts';
@@ -39,7 +39,7 @@ describe('review', () => {
   test('draws from all contested calls, and from no others', async () => {
     const { log, home, ids } = contested(200);
     const uncontested = Array.from({ length: 200 }, (_, n) => home.call('other', { n }));
-    const { ids: drawn } = await readIndex(log.stores, (index) => reviewSample(index, 40));
+    const { ids: drawn } = await catchUpAndRead(log.stores, (index) => reviewSample(index, 40));
     expect(drawn.filter((id) => uncontested.includes(id))).toEqual([]);
     const early = drawn.filter((id) => ids.indexOf(id) < 100).length;
     expect(Math.abs(early - 20)).toBeLessThan(10);
@@ -56,7 +56,7 @@ describe('review', () => {
     const { log, home } = contested(40);
     const labels = [];
     const answer = async (label) => {
-      const { ids, answered } = await readIndex(log.stores, (index) => reviewSample(index, 30));
+      const { ids, answered } = await catchUpAndRead(log.stores, (index) => reviewSample(index, 30));
       for (const id of ids.slice(answered))
         labels.push({ v: 1, ts: log.time(++log.now), id, label: label(id), via: 'review' });
       log.box.write(
@@ -67,7 +67,7 @@ describe('review', () => {
     await answer(() => 'wrong');
     const good = Array.from({ length: 760 }, (_, n) => home.call('search', { n }));
     await answer((id) => (good.includes(id) ? 'right' : 'wrong'));
-    const { low, high, sample } = await readIndex(log.stores, (index) => reviewEstimate(index, {}));
+    const { low, high, sample } = await catchUpAndRead(log.stores, (index) => reviewEstimate(index, {}));
     expect(sample).toBeGreaterThan(50);
     expect([low < 0.05, high > 0.05, high < 0.25]).toEqual([true, true, true]);
     expect((await rateOf(log)).estimate.high).toBe(high);

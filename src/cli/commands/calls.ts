@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Option } from 'commander';
 import { warn } from '../../base/warn.ts';
 import type { Index } from '../../index/connection.ts';
-import { readIndex } from '../../index/read.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
 import {
@@ -10,11 +9,12 @@ import {
   type CallSelection,
   callsAfter,
   callsBefore,
-  type JudgedCall,
+  type IndexedCall,
   toJsonLine,
 } from '../../reports/calls.ts';
 import { callsSince, markOf } from '../../reports/new-calls.ts';
 import { callLines } from '../../views/call-lines.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import {
   filtersOf,
   positiveInteger,
@@ -47,12 +47,12 @@ function startOfLatest(index: Index, selection: CallSelection, limit: number): C
 async function calls(options: Options): Promise<void> {
   const stores = resolveStores(options.store);
   const selection = { ...filtersOf(options), verdict: options.verdict };
-  const show = (page: JudgedCall[]) =>
+  const show = (page: IndexedCall[]) =>
     print(page.map((call) => `${(options.json ? toJsonLine : callLines)(call)}\n`).join(''));
 
   // Kept out here, so that a rebuild halfway through repeats no call.
   let last: CallCursor | undefined;
-  let mark = await readIndex(stores, async (index) => {
+  let mark = await catchUpAndRead(stores, async (index) => {
     let page = callsAfter(
       index,
       selection,
@@ -69,7 +69,7 @@ async function calls(options: Options): Promise<void> {
 
   while (options.follow) {
     await sleep(FOLLOW_MS);
-    mark = await readIndex(stores, async (index) => {
+    mark = await catchUpAndRead(stores, async (index) => {
       for (const page of callsSince(index, selection, mark)) await show(page);
       return markOf(index);
     });

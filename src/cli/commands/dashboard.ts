@@ -8,7 +8,10 @@ import { warn } from '../../base/warn.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { dashboardApp } from '../../outlets/dashboard/app.ts';
 import { Address } from '../../views/html/address.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { lookups } from '../lookups.ts';
+import { saveLabel } from './label.ts';
 
 function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
@@ -20,7 +23,17 @@ async function dashboard({ store, json, port, ...given }: ReadingOptions & { por
   const stores = resolveStores(store);
   const filters = filtersOf(given);
   const token = randomBytes(16).toString('hex');
-  const { fetch } = await dashboardApp(stores, token, filtersOf, filters);
+  const { fetch } = await dashboardApp(
+    {
+      stores,
+      token,
+      lookups,
+      read: (read) => catchUpAndRead(stores, read),
+      saveLabel: (label) => saveLabel(stores, label),
+      parseFilters: filtersOf,
+    },
+    filters,
+  );
   const server = serve({ fetch, hostname: '127.0.0.1', port });
   await once(server, 'listening').catch((error) => {
     const cause = errorCode(error) === 'EADDRINUSE' ? 'it is in use' : errorCode(error);

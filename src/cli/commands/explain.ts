@@ -1,10 +1,11 @@
 import { stringifyExact } from '../../base/exact-json.ts';
-import { readIndex } from '../../index/read.ts';
-import { resolveStores } from '../../index/stores.ts';
+import { resolveStores, storeOptions } from '../../index/stores.ts';
 import { queryExplanation } from '../../reports/explain.ts';
 import { toTerminal } from '../../views/document.ts';
-import { storyBlocks } from '../../views/explain.ts';
+import { explanationBlocks } from '../../views/explain.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import { print, type ReadingOptions, readingCommand } from '../filter-options.ts';
+import { lookups } from '../lookups.ts';
 
 export const command = readingCommand(
   'explain',
@@ -14,7 +15,9 @@ export const command = readingCommand(
   .argument('<id>', 'a call id, from report or calls')
   .action(async (id: string, options: ReadingOptions) => {
     const stores = resolveStores(options.store);
-    const story = await readIndex(stores, (index) => queryExplanation(index, stores, id));
+    const story = await catchUpAndRead(stores, (index) => queryExplanation(index, stores, id, lookups));
     const { call, ...rest } = story;
-    await print(`${options.json ? stringifyExact({ ...call, ...rest }) : toTerminal(storyBlocks(story))}\n`);
+    await print(
+      `${options.json ? stringifyExact({ ...call, ...rest }) : toTerminal(explanationBlocks(story, storeOptions(stores)))}\n`,
+    );
   });

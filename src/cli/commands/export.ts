@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
-import { readIndex } from '../../index/read.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { Collector, parseEndpoint, Unavailable } from '../../outlets/otlp/collector.ts';
 import { ExportLedger } from '../../outlets/otlp/ledger.ts';
 import { type Export, sendNewCalls } from '../../outlets/otlp/send.ts';
 import { readOtlpSettings } from '../../outlets/otlp/settings.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import {
   filtersOf,
   print,
@@ -60,7 +60,7 @@ async function exportCalls(options: Options): Promise<void> {
   let isFirst = true;
   const pass = async () => {
     const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
-    await readIndex(stores, (index) => sendNewCalls(index, job));
+    await catchUpAndRead(stores, (index) => sendNewCalls(index, job));
     if (isFirst || job.sent > 0) await tell(job, options.json);
     isFirst = false;
   };

@@ -1,11 +1,18 @@
 import { Argument } from 'commander';
 import { warn } from '../../base/warn.ts';
-import { readIndex } from '../../index/read.ts';
-import { resolveStores } from '../../index/stores.ts';
+import { resolveStores, type Stores } from '../../index/stores.ts';
 import { toJsonLine } from '../../reports/calls.ts';
 import { findCall } from '../../reports/explain.ts';
-import { isKnownServer, labelCall } from '../../reports/labelling.ts';
+import { isKnownServer, labelsToStore, type NewLabel } from '../../reports/labelling.ts';
+import { appendLabel } from '../../store/labels.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
+
+/** Appends a label to the reader's own store. The next catch-up revises the call's verdict. */
+export async function saveLabel(stores: Stores, given: NewLabel): Promise<void> {
+  for (const label of await catchUpAndRead(stores, (index) => labelsToStore(index, given)))
+    appendLabel(stores.home, label);
+}
 
 export const command = readingCommand('label', 'say whether a call went to the right server', [
   'label k3f9x2m81qd7c-17 wrong --meant github',
@@ -17,17 +24,15 @@ export const command = readingCommand('label', 'say whether a call went to the r
   .action(
     async (id: string, label: 'right' | 'wrong' | 'none', options: ReadingOptions & { meant?: string }) => {
       const stores = resolveStores(options.store);
-      await readIndex(stores, (index) =>
-        labelCall(index, stores, { id, label, meant: options.meant, via: 'choice' }),
-      );
-      const [call, isKnown] = await readIndex(
+      await saveLabel(stores, { id, label, meant: options.meant, via: 'choice' });
+      const [call, isKnown] = await catchUpAndRead(
         stores,
         (index) => [findCall(index, id), !options.meant || isKnownServer(index, options.meant)] as const,
       );
       // It may be a server that was never wrapped, so this is no error.
       if (!isKnown)
         warn(`The log knows no server named ${options.meant}. If that is a slip, label it again.`);
-      const { verdict, meant_server } = call.judged;
+      const { verdict, meant_server } = call.analysis;
       const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
       await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
     },

@@ -4,11 +4,12 @@ import { withLock } from '../../base/lock.ts';
 import { plural } from '../../base/wording.ts';
 import { withImportLock } from '../../capture/transcripts/run.ts';
 import { removeIndex } from '../../index/index-file.ts';
-import { indexLock, readIndex, readStoredIndex } from '../../index/read.ts';
+import { indexLock } from '../../index/read.ts';
 import { resolveOwnStore } from '../../index/stores.ts';
 import { findWitnesses } from '../../index/witnesses.ts';
 import { applyPruning, horizonOf, planPruning } from '../../store/pruning.ts';
 import { witnessDir } from '../../store/witnesses.ts';
+import { catchUp, catchUpAndRead } from '../catch-up.ts';
 import { confirm } from '../confirm.ts';
 import { defineCommand, STORE_HELP } from '../define.ts';
 import { say } from '../filter-options.ts';
@@ -64,7 +65,9 @@ async function prune(options: Options): Promise<void> {
   if (!agreed) return say('Nothing was removed.');
   const hadIndex = existsSync(stores.indexFile);
   const witnesses = await withImportLock(store, async () => {
-    const found = await readStoredIndex(stores, (index) => findWitnesses(index, horizonOf(day)));
+    const found = await catchUpAndRead(stores, (index) => findWitnesses(index, horizonOf(day)), {
+      imports: false,
+    });
     await withLock(indexLock(stores), () => {
       // The index goes first, so that a kill leaves none that shows calls which are gone.
       removeIndex(stores.indexFile);
@@ -72,7 +75,7 @@ async function prune(options: Options): Promise<void> {
     });
     return found.lines.calls.length + found.lines.imported.length;
   });
-  if (hadIndex) await readIndex(stores, () => {}, {});
+  if (hadIndex) await catchUp(stores);
   await say(`Removed ${plural(plan.files.length, 'file')}.`);
   if (witnesses > 0) {
     await say(

@@ -1,10 +1,15 @@
 import { Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
-import { readIndex } from '../../index/read.ts';
 import { resolveStores } from '../../index/stores.ts';
-import { queryNames, readQuery, readQueryDescription } from '../../reports/named-queries.ts';
-import { type Rows, selectRows } from '../../reports/user-sql.ts';
+import {
+  queryNames,
+  type Rows,
+  readQueryDescription,
+  selectNamedRows,
+  selectRows,
+} from '../../reports/queries.ts';
 import { rowFormats } from '../../views/rows.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 
 interface Options extends ReadingOptions {
@@ -30,17 +35,15 @@ async function query(name: string | undefined, options: Options): Promise<void> 
     );
   }
   const filters = filtersOf(options);
-  const sql = options.sql ?? readQuery(name as string);
-  const unused = Object.keys(filters).find(
-    (filter) => options.sql !== undefined && !sql.includes(`:${filter}`),
-  );
+  const sql = options.sql ?? '';
+  const unused = Object.keys(filters).find((filter) => name === undefined && !sql.includes(`:${filter}`));
   if (unused)
     throw new UserError(
       `--${unused} would have no effect. Use it in the SQL as :${unused}, or leave it out.`,
     );
-  // A user's own SQL sees the views exactly as any other program does.
-  const totalsFor = name !== undefined && sql.includes('totals') ? filters : undefined;
-  await readIndex(resolveStores(options.store), (index) => show(selectRows(index, sql, filters)), totalsFor);
+  await catchUpAndRead(resolveStores(options.store), (index) =>
+    show(name === undefined ? selectRows(index, sql, filters) : selectNamedRows(index, name, filters)),
+  );
 }
 
 export const command = withFilters(

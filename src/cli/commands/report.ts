@@ -2,15 +2,15 @@ import { InvalidArgumentError, Option } from 'commander';
 import { ANOMALY_KINDS } from '../../analysis/anomalies/index.ts';
 import { UserError } from '../../base/errors.ts';
 import { warn } from '../../base/warn.ts';
-import { readIndex } from '../../index/read.ts';
 import { resolveStores } from '../../index/stores.ts';
-import { runQuery } from '../../reports/named-queries.ts';
-import { queryOverview } from '../../reports/overview/overview.ts';
+import { queryContestedNames, queryOverview } from '../../reports/overview/overview.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
+import { hasCalls } from '../../reports/status.ts';
 import { toMarkdown, toTerminal } from '../../views/document.ts';
-import type { ContestedName } from '../../views/html/routing.ts';
 import { reportBlocks } from '../../views/report.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { lookups } from '../lookups.ts';
 
 interface Options extends ReadingOptions {
   format: 'table' | 'markdown' | 'html';
@@ -40,15 +40,11 @@ async function report(options: Options): Promise<void> {
   const stores = resolveStores(options.store);
   const filters = filtersOf(options);
   const withValues = options.withArgs || options.json || options.format === 'table';
-  const { overview, contested, anyCalls } = await readIndex(
-    stores,
-    (index) => ({
-      overview: queryOverview(index, stores, filters, withValues),
-      contested: options.format === 'html' ? runQuery<ContestedName>(index, 'contested-names', filters) : [],
-      anyCalls: index.value('SELECT 1 FROM call_rows LIMIT 1') === 1,
-    }),
-    filters,
-  );
+  const { overview, contested, anyCalls } = await catchUpAndRead(stores, (index) => ({
+    overview: queryOverview(index, stores, filters, { withValues, lookups }),
+    contested: options.format === 'html' ? queryContestedNames(index, filters) : [],
+    anyCalls: hasCalls(index),
+  }));
   const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
   if (found.length > 0) process.exitCode = 1;
 

@@ -2,19 +2,21 @@ import { on } from 'node:events';
 import { StringDecoder } from 'node:string_decoder';
 import { printable } from '../../base/printable.ts';
 import type { Index } from '../../index/connection.ts';
-import { readIndex } from '../../index/read.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
 import { toJsonLine } from '../../reports/calls.ts';
 import { type Explanation, findCall, queryExplanation } from '../../reports/explain.ts';
-import { labelCall, reviewSample } from '../../reports/labelling.ts';
+import { reviewSample } from '../../reports/labelling.ts';
 import { queryOverview } from '../../reports/overview/overview.ts';
 import { rateInWords } from '../../reports/overview/rate.ts';
 import { toTerminal } from '../../views/document.ts';
 import { factBlocks } from '../../views/explain.ts';
+import { catchUpAndRead } from '../catch-up.ts';
 import { positiveInteger, print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
+import { lookups } from '../lookups.ts';
+import { saveLabel } from './label.ts';
 
 /** The keys that the user presses, one at a time and without Enter, until stdin ends or Ctrl-C or Ctrl-D. */
-export async function* keyPresses(): AsyncGenerator<string> {
+async function* keyPresses(): AsyncGenerator<string> {
   const decoder = new StringDecoder();
   if (process.stdin.isTTY) process.stdin.setRawMode(true);
   try {
@@ -48,35 +50,36 @@ async function ask(story: Explanation, place: number, total: number): Promise<vo
 /** Each answer is saved as it is given, so quitting loses nothing. */
 async function askAll(stores: Stores, ids: string[], answered: number): Promise<void> {
   let at = answered;
-  const storyAt = (index: Index) =>
-    at < ids.length ? queryExplanation(index, stores, ids[at] as string) : undefined;
-  await ask((await readIndex(stores, storyAt)) as Explanation, at + 1, ids.length);
+  const askNext = async () => {
+    const explain = (index: Index) => queryExplanation(index, stores, ids[at] as string, lookups);
+    await ask(await catchUpAndRead(stores, explain), at + 1, ids.length);
+  };
+  await askNext();
   for await (const key of keyPresses()) {
     if (key === 'q') break;
     const label = key === 'u' && at > 0 ? 'none' : ANSWERS.get(key);
     if (!label) continue;
     const id = ids[label === 'none' ? --at : at++] as string;
-    const next = await readIndex(stores, (index) => {
-      labelCall(index, stores, { id, label, via: 'review' });
-      return storyAt(index);
-    });
+    await saveLabel(stores, { id, label, via: 'review' });
     await print(`${label === 'none' ? 'undo' : label}\n`);
-    if (!next) return;
-    await ask(next, at + 1, ids.length);
+    if (at === ids.length) return;
+    await askNext();
   }
   await print('\nStopped. Run `mcp-attrib review` again to go on.\n');
 }
 
 async function review(options: ReadingOptions & { sample: number }): Promise<void> {
   const stores = resolveStores(options.store);
-  const { ids, answered } = await readIndex(stores, (index) => reviewSample(index, options.sample));
+  const { ids, answered } = await catchUpAndRead(stores, (index) => reviewSample(index, options.sample));
   const asJson = (index: Index) => ids.slice(answered).map((id) => `${toJsonLine(findCall(index, id))}\n`);
-  if (options.json) return print((await readIndex(stores, asJson)).join(''));
+  if (options.json) return print((await catchUpAndRead(stores, asJson)).join(''));
 
   if (answered < ids.length) await askAll(stores, ids, answered);
   else if (answered > 0) await say('Every contested call has been answered or skipped.');
   else await say('There is no contested call to review.');
-  const overview = await readIndex(stores, (index) => queryOverview(index, stores, {}, false), {});
+  const overview = await catchUpAndRead(stores, (index) =>
+    queryOverview(index, stores, {}, { withValues: false, lookups }),
+  );
   if (overview.wrong_server.contested > 0)
     await print(`\n${toTerminal(rateInWords(overview).map((text) => ({ text })))}\n`);
 }

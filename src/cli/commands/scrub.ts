@@ -8,11 +8,12 @@ import { plural } from '../../base/wording.ts';
 import { aroundRewrite } from '../../capture/transcripts/ledger.ts';
 import { withImportLock } from '../../capture/transcripts/run.ts';
 import { removeIndex } from '../../index/index-file.ts';
-import { indexLock, readStoredIndex } from '../../index/read.ts';
+import { indexLock } from '../../index/read.ts';
 import { resolveOwnStore, type Stores } from '../../index/stores.ts';
 import { readServerSecrets } from '../../setup/server-secrets.ts';
 import { applyScrubbing, planScrubbing, runningSessions, type ServerSecrets } from '../../store/scrubbing.ts';
 import { readArgsSetting, settingsFile } from '../../store/settings.ts';
+import { catchUp } from '../catch-up.ts';
 import { confirm } from '../confirm.ts';
 import { defineCommand, STORE_HELP } from '../define.ts';
 import { say } from '../filter-options.ts';
@@ -89,7 +90,7 @@ async function scrub(options: Options): Promise<void> {
       `${plural(running, 'wrapper is', 'wrappers are')} running. One that started before you upgraded still logs by the old rules: restart its client, and run scrub again.`,
     );
   }
-  if (hadIndex) await readStoredIndex(stores, () => {}, {});
+  if (hadIndex) await catchUp(stores, { imports: false });
 }
 
 export const command = defineCommand('scrub', "apply today's masking to the calls that are already stored", [

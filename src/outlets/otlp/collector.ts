@@ -8,13 +8,12 @@ import { asObject, asString } from '../../base/json.ts';
 import { version } from '../../base/package.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
-import { readBody } from '../../mcp/net/bodies.ts';
 import { cutText } from '../../model/privacy/cut.ts';
 import type { OtlpSettings } from './settings.ts';
 import { type OtlpSpan, toExportRequest } from './span.ts';
 
 const WARNING_LENGTH = 300;
-const MAX_REPLY_BYTES = 4 << 20;
+const MAX_REPLY_LENGTH = 4 << 20;
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_RETRY_AFTER_MS = 86_400_000;
 const RETRYABLE = [429, 502, 503, 504];
@@ -40,6 +39,16 @@ export class Unavailable extends UserError {
 function parseRetryAfter(header = '0'): number {
   const ms = /^\d+$/.test(header) ? 1000 * Number(header) : Date.parse(header) - Date.now();
   return ms > 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : 0;
+}
+
+/** Only a reply's warnings are of use, so one that is too long is dropped unread. */
+async function readReply(response: IncomingMessage): Promise<unknown> {
+  let text = '';
+  for await (const chunk of response.setEncoding('utf8')) {
+    text += chunk;
+    if (text.length > MAX_REPLY_LENGTH) return undefined;
+  }
+  return JSON.parse(text);
 }
 
 export function parseEndpoint(text: string): URL {
@@ -90,9 +99,7 @@ export class Collector {
       );
     });
     const status = response.statusCode as number;
-    const reply = await readBody(response, MAX_REPLY_BYTES)
-      .then((text) => JSON.parse(text.toString()))
-      .catch(() => undefined);
+    const reply = await readReply(response).catch(() => undefined);
     if (RETRYABLE.includes(status))
       throw new Unavailable(
         `${notTaken(`status ${status}`)} No call is lost.`,
@@ -102,7 +109,7 @@ export class Collector {
       const fix = FIXES[status] ?? 'Its log may say why.';
       throw new UserError(`${this.name} refused the spans with status ${status}. ${fix} No call is lost.`);
     }
-    const { rejectedSpans, errorMessage: reason } = asObject(reply?.partialSuccess);
+    const { rejectedSpans, errorMessage: reason } = asObject(asObject(reply).partialSuccess);
     const [rejected, message] = [Number(rejectedSpans) || 0, cutText(asString(reason) ?? '', WARNING_LENGTH)];
     if (rejected > 0)
       warn(`${this.name} rejected ${plural(rejected, 'span')}: ${message || 'it gave no reason'}`);

@@ -3,7 +3,7 @@ import type BetterSqlite3 from 'better-sqlite3';
 import { errorMessage, UserError } from '../../base/errors.ts';
 import { createPrivately, tryLock } from '../../base/lock.ts';
 import { type Database, openSqlite } from '../../base/sqlite.ts';
-import type { Stores } from '../../index/stores.ts';
+import type { Stores } from '../../reports/lookups.ts';
 import { privateFile } from '../../store/paths.ts';
 
 const SCHEMA = `

@@ -1,12 +1,12 @@
-import { asString } from '../../base/json.ts';
 import { progressBar } from '../../base/progress.ts';
-import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
-import { callsIndexedAfter, type JudgedCall, recordIn } from '../../reports/calls.ts';
+import { callsIndexedAfter, type IndexedCall, recordIn } from '../../reports/calls.ts';
+import { queryCallIds, queryWireSession } from '../../reports/export.ts';
+import type { Index } from '../../reports/lookups.ts';
 import { markOf } from '../../reports/new-calls.ts';
 import type { Collector } from './collector.ts';
 import type { ExportLedger } from './ledger.ts';
-import { toSpan, type WireSession } from './span.ts';
+import { toSpan } from './span.ts';
 
 const BATCH = 500;
 const LONGEST_CALL_MS = 3_600_000;
@@ -22,8 +22,8 @@ export interface Export {
 }
 
 /** A transcript shows a running call as unanswered, and a span cannot be corrected once it is sent. */
-const mayBeRunning = (call: JudgedCall) =>
-  call.judged.origin === 'transcript' &&
+const mayBeRunning = (call: IndexedCall) =>
+  call.analysis.origin === 'transcript' &&
   recordIn(call).outcome === 'unanswered' &&
   Math.abs(Date.now() - Date.parse(call.ts)) < LONGEST_CALL_MS;
 
@@ -32,14 +32,7 @@ export async function sendNewCalls(index: Index, job: Export): Promise<void> {
   const { collector, ledger, filters, withArgs } = job;
   const { build, seq: end } = markOf(index);
   const view = JSON.stringify([build, filters]);
-  // A call that is both on the wire and in a transcript has two ids, and may have been sent under either.
-  const idsOf = ({ seq, partner }: JudgedCall) =>
-    index.column<string>('SELECT id FROM call_rows WHERE seq IN (?, ?)', seq, partner);
-  const readSession = (call: JudgedCall) =>
-    index.get<WireSession>(
-      'SELECT protocol, transport, server_address FROM presences WHERE session = ?',
-      asString(recordIn(call).session) ?? null,
-    );
+  const idsOf = (call: IndexedCall) => queryCallIds(index, call);
 
   const start = ledger.placeIn(view);
   const progress = progressBar();
@@ -53,7 +46,7 @@ export async function sendNewCalls(index: Index, job: Export): Promise<void> {
       const waiting = unsent.filter(mayBeRunning);
       const ready = unsent.filter((call) => !waiting.includes(call));
       if (ready.length > 0)
-        await collector.send(ready.map((call) => toSpan(call, readSession(call), withArgs)));
+        await collector.send(ready.map((call) => toSpan(call, queryWireSession(index, call), withArgs)));
       if (waiting[0]) resumeAt = Math.min(resumeAt, waiting[0].seq - 1);
       ledger.note(ready.flatMap(idsOf), view, Math.min(seq, resumeAt));
       job.sent += ready.length;

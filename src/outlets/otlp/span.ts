@@ -1,17 +1,12 @@
 // Turns a call into a span under OpenTelemetry's conventions for MCP, in OTLP's JSON encoding.
+
 import { hash } from 'node:crypto';
 import { stringifyExact } from '../../base/exact-json.ts';
 import { asString } from '../../base/json.ts';
 import { version } from '../../base/package.ts';
 import type { CallRecord } from '../../model/call.ts';
-import { type JudgedCall, recordIn } from '../../reports/calls.ts';
-
-/** What the wrapper that saw a call knew about its connection. */
-export interface WireSession {
-  protocol: string | null;
-  transport: string | null;
-  server_address: string | null;
-}
+import { type IndexedCall, recordIn } from '../../reports/calls.ts';
+import type { WireSession } from '../../reports/export.ts';
 
 type Attributes = Record<string, string | number | string[] | null | undefined>;
 export type OtlpSpan = ReturnType<typeof toSpan>;
@@ -59,7 +54,7 @@ const encodeAttributes = (attributes: Attributes) =>
 /** Only what is named here leaves the machine. Of the evidence that is its kinds, since its messages quote arguments. */
 function spanAttributes(
   record: CallRecord,
-  { judged }: JudgedCall,
+  { analysis }: IndexedCall,
   wire: WireSession | undefined,
   withArgs: boolean,
 ): Attributes {
@@ -84,23 +79,23 @@ function spanAttributes(
     'rpc.response.status_code': typeof record.error_code === 'number' ? `${record.error_code}` : undefined,
     'mcp_attrib.call.id': record.id,
     'mcp_attrib.server.name': record.server_name,
-    'mcp_attrib.verdict': judged.verdict,
-    'mcp_attrib.meant_server': judged.meant_server,
-    'mcp_attrib.rivals': unlessEmpty(judged.rivals),
-    'mcp_attrib.collides_with': unlessEmpty(judged.collides_with),
-    'mcp_attrib.evidence': unlessEmpty(judged.evidence.map(({ kind }) => kind)),
+    'mcp_attrib.verdict': analysis.verdict,
+    'mcp_attrib.meant_server': analysis.meant_server,
+    'mcp_attrib.rivals': unlessEmpty(analysis.rivals),
+    'mcp_attrib.collides_with': unlessEmpty(analysis.collides_with),
+    'mcp_attrib.evidence': unlessEmpty(analysis.evidence.map(({ kind }) => kind)),
     'mcp_attrib.outcome': record.outcome,
     'mcp_attrib.result_bytes': amount(record.result_bytes),
-    'mcp_attrib.origin': judged.origin,
+    'mcp_attrib.origin': analysis.origin,
     'mcp_attrib.client': asString(record.client),
     'mcp_attrib.project': asString(record.project),
     'mcp_attrib.session': asString(record.session),
-    'mcp_attrib.store': judged.store,
+    'mcp_attrib.store': analysis.store,
   };
 }
 
 /** The span's ids derive from the call's, so a call that is sent twice is the same span both times. */
-export function toSpan(call: JudgedCall, wire: WireSession | undefined, withArgs: boolean) {
+export function toSpan(call: IndexedCall, wire: WireSession | undefined, withArgs: boolean) {
   const record = recordIn(call);
   const digest = hash('sha256', record.id);
   const parent = parseTraceparent(record.traceparent);

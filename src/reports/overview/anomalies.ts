@@ -8,7 +8,7 @@ import { groupBy } from '../../base/collections.ts';
 import { plural } from '../../base/wording.ts';
 import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
-import { runQuery } from '../named-queries.ts';
+import { runQuery } from '../queries.ts';
 import type { AnomalyGroup } from './shape.ts';
 
 const MAX_CALL_IDS = 20;

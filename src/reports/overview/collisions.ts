@@ -9,8 +9,8 @@ import { collisionsAmong } from '../../model/collision.ts';
 import type { Filters } from '../../model/filters.ts';
 import { arePeers } from '../../model/session.ts';
 import { isWriteTool } from '../../model/writes.ts';
-import { runQuery } from '../named-queries.ts';
-import { findScanCommand } from './scan-step.ts';
+import type { ServerSource } from '../lookups.ts';
+import { runQuery } from '../queries.ts';
 import type { CollisionHit, KnownCollision, Overview } from './shape.ts';
 
 type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
@@ -80,7 +80,7 @@ function knownCollisions(latest: Presence[], filters: Filters): KnownCollision[]
 export function queryCollisions(
   index: Index,
   filters: Filters,
-): Pick<Overview, 'collision_hits' | 'known_collisions'> & { scanCommand: string } {
+): Pick<Overview, 'collision_hits' | 'known_collisions'> & { colliding: ServerSource[] } {
   const hits = hitsOf(index, filters);
   const latest = latestSessions(index, filters);
   const known = knownCollisions(latest, filters);
@@ -95,7 +95,7 @@ export function queryCollisions(
     ...known.flatMap(({ servers }) => servers),
   ]);
   return {
-    scanCommand: findScanCommand(latest.filter(({ server_name }) => names.has(server_name))),
+    colliding: latest.filter(({ server_name }) => names.has(server_name)),
     collision_hits: hits.map((hit) => ({ ...hit, fixed: isFixed(hit) })),
     known_collisions: known.filter((collision) => !hits.some((hit) => isOf(hit, collision))),
   };

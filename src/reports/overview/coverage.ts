@@ -1,12 +1,13 @@
 import { asArray } from '../../base/json.ts';
-import { type ConfiguredServer, configuredServers } from '../../configs/configured.ts';
 import { parseRecord } from '../../index/analyse/context.ts';
 import type { Index } from '../../index/connection.ts';
-import { MATCHES_FILTERS, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
+import { matchesFilters, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import { unreadableLines } from '../../index/ingest/files.ts';
 import type { Stores } from '../../index/stores.ts';
 import { findClient } from '../../model/clients/index.ts';
 import type { Filters } from '../../model/filters.ts';
+import type { Lookups, ServerEntry } from '../lookups.ts';
+import { selectFiltered } from '../queries.ts';
 import type { Coverage } from './shape.ts';
 
 interface Called {
@@ -32,18 +33,15 @@ const distinct = (names: string[]) => [...new Set(names)].sort();
 const namesOf = (rows: { server_name: string }[]) => distinct(rows.map(({ server_name }) => server_name));
 
 /** The user's configs are read as they are now, and never for someone else's store. */
-function readConfigured(stores: Stores, connected: Connected[]): ConfiguredServer[] | undefined {
+function readConfigured(stores: Stores, connected: Connected[], lookups: Lookups): ServerEntry[] | undefined {
   if (!stores.dirs.includes(stores.home)) return undefined;
   const files = distinct(
     connected.flatMap(({ source, store }) => (source && store === stores.home ? source : [])),
   );
-  return [...configuredServers(), ...(files.length > 0 ? configuredServers({ files }) : [])];
+  return lookups.readServerEntries(files);
 }
 
-function unwrappedAmong(
-  configured: ConfiguredServer[],
-  { server, client, project, session }: Filters,
-): string[] {
+function unwrappedAmong(configured: ServerEntry[], { server, client, project, session }: Filters): string[] {
   const matches = (filter: string | undefined, value: string | undefined) =>
     !filter || !value || filter === value;
   return configured
@@ -56,24 +54,24 @@ function unwrappedAmong(
 }
 
 /** What the figures cannot show. */
-export function queryCoverage(index: Index, stores: Stores, filters: Filters): Coverage {
-  const parameters = parametersOf(filters);
-  const called = index.all<Called>(
+export function queryCoverage(index: Index, stores: Stores, filters: Filters, lookups: Lookups): Coverage {
+  const called = selectFiltered<Called>(
+    index,
     `SELECT server_name, origin, gap, client_id AS client, max(collides_with NOT NULL) AS hit, sum(calls) AS calls,
        max(call_id) AS call_id
-     FROM totals WHERE ${MATCHES_FILTERS} GROUP BY server_name, origin, gap, client_id`,
-    parameters,
+     FROM totals WHERE ${matchesFilters()} GROUP BY server_name, origin, gap, client_id`,
+    filters,
   );
   const connected = index.all<Connected>(
     `SELECT server_name, imported, source, store, max(host_uncertain) AS uncertain,
        max(catalog_hash IN (SELECT catalog_hash FROM catalog_tools) AND (complete OR NOT imported)) AS listed
      FROM presences WHERE ${WAS_CONNECTED} GROUP BY server_name, imported, source, store`,
-    parameters,
+    parametersOf(filters),
   );
   const wrapped = connected.filter(({ imported }) => !imported);
   const wrappedNames = namesOf(wrapped);
   const listed = namesOf(connected.filter((server) => server.listed));
-  const configured = readConfigured(stores, connected);
+  const configured = readConfigured(stores, connected, lookups);
   const entriesOf = (server: string) => configured?.filter(({ name }) => name === server);
   // A server that `install` has just wrapped has had no wrapper running yet, and needs no second `install`.
   const onlyInTranscripts = namesOf(

@@ -1,12 +1,13 @@
 import type { Index } from '../../index/connection.ts';
-import type { Stores } from '../../index/stores.ts';
+import { type Stores, storeOptions } from '../../index/stores.ts';
 import type { Filters } from '../../model/filters.ts';
-import { runQuery } from '../named-queries.ts';
+import type { Lookups } from '../lookups.ts';
+import { runQuery } from '../queries.ts';
 import { queryAnomalies } from './anomalies.ts';
 import { listAttention } from './attention.ts';
 import { queryCollisions } from './collisions.ts';
 import { queryCoverage } from './coverage.ts';
-import type { Overview } from './shape.ts';
+import type { ContestedName, Overview } from './shape.ts';
 import { queryUsage } from './usage.ts';
 import { queryWrongServer } from './wrong-server.ts';
 
@@ -20,9 +21,14 @@ function byStore(index: Index, { dirs }: Stores, filters: Filters): Overview['st
 }
 
 /** Without `withValues` it holds no argument value and no error text, and so is safe to pass on. */
-export function queryOverview(index: Index, stores: Stores, filters: Filters, withValues: boolean): Overview {
+export function queryOverview(
+  index: Index,
+  stores: Stores,
+  filters: Filters,
+  { withValues, lookups }: { withValues: boolean; lookups: Lookups },
+): Overview {
   const verdicts = queryWrongServer(index, filters);
-  const { scanCommand, ...collisions } = queryCollisions(index, filters);
+  const { colliding, ...collisions } = queryCollisions(index, filters);
   const findings = {
     period: {
       since: filters.since ?? null,
@@ -35,7 +41,13 @@ export function queryOverview(index: Index, stores: Stores, filters: Filters, wi
     ...collisions,
     ...verdicts,
     anomalies: queryAnomalies(index, filters, withValues),
-    coverage: queryCoverage(index, stores, filters),
+    coverage: queryCoverage(index, stores, filters, lookups),
   };
-  return { ...findings, attention: listAttention(findings, scanCommand) };
+  return {
+    ...findings,
+    attention: listAttention(findings, lookups.findScanCommand(colliding), storeOptions(stores)),
+  };
 }
+
+export const queryContestedNames = (index: Index, filters: Filters) =>
+  runQuery<ContestedName>(index, 'contested-names', filters);

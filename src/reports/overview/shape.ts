@@ -118,3 +118,10 @@ export interface Overview {
   unused: { servers: string[]; tools: { server_name: string; tool_name: string }[] };
   coverage: Coverage;
 }
+
+/** A row of queries/contested-names.sql. */
+export interface ContestedName extends Omit<Tally, 'contested'> {
+  tool_name: string;
+  server_name: string;
+  rivals: string;
+}

@@ -1,19 +1,21 @@
 import { groupBy } from '../../base/collections.ts';
 import type { Index } from '../../index/connection.ts';
-import { MATCHES_FILTERS, parametersOf } from '../../index/filters.ts';
+import { matchesFilters } from '../../index/filters.ts';
 import type { Filters } from '../../model/filters.ts';
-import { runQuery } from '../named-queries.ts';
+import { runQuery, selectFiltered } from '../queries.ts';
 import type { Latency, Overview, Usage } from './shape.ts';
+
+type Named = { server_name: string; tool_name: string };
 
 const DURATIONS = `
   SELECT server_name, tool_name, '[' || group_concat(durations) || ']' AS lists
-  FROM totals WHERE ${MATCHES_FILTERS} GROUP BY server_name, tool_name`;
+  FROM totals WHERE ${matchesFilters()} GROUP BY server_name, tool_name`;
 
 /** Returns a function that gives the percentiles of a server, or of one of its tools, by nearest rank. */
 function latencies(index: Index, filters: Filters): (server: string, tool?: string) => Latency {
-  const rows = index
-    .all<{ server_name: string; tool_name: string; lists: string }>(DURATIONS, parametersOf(filters))
-    .map(({ lists, ...names }) => ({ ...names, durations: (JSON.parse(lists) as number[][]).flat() }));
+  const rows = selectFiltered<Named & { lists: string }>(index, DURATIONS, filters).map(
+    ({ lists, ...names }) => ({ ...names, durations: (JSON.parse(lists) as number[][]).flat() }),
+  );
   const byServer = groupBy(rows, ({ server_name }) => server_name);
   return (server, tool) => {
     const chosen = byServer.get(server)?.filter(({ tool_name }) => tool_name === (tool ?? tool_name)) ?? [];
@@ -22,8 +24,6 @@ function latencies(index: Index, filters: Filters): (server: string, tool?: stri
     return { p50_ms: percentile(0.5), p95_ms: percentile(0.95) };
   };
 }
-
-type Named = { server_name: string; tool_name: string };
 
 export function queryUsage(
   index: Index,

@@ -1,7 +1,7 @@
 import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
 import { reviewEstimate } from '../labelling.ts';
-import { runQuery } from '../named-queries.ts';
+import { runQuery } from '../queries.ts';
 import { sumRates } from './rate.ts';
 import type { Overview, Pair, Rate } from './shape.ts';
 

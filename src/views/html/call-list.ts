@@ -2,10 +2,10 @@ import { stringifyExact } from '../../base/exact-json.ts';
 import { plural } from '../../base/wording.ts';
 import { isFailure } from '../../model/call.ts';
 import { cutText } from '../../model/privacy/cut.ts';
+import type { CallPage } from '../../reports/call-list.ts';
 import { type Explanation, withVerdict } from '../../reports/explain.ts';
 import { duration, localTime } from '../units.ts';
 import type { Address } from './address.ts';
-import type { CallListing } from './listing.ts';
 import { badge, card, html, link } from './markup.ts';
 
 const ARGUMENTS_LENGTH = 200;
@@ -24,7 +24,7 @@ export function callRow(call: Explanation['call'], address: Address) {
   </a></li>`;
 }
 
-export function callListCard({ calls, newer, older }: CallListing, address: Address) {
+export function callListCard({ calls, newer, older }: CallPage, address: Address) {
   const rows = calls.map((call) => callRow(withVerdict(call), address));
   const title = newer || older ? 'Calls, newest first' : plural(calls.length, 'call');
   return card('calls', title, [

@@ -1,12 +1,9 @@
-import type { Index } from '../../index/connection.ts';
 import { VERDICTS } from '../../model/verdict.ts';
+import { type FilterChoices, SUBSETS } from '../../reports/call-list.ts';
 import { type Address, FILTERS, type Key, NARROWINGS } from './address.ts';
-import { ONLY } from './listing.ts';
 import { html, link } from './markup.ts';
 
-const MOST_CHOICES = 500;
 const PERIODS = ['today', '24h', '7d', '30d', '90d'];
-const COLUMNS = { server: 'server_name', tool: 'tool_name', client: 'client_id', project: 'project' };
 
 const ANY: Partial<Record<Key, string>> = {
   since: 'All time',
@@ -18,19 +15,13 @@ const ANY: Partial<Record<Key, string>> = {
   only: 'All calls',
 };
 
-export function filterForm(index: Index, address: Address) {
+export function filterForm(known: FilterChoices, address: Address) {
   const { query, path, token } = address;
   const isList = path === '/calls';
-  const known = Object.entries(COLUMNS).map(([key, column]) => [
-    key,
-    index.column(
-      `SELECT DISTINCT ${column} FROM routes WHERE ${column} != '' ORDER BY 1 LIMIT ${MOST_CHOICES}`,
-    ),
-  ]);
-  const choices: Partial<Record<Key, string[]>> = {
+  const choices: Partial<Record<Key, readonly string[]>> = {
     since: PERIODS,
-    ...Object.fromEntries(known),
-    ...(isList && { verdict: VERDICTS, only: Object.keys(ONLY) }),
+    ...known,
+    ...(isList && { verdict: VERDICTS, only: SUBSETS }),
   };
   const selects = (Object.entries(choices) as [Key, string[]][]).map(([key, values]) => {
     const chosen = query[key];

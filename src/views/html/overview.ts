@@ -1,11 +1,11 @@
 import type { Filters } from '../../model/filters.ts';
-import type { Overview } from '../../reports/overview/shape.ts';
+import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
 import { coverageNotes, FIRST_STEPS, type Note } from '../notes.ts';
 import type { LinkTo } from './address.ts';
 import { anomaliesCard, attentionCard } from './attention.ts';
 import { type Content, card, html } from './markup.ts';
 import { rateCard } from './rate.ts';
-import { type ContestedName, routingCard } from './routing.ts';
+import { routingCard } from './routing.ts';
 import { serversCard, storesCard, twinsCard } from './usage.ts';
 
 const step = ({ text, command }: Note) => html`<li>${text} ${command && html`<code>${command}</code>`}</li>`;

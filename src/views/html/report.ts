@@ -4,12 +4,11 @@ import { raw } from 'hono/html';
 import { packageFile } from '../../base/package.ts';
 import { plural } from '../../base/wording.ts';
 import type { Filters } from '../../model/filters.ts';
-import type { Overview } from '../../reports/overview/shape.ts';
+import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
 import { periodInWords } from '../report.ts';
 import { localTime } from '../units.ts';
 import { html, htmlDocument } from './markup.ts';
 import { overviewCards } from './overview.ts';
-import type { ContestedName } from './routing.ts';
 
 /** The dashboard's first page as one file. It has no script and no link, which mail filters distrust. */
 export function toHtml(overview: Overview, contested: ContestedName[], filters: Filters): string {

@@ -1,7 +1,7 @@
 // The routing picture: a ribbon from each contested name to each server that got its calls.
 
 import { count, plural } from '../../base/wording.ts';
-import type { Overview, Tally } from '../../reports/overview/shape.ts';
+import type { ContestedName, Overview, Tally } from '../../reports/overview/shape.ts';
 import type { LinkTo } from './address.ts';
 import { badge, card, firstOf, html, link } from './markup.ts';
 
@@ -14,13 +14,6 @@ const THICKEST = 26;
 const THINNEST = 3;
 
 type Verdicts = Omit<Tally, 'contested'>;
-
-/** A row of queries/contested-names.sql. */
-export interface ContestedName extends Verdicts {
-  tool_name: string;
-  server_name: string;
-  rivals: string;
-}
 
 interface Routing {
   tool: string;

@@ -1,0 +1,28 @@
+// A report reads only the index. What else it needs, from configs and transcripts, is looked up here.
+import { existsSync } from 'node:fs';
+import { distinct } from '../base/collections.ts';
+import { readPrompt } from '../capture/transcripts/prompt.ts';
+import { configuredServers } from '../configs/configured.ts';
+import { clientsReading, discoverConfigs } from '../configs/discover.ts';
+import { commandFor } from '../configs/selection.ts';
+import { findClient } from '../model/clients/index.ts';
+import type { Lookups, ServerSource } from '../reports/lookups.ts';
+
+/** The command names the servers' configs only if a plain `scan` in this folder would miss one. */
+function findScanCommand(servers: ServerSource[]): string {
+  const config = distinct(servers.flatMap(({ source }) => source ?? [])).filter(existsSync);
+  const found = config.length > 0 ? discoverConfigs(process.cwd()) : [];
+  if (config.every((file) => found.includes(file))) return commandFor({}, 'scan');
+  const [client, ...others] = distinct(servers.map(({ client_id }) => findClient(client_id ?? undefined)));
+  const isImplied = client && config.every((file) => clientsReading(file)[0] === client);
+  return commandFor({ config, client: isImplied || others.length > 0 ? undefined : client?.id }, 'scan');
+}
+
+export const lookups: Lookups = {
+  readServerEntries: (files) => [
+    ...configuredServers(),
+    ...(files.length > 0 ? configuredServers({ files }) : []),
+  ],
+  findScanCommand,
+  readPrompt,
+};

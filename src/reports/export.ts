@@ -1,0 +1,21 @@
+// What an export needs to know about a call, beyond the call itself.
+import { asString } from '../base/json.ts';
+import type { Index } from '../index/connection.ts';
+import { type IndexedCall, recordIn } from './calls.ts';
+
+/** What the wrapper that saw a call knew about its connection. */
+export interface WireSession {
+  protocol: string | null;
+  transport: string | null;
+  server_address: string | null;
+}
+
+export const queryWireSession = (index: Index, call: IndexedCall) =>
+  index.get<WireSession>(
+    'SELECT protocol, transport, server_address FROM presences WHERE session = ?',
+    asString(recordIn(call).session) ?? null,
+  );
+
+/** A call that is both on the wire and in a transcript has two ids, and may have been sent under either. */
+export const queryCallIds = (index: Index, { seq, partner }: IndexedCall) =>
+  index.column<string>('SELECT id FROM call_rows WHERE seq IN (?, ?)', seq, partner);

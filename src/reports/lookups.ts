@@ -1,0 +1,34 @@
+// What a command hands to a report or an outlet, so that neither has to open a file itself.
+import type { Index } from '../index/connection.ts';
+import type { Stores } from '../index/stores.ts';
+import type { CallRecord } from '../model/call.ts';
+
+// An outlet passes these on to reports, and never looks inside the index.
+export type { Index, Stores };
+
+/** Catches up, and runs `read` on the index. */
+export type IndexReader = <T>(read: (index: Index) => T | Promise<T>) => Promise<T>;
+
+/** A server's entry in a client's config, as it is now. */
+export interface ServerEntry {
+  name: string;
+  client: string | undefined;
+  project?: string;
+  wrapped: boolean;
+  disabled: boolean;
+}
+
+/** The config file and the client that started a logged server. */
+export interface ServerSource {
+  source: string | null;
+  client_id: string | null;
+}
+
+export interface Lookups {
+  /** The entries in the user's configs, and those in `files`. */
+  readServerEntries(files: string[]): ServerEntry[];
+  /** The `scan` command that covers these servers. */
+  findScanCommand(servers: ServerSource[]): string;
+  /** The user's request behind an imported call, if its transcript is still there. */
+  readPrompt(call: CallRecord): Promise<string | undefined>;
+}
