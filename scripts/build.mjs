@@ -1,13 +1,17 @@
 // Bundles src/ into dist/. With --no-types it leaves out the library's declarations, which are slow.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
 const root = join(import.meta.dirname, '..');
-const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { version, dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const common = { absWorkingDir: root, bundle: true, outdir: 'dist', logLevel: 'warning' };
-const forNode = { ...common, platform: 'node', target: 'node20', packages: 'external' };
+// The wrapper and the library need these two. Bundled, they cost no search of node_modules at each start.
+const licenceFiles = { valibot: 'LICENSE.md', 'jsonc-parser': 'LICENSE.md' };
+const external = Object.keys(dependencies).filter((name) => !(name in licenceFiles));
+// The `main` of jsonc-parser is a UMD module, which cannot be bundled.
+const forNode = { ...common, platform: 'node', target: 'node20', external, mainFields: ['module', 'main'] };
 const define = { PACKAGE_VERSION: JSON.stringify(version) };
 
 // What a stdio wrapper never needs stays out of its bundle and is imported on demand.
@@ -51,6 +55,11 @@ await Promise.all([
     minify: true,
   }),
 ]);
+
+const licences = Object.entries(licenceFiles).map(
+  ([name, file]) => `# ${name}\n\n${readFileSync(join(root, 'node_modules', name, file), 'utf8')}`,
+);
+writeFileSync(join(root, 'dist/BUNDLED-LICENSES.md'), licences.join('\n'));
 
 if (!process.argv.includes('--no-types')) {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');

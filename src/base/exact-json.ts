@@ -1,4 +1,4 @@
-import type { Json } from './json.ts';
+import { type Json, tryParseJson } from './json.ts';
 import { closingBracket, endOfString } from './json-spans.ts';
 
 // Past these, the rest of a container is left out: 50 MB of brackets would take gigabytes to build.
@@ -22,6 +22,8 @@ export function parseExact(text: string): Json {
   const { tamed, tagged } = limitSize(text);
   return JSON.parse(tamed, tagged ? untag : undefined);
 }
+
+export const tryParseExact = (text: string) => tryParseJson(text, parseExact);
 
 export function stringifyExact(value: unknown): string {
   try {

@@ -1,6 +1,7 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
+import type { Json } from './json.ts';
 
 export const FILE_MODE = 0o600;
 
@@ -9,6 +10,15 @@ const RENAME_PAUSE_MS = 10;
 
 export function makeDir(dir: string): void {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
+}
+
+/** Undefined for a file that is missing, unreadable or damaged. `trim` also removes a byte order mark. */
+export function tryReadJson(file: string): Json | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8').trim());
+  } catch {
+    return undefined;
+  }
 }
 
 /** Windows refuses to rename onto a file while a reader or a virus scanner has it open, so this waits for them. */

@@ -12,6 +12,15 @@ export const asObject = (value: unknown) => (isObject(value) ? value : NOTHING);
 export const asArray = (value: unknown): Json[] => (Array.isArray(value) ? value : []);
 export const asString = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
+/** Undefined for text that is not JSON, such as a line that a kill has torn. */
+export function tryParseJson(text: string, parse: (text: string) => Json = JSON.parse): Json | undefined {
+  try {
+    return parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** How deep a config or a list of tools may nest. */
 export const MAX_DEPTH = 100;
 

@@ -1,42 +1,71 @@
+// Cuts a file into lines, with the offset of each, in memory that does not grow with the file.
 import { closeSync, openSync, readSync } from 'node:fs';
 
-const CHUNK_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 18;
 const NEWLINE = 10;
+/** A longer line of the store is no record of ours. */
+const MAX_LOG_LINE_BYTES = 1 << 20;
 
-export interface Lines {
-  lines: string[];
-  /** The offset after the last of these lines. */
-  end: number;
-  /** Lines longer than a chunk are no records of ours. They are counted, not held. */
-  tooLong: number;
-  /** What follows the file's last newline: a line that is torn, or still being written. */
-  rest?: string;
+/** A file's bytes from an offset on. Each chunk is overwritten by the next. */
+export function* readChunks(fd: number, from = 0): Generator<Buffer> {
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let at = from, read = 1; read > 0; at += read) {
+    read = readSync(fd, chunk, 0, CHUNK_BYTES, at);
+    if (read > 0) yield chunk.subarray(0, read);
+  }
 }
 
-/** The lines of one of the store's files, a chunk at a time. */
-export function* readLines(file: string, from = 0): Generator<Lines> {
-  const fd = openSync(file, 'r');
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  try {
-    let skipping = false;
-    let end = from;
-    for (let offset = from; ; ) {
-      const data = chunk.subarray(0, readSync(fd, chunk, 0, CHUNK_BYTES, offset));
-      const last = data.lastIndexOf(NEWLINE);
-      if (last === -1 && data.length < CHUNK_BYTES) {
-        if (data.length > 0 || skipping)
-          yield { lines: [], end, tooLong: 0, rest: skipping ? '…' : data.toString() };
-        return;
-      }
-      offset += last === -1 ? data.length : last + 1;
-      if (last !== -1) {
-        end = offset;
-        const lines = data.toString('utf8', 0, last).split('\n');
-        yield { lines: skipping ? lines.slice(1) : lines, end, tooLong: Number(skipping) };
-      }
-      skipping = last === -1;
+export interface Line {
+  /** Undefined for a line past the limit. */
+  text: string | undefined;
+  at: number;
+  /** Where the next line starts. A last line without its newline may still grow, so there it is `at`. */
+  next: number;
+}
+
+/** `maxBytes` must be at least the size of a chunk. `from` is the offset of the first chunk. */
+export function* splitLines(chunks: Iterable<Buffer>, maxBytes: number, from = 0): Generator<Line> {
+  // One buffer serves every line that spans chunks, since dropped buffers are freed only late.
+  let held = Buffer.alloc(0);
+  let length = 0;
+  let at = from;
+  const hold = (bytes: Buffer) => {
+    const end = length + bytes.length;
+    if (end > held.length && end <= maxBytes) {
+      const larger = Buffer.allocUnsafe(Math.min(4 * end, maxBytes));
+      held.copy(larger, 0, 0, length);
+      held = larger;
     }
+    if (end <= maxBytes) bytes.copy(held, length);
+    length = end;
+  };
+  const heldText = () => (length > maxBytes ? undefined : held.toString('utf8', 0, length));
+  for (const chunk of chunks) {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      const next = at + length + end - start + 1;
+      if (length > 0) hold(chunk.subarray(0, end));
+      yield { text: length > 0 ? heldText() : chunk.toString('utf8', start, end), at, next };
+      at = next;
+      length = 0;
+      start = end + 1;
+    }
+    hold(chunk.subarray(start));
+  }
+  if (length > 0) yield { text: heldText(), at, next: at };
+}
+
+/** The lines of one of the store's files, from the offset `from` on. */
+export function* readFileLines(file: string, from = 0, maxBytes = MAX_LOG_LINE_BYTES): Generator<Line> {
+  const fd = openSync(file, 'r');
+  try {
+    yield* splitLines(readChunks(fd, from), maxBytes, from);
   } finally {
     closeSync(fd);
   }
+}
+
+/** Only until its last callers use `readFileLines`. */
+export function* readLines(file: string) {
+  for (const { text = '' } of readFileLines(file)) yield { lines: [text] };
 }

@@ -1,4 +1,7 @@
+import * as v from 'valibot';
+import { tryParseExact } from '../base/exact-json.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
+import { lineParser, optionalFlag, optionalNumber, optionalText, optionalTexts } from './line-parser.ts';
 
 export const OUTCOMES = [
   'ok',
@@ -13,106 +16,99 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-/** An argument for which the result states another value. */
-export interface Mismatch {
-  key: string;
-  asked: string;
-  got: string;
-}
+const optionalAmount = v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER)));
 
-/** Which servers the user's request names, and where that request is. Its text is never copied. */
-export interface PromptPointer {
-  servers: string[];
-  file: string;
-  /** Only the reader of this transcript's format knows what it means, such as a byte offset. */
-  at: number | string;
-}
-
-/** One line of `calls/` or `imported/`. docs/log-format.md describes each field. */
-export interface CallRecord {
-  v: 1;
+/** Checks a line of `calls/` or `imported/`. docs/log-format.md describes each field. */
+export const parseCallRecord = lineParser({
+  v: v.literal(1),
   /** When the call was made, in ISO 8601. */
-  ts: string;
+  ts: v.string(),
   /** The server's key in the user's config. */
-  server_name: string;
+  server_name: v.string(),
   /** The server's own name for the tool, without our prefix. */
-  tool_name: string;
-  args_summary: JsonObject;
-  outcome: Outcome;
-  id: string;
+  tool_name: v.string(),
+  args_summary: v.custom<JsonObject>(isObject),
+  outcome: v.picklist(OUTCOMES),
+  id: v.string(),
 
-  duration_ms?: number;
+  duration_ms: optionalAmount,
   /** The size of what the model reads. Images, audio and other base64 count in `media_bytes` instead. */
-  result_bytes?: number;
-  media_bytes?: number;
+  result_bytes: optionalAmount,
+  media_bytes: optionalAmount,
   /** The name that the client announced or, failing that, its profile's id. */
-  client?: string;
+  client: optionalText,
   /** The profile's id, such as `claude-desktop`, where that is known and is not `client`. */
-  client_id?: string;
+  client_id: optionalText,
   /** One run of one wrapper or, for an imported call, the conversation. */
-  session?: string;
-  project?: string;
+  session: optionalText,
+  project: optionalText,
   /** The name that the client used, where it is not `tool_name`. */
-  exposed_name?: string;
-  client_call_id?: string;
-  conversation_id?: string;
-  traceparent?: string;
-  request_id?: string;
-  catalog_hash?: string;
-  args_hash?: string;
+  exposed_name: optionalText,
+  client_call_id: optionalText,
+  conversation_id: optionalText,
+  traceparent: optionalText,
+  request_id: optionalText,
+  catalog_hash: optionalText,
+  args_hash: optionalText,
   /** A keyed hash of the texts that the summary does not hold whole. It tells two of equal length apart. */
-  omitted_hash?: string;
-  result_hash?: string;
+  omitted_hash: optionalText,
+  result_hash: optionalText,
   /** The arguments in which something was masked. */
-  masked?: string[];
+  masked: optionalTexts,
   /** The arguments in which something was cut. `…` means that arguments themselves are missing. */
-  cut?: string[];
-  error_code?: number;
-  error_head?: string;
-  mismatch?: Mismatch;
+  cut: optionalTexts,
+  error_code: optionalNumber,
+  error_head: optionalText,
+  mismatch: v.optional(v.object({ key: v.string(), asked: v.string(), got: v.string() })),
   /** The ids of the routing rules that the full arguments matched. */
-  rules?: string[];
+  rules: optionalTexts,
   /** The other server on which a rule says that this call belongs. That server may not have been running. */
-  rule_server?: string;
+  rule_server: optionalText,
   /** Whether the call's SQL writes. Without SQL it is absent, and the tool decides. */
-  writes?: boolean;
+  writes: optionalFlag,
   /** The repos, paths and tables that the full arguments name, each as "kind value". */
-  resources?: string[];
+  resources: optionalTexts,
   /** The URL or id that a successful write's result gives for what it made. */
-  created?: string;
+  created: optionalText,
 
   /** Imported calls: the transcript's format. */
-  format?: string;
+  format: optionalText,
   /** Imported calls: the transcript gave no time, so `ts` is a guess and never joins. */
-  ts_inferred?: boolean;
-  /** Imported calls: `server_name` is as the transcript spelt it. These config keys could be meant. */
-  candidates?: string[];
+  ts_inferred: optionalFlag,
+  /** Imported calls: `server_name` is as the transcript wrote it. These config keys could be meant. */
+  candidates: optionalTexts,
   /** Imported calls: the source names no tool. */
-  unattributable?: boolean;
+  unattributable: optionalFlag,
   /** Imported calls: the addressed server was not there. */
-  unknown_server?: boolean;
+  unknown_server: optionalFlag,
   /** Imported calls: the client answered that it has no such tool. */
-  unknown_tool?: boolean;
+  unknown_tool: optionalFlag,
   /** Imported calls without a random id: a keyed hash by which `import` knows the call again. */
-  fingerprint?: string;
-  prompt?: PromptPointer;
-}
+  fingerprint: optionalText,
+  prompt: v.optional(
+    v.object({ servers: v.array(v.string()), file: v.string(), at: v.union([v.number(), v.string()]) }),
+  ),
+});
+
+// This type is published, so it must not refer to line-parser.ts, whose types need valibot.
+export type CallRecord = NonNullable<ReturnType<typeof parseCallRecord>>;
+
+/** An argument for which the result states another value. */
+export type Mismatch = NonNullable<CallRecord['mismatch']>;
+
+/**
+ * Which servers the user's request names, and where that request is. Its text is never copied. Only the reader
+ * of the transcript's format knows what `at` means, such as a byte offset.
+ */
+export type PromptPointer = NonNullable<CallRecord['prompt']>;
 
 export const isFailure = (outcome: Outcome) =>
   outcome === 'error' || outcome === 'soft_error' || outcome === 'unanswered';
 
 export const isSuccess = (outcome: Outcome) => outcome === 'ok' || outcome === 'empty';
 
-/** Checks the required fields only. The others may hold anything in a line written by hand. */
-export function isCallRecord(value: unknown): value is CallRecord {
-  return (
-    isObject(value) &&
-    value.v === 1 &&
-    typeof value.ts === 'string' &&
-    typeof value.id === 'string' &&
-    typeof value.server_name === 'string' &&
-    typeof value.tool_name === 'string' &&
-    isObject(value.args_summary) &&
-    OUTCOMES.includes(value.outcome as Outcome)
-  );
-}
+/** Whether the required fields are sound. */
+export const isCallRecord = (value: unknown): value is CallRecord => parseCallRecord(value) !== undefined;
+
+/** The record on a line of the log, with every digit of its big integers. */
+export const parseCallLine = (line: string) => parseCallRecord(tryParseExact(line));

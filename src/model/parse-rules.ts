@@ -1,56 +1,73 @@
 import { hash } from 'node:crypto';
+import { type Node, type ParseError, parseTree } from 'jsonc-parser';
+import * as v from 'valibot';
 import { errorMessage, UserError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
-import { isObject, type Json } from '../base/json.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Rule } from './rule.ts';
 
 const MAX_RULES = 1000;
 const EXAMPLE =
   '{ "rules": [{ "tool": "create_issue", "args": { "owner": "acme" }, "server": "github-work" }] }';
 
-// The wrapper reads rules and may load no library. Blanking keeps the positions that errors give.
-const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"?|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
-const STRING_OR_LAST_COMMA = /"(?:[^"\\\n]|\\.)*"?|,(?=\s*[\]}])/g;
-const blankUnlessString = (token: string) => (token[0] === '"' ? token : token.replace(/[^\n]/g, ' '));
-
-function parseJsonc(text: string): Json {
-  const json = text
-    .replace(STRING_OR_COMMENT, blankUnlessString)
-    .replace(STRING_OR_LAST_COMMA, blankUnlessString);
-  try {
-    return json.trim() === '' ? { rules: [] } : parseExact(json);
-  } catch (error) {
-    // The parser gives either a position or the text around the fault.
-    const [, position, near] = /position (\d+)|, \.*(".*")\.* is not/s.exec(errorMessage(error)) ?? [];
-    const line = position && ` at line ${json.slice(0, Number(position)).split('\n').length}`;
-    throw new Error(`it is not valid JSON${line ?? (near ? ` near ${near.replace(/\s+/g, ' ')}` : '')}`);
-  }
+/** The parser's own values would round a big integer, such as the id of a channel. */
+function exactValue(node: Node, text: string): Json {
+  if (node.type === 'number') return parseExact(text.slice(node.offset, node.offset + node.length));
+  const children = node.children?.map((child) => exactValue(child, text));
+  if (!children) return node.value;
+  return node.type === 'object' ? Object.fromEntries(children as [string, Json][]) : children;
 }
 
-function patternsOf(value: Json, where: string): string[] {
-  const patterns = Array.isArray(value) ? value : [value];
-  if (patterns.length === 0 || patterns.some((pattern) => typeof pattern === 'object')) {
-    throw new Error(`${where} must be text, a number, true or false, or a list of those`);
-  }
-  return patterns.map(String);
+function parseJsonc(text: string): Json {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first)
+    throw new Error(`it is not valid JSON at line ${text.slice(0, first.offset).split('\n').length}`);
+  return tree ? exactValue(tree, text) : { rules: [] };
+}
+
+const isPattern = (value: Json) => typeof value !== 'object';
+const listed = (value: Json) => (Array.isArray(value) ? value : [value]);
+
+/** `where` names the rule in each message. */
+function ruleSchema(where: string) {
+  const name = (message: string) => v.pipe(v.string(message), v.nonEmpty(message));
+  const needsServer = `${where} needs a "server"`;
+  // The arguments are checked as entries, because `v.record` would skip one that is named `constructor`.
+  const conditions = v.pipe(
+    v.custom<JsonObject>(isObject, `"args" of ${where} must be an object`),
+    v.transform((args) => Object.entries(args).map(([key, value]) => [key, listed(value)] as const)),
+    v.checkItems(
+      ([, patterns]) => patterns.length > 0 && patterns.every(isPattern),
+      ({ input: [key] }) => `"${key}" of ${where} must be text, a number, true or false, or a list of those`,
+    ),
+    v.transform((entries) => entries.map(([key, patterns]) => [key, patterns.map(String)] as const)),
+  );
+  return v.pipe(
+    v.custom<unknown>(isObject, `${where} is not an object`),
+    v.strictObject(
+      {
+        tool: v.optional(name(`"tool" of ${where} must be text`), '*'),
+        args: v.optional(conditions, {}),
+        server: name(needsServer),
+      },
+      ({ expected, input }) =>
+        expected === 'never' ? `${where} has the unknown key "${input}"` : needsServer,
+    ),
+    v.check(({ tool, args }) => tool !== '*' || args.length > 0, `${where} needs a "tool" or "args"`),
+  );
 }
 
 function toRule(raw: Json, index: number): Rule {
-  const where = `rule ${index + 1}`;
-  if (!isObject(raw)) throw new Error(`${where} is not an object`);
-  const { tool = '*', args = {}, server, ...unknown } = raw;
-  const [stray] = Object.keys(unknown);
-  if (stray !== undefined) throw new Error(`${where} has the unknown key "${stray}"`);
-  if (typeof server !== 'string' || !server) throw new Error(`${where} needs a "server"`);
-  if (typeof tool !== 'string' || !tool) throw new Error(`"tool" of ${where} must be text`);
-  if (!isObject(args)) throw new Error(`"args" of ${where} must be an object`);
-  const patterns = Object.entries(args).map(([key, value]) => [
-    key,
-    patternsOf(value, `"${key}" of ${where}`),
-  ]);
-  if (tool === '*' && patterns.length === 0) throw new Error(`${where} needs a "tool" or "args"`);
-  const id = hash('sha256', JSON.stringify([tool, patterns])).slice(0, 8);
-  return { id, tool, args: Object.fromEntries(patterns), server };
+  const { success, output, issues } = v.safeParse(ruleSchema(`rule ${index + 1}`), raw, {
+    abortPipeEarly: true,
+  });
+  // An unknown key is reported last. It is often a mistyped one, which explains the other faults.
+  if (!success) throw new Error(issues.at(-1)?.message);
+  const { tool, args, server } = output;
+  const id = hash('sha256', JSON.stringify([tool, args])).slice(0, 8);
+  return { id, tool, args: Object.fromEntries(args), server };
 }
 
 /** JSON with comments and trailing commas. `file` is only for the error. */
@@ -63,8 +80,7 @@ export function parseRules(text: string, file: string): Rule[] {
     if (rules.length > MAX_RULES) throw new Error(`it has more than ${MAX_RULES} rules`);
     return rules.map(toRule);
   } catch (error) {
-    throw new UserError(
-      `Cannot use ${file}: ${errorMessage(error)}. It must be UTF-8, in the form ${EXAMPLE}`,
-    );
+    const cause = error instanceof RangeError ? 'it is nested too deeply' : errorMessage(error);
+    throw new UserError(`Cannot use ${file}: ${cause}. It must be UTF-8, in the form ${EXAMPLE}`);
   }
 }

@@ -2,7 +2,8 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { replaceFile } from '../base/files.ts';
-import { readLines } from '../base/lines.ts';
+import { asObject, tryParseJson } from '../base/json.ts';
+import { readFileLines } from '../base/lines.ts';
 import { advanceHorizon } from './horizon.ts';
 import { registeredSessions } from './live.ts';
 import { type DailyFolder, dailyFiles } from './paths.ts';
@@ -24,16 +25,10 @@ export interface Pruning {
 const dayOf = (file: string) => /^(\d{4}-\d\d-\d\d)\.jsonl$/.exec(basename(file))?.[1];
 
 function* linesOf(files: string[]): Generator<string> {
-  for (const file of files) for (const { lines } of readLines(file)) yield* lines.filter(Boolean);
+  for (const file of files) for (const { text } of readFileLines(file)) if (text) yield text;
 }
 
-function sessionIn(line: string): unknown {
-  try {
-    return JSON.parse(line.trim()).session;
-  } catch {
-    return undefined;
-  }
-}
+const sessionIn = (line: string) => asObject(tryParseJson(line.trim())).session;
 
 export const horizonOf = (day: string) => `${day}T00:00:00.000Z`;
 

@@ -1,11 +1,11 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { parseExact } from '../base/exact-json.ts';
-import { asObject, type JsonObject } from '../base/json.ts';
-import { readLines } from '../base/lines.ts';
+import { tryParseExact } from '../base/exact-json.ts';
+import { asObject, tryParseJson } from '../base/json.ts';
+import { readFileLines } from '../base/lines.ts';
 import { isRunning, markOfThisProcess, thisMachine } from '../base/processes.ts';
 import { describeArgs } from '../model/args.ts';
-import { type CallRecord, isCallRecord } from '../model/call.ts';
+import { type CallRecord, parseCallRecord } from '../model/call.ts';
 import { type CallStart, toRecord } from '../model/call-start.ts';
 import { toLine } from '../model/line.ts';
 import { scrubRecord } from '../model/privacy/scrub.ts';
@@ -40,24 +40,17 @@ function claim(store: string, dead: LiveSession): string | undefined {
   }
 }
 
-/** A kill can tear a line, of the journal or of the log. */
-function objectIn(line: string): JsonObject {
-  try {
-    return asObject(parseExact(line));
-  } catch {
-    return {};
-  }
-}
-
 function logOpenCalls(store: string, session: Session): string[] {
-  const records = readJournal(journalFile(store, session.session))
-    .map((line) => toRecord(session, objectIn(line) as unknown as CallStart, { outcome: 'unanswered' }))
-    .filter(isCallRecord);
+  const records = readJournal(journalFile(store, session.session)).flatMap((line) => {
+    // A kill can tear a line, which then gives no record.
+    const start = asObject(tryParseExact(line)) as CallStart;
+    return parseCallRecord(toRecord(session, start, { outcome: 'unanswered' })) ?? [];
+  });
   const open = new Map<unknown, CallRecord>(records.map((record) => [record.id, record]));
   const times = records.map(({ ts }) => ts);
   for (const file of new Set(times.map((ts) => dailyFile(store, 'calls', ts)))) {
-    for (const { lines, rest = '' } of existsSync(file) ? readLines(file) : []) {
-      for (const line of [...lines, rest]) if (line.includes(session.session)) open.delete(objectIn(line).id);
+    for (const { text } of existsSync(file) ? readFileLines(file) : []) {
+      if (text?.includes(session.session)) open.delete(asObject(tryParseJson(text)).id);
     }
   }
   if (open.size === 0) return times;

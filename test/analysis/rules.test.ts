@@ -159,7 +159,10 @@ describe('the file', () => {
   test.each(
     [
       ['{\n"rules": [\n{ "server" "work" }] }', 'not valid JSON at line 3'],
-      ['{ "rules": [{ "server": work }] }', 'near ""server": work'],
+      ['{ "rules": [{ "server": work }] }', 'not valid JSON at line 1'],
+      ['['.repeat(100_000), 'nested too deeply'],
+      [{ rules: [{ tool: 'x', sever: 'work' }] }, 'unknown key "sever"'],
+      [{ rules: [{ args: { constructor: {} }, server: 'work' }] }, '"constructor" of rule 1 must be text'],
       ['[]', 'no "rules" list'],
       [{ rules: [acme, { tool: 'x' }] }, 'rule 2 needs a "server"'],
       [{ rules: [{ ...acme, tools: 'x' }] }, 'unknown key "tools"'],

@@ -1,6 +1,6 @@
 import { isUndoing } from '../../analysis/undoing.ts';
 import { canonicalTime, MAX_TIME } from '../../base/times.ts';
-import { type CallRecord, isCallRecord } from '../../model/call.ts';
+import { type CallRecord, parseCallRecord } from '../../model/call.ts';
 import { resourcesIn } from '../../model/resources.ts';
 import type { Index } from '../connection.ts';
 import type { Sink } from './files.ts';
@@ -80,8 +80,9 @@ export function callSink(
     if (changes < rows.length) for (const row of rows) supersede(index, store, row);
     rows = [];
   };
-  const take: Sink['take'] = (record, line) => {
-    if (!isCallRecord(record)) return false;
+  const take: Sink['take'] = (fact, line) => {
+    const record = parseCallRecord(fact);
+    if (!record) return false;
     const ts = canonicalTime(record.ts);
     if (!ts || (line.length > SURELY_SHALLOW_LENGTH && !index.value('SELECT json_valid(?)', line)))
       return false;

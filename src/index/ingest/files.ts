@@ -1,29 +1,26 @@
 import { hash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
-import { isObject, type JsonObject } from '../../base/json.ts';
-import { type Lines, readLines } from '../../base/lines.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { type Line, readFileLines } from '../../base/lines.ts';
 import type { Progress } from '../../base/progress.ts';
 import { canonicalTime } from '../../base/times.ts';
+import { parseLabelFact } from '../../model/label.ts';
 import { labelsFile } from '../../store/labels.ts';
 import { dailyFiles } from '../../store/paths.ts';
 import { witnessFile } from '../../store/witnesses.ts';
 import { type Index, OutdatedIndex } from '../connection.ts';
 import type { Stores } from '../stores.ts';
 import { callSink } from './calls.ts';
-import { Routes, text } from './routes.ts';
+import { Routes } from './routes.ts';
 import { sessionSink } from './sessions.ts';
 
 function labelSink(index: Index): Sink['take'] {
-  return (fact) => {
-    const [id, ts, label] = [text(fact.id), canonicalTime(fact.ts), text(fact.label)];
-    if (!id || !ts || !['right', 'wrong', 'skip', 'none'].includes(label ?? '')) return false;
-    index.run('REPLACE INTO labels VALUES (?, ?, ?, ?, ?)', [
-      id,
-      fact.via === 'review' ? 'review' : 'choice',
-      label,
-      text(fact.meant),
-      ts,
-    ]);
+  return (line) => {
+    const fact = parseLabelFact(line);
+    const ts = canonicalTime(fact?.ts);
+    if (!fact || !ts) return false;
+    const { id, via = 'choice', label, meant = null } = fact;
+    index.run('REPLACE INTO labels VALUES (?, ?, ?, ?, ?)', [id, via, label, meant, ts]);
     // A label given before a transcript's call was joined belongs to the joined call.
     index.run(
       'INSERT OR IGNORE INTO unjudged SELECT iif(imported AND partner, partner, seq) FROM call_rows WHERE id = ?',
@@ -33,7 +30,7 @@ function labelSink(index: Index): Sink['take'] {
   };
 }
 
-const CHUNKS_PER_COMMIT = 8;
+const BYTES_PER_COMMIT = 8 << 20;
 const FINGERPRINT_BYTES = 512;
 const RECORD_START = '{"v":1,"ts":';
 
@@ -65,45 +62,38 @@ function fingerprint(path: string, offset: number): string {
   return hash('sha1', bytes);
 }
 
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Returns how many unreadable lines that was: one or none. */
 function takeLine(raw: string, sink: Sink): number {
   const line = raw.trim();
   if (line === '' || line[0] === '#' || line.startsWith('//')) return 0;
-  const fact = parsed(line);
+  const fact = tryParseJson(line);
   if (isObject(fact)) return Number(!sink.take(fact, line));
   // A writer that checked for a torn line just before another tore one has joined onto it.
   const joined = line.slice(line.lastIndexOf(RECORD_START));
-  const whole = parsed(joined);
+  const whole = tryParseJson(joined);
   if (isObject(whole)) sink.take(whole, joined);
   return 1;
 }
 
 function ingestFile(index: Index, cursor: Cursor, sink: Sink, advanced: (bytes: number) => void): void {
   const { size, mtimeMs } = statSync(cursor.path);
-  const chunks = readLines(cursor.path, cursor.offset);
-  const takeChunk = ({ lines, end, tooLong, rest }: Lines) => {
-    for (const line of lines) cursor.unreadable += takeLine(line, sink);
-    cursor.unreadable += tooLong;
+  const lines = readFileLines(cursor.path, cursor.offset);
+  const take = ({ text, at, next }: Line) => {
+    const unreadable = text === undefined ? 1 : takeLine(text, sink);
     // A last line without its newline is read again next time, which changes nothing if it was whole.
-    cursor.torn = takeLine(rest ?? '', sink);
-    advanced(end - cursor.offset);
-    cursor.offset = end;
+    if (next === at) cursor.torn = unreadable;
+    else cursor.unreadable += unreadable;
+    cursor.offset = next;
   };
   const takeBatch = () => {
+    const from = cursor.offset;
     let done = false;
-    for (let taken = 0; taken < CHUNKS_PER_COMMIT && !done; taken++) {
-      const next = chunks.next();
+    while (!done && cursor.offset - from < BYTES_PER_COMMIT) {
+      const next = lines.next();
       if (next.done) done = true;
-      else takeChunk(next.value);
+      else take(next.value);
     }
+    advanced(cursor.offset - from);
     sink.flush?.();
     index.run('REPLACE INTO files VALUES (:path, :offset, :fingerprint, :size, :mtime, :unreadable, :torn)', {
       ...cursor,
@@ -116,7 +106,7 @@ function ingestFile(index: Index, cursor: Cursor, sink: Sink, advanced: (bytes: 
   try {
     while (!index.transaction(takeBatch));
   } finally {
-    chunks.return(undefined);
+    lines.return(undefined);
   }
 }
 

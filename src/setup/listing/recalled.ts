@@ -1,9 +1,10 @@
 // What the store knows of servers that are not being asked.
 
-import { readLines } from '../../base/lines.ts';
+import { tryParseJson } from '../../base/json.ts';
+import { readFileLines } from '../../base/lines.ts';
 import type { Server } from '../../configs/server.ts';
 import type { Tool } from '../../model/catalog.ts';
-import type { OfferFact, SessionFact } from '../../model/session.ts';
+import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { type KnownServer, knownServers } from '../../store/known-servers.ts';
 import { dailyFiles } from '../../store/paths.ts';
@@ -11,15 +12,9 @@ import { dailyFiles } from '../../store/paths.ts';
 /** The newest day first. */
 export function* sessionFacts(store: string): Generator<SessionFact | OfferFact> {
   for (const file of dailyFiles(store, 'sessions').reverse()) {
-    for (const { lines } of readLines(file)) {
-      for (const line of lines) {
-        try {
-          const fact = JSON.parse(line);
-          if (typeof fact.ts === 'string') yield fact;
-        } catch {
-          // A torn line is the report's to count.
-        }
-      }
+    for (const { text = '' } of readFileLines(file)) {
+      const fact = parseSessionLine(tryParseJson(text.trim()));
+      if (fact) yield fact;
     }
   }
 }
@@ -39,7 +34,7 @@ const differ = (a?: string, b?: string) => a && b && a !== b;
 /** The tools that imported transcripts show a server to have: a whole list if any has one, else all that were seen. */
 export function toolsFromTranscripts(store: string, { name, client, project }: Server): Tool[] {
   const seen = new Map<string, Tool>();
-  const read = new Set<string>();
+  const read = new Set<string | undefined>();
   for (const fact of sessionFacts(store)) {
     if (fact.event !== 'offer' || fact.server_name !== name || read.has(fact.catalog_hash)) continue;
     if (differ(client, fact.client) || differ(project, fact.project)) continue;

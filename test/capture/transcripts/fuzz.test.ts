@@ -1,8 +1,8 @@
 import { appendFileSync, closeSync, openSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { splitLines } from '../../../src/base/lines.ts';
 import { readPieces } from '../../../src/capture/transcripts/files/document.ts';
-import { splitLines } from '../../../src/capture/transcripts/files/lines.ts';
 import { refreshImports } from '../../../src/capture/transcripts/refresh.ts';
 import { importSources } from '../../../src/capture/transcripts/run.ts';
 import { isCallRecord } from '../../../src/model/call.ts';
@@ -119,7 +119,7 @@ test('lines come out the same however their bytes arrive', () => {
       const chunks = Array.from({ length: Math.ceil(bytes.length / step) }, (_, n) =>
         bytes.subarray(n * step, (n + 1) * step),
       );
-      const read = [...splitLines(chunks)];
+      const read = [...splitLines(chunks, 1 << 20)];
       expect(read.map(({ text }) => text)).toEqual(lines);
       expect(read.map(({ at, next }) => bytes.toString('utf8', at, next - 1))).toEqual(lines);
     }),

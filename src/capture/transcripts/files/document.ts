@@ -1,7 +1,8 @@
 // Cuts a JSON document of any size into its messages and the rest, so that each is parsed on its own.
 import { UserError } from '../../../base/errors.ts';
+import { type Line, readChunks } from '../../../base/lines.ts';
 import { MAX_RECORD_BYTES } from '../format.ts';
-import { bytesAt, type Line, readChunks } from './lines.ts';
+import { bytesAt } from './lines.ts';
 
 /** The members of a document that hold its messages. */
 export const LISTS = ['messages', 'input', 'output', 'history', 'requests'];

@@ -1,8 +1,8 @@
 import { parseExact } from '../../../base/exact-json.ts';
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import type { Line } from '../../../base/lines.ts';
 import type { TranscriptFormat } from '../format.ts';
 import { LISTS } from './document.ts';
-import type { Line } from './lines.ts';
 
 /** A line of a file, a message of a document or a row of a database, as records for a reader. */
 export interface TranscriptEntry {

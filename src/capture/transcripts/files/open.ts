@@ -1,6 +1,7 @@
 // Finds out from its content how a file is laid out and which reader understands it.
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { UserError } from '../../../base/errors.ts';
+import { type Line, readChunks, splitLines } from '../../../base/lines.ts';
 import type { TranscriptFormat } from '../format.ts';
 import { MAX_RECORD_BYTES } from '../format.ts';
 import { formats } from '../formats/index.ts';
@@ -9,7 +10,7 @@ import { refuseIfUnread } from '../formats/unread.ts';
 import { digest } from '../ids.ts';
 import { readPieces } from './document.ts';
 import { isDocument, parseEntries, recordsIn, type TranscriptEntry } from './entries.ts';
-import { bytesAt, decompressed, type Line, readChunks, splitLines, windowBytes } from './lines.ts';
+import { bytesAt, decompressed, windowBytes } from './lines.ts';
 import { opencodeEntries } from './opencode-db.ts';
 
 // A server's stderr can fill the start of a log.
@@ -49,7 +50,7 @@ function formatOf(lines: Iterable<Line>): TranscriptFormat | undefined {
 function looksLikeDocument(fd: number, head: string): boolean {
   if (!/^(?:\{|\[\s*[[{])/.test(head)) return false;
   let isTorn = false;
-  for (const { text } of splitLines(readChunks(fd))) {
+  for (const { text } of splitLines(readChunks(fd), MAX_RECORD_BYTES)) {
     if (isTorn) return text?.[0] !== '{';
     const records = recordsIn(text);
     if (text && records?.[0]) return text.length > SMALL_DOCUMENT && isDocument(records[0]);
@@ -75,9 +76,9 @@ function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layou
   if (head.startsWith('SQLite format 3\0')) {
     return { format: opencode, layout: 'database', entries: (since) => opencodeEntries(file, since) };
   }
-  const lines = { layout: 'lines', read: (from: number) => splitLines(readChunks(fd, from), from) } as const;
+  const lines = { layout: 'lines', read: (from: number) => splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from) } as const;
   const document = { layout: 'document', read: () => readPieces(fd) } as const;
-  const compressed = { layout: 'compressed', read: () => splitLines(decompressed(readChunks(fd))) } as const;
+  const compressed = { layout: 'compressed', read: () => splitLines(decompressed(readChunks(fd)), MAX_RECORD_BYTES) } as const;
   const isCompressed = start.toString('hex', 0, 4) === '28b52ffd';
   if (isCompressed && windowBytes(start) > MAX_RECORD_BYTES)
     throw new UserError('it is compressed with a window of over 32 MiB. Unpack it first.');
