@@ -64,8 +64,3 @@ export function* readFileLines(file: string, from = 0, maxBytes = MAX_LOG_LINE_B
     closeSync(fd);
   }
 }
-
-/** Only until its last callers use `readFileLines`. */
-export function* readLines(file: string) {
-  for (const { text = '' } of readFileLines(file)) yield { lines: [text] };
-}

@@ -13,7 +13,9 @@ type Output<Fields extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Field
  * Makes the parser of one kind of log line from the schemas of its fields. Lines may be written by hand, so an
  * optional field of the wrong type is dropped, and unknown fields stay. A bad required field gives undefined.
  */
-export function lineParser<Fields extends v.ObjectEntries>(fields: Fields): (value: unknown) => Output<Fields> | undefined {
+export function lineParser<Fields extends v.ObjectEntries>(
+  fields: Fields,
+): (value: unknown) => Output<Fields> | undefined {
   const schema = v.object(fields);
   return (value) => {
     if (!isObject(value)) return undefined;

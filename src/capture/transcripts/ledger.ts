@@ -4,12 +4,11 @@ import { hash } from 'node:crypto';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { errorCode } from '../../base/errors.ts';
-import { parseExact } from '../../base/exact-json.ts';
 import { asString } from '../../base/json.ts';
-import { readLines } from '../../base/lines.ts';
+import { readFileLines } from '../../base/lines.ts';
 import { createPrivately } from '../../base/lock.ts';
 import { type Database, openSqlite } from '../../base/sqlite.ts';
-import { type CallRecord, isCallRecord } from '../../model/call.ts';
+import { type CallRecord, parseCallLine } from '../../model/call.ts';
 import { toLine } from '../../model/line.ts';
 import { MORE } from '../../model/privacy/cut.ts';
 import { isOnlyAType } from '../../model/privacy/mask.ts';
@@ -46,15 +45,6 @@ type Kind = 'size' | 'cursor' | 'conversation' | 'session' | 'keys only' | 'stat
 const digestOf = (line: string) => hash('sha1', line, 'base64').slice(0, 12);
 
 const fileOf = (store: string) => privateFile(store, 'import', 'ledger.db');
-
-function recordIn(line: string): CallRecord | undefined {
-  try {
-    const record = parseExact(line);
-    return isCallRecord(record) ? record : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 const isKeysOnly = ({ args_summary, cut }: CallRecord) =>
   cut !== undefined &&
@@ -135,9 +125,9 @@ export class ImportLedger {
     const records = new Map<string, CallRecord>();
     for (const day of [...new Set(rows.map(({ ts }) => ts.slice(0, 10)))].sort()) {
       const file = dailyFile(this.store, 'imported', day);
-      for (const { lines } of DAY.test(day) && existsSync(file) ? readLines(file) : []) {
-        for (const record of lines.map(recordIn))
-          if (record && ids.has(record.id)) records.set(record.id, record);
+      for (const { text = '' } of DAY.test(day) && existsSync(file) ? readFileLines(file) : []) {
+        const record = parseCallLine(text);
+        if (record && ids.has(record.id)) records.set(record.id, record);
       }
     }
     return [...records.values()];
@@ -186,15 +176,18 @@ export class ImportLedger {
     for (const [day, size] of sizes) {
       const from = this.get<number>('size', day) ?? 0;
       if (from === size || !DAY.test(day)) continue;
-      for (const { lines, end } of readLines(dailyFile(this.store, 'imported', day), from)) {
-        for (const line of lines) this.recall(line, day);
-        this.set('size', day, end);
+      let end = from;
+      for (const { text = '', at, next } of readFileLines(dailyFile(this.store, 'imported', day), from)) {
+        // A last line without its newline may still be growing.
+        if (next > at) this.recall(text, day);
+        end = next;
       }
+      this.set('size', day, end);
     }
   }
 
   private recall(line: string, day: string): void {
-    const record = recordIn(line);
+    const record = parseCallLine(line);
     if (!record) return;
     const days = withDay(this.statements.call.get(record.id)?.days, day);
     this.put(record, digestOf(line), days, { origin: null, offset: null }, 0);

@@ -1,7 +1,7 @@
 import type { Contest, Rival } from '../../analysis/case.ts';
 import { ruleFor } from '../../analysis/evidence/rule.ts';
-import { parseExact } from '../../base/exact-json.ts';
 import type { CallRecord, Outcome } from '../../model/call.ts';
+import { parseCallLine } from '../../model/call.ts';
 import type { LabelFact } from '../../model/label.ts';
 import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
 import type { Index } from '../connection.ts';
@@ -36,7 +36,8 @@ export interface Placed extends Contest {
   label?: Pick<LabelFact, 'label' | 'meant'>;
 }
 
-export const parseRecord = (line: string) => parseExact(line) as unknown as CallRecord;
+/** The index holds only lines that have passed this check before. */
+export const parseRecord = (line: string) => parseCallLine(line) as CallRecord;
 
 /** What the steps of one analysis share. */
 export class Context {

@@ -76,9 +76,15 @@ function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layou
   if (head.startsWith('SQLite format 3\0')) {
     return { format: opencode, layout: 'database', entries: (since) => opencodeEntries(file, since) };
   }
-  const lines = { layout: 'lines', read: (from: number) => splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from) } as const;
+  const lines = {
+    layout: 'lines',
+    read: (from: number) => splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from),
+  } as const;
   const document = { layout: 'document', read: () => readPieces(fd) } as const;
-  const compressed = { layout: 'compressed', read: () => splitLines(decompressed(readChunks(fd)), MAX_RECORD_BYTES) } as const;
+  const compressed = {
+    layout: 'compressed',
+    read: () => splitLines(decompressed(readChunks(fd)), MAX_RECORD_BYTES),
+  } as const;
   const isCompressed = start.toString('hex', 0, 4) === '28b52ffd';
   if (isCompressed && windowBytes(start) > MAX_RECORD_BYTES)
     throw new UserError('it is compressed with a window of over 32 MiB. Unpack it first.');
