@@ -6,7 +6,7 @@ import { digest, isUnique } from './ids.ts';
 import type { ImportLedger } from './ledger.ts';
 import { randomIdOf } from './position.ts';
 import type { Sighting } from './read-state.ts';
-import { UnmatchedLines } from './unmatched.ts';
+import { type Place, UnmatchedLines } from './unmatched.ts';
 
 /**
  * An id that is the same in every store, so that a team counts a shared transcript once. It is not keyed, so
@@ -51,7 +51,9 @@ export class Identities {
     for (const sighting of calls) {
       if (randomIdOf(sighting.call)) continue;
       const asStored = format.wasReadAsApi ? withoutIdOrTime(sighting) : sighting;
-      const stored = ledger.callWith(sighting.id) ?? this.match(asStored, file, session, mayOpen);
+      const stored =
+        ledger.callWith(sighting.id) ??
+        this.match(asStored, { file, format: format.wasReadAsApi ? 'api' : format.id }, session, mayOpen);
       if (stored) ids.set(sighting, stored.id);
       if (stored && !session && isNew) {
         session = stored.session;
@@ -68,7 +70,7 @@ export class Identities {
     return id && !this.ledger.has(id) ? id : digest(sighting.id);
   }
 
-  private match(sighting: Sighting, file: string, session: string | undefined, mayOpen: boolean) {
+  private match(sighting: Sighting, file: Place, session: string | undefined, mayOpen: boolean) {
     this.unmatched ??= new UnmatchedLines(
       this.ledger.readUnmatchedLines(),
       this.ledger.unmatchedPrunedCalls(),

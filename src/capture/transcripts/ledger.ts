@@ -48,6 +48,7 @@ const fileOf = (store: string) => privateFile(store, 'import', 'ledger.db');
 
 const isKeysOnly = ({ args_summary, cut }: CallRecord) =>
   cut !== undefined &&
+  Object.keys(args_summary).length > 0 &&
   Object.entries(args_summary).every(
     ([key, value]) => key === MORE || (typeof value === 'string' && isOnlyAType(value)),
   );

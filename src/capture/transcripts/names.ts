@@ -30,9 +30,12 @@ function unhash<Server extends NamedServer>(
   const plain = name.replace(HASH, '');
   if (plain === name || name.length > MAX_NAME_LENGTH) return undefined;
   const namers = namersOf(naming);
+  // The end of a key such as `docs.example` only looks like a hash.
+  const isHashed = (server: NamedServer) =>
+    name.match(HASH)?.some((hash) => !safe(server.name).includes(hash));
   for (const [key, spelt] of splitsOf(plain)) {
     const guessed = REPLACED.map((mark) => ({ name: key.replaceAll('_', mark) }));
-    for (const server of [...servers, ...guessed]) {
+    for (const server of [...servers, ...guessed].filter(isHashed)) {
       const tools = REPLACED.map((mark) => spelt.replaceAll('_', mark));
       const tool = tools.find((tool) => namers.some((namer) => namer(server, tool) === name));
       if (tool) return { server, tool };

@@ -19,6 +19,7 @@ export interface PrunedCall {
   origin: string | null;
 }
 
+export type Place = { file: string; format: string };
 export type Match = Pick<CallRecord, 'id' | 'session'>;
 
 const asArguments = (args: Json | undefined) =>
@@ -52,20 +53,20 @@ export class UnmatchedLines {
         this.shelve(line, 'session', name, line.session);
         if (sessions.has(line.session)) continue;
         sessions.add(line.session);
-        this.shelve(line, 'opening', name);
-        this.shelve(line, 'opening after', name, checkOf(line.prompt));
+        this.shelve(line, 'opening', line.format, name);
+        this.shelve(line, 'opening after', line.format, name, checkOf(line.prompt));
       }
     }
   }
 
   /** `session` is undefined while the call's conversation, which has no id, is not yet recognised. */
-  take(sighting: Sighting, file: string, session: string | undefined, mayOpen: boolean): Match | undefined {
-    const match = this.find(sighting, file, session, mayOpen);
+  take(sighting: Sighting, place: Place, session: string | undefined, mayOpen: boolean): Match | undefined {
+    const match = this.find(sighting, place, session, mayOpen);
     if (match) this.taken.add(match);
     return match;
   }
 
-  private find(sighting: Sighting, file: string, session: string | undefined, mayOpen: boolean) {
+  private find(sighting: Sighting, { file, format }: Place, session: string | undefined, mayOpen: boolean) {
     const { call, time, position, prompt } = sighting;
     const name = call.name.exposed ?? call.name.tool;
     const best = (key: unknown[], fits: (line: CallRecord) => boolean = () => true) => {
@@ -95,8 +96,8 @@ export class UnmatchedLines {
     // A request that holds a secret may have been masked otherwise when its line was stored.
     const holdsSecret = prompt !== undefined && maskText(prompt.text) !== prompt.text;
     return (
-      best(['opening after', name, checkOf(prompt)]) ??
-      best(['opening', name], (line) => holdsSecret || line.prompt?.file === file)
+      best(['opening after', format, name, checkOf(prompt)]) ??
+      best(['opening', format, name], (line) => holdsSecret || line.prompt?.file === file)
     );
   }
 

@@ -118,7 +118,7 @@ test("a plain log's string summary is masked, and is not taken for the arguments
   expect(box.storeText()).not.toContain('hunter22');
   expect(box.imported()).toMatchObject([
     { duration_ms: 1000 },
-    { cut: ['…'] },
+    { cut: ['summary', '…'] },
     { args_summary: { q: 5 }, error_head: 'down' },
   ]);
 });

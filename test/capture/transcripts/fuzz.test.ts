@@ -6,6 +6,7 @@ import { readPieces } from '../../../src/capture/transcripts/files/document.ts';
 import { refreshImports } from '../../../src/capture/transcripts/refresh.ts';
 import { importSources } from '../../../src/capture/transcripts/run.ts';
 import { isCallRecord } from '../../../src/model/call.ts';
+import { keyFile } from '../../../src/store/hash-key.ts';
 import * as samples from './samples.ts';
 import { importing, jsonl } from './support.ts';
 
@@ -23,6 +24,8 @@ const fewer = { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 3) };
 
 async function importAnew(content) {
   rmSync(box.store, { recursive: true, force: true });
+  // The id of a call or a conversation that has none of its own depends on the store's key.
+  box.write(keyFile(box.store), 'a fixed key');
   const path = box.write('transcript', content);
   const again = () => importSources(box.store, [{ path, cwd: box.cwd }]);
   return { path, again, summary: await again() };

@@ -44,6 +44,14 @@ test('a hashed name resolves to its own key among keys that sanitise alike', () 
   );
 });
 
+test('a key whose last part looks like a hash keeps its tool and its twin', () => {
+  const exposed = 'mcp__docs_example__pages_lookup';
+  const docs = { name: 'docs.example', tools: [{ name: 'pages.lookup' }] };
+  const resolve = (...servers) => new Names(servers, 'claude-code').resolve({ exposed });
+  expect(resolve(docs)).toMatchObject({ server: 'docs.example', tool: 'pages.lookup' });
+  expect(resolve(docs, { name: 'docs_example' }).candidates).toEqual(['docs.example', 'docs_example']);
+});
+
 test('a name that was cut within its key still finds its server', () => {
   const key = 'a-long-key-'.repeat(6);
   const exposed = namingOf('cline').toolName({ name: key }, 'run');

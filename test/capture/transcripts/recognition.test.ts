@@ -63,7 +63,7 @@ test('the files beside a transcript give its project and start, and are not take
   expect(last).toEqual({
     cline: `/work/cline ${at(5)}`,
     continue: `/work/my app ${at(60.003)}`,
-    vscode: `/work/code ${at(0.004)}`,
+    vscode: `/work/code ${at(0.003)}`,
   });
 });
 

@@ -48,6 +48,8 @@ export interface Adapter {
   refusal?: RegExp;
   /** A call to a tool that was not offered leaves nothing to tell it from a call to one of the client's own. */
   losesUnknownTools?: boolean;
+  /** It numbers two tools of one server whose names it cut to the same text. */
+  numbersCutNames?: boolean;
   /** Its transcript does not say whether a call failed. */
   losesErrors?: boolean;
   /** Two servers whose tools get one name. Empty if the client tells all tools apart. */

@@ -46,7 +46,6 @@ export const continueCli: Adapter = {
     { name: 'web', tools: ['ping'], remote: true, mayStayUnwrapped: true },
   ],
   restrict: (machine) => machine.write('home/.continue/permissions.yaml', { exclude: ['wipe_denied'] }),
-  losesUnknownTools: true,
   losesErrors: true,
   collidingServers: twins('work', 'personal'),
 };

@@ -44,5 +44,6 @@ export const copilotCli: Adapter = {
     machine.write('home/.copilot/hooks/rules.json', { version: 1, hooks: { preToolUse: [hook] } });
   },
   refusal: /Denied by preToolUse hook/,
+  numbersCutNames: true,
   collidingServers: twins('my.kb', 'my-kb'),
 };

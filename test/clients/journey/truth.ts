@@ -45,8 +45,11 @@ export function misnamed({ servers, adapter }: Machine, { offered }: Run, scanne
     nameFor({ server: offerings.find(({ name }) => name === server), tool: { name: tool } });
   // Where a client numbers equal names, one tool keeps the name, and no profile can say which.
   const isNumbered = (tool) =>
-    naming.settles === 'numbers' &&
-    offered.some((other) => other.name === predict(tool) && other.name === predict(other));
+    offered
+      .filter(
+        ({ server }) => naming.settles === 'numbers' || (adapter.numbersCutNames && server === tool.server),
+      )
+      .some((other) => other.name === predict(tool) && other.name === predict(other));
   return offered
     .filter((tool) => tool.name !== predict(tool) && !isNumbered(tool))
     .map((tool) => `${qualified(tool)} is ${tool.name}, not ${predict(tool)}`);
@@ -68,9 +71,12 @@ const isRefused = ({ adapter }: Machine, { answer }: Run['calls'][number]) =>
 
 /** The calls to a tool that the client did not have, as far as its transcript shows them. */
 export function unknownToolCalls(machine: Machine, { calls }: Run) {
-  const { isFramework, losesUnknownTools } = machine.adapter;
+  const { isFramework, losesUnknownTools, profile } = machine.adapter;
   if (isFramework || losesUnknownTools) return [];
-  return calls.filter((call) => call.received.length === 0 && !isRefused(machine, call));
+  const unknown = calls.filter((call) => call.received.length === 0 && !isRefused(machine, call));
+  // A bare name that no server has does not say which server was meant.
+  const { flat } = findClient(profile).naming;
+  return flat ? unknown.map(({ name }) => ({ server: '(unresolved)', tool: name })) : unknown;
 }
 
 /**

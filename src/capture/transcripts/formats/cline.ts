@@ -8,10 +8,15 @@ import { timeOf } from '../time.ts';
 import { failure, objectsIn, parseIfJson, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
 
+const REFUSALS = [
+  String.raw`^Tool \S+ (?:is disabled by policy|was blocked by a runtime hook)`,
+  String.raw`^Tool call \S+ was rejected before execution: (?!AI_NoSuchToolError)`,
+  '^This tool call was rejected',
+  '-- NOT a tool or system failure',
+];
 const WORDING = {
-  rejected:
-    /^Tool \S+ (?:is disabled by policy|was blocked by a runtime hook)|^This tool call was rejected|-- NOT a tool or system failure/,
-  noSuchTool: /^Unknown tool: /,
+  rejected: new RegExp(REFUSALS.join('|')),
+  noSuchTool: /^Unknown tool: |^Tool call \S+ was rejected before execution: AI_NoSuchToolError/,
 };
 // A name that was cut to the limit may have lost the `__` between its server and its tool.
 const CUT_NAME = /^.{55}_[\da-f]{8}$/;

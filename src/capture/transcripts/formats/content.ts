@@ -65,7 +65,9 @@ export function failure(result: Result, wording: Wording): CallEnding {
   const head = result.text.slice(0, 300);
   if (wording.rejected?.test(head)) return { outcome: 'rejected' };
   if (wording.cancelled?.test(head)) return { outcome: 'cancelled' };
-  return { result: { ...result, flagged: true }, noSuchTool: wording.noSuchTool?.test(head) };
+  if (!wording.noSuchTool?.test(head)) return { result: { ...result, flagged: true } };
+  // Some clients go on to list every tool there is.
+  return { result: resultOf(result.text.split(' Available tools: ', 1)[0], true), noSuchTool: true };
 }
 
 export function definitionOf(tool: JsonObject): Listed['definition'] {

@@ -49,8 +49,7 @@ function callsIn(part: JsonObject, created: number | undefined): Call[] {
   if (exposed === 'execute') return callsInScript(call, state);
   if (!exposed.includes('_') || BUILT_IN.has(exposed)) return [];
   if (!invalid) return [{ ...call, args: state.input, ending: endingOf(state) }];
-  // The message goes on to list every tool there is.
-  const ending = failure(resultOf(textOf(invalid.error).split(' Available tools: ', 1)[0]), WORDING);
+  const ending = failure(resultOf(invalid.error), WORDING);
   return [{ ...call, name: { exposed, isMcp: true }, argsLost: true, ending }];
 }
 
