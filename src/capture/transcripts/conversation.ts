@@ -5,16 +5,16 @@ import { isTooDeep } from '../../base/json.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { rivalKey } from '../../model/collision.ts';
 import { maskKnown } from '../../model/privacy/mask.ts';
-import type { Extent, Listed, RawToolName } from './format.ts';
-import { Names, NO_TOOL, type Resolved, type Server } from './names.ts';
-import type { Member, Setup } from './setup.ts';
+import type { ListCoverage, ListedTool, RawToolName } from './format.ts';
+import { NameResolver, NO_TOOL, type PartialServer, type Resolved } from './names.ts';
+import type { Setup, SetupServer } from './setup.ts';
 
 const MAX_NAMES = 5000;
 const MAX_NAME_LENGTH = 1000;
 const MAX_DEFINITION_LENGTH = 20_000;
 const MAX_DEFINITION_DEPTH = 64;
 
-interface Seen extends Listed {
+interface Seen extends ListedTool {
   to?: Resolved;
   /** It was listed, or a call to it succeeded. */
   offered?: boolean;
@@ -41,7 +41,7 @@ export interface Notes {
   closed?: boolean;
   seen: Seen[];
   /** Kept from the first import on, since configs change and the conversation does not. */
-  members: Omit<Member, 'tools'>[];
+  members: Omit<SetupServer, 'tools'>[];
   /** For each server, a digest of the offer that is in the store. */
   written: [string, string][];
 }
@@ -62,7 +62,7 @@ const certainty = (to?: Resolved) =>
 
 export class Conversation {
   private readonly seen: Map<string, Seen>;
-  private readonly members: Map<string, Omit<Member, 'tools'>>;
+  private readonly members: Map<string, Omit<SetupServer, 'tools'>>;
 
   constructor(
     readonly notes: Notes,
@@ -87,7 +87,7 @@ export class Conversation {
     return seen;
   }
 
-  list(tools: Listed[], extent: Extent): void {
+  list(tools: ListedTool[], extent: ListCoverage): void {
     this.notes.closed ||= extent === 'servers' || extent === 'all';
     for (const { name, definition } of tools) {
       const seen = this.meet(name);
@@ -104,7 +104,7 @@ export class Conversation {
 
   /** Resolves every name again. What was once certain stays so when a config changes or goes. */
   resolveNames(): void {
-    const spelt = new Map<string, Server & { tools: Tool[] }>();
+    const spelt = new Map<string, PartialServer & { tools: Tool[] }>();
     const settle = (seen: Seen, to: Resolved | undefined) => {
       if (certainty(to) >= certainty(seen.to) || to?.candidates?.length) seen.to = to;
     };
@@ -119,7 +119,7 @@ export class Conversation {
     // Some records give a server's true name, which then explains its sanitised name in the others.
     const unexplained = [...this.seen.values()].filter(({ name, to }) => !name.server && !to?.known);
     if (!this.client || spelt.size === 0 || unexplained.length === 0) return;
-    const names = new Names([...spelt.values()], this.client);
+    const names = new NameResolver([...spelt.values()], this.client);
     for (const seen of unexplained) {
       const to = names.resolve(seen.name);
       if (to?.known && !seen.to?.candidates?.length) seen.to = { ...to, known: undefined };

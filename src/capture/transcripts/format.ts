@@ -24,7 +24,7 @@ export interface CallEnding {
   noSuchTool?: boolean;
 }
 
-export interface Call {
+export interface TranscriptCall {
   /** What the call's result refers to. It may be a placeholder, or come again in the same file. */
   id?: string;
   /** `id` is unique nowhere, whatever it looks like. */
@@ -43,7 +43,7 @@ export interface Call {
   continues?: boolean;
 }
 
-export interface Setting {
+export interface ConversationInfo {
   /** The conversation. A subagent gives its parent's. */
   id?: string;
   /** The client's id for this part of the conversation, where that is not `id`. Empty if it has none. */
@@ -56,9 +56,9 @@ export interface Setting {
 }
 
 /** How much an inventory covers: some tools, every server, every tool of its servers, or everything. */
-export type Extent = 'some' | 'servers' | 'tools' | 'all';
+export type ListCoverage = 'some' | 'servers' | 'tools' | 'all';
 
-export interface Listed {
+export interface ListedTool {
   name: RawToolName;
   definition?: Omit<Tool, 'name'>;
 }
@@ -71,22 +71,22 @@ export interface PromptDetails {
 }
 
 export interface Listener {
-  readonly setting: Setting;
+  readonly setting: ConversationInfo;
   /** Another id starts another conversation. Otherwise what is left out stays as it was. */
-  enter(setting: Setting): void;
+  enter(setting: ConversationInfo): void;
   prompt(text: string, details?: PromptDetails): void;
   /** Other text, which tells apart conversations that have no ids. */
   note(text: string): void;
-  call(call: Call): void;
+  call(call: TranscriptCall): void;
   /** The server and tool that the open call with this id really went to. */
   rename(id: string | undefined, name: RawToolName): void;
   /** `ending` is asked for only if the call is open, since most results belong to built-in tools. */
   end(id: string | undefined, ending: () => CallEnding): void;
-  inventory(tools: Listed[], extent: Extent): void;
+  toolList(tools: ListedTool[], extent: ListCoverage): void;
 }
 
 /** Where a client keeps transcripts: a file, or a folder and which of the paths below it are such. */
-export interface Place {
+export interface TranscriptLocation {
   /** One of its parts may hold a `*`. */
   path: string;
   pattern?: RegExp;
@@ -107,11 +107,11 @@ export interface TranscriptFormat {
   wasReadAsApi?: boolean;
   /** The format whose files hold the same calls and say more of them, so that this one gives way to it. */
   copyOf?: string;
-  places?(machine: Machine): Place[];
+  locations?(machine: Machine): TranscriptLocation[];
   /** For a format whose lines are not JSON. Undefined for a line of no interest. */
   parse?(line: string): JsonObject | undefined;
   /** What only the file's place says. */
-  settingOf?(file: string): Setting;
+  readSurroundings?(file: string): ConversationInfo;
   recognises(record: JsonObject): boolean;
   /** A record that proves nothing. It decides only for a file that holds no other kind. */
   resembles?(record: JsonObject): boolean;

@@ -10,7 +10,7 @@ import { dailyFile } from '../../store/paths.ts';
 import { readArgsSetting } from '../../store/settings.ts';
 import { Conversation, type Notes, type Offer } from './conversation.ts';
 import type { Transcript } from './files/open.ts';
-import type { Setting } from './format.ts';
+import type { ConversationInfo } from './format.ts';
 import { Identities } from './identities.ts';
 import { digest, type Fingerprinter, fingerprinter } from './ids.ts';
 import { ImportLedger } from './ledger.ts';
@@ -33,7 +33,7 @@ interface Cursor extends Mark {
 }
 
 /** The part of a batch that belongs to one conversation. */
-type Group = Batch & { setting: Setting };
+type Group = Batch & { setting: ConversationInfo };
 
 function bySession({ calls, inventories }: Batch): Map<string, Group> {
   const groups = new Map<string, Group>();
@@ -188,7 +188,7 @@ export class Importer {
     return records;
   }
 
-  private writeOffers(session: string, setting: Setting, conversation: Conversation): void {
+  private writeOffers(session: string, setting: ConversationInfo, conversation: Conversation): void {
     const { notes, setup } = conversation;
     const [, ts = ''] = [notes.began, this.horizon].sort();
     const file = dailyFile(this.store, 'sessions', ts);

@@ -5,6 +5,7 @@ import type { NamedServer, Namer, Naming } from '../../model/clients/client.ts';
 import { clients, namingOf } from '../../model/clients/index.ts';
 import { safe } from '../../model/clients/naming.ts';
 import { finalName } from '../../model/collision.ts';
+import type { Server } from '../../model/server.ts';
 import type { RawToolName } from './format.ts';
 
 const HASH = /_(?:[\da-f]{12}|[\da-f]{8}|[\da-z]{7})(?=__|$)/g;
@@ -22,11 +23,11 @@ function splitsOf(name: string): [server: string, tool: string][] {
 }
 
 /** The server and tool behind a hashed name. The server is one of `servers`, or else a new one with only its key. */
-function unhash<Server extends NamedServer>(
+function unhash(
   name: string,
   naming: Naming,
-  servers: Server[],
-): { server: Server | NamedServer; tool: string } | undefined {
+  servers: NamedServer[],
+): { server: NamedServer; tool: string } | undefined {
   const plain = name.replace(HASH, '');
   if (plain === name || name.length > MAX_NAME_LENGTH) return undefined;
   const namers = namersOf(naming);
@@ -57,11 +58,8 @@ const SHORTENED_TO = 13;
 const SEPARATING_CLIENTS = ['cline', 'codex', 'gemini'];
 const CURSOR_SCOPE = /^(?:user|project-\d+)-/;
 
-export interface Server {
-  name: string;
-  prefix?: string;
-  tools?: Tool[];
-}
+/** A server of which only the key may be known. */
+export type PartialServer = Pick<Server, 'name'> & Partial<Server>;
 
 export interface Resolved {
   server: string;
@@ -78,12 +76,12 @@ export interface Resolved {
 interface Stem {
   /** What the names of the server's tools start with. */
   text: string;
-  server: Server;
+  server: PartialServer;
 }
 
 const loose = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, '_');
 
-function onServer({ name, prefix, tools }: Server, tool: string): Resolved {
+function onServer({ name, prefix, tools }: PartialServer, tool: string): Resolved {
   const find = (wanted: string) => tools?.find((listed) => listed.name === wanted);
   const bare = prefix && tool.startsWith(prefix) ? tool.slice(prefix.length) : '';
   // A server's own names may start like our prefix, which a call from before the prefix did not have.
@@ -104,13 +102,13 @@ function longest(stems: Stem[], name: string): Stem[] {
   return matches.filter(({ text }) => text.length === length);
 }
 
-export class Names {
+export class NameResolver {
   private readonly stems: Stem[] = [];
   private readonly tools = new Map<string, Resolved[]>();
 
   /** An unknown client may name tools in any client's way. */
   constructor(
-    private readonly servers: Server[],
+    private readonly servers: PartialServer[],
     private readonly client: string | undefined,
   ) {
     for (const naming of client ? [namingOf(client)] : new Set(clients.map(({ naming }) => naming))) {
@@ -118,7 +116,7 @@ export class Names {
     }
   }
 
-  private learn(naming: Naming, server: Server): void {
+  private learn(naming: Naming, server: PartialServer): void {
     for (const namer of [naming.uncutName ?? naming.toolName, naming.nameInSharedNamespace]) {
       const probed = namer?.(server, PROBE) ?? PROBE;
       if (probed !== PROBE && probed.endsWith(PROBE))

@@ -1,12 +1,12 @@
 // Where a reading stands in a transcript: all that it must know to go on from there. Never changed in place.
-import type { Call, Setting } from './format.ts';
+import type { ConversationInfo, TranscriptCall } from './format.ts';
 import { digest, type Fingerprinter, isRandom, isUnique, realId } from './ids.ts';
 
 export const MAX_PATH_LENGTH = 1024;
 const TELLING_LENGTH = 1000;
 
 export interface Position {
-  setting: Setting;
+  setting: ConversationInfo;
   /** A fingerprint of the conversation so far, which identifies calls that have neither id nor time. */
   history: string;
   /** The history at the first call, which identifies a conversation that has no id. */
@@ -26,7 +26,7 @@ export function sessionAt({ setting: { id, project, client }, opening }: Positio
   return id || (opening && digest(opening, project, client));
 }
 
-export function entering(position: Position, given: Setting): Position {
+export function entering(position: Position, given: ConversationInfo): Position {
   const { setting } = position;
   const id = realId(given.id);
   const isAnother = setting.id !== undefined && id !== undefined && id !== setting.id;
@@ -42,9 +42,10 @@ export function entering(position: Position, given: Setting): Position {
   return { ...position, setting: entered, promptAt: isAnother ? undefined : position.promptAt };
 }
 
-export const uniqueIdOf = ({ id, counter }: Call) => (id && !counter && isUnique(id) ? id : undefined);
+export const uniqueIdOf = ({ id, counter }: TranscriptCall) =>
+  id && !counter && isUnique(id) ? id : undefined;
 
-export function randomIdOf(call: Call): string | undefined {
+export function randomIdOf(call: TranscriptCall): string | undefined {
   const id = uniqueIdOf(call);
   return id && isRandom(id) ? id : undefined;
 }
@@ -63,7 +64,7 @@ function guessTime({ time = 0, timed, setting }: Position, modified: number): nu
 /** The position after a call. Its `history` identifies the call, from the strongest evidence that there is. */
 export function passing(
   position: Position,
-  call: Call,
+  call: TranscriptCall,
   modified: number,
   fingerprint: Fingerprinter,
 ): Position & { time: number } {

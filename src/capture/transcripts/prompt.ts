@@ -31,7 +31,7 @@ export function promptAt(transcript: Transcript, at: string | undefined): Prompt
     setting: {},
     enter: ignore,
     note: ignore,
-    inventory: ignore,
+    toolList: ignore,
     call: ignore,
     rename: ignore,
     end: ignore,

@@ -3,14 +3,14 @@ import { UserError } from '../../base/errors.ts';
 import { isDocument, type TranscriptEntry } from './files/entries.ts';
 import type { Transcript } from './files/open.ts';
 import type {
-  Call,
   CallEnding,
-  Extent,
-  Listed,
+  ConversationInfo,
+  ListCoverage,
+  ListedTool,
   Listener,
   PromptDetails,
   RawToolName,
-  Setting,
+  TranscriptCall,
 } from './format.ts';
 import { type Fingerprinter, isPlaceholder } from './ids.ts';
 import { entering, noting, type Position, passing, sessionAt } from './position.ts';
@@ -32,7 +32,7 @@ export interface Sighting {
   /** The call's id if it has a random one, and otherwise its fingerprint. */
   id: string;
   time: number;
-  call: Call;
+  call: TranscriptCall;
   position: Position;
   prompt?: Prompt;
   /** Just before the entry that holds the call. */
@@ -40,8 +40,8 @@ export interface Sighting {
 }
 
 interface Inventory {
-  tools: Listed[];
-  extent: Extent;
+  tools: ListedTool[];
+  extent: ListCoverage;
   position: Position;
 }
 
@@ -74,7 +74,7 @@ export class Reading implements Listener {
     from?: Mark,
   ) {
     const { format, file } = transcript;
-    this.start = { setting: { client: format.client, ...format.settingOf?.(file) }, history: '' };
+    this.start = { setting: { client: format.client, ...format.readSurroundings?.(file) }, history: '' };
     this.mark = from ?? { offset: 0, position: this.start };
     this.position = this.mark.position;
     this.next = this.mark.offset;
@@ -131,11 +131,11 @@ export class Reading implements Listener {
     this.openById.clear();
   }
 
-  get setting(): Setting {
+  get setting(): ConversationInfo {
     return this.position.setting;
   }
 
-  enter(setting: Setting): void {
+  enter(setting: ConversationInfo): void {
     this.position = entering(this.position, {
       ...setting,
       client: setting.client ?? this.start.setting.client,
@@ -154,7 +154,7 @@ export class Reading implements Listener {
     if (text !== '') this.position = noting(this.position, text, this.fingerprint);
   }
 
-  call(call: Call): void {
+  call(call: TranscriptCall): void {
     const begun = call.continues ? this.openById.get(call.id)?.[0] : undefined;
     const sighting = begun ?? this.sight(call);
     if (sighting.call !== call) {
@@ -166,7 +166,7 @@ export class Reading implements Listener {
   }
 
   /** A call that was seen before, as in a replayed turn, keeps the time and the request that it had then. */
-  private sight(call: Call): Sighting {
+  private sight(call: TranscriptCall): Sighting {
     const position = passing(this.position, call, this.transcript.modified, this.fingerprint);
     const id = position.history;
     this.position = position;
@@ -218,7 +218,7 @@ export class Reading implements Listener {
     if (sighting) this.settle(sighting, ending());
   }
 
-  inventory(tools: Listed[], extent: Extent): void {
+  toolList(tools: ListedTool[], extent: ListCoverage): void {
     const { position } = this;
     if (tools.length === 0 && extent !== 'all') return;
     if (sessionAt(position)) this.inventories.push({ tools, extent, position });

@@ -6,13 +6,13 @@ import { readCatalogFile } from '../../configs/catalog-file.ts';
 import { configuredServers } from '../../configs/configured.ts';
 import { currentMachine, existingFiles } from '../../configs/discover.ts';
 import { saveCatalog } from '../../store/catalogs.ts';
-import type { Place } from './format.ts';
+import type { TranscriptLocation } from './format.ts';
 import { formats } from './formats/index.ts';
 import type { Source } from './sources.ts';
 
-export const usualPlaces = (): (Place & { title: string })[] =>
+export const usualLocations = (): (TranscriptLocation & { title: string })[] =>
   formats.flatMap(
-    ({ places, title }) => places?.(currentMachine()).map((place) => ({ title, ...place })) ?? [],
+    ({ locations: places, title }) => places?.(currentMachine()).map((place) => ({ title, ...place })) ?? [],
   );
 
 function named(path: string, store: string): Pick<Source, 'path'> {
@@ -39,7 +39,7 @@ function storeCatalogs(file: string, store: string): Source['catalogs'] {
 /** With no paths, the clients' own folders. */
 export function sourcesFor(paths: string[], catalog: string | undefined, store: string): Source[] {
   const usual = () =>
-    usualPlaces().flatMap(({ path, pattern, depth }) =>
+    usualLocations().flatMap(({ path, pattern, depth }) =>
       existingFiles(path).map((path) => ({ path, pattern: pattern?.source, depth })),
     );
   const places = paths.length > 0 ? paths.map((path) => named(path, store)) : usual();

@@ -8,17 +8,17 @@ import { Importer, StoreError } from './importer.ts';
 import { discardLedger, isDamage, withLedger } from './ledger.ts';
 import {
   changedFiles,
-  type Found,
   findFiles,
   type Imports,
-  loadImports,
+  readImports,
   type Source,
+  type SourceFile,
   saveImports,
 } from './sources.ts';
 import { ImportSummary } from './summary.ts';
 
 export const withImportLock = <T>(store: string, work: (imports: Imports) => T) =>
-  withLock(privateFile(store, 'import', 'lock'), () => work(loadImports(store)));
+  withLock(privateFile(store, 'import', 'lock'), () => work(readImports(store)));
 
 function reasonOf(error: unknown): string {
   if (error instanceof UserError) return error.message;
@@ -27,10 +27,10 @@ function reasonOf(error: unknown): string {
 }
 
 // A fork is made after its parent, and of two copies of a call with one time the first to be read stays.
-const created = ({ stats }: Found) => Math.min(stats.birthtimeMs || stats.mtimeMs, stats.mtimeMs);
+const created = ({ stats }: SourceFile) => Math.min(stats.birthtimeMs || stats.mtimeMs, stats.mtimeMs);
 
 /** A file that has a stamp is read on from where it was left. */
-function readFiles(store: string, files: Found[], imports: Imports): ImportSummary {
+function readFiles(store: string, files: SourceFile[], imports: Imports): ImportSummary {
   const summary = new ImportSummary();
   const importer = new Importer(store, summary);
   const bar = progressBar();
@@ -73,7 +73,7 @@ function readFiles(store: string, files: Found[], imports: Imports): ImportSumma
 }
 
 /** Stored lines without fingerprints meet their own transcripts first, so that no new call is taken for one. */
-function rereadIfNeeded(store: string, upcoming: Found[], imports: Imports): void {
+function rereadIfNeeded(store: string, upcoming: SourceFile[], imports: Imports): void {
   if (!withLedger(store, (ledger) => ledger.needsRereading)) return;
   const skipped = new Set(upcoming.map(({ file }) => file));
   const known = findFiles(imports.sources, store).filter(
@@ -83,7 +83,7 @@ function rereadIfNeeded(store: string, upcoming: Found[], imports: Imports): voi
   withLedger(store, (ledger) => ledger.set('state', 'reread', true));
 }
 
-function read(store: string, files: Found[], imports: Imports): ImportSummary {
+function read(store: string, files: SourceFile[], imports: Imports): ImportSummary {
   const readAll = () => {
     rereadIfNeeded(store, files, imports);
     return readFiles(store, files, imports);

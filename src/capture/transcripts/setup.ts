@@ -14,26 +14,26 @@ import { keyedHash } from '../../store/hash-key.ts';
 import { type KnownServer, knownServers } from '../../store/known-servers.ts';
 import { type LastScanned, readLastScan } from '../../store/last-scan.ts';
 import { readArgsSetting } from '../../store/settings.ts';
-import type { Setting } from './format.ts';
-import { Names, type Server } from './names.ts';
+import type { ConversationInfo } from './format.ts';
+import { NameResolver, type PartialServer } from './names.ts';
 import type { Source } from './sources.ts';
 
 const MAX_REMEMBERED = 200;
 
-export interface Member extends Server {
+export interface SetupServer extends PartialServer {
   catalog?: string;
   /** `given` by `--catalog`, or `usual` for this client in this project. Otherwise only its name is of use. */
   standing?: 'given' | 'usual';
 }
 
 export interface Setup {
-  servers: Member[];
-  names: Names;
+  servers: SetupServer[];
+  names: NameResolver;
   /** For a call to any of these servers. */
   privacyOf(servers: string[]): Privacy;
 }
 
-interface ScannedSetting extends Setting {
+interface ScannedSetting extends ConversationInfo {
   /** The servers that the last `scan` saw for its client. */
   scanned?: LastScanned[];
 }
@@ -67,7 +67,7 @@ export class Setups {
    * A plain log names no rivals, and often no client. It is taken to come from the client that has the most of
    * its servers, by the last `scan` or else by what was listed earlier, and gets that client's other servers.
    */
-  withLikeliestClient(setting: Setting, called: string[]): ScannedSetting {
+  withLikeliestClient(setting: ConversationInfo, called: string[]): ScannedSetting {
     const clientOf = ({ client }: LastScanned) => findClient(client)?.id;
     const fits = (server: LastScanned) =>
       called.includes(server.server_name) && (!setting.client || clientOf(server) === setting.client);
@@ -109,12 +109,12 @@ export class Setups {
       );
     const listings = this.known.filter(({ source }) => !(hasConfigs && source && files.includes(source)));
     const ran = listings.flatMap((known) => memberFrom(known, client, folder) ?? []);
-    const given = (source.catalogs ?? []).map((server): Member => {
+    const given = (source.catalogs ?? []).map((server): SetupServer => {
       const prefix = server.prefix ?? configured.find(({ name }) => name === server.name)?.prefix;
       return { ...server, prefix, standing: 'given' };
     });
     const fromScan = (scanned ?? []).map(
-      ({ server_name: name, prefix, catalog_hash: catalog }): Member => ({
+      ({ server_name: name, prefix, catalog_hash: catalog }): SetupServer => ({
         name,
         prefix,
         catalog,
@@ -141,7 +141,7 @@ export class Setups {
     const guarded = [...entries, ...this.entriesIn([...elsewhere], cwd)];
     return {
       servers,
-      names: new Names(servers, hasConfigs ? client : undefined),
+      names: new NameResolver(servers, hasConfigs ? client : undefined),
       privacyOf: (names) => {
         const named = guarded.filter(({ name }) => names.includes(name));
         // Until the user has chosen for the store, one entry with `--args keys` speaks for all of this client's servers.
@@ -165,14 +165,14 @@ export class Setups {
   }
 }
 
-const rankOf = ({ standing, catalog }: Member) =>
+const rankOf = ({ standing, catalog }: SetupServer) =>
   Number(standing !== undefined) + Number(catalog !== undefined);
 
 function memberOf(
   { name, prefix, disabled }: ConfiguredServer,
   isOurs: boolean,
   known?: KnownServer,
-): Member {
+): SetupServer {
   if (!isOurs) return { name, prefix };
   return {
     name,
@@ -187,7 +187,7 @@ function memberFrom(
   known: KnownServer,
   client: string | undefined,
   folder: string | undefined,
-): Member | undefined {
+): SetupServer | undefined {
   const member = { name: known.server_name, catalog: known.catalog_hash, prefix: known.prefix };
   const its = findClient(known.client);
   const ownProject = known.source && projectOfSource(known.source, homedir());

@@ -24,7 +24,7 @@ export interface Imports {
   stamps: Record<string, [string, number]>;
 }
 
-export interface Found {
+export interface SourceFile {
   file: string;
   source: Source;
   stamp: string;
@@ -38,7 +38,7 @@ const DATABASE = /\.(?:db|sqlite3?)$/;
 const fileOf = (store: string) => privateFile(store, 'import', 'sources.json');
 
 /** Users edit this file. One that cannot be read is never taken for empty, or the next import would replace it. */
-export function loadImports(store: string): Imports {
+export function readImports(store: string): Imports {
   const file = fileOf(store);
   if (!existsSync(file)) return { sources: [], stamps: {} };
   try {
@@ -83,8 +83,8 @@ function* walk(folder: string, store: string, onError: OnError, depth = Infinity
 }
 
 /** The files that the sources hold now. One that is in several belongs to the latest that has a catalog. */
-export function findFiles(sources: Source[], store: string, onError: OnError = () => {}): Found[] {
-  const found = new Map<string, Found>();
+export function findFiles(sources: Source[], store: string, onError: OnError = () => {}): SourceFile[] {
+  const found = new Map<string, SourceFile>();
   const statOf = (file: string) => {
     try {
       return statSync(file);
@@ -112,7 +112,7 @@ export function findFiles(sources: Source[], store: string, onError: OnError = (
 const BIG_DATABASE_BYTES = 50 << 20;
 const BIG_DATABASE_REST_MS = 60_000;
 
-export function changedFiles({ sources, stamps }: Imports, store: string): Found[] {
+export function changedFiles({ sources, stamps }: Imports, store: string): SourceFile[] {
   return findFiles(sources, store).filter(({ file, stamp, stats }) => {
     const [last, readAt = 0] = stamps[file] ?? [];
     const isResting =

@@ -1,6 +1,6 @@
 import type { CallRecord } from '../../model/call.ts';
 import type { Transcript } from './files/open.ts';
-import type { Call, TranscriptFormat } from './format.ts';
+import type { TranscriptCall, TranscriptFormat } from './format.ts';
 import type { ImportLedger } from './ledger.ts';
 import type { Reading, Sighting } from './read-state.ts';
 
@@ -51,7 +51,7 @@ export class ImportSummary {
     format: TranscriptFormat,
     record: CallRecord,
     added: ReturnType<ImportLedger['add']>,
-    call?: Call,
+    call?: TranscriptCall,
   ): void {
     if (added === 'pruned') this.pruned++;
     if (added === 'pruned' || added === 'again') return;

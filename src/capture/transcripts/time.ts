@@ -21,7 +21,7 @@ function fromText(text: string): number {
  * Milliseconds since the epoch, from an epoch count in any usual unit, or from a date (local unless it has
  * a zone) that starts with its year or names its month. 01/02/2026 is no time: it could be either of two days.
  */
-export function timeOf(value: unknown): number | undefined {
+export function parseTime(value: unknown): number | undefined {
   if (typeof value === 'string' && !/^[\d.]+$/.test(value)) {
     return plausible(ISO.test(value) ? Date.parse(value) : fromText(value));
   }

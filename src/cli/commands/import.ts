@@ -1,6 +1,6 @@
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
-import { sourcesFor, usualPlaces } from '../../capture/transcripts/request.ts';
+import { sourcesFor, usualLocations } from '../../capture/transcripts/request.ts';
 import { importSources } from '../../capture/transcripts/run.ts';
 import { ImportSummary } from '../../capture/transcripts/summary.ts';
 import { placesText, summaryJson, summaryText, summaryWarnings } from '../../views/import-summary.ts';
@@ -24,7 +24,7 @@ async function run(paths: string[], options: Options): Promise<void> {
   else if (paths.length > 0) console.log('Found no transcripts.');
   else
     console.log(
-      `${placesText(usualPlaces())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH`,
+      `${placesText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH`,
     );
 
   // Other files are to be expected in a folder, but one that was named was meant to be read.

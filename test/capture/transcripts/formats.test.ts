@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { openSqlite } from '../../../src/base/sqlite.ts';
 import { readPrompt } from '../../../src/capture/transcripts/prompt.ts';
 import { refreshImports } from '../../../src/capture/transcripts/refresh.ts';
-import { timeOf } from '../../../src/capture/transcripts/time.ts';
+import { parseTime } from '../../../src/capture/transcripts/time.ts';
 import * as samples from './samples.ts';
 import { at, claude, importing, jsonl, toolu } from './support.ts';
 
@@ -238,9 +238,9 @@ test('times are read in their usual spellings, and never guessed', () => {
     `${ms}`,
     ms * 1e6,
   ];
-  expect(spellings.map(timeOf)).toEqual(spellings.map(() => ms));
+  expect(spellings.map(parseTime)).toEqual(spellings.map(() => ms));
   for (const value of ['01/06/2026', 'soon', '', 0, null, {}, '2026-13-01'])
-    expect(timeOf(value)).toBeUndefined();
+    expect(parseTime(value)).toBeUndefined();
 });
 
 test("Claude Code's own notices and images are not taken for a result's text", () => {

@@ -1,7 +1,7 @@
 // One server has one name, however a transcript spells it.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Names } from '../../../src/capture/transcripts/names.ts';
+import { NameResolver } from '../../../src/capture/transcripts/names.ts';
 import { namingOf } from '../../../src/model/clients/index.ts';
 import { mock } from '../../support/wrapper.ts';
 import * as samples from './samples.ts';
@@ -9,7 +9,7 @@ import { at, claude, importing, jsonl, toolu } from './support.ts';
 
 const resolved = (client, keys, exposed) => {
   const servers = keys.map((name) => ({ name }));
-  const { server, tool } = new Names(servers, client).resolve({ exposed });
+  const { server, tool } = new NameResolver(servers, client).resolve({ exposed });
   return `${server} ${tool}`;
 };
 
@@ -47,7 +47,7 @@ test('a hashed name resolves to its own key among keys that sanitise alike', () 
 test('a key whose last part looks like a hash keeps its tool and its twin', () => {
   const exposed = 'mcp__docs_example__pages_lookup';
   const docs = { name: 'docs.example', tools: [{ name: 'pages.lookup' }] };
-  const resolve = (...servers) => new Names(servers, 'claude-code').resolve({ exposed });
+  const resolve = (...servers) => new NameResolver(servers, 'claude-code').resolve({ exposed });
   expect(resolve(docs)).toMatchObject({ server: 'docs.example', tool: 'pages.lookup' });
   expect(resolve(docs, { name: 'docs_example' }).candidates).toEqual(['docs.example', 'docs_example']);
 });

@@ -33,7 +33,7 @@ export const api: TranscriptFormat = {
     if (record.role || record.type) return readMessage(record, listener);
     // What is left of a request or a response without its messages.
     const tools = objectsIn(record.tools).map((tool) => asObject(tool.function ?? tool));
-    listener.inventory(
+    listener.toolList(
       tools.flatMap((tool) =>
         typeof tool.name === 'string' ? { name: { exposed: tool.name }, definition: definitionOf(tool) } : [],
       ),

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { claudeFolder } from '../../../model/clients/claude-code.ts';
 import { desktopFolders } from '../../../model/clients/folders.ts';
-import type { CallEnding, Listed, Listener, TranscriptFormat } from '../format.ts';
+import type { CallEnding, ListedTool, Listener, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { betweenTags, failure, NO_OUTPUT, objectsIn, resultOf, textOf, withoutTagged } from './content.ts';
 
 // Only versions that give no reason in a field are known by their words.
@@ -35,7 +35,7 @@ const NOT_A_REQUEST = /^(?:\[Request interrupted|<local-command-|<bash-(?:input|
 const BOOKKEEPING = ['summary', 'file-history-snapshot', 'queue-operation'];
 const COWORK = 'local-agent-mode-sessions';
 
-const listed = (names: Json[]): Listed[] =>
+const listed = (names: Json[]): ListedTool[] =>
   names.flatMap((name) => (asString(name)?.startsWith('mcp_') ? { name: { exposed: String(name) } } : []));
 
 /**
@@ -79,14 +79,14 @@ function readBlocks(record: JsonObject, listener: Listener): void {
       const key = realId(block.id);
       // Where ids are blanked, results pair up by order, so built-in calls have to keep their turn.
       if (key && !block.name.startsWith('mcp_')) continue;
-      const time = timeOf(record.timestamp);
+      const time = parseTime(record.timestamp);
       listener.call({ id: asString(block.id), key, name: { exposed: block.name }, args: block.input, time });
     } else if (block.type === 'tool_result') {
       listener.end(asString(block.tool_use_id), () => ({
         ...endingOf(record, block),
-        time: timeOf(record.timestamp),
+        time: parseTime(record.timestamp),
       }));
-      listener.inventory(listed(objectsIn(block.content).map((part) => part.tool_name ?? null)), 'some');
+      listener.toolList(listed(objectsIn(block.content).map((part) => part.tool_name ?? null)), 'some');
     }
   }
 }
@@ -108,7 +108,7 @@ export const claudeCode: TranscriptFormat = {
   id: 'claude-code',
   title: 'Claude Code',
   client: 'claude-code',
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: join(claudeFolder(machine), 'projects'),
       pattern: /\.jsonl$/,
@@ -121,7 +121,7 @@ export const claudeCode: TranscriptFormat = {
   ],
 
   // Cowork runs Claude Code on Claude Desktop's servers, which know Claude Desktop as their client.
-  settingOf: (file) => (file.split(/[/\\]/).includes(COWORK) ? { client: 'claude-desktop' } : {}),
+  readSurroundings: (file) => (file.split(/[/\\]/).includes(COWORK) ? { client: 'claude-desktop' } : {}),
 
   recognises: ({ type, subtype, message, tools, toolUseID }) =>
     ((type === 'user' || type === 'assistant') && 'content' in asObject(message)) ||
@@ -138,7 +138,7 @@ export const claudeCode: TranscriptFormat = {
     const id = asString(record.sessionId ?? record.session_id);
     const project = asString(record.cwd);
     if ((id && id !== listener.setting.id) || (project && !listener.setting.project)) {
-      listener.enter({ id, project, began: timeOf(record.timestamp) });
+      listener.enter({ id, project, began: parseTime(record.timestamp) });
     }
     if (record.type === 'user' && isFromUser(record)) readRequest(asObject(record.message).content, listener);
     else if (record.type === 'user' || record.type === 'assistant') readBlocks(record, listener);
@@ -146,10 +146,10 @@ export const claudeCode: TranscriptFormat = {
     else if (record.subtype === 'init' && Array.isArray(record.tools)) {
       // A server that is still starting has listed nothing yet.
       const starting = objectsIn(record.mcp_servers).some(({ status }) => status === 'pending');
-      listener.inventory(listed(record.tools), starting ? 'tools' : 'all');
+      listener.toolList(listed(record.tools), starting ? 'tools' : 'all');
     } else if (record.type === 'attachment') {
       const { type, addedNames, prompt, commandMode = 'prompt' } = asObject(record.attachment);
-      if (type === 'deferred_tools_delta') listener.inventory(listed(asArray(addedNames)), 'servers');
+      if (type === 'deferred_tools_delta') listener.toolList(listed(asArray(addedNames)), 'servers');
       if (type === 'queued_command' && commandMode === 'prompt' && isFromUser(record))
         readRequest(prompt, listener);
     }

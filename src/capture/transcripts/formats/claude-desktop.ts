@@ -5,7 +5,7 @@ import type { Machine } from '../../../model/clients/client.ts';
 import { desktopFolders } from '../../../model/clients/folders.ts';
 import { rpcError, toolResult } from '../../../model/result.ts';
 import type { CallEnding, Listener, TranscriptFormat } from '../format.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { listOf } from './content.ts';
 
 const LINE = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) \[([^\]]+)\] \[([^\]]+)\] (?:Message from (client|server): )?/;
@@ -51,7 +51,7 @@ function readMessage(
   const { tools, nextCursor } = asObject(message.result);
   if (from === 'server') {
     if (message.method) return;
-    if (tools) listener.inventory(listOf(server, tools), nextCursor ? 'some' : 'tools');
+    if (tools) listener.toolList(listOf(server, tools), nextCursor ? 'some' : 'tools');
     else listener.end(idOf(message.id), () => ({ ...endingOf(message), time }));
   } else if (message.method === 'notifications/cancelled') {
     listener.end(idOf(params.requestId), () => ({ outcome: 'cancelled', time }));
@@ -81,7 +81,7 @@ export const claudeDesktop: TranscriptFormat = {
   id: 'claude-desktop',
   title: 'Claude Desktop',
   client: 'claude-desktop',
-  places: (machine) => logFolders(machine).map((path) => ({ path, pattern: /^\/mcp[^/]*\.log$/ })),
+  locations: (machine) => logFolders(machine).map((path) => ({ path, pattern: /^\/mcp[^/]*\.log$/ })),
 
   parse(line) {
     const [head, timestamp = '', first = '', second = '', from] = LINE.exec(line) ?? [];
@@ -95,7 +95,7 @@ export const claudeDesktop: TranscriptFormat = {
   recognises: () => true,
 
   read({ timestamp, server, from, message }, listener) {
-    const time = timeOf(timestamp);
+    const time = parseTime(timestamp);
     if (!time || typeof from !== 'string') return;
     // The logs know no conversations, and each server has its own file, so a day stands for the host.
     listener.enter({ id: `claude-desktop-${String(timestamp).slice(0, 10)}`, thread: '', began: time });

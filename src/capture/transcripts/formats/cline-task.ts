@@ -4,7 +4,7 @@ import { UserError } from '../../../base/errors.ts';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { vscodeFolders } from '../../../model/clients/folders.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf, parseIfJson, resultOf, textOf } from './content.ts';
 
 // Calls have no ids, and only one is open at a time.
@@ -26,14 +26,14 @@ export const clineTask: TranscriptFormat = {
   id: 'cline-task',
   title: 'Cline in VS Code',
   client: 'cline',
-  places: (machine) =>
+  locations: (machine) =>
     vscodeFolders(machine).map((user) => ({
       path: join(user, 'globalStorage', 'saoudrizwan.claude-dev', 'tasks'),
       pattern: /\/ui_messages\.json$/,
       depth: 2,
     })),
 
-  settingOf(file) {
+  readSurroundings(file) {
     // Its forks also name their calls in the API history, so reading both files would count each call twice.
     if (FORK.test(file))
       throw new UserError("it is Roo Code's panel. Import api_conversation_history.json beside it.");
@@ -46,7 +46,7 @@ export const clineTask: TranscriptFormat = {
     typeof record.ts === 'number',
 
   read(record, listener) {
-    const [time, kind, ending] = [timeOf(record.ts), record.say ?? record.ask, endingOf(record)];
+    const [time, kind, ending] = [parseTime(record.ts), record.say ?? record.ask, endingOf(record)];
     if (ending) listener.end(OPEN_CALL, () => ({ ...ending, time: ending.result && time }));
     if (kind === 'task' || kind === 'user_feedback') listener.prompt(textOf(record.text));
     if (kind !== 'use_mcp_server' || record.partial === true) return;

@@ -4,7 +4,7 @@ import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { clineDataFolder } from '../../../model/clients/cline.ts';
 import { toolResult } from '../../../model/result.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { failure, objectsIn, parseIfJson, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
 
@@ -41,17 +41,17 @@ export const cline: TranscriptFormat = {
   title: 'Cline',
   client: 'cline',
   wasReadAsApi: true,
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: machine.env.CLINE_SESSION_DATA_DIR || join(clineDataFolder(machine), 'sessions'),
       pattern: /\.messages\.json$/,
     },
   ],
 
-  settingOf(file) {
+  readSurroundings(file) {
     const folder = dirname(file);
     const { session_id, cwd, started_at } = asObject(readSideFile(join(folder, `${basename(folder)}.json`)));
-    return { id: asString(session_id), project: asString(cwd), began: timeOf(started_at) };
+    return { id: asString(session_id), project: asString(cwd), began: parseTime(started_at) };
   },
 
   recognises: ({ version, updated_at, sessionId, messages }) =>
@@ -64,7 +64,7 @@ export const cline: TranscriptFormat = {
       listener.enter({ id: (subagent && listener.setting.id) || thread, thread, subagent });
       return;
     }
-    const [time, text, blocks] = [timeOf(record.ts), textOf(record.content), objectsIn(record.content)];
+    const [time, text, blocks] = [parseTime(record.ts), textOf(record.content), objectsIn(record.content)];
     if (record.role === 'assistant') listener.note(text);
     else if (!blocks.some(({ type }) => type === 'tool_result'))
       listener.prompt(requestIn(text), { raw: text });

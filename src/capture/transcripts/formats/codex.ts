@@ -4,7 +4,7 @@ import { codexFolder } from '../../../model/clients/codex.ts';
 import { rpcError, toolResult } from '../../../model/result.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf, definitionOf, failure, objectsIn, resultOf, textOf } from './content.ts';
 
 const WORDING = {
@@ -50,7 +50,7 @@ function readEnd(item: JsonObject, end: number | undefined, listener: Listener):
     key: realId(item.id),
     name: nameOfItem(item.server, item.tool),
     ...argsOf(item.arguments),
-    time: end && timeOf(end - took),
+    time: end && parseTime(end - took),
     ending: { ...endingOfItem(item), time: end },
     continues: true,
   });
@@ -67,12 +67,12 @@ function readEvent(event: JsonObject, timestamp: Json | undefined, listener: Lis
       result: Ok,
       error: Err,
     };
-    readEnd(item, timeOf(timestamp), listener);
+    readEnd(item, parseTime(timestamp), listener);
   } else if (event.type === 'item_completed') {
     const item = asObject(event.item);
     if (item.type === 'UserMessage') listener.prompt(textOf(item.content));
     if (item.type === 'McpToolCall')
-      readEnd(item, timeOf(event.completed_at_ms) ?? timeOf(timestamp), listener);
+      readEnd(item, parseTime(event.completed_at_ms) ?? parseTime(timestamp), listener);
   }
 }
 
@@ -106,12 +106,12 @@ function readItem(item: JsonObject, timestamp: Json | undefined, listener: Liste
       key: realId(id),
       name: { exposed },
       ...argsOf(item.arguments),
-      time: timeOf(timestamp),
+      time: parseTime(timestamp),
     });
   } else if (item.type === 'function_call_output') {
-    listener.end(realId(id), () => ({ ...endingOfOutput(item.output), time: timeOf(timestamp) }));
+    listener.end(realId(id), () => ({ ...endingOfOutput(item.output), time: parseTime(timestamp) }));
   } else if (item.type === 'custom_tool_call_output') {
-    readScriptOutput(item, timeOf(timestamp), listener);
+    readScriptOutput(item, parseTime(timestamp), listener);
   } else if (item.type === 'tool_search_output') {
     const namespaces = objectsIn(item.tools).filter(({ name }) => asString(name)?.startsWith('mcp__'));
     const found = namespaces.flatMap((namespace) =>
@@ -120,7 +120,7 @@ function readItem(item: JsonObject, timestamp: Json | undefined, listener: Liste
         definition: definitionOf(tool),
       })),
     );
-    listener.inventory(found, 'some');
+    listener.toolList(found, 'some');
   }
 }
 
@@ -128,7 +128,7 @@ export const codex: TranscriptFormat = {
   id: 'codex',
   title: 'Codex',
   client: 'codex',
-  places: (machine) =>
+  locations: (machine) =>
     ['sessions', 'archived_sessions'].map((name) => ({
       path: join(codexFolder(machine), name),
       pattern: /\.jsonl(?:\.zst)?$/,
@@ -150,7 +150,7 @@ export const codex: TranscriptFormat = {
         id: root ?? parent ?? thread,
         thread,
         project: asString(payload.cwd),
-        began: timeOf(payload.timestamp ?? timestamp),
+        began: parseTime(payload.timestamp ?? timestamp),
         subagent: Boolean(subagent),
       });
     }

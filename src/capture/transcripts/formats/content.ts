@@ -4,7 +4,7 @@ import { parseExact } from '../../../base/exact-json.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { toolsIn } from '../../../model/catalog.ts';
 import { type Result, toolResult } from '../../../model/result.ts';
-import type { Call, CallEnding, Listed } from '../format.ts';
+import type { CallEnding, ListedTool, TranscriptCall } from '../format.ts';
 
 /** What Claude Code and Qwen Code put in place of an empty result. */
 export const NO_OUTPUT = /^\(\S+ completed with no output\)$/;
@@ -54,7 +54,7 @@ export function pathOfUri(uri: string): string | undefined {
 }
 
 /** Arguments that are sent as JSON text, which a model does not always get right. */
-export function argsOf(value: Json | undefined): Pick<Call, 'args' | 'argsLost'> {
+export function argsOf(value: Json | undefined): Pick<TranscriptCall, 'args' | 'argsLost'> {
   if (typeof value !== 'string') return { args: value };
   const args = parseIfJson(value.trim() || '{}');
   return isObject(args) ? { args } : { args: { summary: value }, argsLost: true };
@@ -70,13 +70,13 @@ export function failure(result: Result, wording: Wording): CallEnding {
   return { result: resultOf(result.text.split(' Available tools: ', 1)[0], true), noSuchTool: true };
 }
 
-export function definitionOf(tool: JsonObject): Listed['definition'] {
+export function definitionOf(tool: JsonObject): ListedTool['definition'] {
   const schema = tool.inputSchema ?? tool.input_schema ?? tool.parameters;
   return { description: asString(tool.description), inputSchema: isObject(schema) ? schema : undefined };
 }
 
 /** One server's own list of its tools. */
-export const listOf = (server: string, tools: Json | undefined): Listed[] =>
+export const listOf = (server: string, tools: Json | undefined): ListedTool[] =>
   toolsIn(tools).map((tool) => ({
     name: { server, tool: tool.name },
     definition: definitionOf(asObject(tool)),

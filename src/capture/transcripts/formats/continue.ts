@@ -6,7 +6,7 @@ import { wordSet } from '../../../base/words.ts';
 import { continueFolder } from '../../../model/clients/continue.ts';
 import { outcomeOfText } from '../../../model/outcome.ts';
 import type { CallEnding, RawToolName, TranscriptFormat } from '../format.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf, failure, objectsIn, parseIfJson, pathOfUri, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
 
@@ -46,18 +46,18 @@ export const continueSession: TranscriptFormat = {
   id: 'continue',
   title: 'Continue',
   client: 'continue-cli',
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: join(continueFolder(machine), 'sessions'),
       pattern: /^\/(?!sessions\.json)[^/]+\.json$/,
     },
   ],
 
-  settingOf(file) {
+  readSurroundings(file) {
     const sessions = objectsIn(readSideFile(join(dirname(file), 'sessions.json')));
     const listed = sessions.find(({ sessionId }) => sessionId === parse(file).name);
     const { birthtimeMs, mtimeMs } = statSync(file);
-    return { began: timeOf(listed?.dateCreated) ?? timeOf(Math.min(birthtimeMs || mtimeMs, mtimeMs)) };
+    return { began: parseTime(listed?.dateCreated) ?? parseTime(Math.min(birthtimeMs || mtimeMs, mtimeMs)) };
   },
 
   recognises: ({ sessionId, history }) => typeof sessionId === 'string' && Array.isArray(history),

@@ -4,7 +4,7 @@ import { copilotFolder } from '../../../model/clients/copilot-cli.ts';
 import { rpcError } from '../../../model/result.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf, failure, resultOf, textOf } from './content.ts';
 
 const EVENT = /^(?:session\.start|user\.message|tool\.execution_start)$/;
@@ -22,7 +22,7 @@ export const copilotCli: TranscriptFormat = {
   id: 'copilot-cli',
   title: 'Copilot CLI',
   client: 'copilot-cli',
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: join(copilotFolder(machine), 'session-state'),
       pattern: /^\/(?:[^/]+\/events|[^/]+)\.jsonl$/,
@@ -36,12 +36,12 @@ export const copilotCli: TranscriptFormat = {
     const id = asString(data.toolCallId);
     if (event.type === 'session.start') {
       const project = asString(asObject(data.context).cwd);
-      listener.enter({ id: asString(data.sessionId), project, began: timeOf(event.timestamp) });
+      listener.enter({ id: asString(data.sessionId), project, began: parseTime(event.timestamp) });
     } else if (event.type === 'user.message' && !event.agentId) listener.prompt(textOf(data.content));
     else if (event.type === 'tool.execution_complete') {
       // The model meant an MCP tool, even if no server of that name is known.
       if (WORDING.noSuchTool.test(rpcError(data.error).text)) listener.rename(id, { isMcp: true });
-      listener.end(id, () => ({ ...endingOf(data), time: timeOf(event.timestamp) }));
+      listener.end(id, () => ({ ...endingOf(data), time: parseTime(event.timestamp) }));
     } else if (event.type === 'tool.execution_start') {
       const server = asString(data.mcpServerName);
       // A tool that does not exist has no server, and only the hyphen in SERVER-TOOL tells it from a built-in.
@@ -55,7 +55,7 @@ export const copilotCli: TranscriptFormat = {
           tool: asString(data.mcpToolName),
         },
         ...argsOf(data.arguments),
-        time: timeOf(event.timestamp),
+        time: parseTime(event.timestamp),
       });
     }
   },

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { asObject, asString, isObject } from '../../../base/json.ts';
 import type { TranscriptFormat } from '../format.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf, betweenTags, objectsIn, textOf } from './content.ts';
 
 const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
@@ -34,11 +34,11 @@ export const cursor: TranscriptFormat = {
   id: 'cursor',
   title: 'Cursor',
   client: 'cursor',
-  places: (machine) => [
+  locations: (machine) => [
     { path: join(machine.home, '.cursor', 'projects'), pattern: /\/agent-transcripts\/.*\.jsonl$/ },
   ],
 
-  settingOf(file) {
+  readSurroundings(file) {
     const [, parent, own] = PATH.exec(file) ?? [];
     const slug = /([^/\\]+)[/\\]agent-transcripts[/\\]/.exec(file)?.[1];
     return {
@@ -58,7 +58,7 @@ export const cursor: TranscriptFormat = {
     else listener.note(text);
     for (const { type, name, input } of objectsIn(content)) {
       if (type !== 'tool_use' || typeof name !== 'string') continue;
-      const known = { time: timeOf(record.timestamp), ending: { outcome: 'unknown' } } as const;
+      const known = { time: parseTime(record.timestamp), ending: { outcome: 'unknown' } } as const;
       const { server: named, namespace, toolName, arguments: args } = asObject(input);
       const server = asString(named ?? namespace);
       if (name.startsWith('mcp_')) listener.call({ ...known, name: { exposed: name }, args: input });

@@ -5,7 +5,7 @@ import { geminiFolder } from '../../../model/clients/gemini.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
 import { MAX_PATH_LENGTH } from '../position.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { failure, objectsIn, parseIfJson, resultOf, textOf, type Wording } from './content.ts';
 
 const DISPLAY_NAME = /^(\S+) \((.+) MCP Server\)$/;
@@ -65,7 +65,7 @@ function readMessage(message: JsonObject, listener: Listener): void {
   for (const { functionResponse } of objectsIn(message.content)) {
     const { id, response } = asObject(functionResponse);
     if (!response) continue;
-    const time = timeOf(message.timestamp);
+    const time = parseTime(message.timestamp);
     listener.end(asString(id), () => ({ ...endingOfResponse(asObject(response), WORDING), time }));
   }
   for (const call of objectsIn(message.toolCalls)) {
@@ -74,14 +74,14 @@ function readMessage(message: JsonObject, listener: Listener): void {
     const id = asString(call.id);
     const ending = endingOf(call);
     // A call's own timestamp is when it ended. Its id usually holds the time when it was made.
-    const ended = timeOf(call.timestamp);
-    const times = [timeOf(/-(\d{13})-/.exec(id ?? '')?.[1]) ?? timeOf(message.timestamp), ended];
+    const ended = parseTime(call.timestamp);
+    const times = [parseTime(/-(\d{13})-/.exec(id ?? '')?.[1]) ?? parseTime(message.timestamp), ended];
     listener.call({
       id,
       key: realId(id) && `${asString(message.id)} ${id}`,
       name,
       args: call.args,
-      time: timeOf(Math.min(...times.filter((time) => time !== undefined))),
+      time: parseTime(Math.min(...times.filter((time) => time !== undefined))),
       ending: ending && { ...ending, time: ended },
     });
   }
@@ -96,14 +96,14 @@ export const gemini: TranscriptFormat = {
   id: 'gemini',
   title: 'Gemini CLI',
   client: 'gemini',
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: join(geminiFolder(machine), 'tmp'),
       pattern: /\/chats\/.*\.jsonl?$/,
     },
   ],
 
-  settingOf(file) {
+  readSurroundings(file) {
     const [, folder, parent] = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\](?!session-))?[^/\\]+$/.exec(file) ?? [];
     return {
       id: parent,
@@ -121,7 +121,7 @@ export const gemini: TranscriptFormat = {
   read(record, listener) {
     if (typeof record.sessionId === 'string') {
       const { id, subagent } = listener.setting;
-      const began = timeOf(record.startTime);
+      const began = parseTime(record.startTime);
       listener.enter({ id: subagent ? id : record.sessionId, began });
     }
     // A rewind hides turns from the model, but their calls were made all the same.

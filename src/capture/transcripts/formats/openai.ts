@@ -23,7 +23,7 @@ export function readOpenAi(item: JsonObject, listener: Listener): void {
     listener.end(id, () => ({ result: resultOf(item.content ?? item.output) }));
   } else if (item.type === 'mcp_list_tools' && server) {
     // `allowed_tools` may have filtered the list.
-    listener.inventory(listOf(server, item.tools), 'some');
+    listener.toolList(listOf(server, item.tools), 'some');
   } else if (item.type === 'mcp_call' && server) {
     const name = { server, tool: asString(item.name) };
     listener.call({ id: asString(item.id), name, ...argsOf(item.arguments), ending: endingOf(item) });

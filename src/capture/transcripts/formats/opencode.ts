@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { wordSet } from '../../../base/words.ts';
-import type { Call, CallEnding, TranscriptFormat } from '../format.ts';
+import type { CallEnding, TranscriptCall, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { failure, objectsIn, resultOf, textOf } from './content.ts';
 
 const WORDING = {
@@ -21,30 +21,32 @@ const BUILT_IN = wordSet(`
 function endingOf({ status, output, error, time }: JsonObject): CallEnding | undefined {
   if (status !== 'completed' && status !== 'error') return undefined;
   const ending = status === 'error' ? failure(resultOf(error), WORDING) : { result: resultOf(output) };
-  return { ...ending, time: timeOf(asObject(time).end) };
+  return { ...ending, time: parseTime(asObject(time).end) };
 }
 
 /** The calls that a script made inside the `execute` tool. Each is known only to lie within the script's time. */
-function callsInScript(script: Call, { metadata, time }: JsonObject): Call[] {
-  return objectsIn(asObject(metadata).toolCalls).flatMap(({ tool, status, input = {} }, index): Call[] => {
-    // Names that start with `$` are the script's own helpers.
-    const [exposed, server, name] = /^([^$.][^.]*)\.(.+)/.exec(textOf(tool)) ?? [];
-    if (!server) return [];
-    const [id, key] = [script.id, script.key].map((outer) => outer && `${outer}/${index + 1}`);
-    const outcome = status === 'completed' ? 'ok' : status === 'error' ? 'error' : undefined;
-    const ending = outcome && ({ outcome, time: timeOf(asObject(time).end) } as const);
-    return [{ id, key, name: { exposed, server, tool: name }, args: input, time: script.time, ending }];
-  });
+function callsInScript(script: TranscriptCall, { metadata, time }: JsonObject): TranscriptCall[] {
+  return objectsIn(asObject(metadata).toolCalls).flatMap(
+    ({ tool, status, input = {} }, index): TranscriptCall[] => {
+      // Names that start with `$` are the script's own helpers.
+      const [exposed, server, name] = /^([^$.][^.]*)\.(.+)/.exec(textOf(tool)) ?? [];
+      if (!server) return [];
+      const [id, key] = [script.id, script.key].map((outer) => outer && `${outer}/${index + 1}`);
+      const outcome = status === 'completed' ? 'ok' : status === 'error' ? 'error' : undefined;
+      const ending = outcome && ({ outcome, time: parseTime(asObject(time).end) } as const);
+      return [{ id, key, name: { exposed, server, tool: name }, args: input, time: script.time, ending }];
+    },
+  );
 }
 
-function callsIn(part: JsonObject, created: number | undefined): Call[] {
+function callsIn(part: JsonObject, created: number | undefined): TranscriptCall[] {
   const state = asObject(part.state);
   // The model is still writing a pending call's arguments.
   if (part.type !== 'tool' || state.status === 'pending' || state.status === 'streaming') return [];
   // A call that OpenCode cannot make is stored as a call to `invalid`, with its name and without its arguments.
   const invalid = part.tool === 'invalid' ? asObject(state.input) : undefined;
   const exposed = textOf(invalid?.tool ?? part.tool);
-  const time = timeOf(asObject(state.time).start) ?? created;
+  const time = parseTime(asObject(state.time).start) ?? created;
   const call = { id: asString(part.callID), key: realId(part.id), name: { exposed }, time };
   if (exposed === 'execute') return callsInScript(call, state);
   if (!exposed.includes('_') || BUILT_IN.has(exposed)) return [];
@@ -59,7 +61,7 @@ export const opencode: TranscriptFormat = {
   title: 'OpenCode',
   client: 'opencode',
   unmarked: true,
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: join(machine.env.XDG_DATA_HOME || join(machine.home, '.local', 'share'), 'opencode'),
       pattern: /^\/opencode[^/]*\.db$/,
@@ -70,7 +72,7 @@ export const opencode: TranscriptFormat = {
 
   read(record, listener) {
     const info = asObject(record.info);
-    const created = timeOf(asObject(info.time).created);
+    const created = parseTime(asObject(info.time).created);
     if (record.messages) {
       const [thread, parent] = [asString(info.id), asString(info.parentID)];
       const project = asString(info.directory);

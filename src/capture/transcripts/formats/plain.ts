@@ -4,7 +4,7 @@ import { OUTCOMES } from '../../../model/call.ts';
 import { findClient } from '../../../model/clients/index.ts';
 import { rpcError } from '../../../model/result.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf } from './content.ts';
 
 function endingOf({ outcome, error }: JsonObject): CallEnding {
@@ -23,14 +23,14 @@ function millisecondsOf(value: Json | undefined): number | undefined {
 export const plain: TranscriptFormat = {
   id: 'plain',
   title: 'Plain log',
-  places: (machine) => [{ path: join(machine.home, '.claude', 'agent-tool-calls.jsonl') }],
+  locations: (machine) => [{ path: join(machine.home, '.claude', 'agent-tool-calls.jsonl') }],
 
   recognises: (record) => typeof record.server_name === 'string' && typeof record.tool_name === 'string',
 
   read(record, listener) {
     const [server, tool] = [record.server_name, record.tool_name].map(asString);
     if (!server || !tool) throw new Error('a line needs server_name and tool_name');
-    const time = timeOf(record.ts ?? record.timestamp ?? record.time);
+    const time = parseTime(record.ts ?? record.timestamp ?? record.time);
     const took = millisecondsOf(record.duration_ms);
     listener.enter({
       id: asString(record.session ?? record.session_id),

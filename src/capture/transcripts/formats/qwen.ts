@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { qwenFolder } from '../../../model/clients/qwen.ts';
-import type { Call, CallEnding, Listener, TranscriptFormat } from '../format.ts';
+import type { CallEnding, Listener, TranscriptCall, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { NO_OUTPUT, objectsIn, resultOf, textOf, withoutTagged } from './content.ts';
 import { endingOfResponse } from './gemini.ts';
 
@@ -19,7 +19,11 @@ const WORDING = {
 const SUBAGENT_TURN = /^[^#]+#[^#]+#/;
 
 /** A tool that is hidden until the model searches for it is called through the tool `tool_call`. */
-function callOf(id: Json | undefined, name: Json | undefined, args: Json | undefined): Call | undefined {
+function callOf(
+  id: Json | undefined,
+  name: Json | undefined,
+  args: Json | undefined,
+): TranscriptCall | undefined {
   const sent = name === 'tool_call' ? asObject(args) : { name, arguments: args };
   const exposed = asString(sent.name);
   return exposed ? { id: asString(id), key: realId(id), name: { exposed }, args: sent.arguments } : undefined;
@@ -28,7 +32,7 @@ function callOf(id: Json | undefined, name: Json | undefined, args: Json | undef
 function readResult(record: JsonObject, { id, response }: JsonObject, listener: Listener): void {
   listener.end(asString(id), () => {
     const { errorType } = asObject(record.toolCallResult);
-    const time = timeOf(record.timestamp);
+    const time = parseTime(record.timestamp);
     if (errorType === 'execution_denied') return { outcome: 'rejected', time };
     if (NO_OUTPUT.test(textOf(asObject(response).output))) return { result: resultOf(''), time };
     return { ...endingOfResponse(asObject(response), WORDING), time };
@@ -49,11 +53,11 @@ function readTelemetry(event: JsonObject, listener: Listener): void {
     listener.rename(call.id, { server });
     return;
   }
-  const ended = timeOf(event['event.timestamp']);
+  const ended = parseTime(event['event.timestamp']);
   listener.call({
     ...call,
     name: { ...call.name, server },
-    time: ended && timeOf(ended - (Number(event.duration_ms) || 0)),
+    time: ended && parseTime(ended - (Number(event.duration_ms) || 0)),
     ending: { ...endingOfEvent(event), time: ended },
   });
 }
@@ -62,7 +66,7 @@ export const qwen: TranscriptFormat = {
   id: 'qwen',
   title: 'Qwen Code',
   client: 'qwen',
-  places: (machine) => [
+  locations: (machine) => [
     {
       path: join(machine.env.QWEN_RUNTIME_DIR || qwenFolder(machine), 'projects'),
       pattern: /\/(?:chats|subagents)\/.*\.jsonl$/,
@@ -73,7 +77,7 @@ export const qwen: TranscriptFormat = {
     typeof sessionId === 'string' && (Array.isArray(asObject(message).parts) || isObject(systemPayload)),
 
   read(record, listener) {
-    const time = timeOf(record.timestamp);
+    const time = parseTime(record.timestamp);
     const project = listener.setting.project ?? asString(record.cwd);
     listener.enter({ id: asString(record.sessionId), project, began: time });
     readTelemetry(asObject(asObject(record.systemPayload).uiEvent), listener);

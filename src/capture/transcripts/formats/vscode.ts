@@ -6,7 +6,7 @@ import { vscodeFolders } from '../../../model/clients/folders.ts';
 import { safe } from '../../../model/clients/naming.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { timeOf } from '../time.ts';
+import { parseTime } from '../time.ts';
 import { argsOf, objectsIn, pathOfUri, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
 
@@ -69,9 +69,11 @@ function readPart(part: JsonObject, listener: Listener): void {
 
 /** Takes a session, a request or a part of a response, and all that it holds. */
 function readValue(value: JsonObject, listener: Listener): void {
-  if (value.requests) listener.enter({ id: asString(value.sessionId), began: timeOf(value.creationDate) });
+  if (value.requests) listener.enter({ id: asString(value.sessionId), began: parseTime(value.creationDate) });
   if (value.message && (value.requestId || value.response))
-    listener.prompt(textOf(asObject(value.message).text ?? value.message), { time: timeOf(value.timestamp) });
+    listener.prompt(textOf(asObject(value.message).text ?? value.message), {
+      time: parseTime(value.timestamp),
+    });
   readPart(value, listener);
   for (const inner of objectsIn(value.requests ?? value.response)) readValue(inner, listener);
 }
@@ -83,13 +85,13 @@ export const vscode: TranscriptFormat = {
   id: 'vscode',
   title: 'VS Code',
   client: 'vscode',
-  places: (machine) =>
+  locations: (machine) =>
     vscodeFolders(machine).flatMap((user) => [
       { path: join(user, 'workspaceStorage'), pattern: /\/chatSessions\/[^/]+\.jsonl?$/, depth: 3 },
       { path: join(user, 'globalStorage', 'emptyWindowChatSessions'), pattern: /\.jsonl?$/ },
     ]),
 
-  settingOf(file) {
+  readSurroundings(file) {
     const { folder } = asObject(readSideFile(join(dirname(dirname(file)), 'workspace.json')));
     return { project: pathOfUri(textOf(folder)) };
   },
