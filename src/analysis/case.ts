@@ -9,7 +9,7 @@ import type { Evidence } from '../model/verdict.ts';
 export interface Rival {
   name: string;
   /** Tells it from a server of the same name in another config. */
-  identity: string;
+  key: string;
   /** Its namesake of the called tool. Absent when only a label, a rule or a transcript names it. */
   tool?: Tool;
   /** The client sees both tools under one name. */
@@ -22,7 +22,7 @@ export interface Contest {
   host: string;
   /** When the server's wrapper started, if it had one. */
   started?: string;
-  identity: string;
+  serverKey: string;
   tool?: Tool;
   /** The server's whole catalog is known, and has no tool of this name. */
   unlisted: boolean;

@@ -34,7 +34,7 @@ export function rivalry(own: Listed, peer: Listed, tool: string, naming: Naming)
   const twin = own.complete && peer.complete && toolNames(own) === toolNames(peer);
   return {
     name: peer.name,
-    identity: peer.identity,
+    key: peer.identity,
     tool: contesting,
     collides: collision !== undefined,
     twin,

@@ -1,3 +1,5 @@
+import { CONNECTION_SCHEMA } from './connections/schema.ts';
+
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
 export const INDEX_VERSION = 4;
 
@@ -26,27 +28,6 @@ CREATE INDEX calls_by_time ON call_rows (ts);
 CREATE INDEX imported_by_time ON call_rows (ts) WHERE imported;
 CREATE INDEX calls_by_client_id ON call_rows (client_call_id) WHERE client_call_id IS NOT NULL;
 CREATE INDEX undoing_calls ON call_rows (session, ts) WHERE undoing;
-
--- A server that a client had: a wrapper's session, or one server of a transcript's conversation.
-CREATE TABLE presences (
-  session TEXT, server_name TEXT, store TEXT, imported INTEGER, host TEXT, host_uncertain INTEGER,
-  client TEXT, client_id TEXT, project TEXT, source TEXT, source_project TEXT, prefix TEXT,
-  server_info TEXT, protocol TEXT, transport TEXT, server_address TEXT, started TEXT, ended TEXT, end_reason TEXT,
-  catalog_hash TEXT, complete INTEGER, hidden TEXT, earlier_prefix TEXT, prefix_changed INTEGER,
-  PRIMARY KEY (session, server_name)
-);
-CREATE INDEX presences_by_host ON presences (host, started);
-CREATE INDEX presences_by_server ON presences (server_name, started);
-CREATE INDEX presences_with_new_prefix ON presences (started) WHERE prefix_changed;
-CREATE TABLE listings (
-  session TEXT, server_name TEXT, entry TEXT, ts TEXT, catalog_hash TEXT, hidden TEXT,
-  complete INTEGER
-);
-CREATE INDEX listings_by_session ON listings (session, server_name, ts);
-CREATE INDEX listings_by_entry ON listings (entry, ts);
-CREATE TABLE catalog_tools (
-  catalog_hash TEXT, tool_name TEXT, description_tokens INTEGER, PRIMARY KEY (catalog_hash, tool_name)
-) WITHOUT ROWID;
 
 CREATE TABLE labels (id TEXT, via TEXT, label TEXT, meant TEXT, ts TEXT, PRIMARY KEY (id, via)) WITHOUT ROWID;
 
@@ -117,17 +98,8 @@ FROM calls;
 CREATE VIEW anomalies AS
 SELECT kind, ts, server_name, nullif(tool_name, '') AS tool_name, call_id, detail, quote,
   client, client_id, project, session, store
-FROM findings CROSS JOIN routes USING (route);
+FROM findings CROSS JOIN routes USING (route);`;
 
-CREATE VIEW connections AS
-SELECT session, server_name, CASE WHEN imported THEN 'transcript' ELSE 'wire' END AS origin, started,
-  CASE WHEN imported THEN started ELSE ended END AS ended, end_reason, host, host_uncertain, client, client_id,
-  project, source, source_project, store, prefix, earlier_prefix, prefix_changed, server_info, protocol,
-  transport, catalog_hash, complete, coalesce(hidden, '[]') AS hidden
-FROM presences;
-
-CREATE VIEW tools AS SELECT catalog_hash, tool_name, description_tokens FROM catalog_tools;`;
-
-export const SCHEMA = `${TABLES}${VIEWS}
+export const SCHEMA = `${TABLES}${CONNECTION_SCHEMA}${VIEWS}
 INSERT INTO meta VALUES ('build', hex(randomblob(8)));
 PRAGMA user_version = ${INDEX_VERSION};`;

@@ -22,7 +22,7 @@ function showingResources(index: Index, horizon: string): number[] {
     .iterate() as Iterable<CallRow & { resources: string }>;
   for (const call of calls) {
     for (const resource of call.resources.split('\n').filter((one) => asked.has(one)))
-      last.set(`${context.place(call).identity} ${resource}`, call);
+      last.set(`${context.place(call).serverKey} ${resource}`, call);
   }
   return [...last.values()].filter(({ ts }) => ts < horizon).map(({ seq }) => seq);
 }
@@ -54,9 +54,9 @@ const WITH_PARTNERS = `
 
 /** Rivals come from the sessions that ran beside a call's own. Those that ended after the horizon stay anyway. */
 const PEERS = `
-  SELECT session FROM presences WHERE NOT imported AND (ended IS NULL OR ended < started) AND host IN (
-    SELECT host FROM presences WHERE session IN (SELECT session FROM call_rows WHERE ts >= :horizon))
-  UNION SELECT peer.session FROM call_rows c CROSS JOIN presences own USING (session) CROSS JOIN presences peer USING (host)
+  SELECT session FROM connection_rows WHERE NOT imported AND (ended IS NULL OR ended < started) AND host IN (
+    SELECT host FROM connection_rows WHERE session IN (SELECT session FROM call_rows WHERE ts >= :horizon))
+  UNION SELECT peer.session FROM call_rows c CROSS JOIN connection_rows own USING (session) CROSS JOIN connection_rows peer USING (host)
   WHERE c.seq IN (SELECT value FROM json_each(:seqs)) AND peer.started <= c.ts AND coalesce(peer.ended, c.ts) >= c.ts`;
 
 export function findWitnesses(index: Index, horizon: string): Witnesses {

@@ -43,14 +43,14 @@ export async function queryExplanation(
   const call = withVerdict(found);
   const session = typeof call.session === 'string' ? call.session : null;
   const presence = index.get<{ host: string; source: string | null }>(
-    'SELECT host, source FROM presences WHERE session = ? AND server_name = ?',
+    'SELECT host, source FROM connection_rows WHERE session = ? AND server_name = ?',
     [session, call.server_name],
   );
   const nearby = {
     since: shifted(found.ts, -NEARBY_MS),
     until: shifted(found.ts, NEARBY_MS),
     where: {
-      sql: 'session IS :own OR session IN (SELECT session FROM presences WHERE host = :host)',
+      sql: 'session IS :own OR session IN (SELECT session FROM connection_rows WHERE host = :host)',
       parameters: { own: session, host: presence?.host ?? null },
     },
   };

@@ -12,7 +12,7 @@ export interface WireSession {
 
 export const queryWireSession = (index: Index, call: IndexedCall) =>
   index.get<WireSession>(
-    'SELECT protocol, transport, server_address FROM presences WHERE session = ?',
+    'SELECT protocol, transport, server_address FROM connection_rows WHERE session = ?',
     asString(recordIn(call).session) ?? null,
   );
 

@@ -42,7 +42,7 @@ export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
 }
 
 export const isKnownServer = (index: Index, name: string) =>
-  index.value('SELECT 1 FROM presences WHERE server_name = ?', name) === 1;
+  index.value('SELECT 1 FROM connection_rows WHERE server_name = ?', name) === 1;
 
 /** A call's place in the draw, from 0 to 1. It is random, but comes out the same every time. */
 const drawOf = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;

@@ -256,7 +256,7 @@ describe('query', () => {
     );
     db.close();
     expect(readQuery(name)).not.toMatch(
-      /(?:FROM|JOIN) (?:call_rows|routes|verdicts|presences|findings|catalog_tools)/,
+      /(?:FROM|JOIN) (?:call_rows|routes|verdicts|connection_rows|findings|catalog_tools)/,
     );
     if (!hasShell) return;
     const shell = spawnSync('sqlite3', ['-json', join(box.store, 'attrib.db')], {

@@ -8,15 +8,12 @@ type Owner = { host: string; server?: string; time: number };
 
 export const ownerChanged: Detector<Owner[]> = {
   forgetAfterMs: 90 * DAY_MS,
-  see({ seq, time, server, tool, outcome, contest: { host, started, identity, rivals } }, memory) {
+  see({ seq, time, server, tool, outcome, contest: { host, started, serverKey, rivals } }, memory) {
     // Where the client tells the tools apart the model picks, and it may pick differently every day.
     if (rivals.length === 0) return undefined;
     const colliding = rivals.filter(({ collides }) => collides);
     if (colliding.length === 0 || outcome === 'blocked') return undefined;
-    const slot = memory(
-      [identity, ...colliding.map((rival) => rival.identity)].sort().join(),
-      rivalKey(tool),
-    );
+    const slot = memory([serverKey, ...colliding.map((rival) => rival.key)].sort().join(), rivalKey(tool));
     const owners = slot.state ?? [];
     const previous = owners.at(-1)?.server;
     const current = owners.findLast((owner) => owner.host === host);

@@ -20,7 +20,7 @@ export const slow: Detector<number[]> = {
   see({ seq, contest, tool, duration, outcome, imported }, memory) {
     // A transcript's durations include the time that the user took to approve.
     if (duration === null || imported || outcome === 'cancelled') return undefined;
-    const slot = memory(contest.identity, tool);
+    const slot = memory(contest.serverKey, tool);
     slot.state ??= [];
     const history = slot.state;
     const found = duration > AT_LEAST_MS && isFarSlower(duration, history);

@@ -6,15 +6,15 @@ import { askedOnPurpose } from './on-purpose.ts';
 const OUT_OF_REACH = /denied|not allowed|not permitted|forbidden|outside/i;
 
 export const foreignResource: Signal = (call) => {
-  const { record, identity, rivals, history } = call;
+  const { record, serverKey, rivals, history } = call;
   const trouble = fruitless(call);
   if (!trouble) return undefined;
   // A missing file says nothing about its folder, but a refused one does.
   const resourcesOf = OUT_OF_REACH.test(record.error_head ?? '') ? resourcesIn : namedIn;
   for (const resource of resourcesOf(record)) {
     const workedOn = history.workedOn(resource);
-    if (workedOn.includes(identity)) continue;
-    const owner = rivals.find((rival) => workedOn.includes(rival.identity));
+    if (workedOn.includes(serverKey)) continue;
+    const owner = rivals.find((rival) => workedOn.includes(rival.key));
     if (!owner || askedOnPurpose(call, owner)) continue;
     return {
       kind: 'foreign_resource',

@@ -4,8 +4,8 @@ import type { Case, Signal } from '../case.ts';
 import { fruitless } from './fruitless.ts';
 
 /** Nothing found in a repo, folder or table that this server is known to hold is an ordinary answer. */
-const isAtHome = ({ record, identity, history }: Case) =>
-  resourcesIn(record).some((resource) => history.workedOn(resource).includes(identity));
+const isAtHome = ({ record, serverKey, history }: Case) =>
+  resourcesIn(record).some((resource) => history.workedOn(resource).includes(serverKey));
 
 export const shadowed: Signal = (call) => {
   const { record, rivals, prompted, history } = call;

@@ -4,10 +4,10 @@ import { isObject, type JsonObject } from '../../base/json.ts';
 import { shortKey } from '../../base/short-key.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
-import type { Presence } from '../ingest/sessions.ts';
+import type { ConnectionRow } from '../ingest/sessions.ts';
 
-export type Listing = Pick<Presence, 'store' | 'server_name' | 'project'> &
-  Partial<Pick<Presence, 'source' | 'prefix' | 'server_info' | 'catalog_hash' | 'hidden' | 'complete'>>;
+export type Listing = Pick<ConnectionRow, 'store' | 'server_name' | 'project'> &
+  Partial<Pick<ConnectionRow, 'source' | 'prefix' | 'server_info' | 'catalog_hash' | 'hidden' | 'complete'>>;
 
 /** Reads catalogs, giving equal servers and equal schemas as one object, so that work on them can be reused. */
 export class Catalogs {

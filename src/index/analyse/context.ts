@@ -103,7 +103,7 @@ export class Context {
         placed.rivals.push(rival);
     };
     const addNamed = (name: string | undefined) =>
-      name && add({ name, identity: name, collides: false, twin: false });
+      name && add({ name, key: name, collides: false, twin: false });
 
     if (call.partner !== null) {
       placed.partner = this.row(call.partner);

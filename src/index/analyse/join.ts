@@ -148,7 +148,7 @@ function matchElsewhere(context: Context, call: CallRow): CallRow | undefined {
   const [wire, second] = wireLookalikes(context, call);
   if (!wire || second || (isFailure(call.outcome) && isSuccess(wire.outcome))) return undefined;
   // A client can only deliver to its own servers. Another window's like call is a coincidence.
-  const host = index.value<string>('SELECT host FROM presences WHERE session = ?', wire.session);
+  const host = index.value<string>('SELECT host FROM connection_rows WHERE session = ?', wire.session);
   if (!hostsRunning(index, context.route(call.route), call.ts).includes(host ?? '')) return undefined;
   const claimants = [
     ...lookalikes(context, wire, shifted(wire.ts, -LONGEST_WAIT_MS), shifted(wire.ts, SLACK_MS)),

@@ -33,13 +33,13 @@ function judgeCall(context: Context, call: CallRow): boolean {
   if (!placed || !isContested(placed))
     return index.run('DELETE FROM verdicts WHERE seq = ?', call.seq).changes > 0;
 
-  const { host, identity, tool, unlisted, rivals, partner, addressed, label } = placed;
+  const { host, serverKey, tool, unlisted, rivals, partner, addressed, label } = placed;
   const { prompt } = partner ? parseRecord(partner.line) : record;
   const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record);
   const history = historyOf(index, call, placed, record.tool_name, record.server_name);
   const { verdict, meant_server, evidence } = decideVerdict({
     host,
-    identity,
+    serverKey,
     tool,
     unlisted,
     rivals,

@@ -4,7 +4,7 @@ import { justAfter, MAX_TIME, MIN_TIME } from '../../base/times.ts';
 import { arePeers } from '../../model/session.ts';
 import type { Index } from '../connection.ts';
 import type { Route } from '../ingest/routes.ts';
-import { hostKey, type Presence } from '../ingest/sessions.ts';
+import { type ConnectionRow, hostKey } from '../ingest/sessions.ts';
 import { Catalogs, type Listing } from './catalogs.ts';
 
 /** A server while one catalog was in force. `until` is exclusive. */
@@ -24,14 +24,14 @@ export interface LineUp {
   peers: Stretch[];
 }
 
-export const placeOf = ({ host, server_name, source_project }: Presence) => ({
+export const placeOf = ({ host, server_name, source_project }: ConnectionRow) => ({
   host,
   server_name,
   source_project: source_project ?? undefined,
 });
 
 /** After the clock has stepped back, a session may seem to end before it starts. Its end is then unknown. */
-export const endOf = ({ started, ended }: Pick<Presence, 'started' | 'ended'>) =>
+export const endOf = ({ started, ended }: Pick<ConnectionRow, 'started' | 'ended'>) =>
   ended !== null && ended >= started ? ended : MAX_TIME;
 
 /** Reads from the index which servers ran beside which. */
@@ -50,16 +50,16 @@ export class LineUps {
 
   private read(route: Route, session: string | null): LineUp {
     const { store, server_name } = route;
-    const own = this.index.get<Presence>(
-      'SELECT * FROM presences WHERE session = ? AND server_name = ?',
+    const own = this.index.get<ConnectionRow>(
+      'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
       session,
       server_name,
     );
     // A conversation may have called a server that it is not known to have had.
     const place = own ? placeOf(own) : { host: hostKey(store, session), server_name };
     const wrapper = own?.imported ? undefined : own;
-    const others = this.index.all<Presence>(
-      `SELECT session, server_name, host, source_project FROM presences
+    const others = this.index.all<ConnectionRow>(
+      `SELECT session, server_name, host, source_project FROM connection_rows
        WHERE host = ? AND started <= ? AND iif(ended >= started, ended, ?) >= ? ORDER BY server_name, started`,
       [place.host, wrapper ? endOf(wrapper) : MAX_TIME, MAX_TIME, wrapper?.started ?? MIN_TIME],
     );
@@ -78,14 +78,14 @@ export class LineUps {
     };
   }
 
-  private stretchesOf({ session, server_name }: Presence): Stretch[] {
+  private stretchesOf({ session, server_name }: ConnectionRow): Stretch[] {
     return this.stretches.get(`${session} ${server_name}`, () => {
       const listings = this.index.all<
-        Listing & Pick<Presence, 'imported' | 'started' | 'ended'> & { ts: string }
+        Listing & Pick<ConnectionRow, 'imported' | 'started' | 'ended'> & { ts: string }
       >(
         `SELECT ts, l.catalog_hash, l.hidden, l.complete, store, server_name, project, source, prefix, server_info,
            imported, started, ended
-         FROM listings l JOIN presences USING (session, server_name)
+         FROM connection_catalogs l JOIN connection_rows USING (session, server_name)
          WHERE session = ? AND server_name = ? ORDER BY ts, l.rowid`,
         [session, server_name],
       );

@@ -62,7 +62,7 @@ export class Roster {
     return {
       since: edges.findLast((edge) => edge <= ts) ?? MIN_TIME,
       until: edges.find((edge) => edge > ts) ?? MAX_TIME,
-      contest: { host, started, identity: listed.identity, tool, unlisted, rivals },
+      contest: { host, started, serverKey: listed.identity, tool, unlisted, rivals },
     };
   }
 

@@ -2,7 +2,7 @@ import { findClient } from '../../model/clients/index.ts';
 import { isWithin } from '../../model/project.ts';
 import type { Index } from '../connection.ts';
 import type { Route } from '../ingest/routes.ts';
-import type { Presence } from '../ingest/sessions.ts';
+import type { ConnectionRow } from '../ingest/sessions.ts';
 
 // Far more than the copies of one server that ever run at once.
 const LATEST_SESSIONS = 200;
@@ -17,9 +17,9 @@ export const mayBeSameClient = (a: string | null, b: string | null) =>
 /** The hosts in which the server that a transcript addressed had a wrapper, for that client and project. */
 export function hostsRunning(index: Index, addressed: Route, ts: string): string[] {
   if (addressed.gap) return [];
-  const running = index.all<Presence>(
+  const running = index.all<ConnectionRow>(
     `SELECT host, client_id, source_project FROM (
-       SELECT * FROM presences WHERE server_name = :server AND started <= :ts AND NOT imported AND store = :store
+       SELECT * FROM connection_rows WHERE server_name = :server AND started <= :ts AND NOT imported AND store = :store
        ORDER BY started DESC LIMIT ${LATEST_SESSIONS})
      WHERE coalesce(ended, :ts) >= :ts`,
     { server: addressed.server_name, store: addressed.store, ts },

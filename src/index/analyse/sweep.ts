@@ -85,8 +85,8 @@ function sightingOf(context: Context, row: Row): Sighting {
 /** Notes what evidence about other calls will need to know of this one. */
 function chronicle(history: Chronicle, { server, tool, contest }: Sighting, resources: string | null): void {
   if (resources?.includes('\n'))
-    for (const resource of resources.split('\n')) history.worked(resource, contest.identity);
-  else if (resources) history.worked(resources, contest.identity);
+    for (const resource of resources.split('\n')) history.worked(resource, contest.serverKey);
+  else if (resources) history.worked(resources, contest.serverKey);
   if (contest.rivals.some(({ collides }) => collides)) history.gotHit(contest.host, tool, server);
 }
 

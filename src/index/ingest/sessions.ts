@@ -10,12 +10,12 @@ import type { Index } from '../connection.ts';
 import type { Sink } from './files.ts';
 import { clientIdOf, type Routes, text } from './routes.ts';
 
-export type Presence = NonNullable<ReturnType<typeof toPresence>>;
+export type ConnectionRow = NonNullable<ReturnType<typeof toConnectionRow>>;
 
 /** The store is part of it, so there are no rivals across stores. */
 export const hostKey = (store: string, host: string | null) => shortKey(store, host);
 
-function toPresence(fact: JsonObject, store: string) {
+function toConnectionRow(fact: JsonObject, store: string) {
   const imported = fact.event === 'offer';
   const [session, server_name] = [text(fact.session), text(fact.server_name)];
   const started = canonicalTime(imported ? fact.ts : fact.started);
@@ -48,11 +48,11 @@ function toPresence(fact: JsonObject, store: string) {
   };
 }
 
-function save(index: Index, presence: Presence): void {
+function save(index: Index, presence: ConnectionRow): void {
   const earlier = presence.imported
     ? undefined
     : index.get<{ prefix: string | null }>(
-        `SELECT prefix FROM presences WHERE server_name = :server_name AND started < :started AND NOT imported
+        `SELECT prefix FROM connection_rows WHERE server_name = :server_name AND started < :started AND NOT imported
            AND store = :store AND source IS :source AND (source NOT NULL OR project IS :project)
            AND end_reason IS NOT 'start_failed'
          ORDER BY started DESC LIMIT 1`,
@@ -62,10 +62,10 @@ function save(index: Index, presence: Presence): void {
     earlier !== undefined && earlier.prefix !== presence.prefix && presence.end_reason !== 'start_failed';
   const row = { ...presence, earlier_prefix: earlier?.prefix ?? null, prefix_changed: Number(changed) };
   const columns = Object.keys(row);
-  index.run(`REPLACE INTO presences (${columns}) VALUES (${columns.map((name) => `:${name}`)})`, row);
+  index.run(`REPLACE INTO connection_rows (${columns}) VALUES (${columns.map((name) => `:${name}`)})`, row);
 }
 
-function saveTools(index: Index, { store, catalog_hash }: Presence): void {
+function saveTools(index: Index, { store, catalog_hash }: ConnectionRow): void {
   if (index.value('SELECT 1 FROM catalog_tools WHERE catalog_hash = ?', catalog_hash)) return;
   for (const tool of loadCatalog(store, catalog_hash ?? undefined) ?? []) {
     const tokens = tool.inputSchema ? estimateTokens(Buffer.byteLength(JSON.stringify(tool))) : null;
@@ -74,16 +74,22 @@ function saveTools(index: Index, { store, catalog_hash }: Presence): void {
 }
 
 /** Adds to the session's catalogs. Returns what changed, if this entry listed other tools last time. */
-function saveListing(index: Index, presence: Presence, ts: string, remembered: boolean): string | undefined {
+function saveListing(
+  index: Index,
+  presence: ConnectionRow,
+  ts: string,
+  remembered: boolean,
+): string | undefined {
   const { store, source, project, server_name, session, catalog_hash, imported } = presence;
   const entry = imported || remembered ? null : shortKey(store, source, project, server_name);
   const before = index.value<string>(
-    'SELECT catalog_hash FROM listings WHERE entry = ? AND ts <= ? ORDER BY ts DESC, rowid DESC LIMIT 1',
+    'SELECT catalog_hash FROM connection_catalogs WHERE entry = ? AND ts <= ? ORDER BY ts DESC, rowid DESC LIMIT 1',
     [entry, ts],
   );
-  if (imported) index.run('DELETE FROM listings WHERE session = ? AND server_name = ?', session, server_name);
+  if (imported)
+    index.run('DELETE FROM connection_catalogs WHERE session = ? AND server_name = ?', session, server_name);
   index.run(
-    'INSERT INTO listings VALUES (:session, :server_name, :entry, :ts, :catalog_hash, :hidden, :complete)',
+    'INSERT INTO connection_catalogs VALUES (:session, :server_name, :entry, :ts, :catalog_hash, :hidden, :complete)',
     {
       ...presence,
       entry,
@@ -100,12 +106,12 @@ function saveListing(index: Index, presence: Presence, ts: string, remembered: b
 
 export function sessionSink(index: Index, routes: Routes, store: string): Sink['take'] {
   return (fact) => {
-    const presence = toPresence(fact, store);
+    const presence = toConnectionRow(fact, store);
     const ts = canonicalTime(fact.ts);
     if (!presence || !ts) return false;
     const { session, server_name } = presence;
-    const known = index.get<Presence>(
-      'SELECT * FROM presences WHERE session = ? AND server_name = ?',
+    const known = index.get<ConnectionRow>(
+      'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
       session,
       server_name,
     );
@@ -115,7 +121,7 @@ export function sessionSink(index: Index, routes: Routes, store: string): Sink['
     // The end of a killed wrapper is another process's guess, which never outranks the wrapper's own word.
     const endedItself = known?.ended && known.end_reason !== 'wrapper_killed';
     if (endedItself && presence.end_reason === 'wrapper_killed') return true;
-    const differs = (...fields: (keyof Presence)[]) =>
+    const differs = (...fields: (keyof ConnectionRow)[]) =>
       fields.some((field) => known?.[field] !== presence[field]);
     const found = (kind: string, detail: string | undefined) => {
       if (detail === undefined) return;

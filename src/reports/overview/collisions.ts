@@ -3,7 +3,7 @@ import { Catalogs } from '../../index/analyse/catalogs.ts';
 import { endOf, placeOf } from '../../index/analyse/line-up.ts';
 import type { Index } from '../../index/connection.ts';
 import { parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
-import type { Presence } from '../../index/ingest/sessions.ts';
+import type { ConnectionRow } from '../../index/ingest/sessions.ts';
 import { namingOf } from '../../model/clients/index.ts';
 import { collisionsAmong } from '../../model/collision.ts';
 import type { Filters } from '../../model/filters.ts';
@@ -39,17 +39,17 @@ function hitsOf(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
   return hits.sort((a, b) => Number(b.is_write) - Number(a.is_write) || b.hits - a.hits);
 }
 
-const ranTogether = (a: Presence, b: Presence) => a.started <= endOf(b) && b.started <= endOf(a);
+const ranTogether = (a: ConnectionRow, b: ConnectionRow) => a.started <= endOf(b) && b.started <= endOf(a);
 
 const latestSessions = (index: Index, filters: Filters) =>
-  index.all<Presence>(
-    `SELECT *, max(started) FROM presences WHERE NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
+  index.all<ConnectionRow>(
+    `SELECT *, max(started) FROM connection_rows WHERE NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
      GROUP BY store, source, project, server_name`,
     parametersOf({ ...filters, server: undefined, session: undefined }),
   );
 
 /** Among each entry's latest session, so that a collision which has been fixed is no longer listed. */
-function knownCollisions(latest: Presence[], filters: Filters): KnownCollision[] {
+function knownCollisions(latest: ConnectionRow[], filters: Filters): KnownCollision[] {
   const catalogs = new Catalogs();
   const known = new Map<string, KnownCollision>();
   for (const own of latest) {

@@ -65,7 +65,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
   const connected = index.all<Connected>(
     `SELECT server_name, imported, source, store, max(host_uncertain) AS uncertain,
        max(catalog_hash IN (SELECT catalog_hash FROM catalog_tools) AND (complete OR NOT imported)) AS listed
-     FROM presences WHERE ${WAS_CONNECTED} GROUP BY server_name, imported, source, store`,
+     FROM connection_rows WHERE ${WAS_CONNECTED} GROUP BY server_name, imported, source, store`,
     parametersOf(filters),
   );
   const wrapped = connected.filter(({ imported }) => !imported);
