@@ -5,9 +5,8 @@ import { storeDir } from '../base/store-dir.ts';
 import { warn } from '../base/warn.ts';
 import { masked } from '../configs/masked.ts';
 import { type ConfigSelection, isFromProject } from '../configs/selection.ts';
-import { finalServer, layersHere, type Server } from '../configs/server.ts';
-import type { Setup } from '../configs/setups.ts';
-import type { Listing } from '../setup/listing/list.ts';
+import { type ConfiguredServer, finalServer, layersHere } from '../configs/server.ts';
+import type { ListResult, ListResults } from '../setup/listing/list.ts';
 import { paragraph } from '../views/terminal.ts';
 import { confirm } from './confirm.ts';
 
@@ -28,8 +27,9 @@ export const timeoutOption = () =>
     .argParser(seconds)
     .default(30);
 
-function agreesToStart(servers: Server[]): Promise<boolean | undefined> {
-  const fileOf = (server: Server) => (layersHere(server).find(({ project }) => project) ?? server).source;
+function agreesToStart(servers: ConfiguredServer[]): Promise<boolean | undefined> {
+  const fileOf = (server: ConfiguredServer) =>
+    (layersHere(server).find(({ project }) => project) ?? server).source;
   for (const [source, group] of groupBy(servers, fileOf)) {
     warn(`${source} came with this project, and would run:`);
     for (const { name, url, command, env, secrets } of group.map(finalServer)) {
@@ -41,17 +41,13 @@ function agreesToStart(servers: Server[]): Promise<boolean | undefined> {
   return confirm('Start these servers?');
 }
 
-/**
- * Lists the tools of these setups' servers, after asking about those that are someone else's code.
- * `provided` are listed too.
- */
+/** Lists the tools of these servers, after asking about those that are someone else's code. */
 export async function listTools(
   selection: ConfigSelection,
-  setups: Setup[],
+  wanted: ConfiguredServer[],
   { timeout, yes }: ListingOptions,
-  provided: Server[] = [],
-): Promise<Map<Server, Listing>> {
-  const servers = distinct(setups.flatMap((setup) => setup.servers)).concat(provided);
+): Promise<ListResults> {
+  const servers = distinct(wanted);
   const foreign = servers.filter((server) => isFromProject(selection, server));
   const withheld = foreign.length === 0 || yes || (await agreesToStart(foreign)) ? [] : foreign;
   const { listServers } = await import('../setup/listing/list.ts');
@@ -64,7 +60,7 @@ export async function listTools(
     onListed: (done) => progress.update('Listing tools', done / servers.length),
   });
   progress.done();
-  const inOrder = new Map(servers.map((server) => [server, listings.get(server) as Listing]));
+  const inOrder = new Map(servers.map((server) => [server, listings.get(server) as ListResult]));
   for (const { note } of inOrder.values()) if (note) warn(note);
   return inOrder;
 }

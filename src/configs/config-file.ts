@@ -1,17 +1,16 @@
+// Finds the servers' entries in a config file, and tells which clients read it.
 import { basename } from 'node:path';
 import { distinct } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../base/json.ts';
 import { count } from '../base/wording.ts';
 import type { Client, Layout } from '../model/clients/client.ts';
-import { clients, findClient } from '../model/clients/index.ts';
+import { clients } from '../model/clients/index.ts';
 import { clientsReading, findAliases, projectOfFile } from './discover.ts';
-import { type Document, readDocument } from './document.ts';
+import { type Document, type Path, readDocument, valueAt } from './document.ts';
 import { looksLikeEntry, unreadPlaces } from './unknown-shape.ts';
 
-export type Path = (string | number)[];
-
-export interface Entry {
+export interface ConfigEntry {
   name: string;
   /** Where it is in the file. */
   path: Path;
@@ -28,7 +27,7 @@ export interface ConfigFile extends Document {
   project?: string;
   /** The profile or edition of the client in which it counts, if not in all. */
   profile?: string;
-  entries: Entry[];
+  entries: ConfigEntry[];
   /** The places in it that seem to hold servers, in a shape that is not known. */
   unread: string[];
 }
@@ -41,23 +40,12 @@ const COMMON_LAYOUT: Layout = {
   variables: ['${V}', '${env:V}', '${workspaceFolder}'],
 };
 
-export const valueAt = (root: Json, path: Path) =>
-  path.reduce<Json | undefined>((value, key) => (value as JsonObject | undefined)?.[key], root);
+/** Tells whose a file is from its content. A plain `mcpServers` map tells nothing, since most clients use one. */
+const clientByShape = (value: JsonObject) =>
+  clients.find(({ layout }) => layout?.recognizes?.(value)) ??
+  (value.mcpServers ? undefined : clients.find(({ layout }) => layout && isObject(value[layout.root])));
 
-/** Most clients have a root key, or a use of the common one, that gives them away. */
-function clientByShape(value: JsonObject): Client | undefined {
-  const { mcpServers, projects } = value;
-  if (Array.isArray(mcpServers)) return findClient('continue');
-  if (Object.values(asObject(projects)).some((project) => asObject(project).mcpServers))
-    return findClient('claude-code');
-  if (mcpServers) return undefined;
-  const nested = Object.values(asObject(asObject(value.mcp).servers)).map((entry) => asObject(entry).type);
-  if (asObject(value.mcp).servers)
-    return findClient(nested.includes('local') || nested.includes('remote') ? 'opencode' : 'vscode');
-  return clients.find(({ layout }) => layout && isObject(value[layout.root]));
-}
-
-function entriesAt(root: JsonObject, path: Path, project: string | undefined): Entry[] {
+function entriesAt(root: JsonObject, path: Path, project: string | undefined): ConfigEntry[] {
   const holder = valueAt(root, path);
   const members: [string | number, Json][] = Array.isArray(holder)
     ? [...holder.entries()]
@@ -87,7 +75,7 @@ export function entryHolders(value: JsonObject, layout: Layout): { path: Path; p
   return isBare ? [{ path: [] }] : local;
 }
 
-/** `client` is the user's word on whose file it is. Its path and shape still say how it is written. */
+/** `client` is the one that the user named with `--client`. The file's path and content still decide its layout. */
 export function configOf(document: Document, client?: Client): ConfigFile {
   const { path, value } = document;
   const byAlias = findAliases(path).map(clientsReading);

@@ -1,13 +1,14 @@
+// Reads a JSON, TOML or YAML file, with errors that name the file, the cause and the fix.
 import { readFileSync, statSync } from 'node:fs';
 import { errorCode, UserError } from '../base/errors.ts';
-import { isObject, isTooDeep, type JsonObject, MAX_DEPTH } from '../base/json.ts';
+import { isObject, isTooDeep, type Json, type JsonObject, MAX_DEPTH } from '../base/json.ts';
 import { type ConfigFormat, SyntaxFault } from './formats/format.ts';
 import { json } from './formats/json.ts';
 import { toml } from './formats/toml.ts';
 import { yaml } from './formats/yaml.ts';
 
 /** Undefined if the file is missing or cannot be used. */
-export function readDocumentIfSound(file: string): Document | undefined {
+export function tryReadDocument(file: string): Document | undefined {
   try {
     return readDocument(file);
   } catch (error) {
@@ -102,3 +103,11 @@ export function readDocument(path: string): Document {
   if (isOverLimit(content, format)) throw tooLarge(path, format.maxBytes);
   return parseDocument(path, content);
 }
+
+export type Path = (string | number)[];
+
+export const valueAt = (root: Json, path: Path) =>
+  path.reduce<Json | undefined>((value, key) => (value as JsonObject | undefined)?.[key], root);
+
+/** The value of an optional file. It is empty if the file is missing or broken. */
+export const readObject = (file: string) => tryReadDocument(file)?.value ?? {};

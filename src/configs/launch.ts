@@ -2,8 +2,7 @@
 
 import { asArray, asString, isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Layout } from '../model/clients/client.ts';
-
-const URL_KEYS = ['httpUrl', 'serverUrl', 'url', 'uri'];
+import { URL_KEYS } from '../model/clients/entry-keys.ts';
 
 export interface Launch {
   /** The object that holds the keys below: the entry itself, or one nested in it. */

@@ -6,8 +6,8 @@ import { asObject, isObject, type JsonObject } from '../base/json.ts';
 import type { Client } from '../model/clients/client.ts';
 import { type ConfigFile, configOf } from './config-file.ts';
 import { discoverConfigs, realPath } from './discover.ts';
-import { readDocumentIfSound } from './document.ts';
-import { canRun, type Merge, type Server, serverOf } from './server.ts';
+import { tryReadDocument } from './document.ts';
+import { type ConfiguredServer, canRun, type Merge, serverOf } from './server.ts';
 
 /** Objects are merged, and any other value of `over` replaces that of `under`. */
 function overlay(over: JsonObject, under: JsonObject): JsonObject {
@@ -18,7 +18,7 @@ function overlay(over: JsonObject, under: JsonObject): JsonObject {
   return { ...under, ...Object.fromEntries(own) };
 }
 
-function mergeOf(layers: Group<Server>, cwd: string, place: string | undefined): Merge {
+function mergeOf(layers: Group<ConfiguredServer>, cwd: string, place: string | undefined): Merge {
   const { config, entry } = layers.find(canRun) ?? layers[0];
   const value = layers.map((layer) => layer.entry.value).reduce(overlay);
   // Where a `type` says which kind of server it is, a command left over from another layer is ignored.
@@ -26,11 +26,11 @@ function mergeOf(layers: Group<Server>, cwd: string, place: string | undefined):
   return { layers, place, server: serverOf(config, { ...entry, value }, cwd) };
 }
 
-function linkFor(client: Client, servers: Server[], cwd: string): void {
+function linkFor(client: Client, servers: ConfiguredServer[], cwd: string, everywhere: boolean): void {
   const byFile = groupBy(servers, ({ source }) => realPath(source));
-  const others = new Cache<Server[]>();
+  const others = new Cache<ConfiguredServer[]>();
   const read = (file: string) => {
-    const document = readDocumentIfSound(file);
+    const document = tryReadDocument(file);
     const config = document && configOf(document, client);
     return config?.entries.map((entry) => serverOf(config, entry, cwd)) ?? [];
   };
@@ -45,17 +45,16 @@ function linkFor(client: Client, servers: Server[], cwd: string): void {
     project ?? cwd,
     ...Object.keys(asObject(value.projects)),
   ];
-  const under = (loaded: Server[], profile?: string) =>
+  const under = (loaded: ConfiguredServer[], profile?: string) =>
     loaded.filter(({ config }) => (config.profile ?? profile) === profile);
-  const places: [string | undefined, Server[]][] = [
+  const places: [string | undefined, ConfiguredServer[]][] = [
     [undefined, under(here)],
-    ...distinct(configs.flatMap(({ profile }) => profile ?? [])).map((profile): [string, Server[]] => [
-      `profile ${profile}`,
-      under(here, profile),
-    ]),
-    ...distinct(configs.flatMap(projectsOf))
+    ...distinct(configs.flatMap(({ profile }) => profile ?? [])).map(
+      (profile): [string, ConfiguredServer[]] => [`profile ${profile}`, under(here, profile)],
+    ),
+    ...distinct(everywhere ? configs.flatMap(projectsOf) : [])
       .filter((folder) => folder !== cwd)
-      .map((folder): [string, Server[]] => [`project ${folder}`, under(loadedIn(folder))]),
+      .map((folder): [string, ConfiguredServer[]] => [`project ${folder}`, under(loadedIn(folder))]),
   ];
 
   const seen = new Set<string>();
@@ -67,7 +66,7 @@ function linkFor(client: Client, servers: Server[], cwd: string): void {
       const merge = mergeOf(layers, cwd, place);
       for (const layer of layers) {
         layer.merges.push(merge);
-        // An entry that is also used here by itself keeps that meaning.
+        // An entry that the client loads unmerged in the working directory is not given another place's merge.
         if (place === undefined || !under(here).includes(layer)) layer.merged ??= merge.server;
       }
     }
@@ -75,7 +74,7 @@ function linkFor(client: Client, servers: Server[], cwd: string): void {
 }
 
 /** Fills in `merges` and `merged`. It reads the client's other files too, since the client will. */
-export function linkMerges(servers: Server[], cwd: string): void {
-  const mergerOf = ({ readers }: Server) => readers.find(({ layout }) => layout?.merges);
-  for (const [client, own] of groupBy(servers, mergerOf)) if (client) linkFor(client, own, cwd);
+export function linkMerges(servers: ConfiguredServer[], cwd: string, everywhere: boolean): void {
+  const mergerOf = ({ readers }: ConfiguredServer) => readers.find(({ layout }) => layout?.merges);
+  for (const [client, own] of groupBy(servers, mergerOf)) if (client) linkFor(client, own, cwd, everywhere);
 }

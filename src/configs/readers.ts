@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Client } from '../model/clients/client.ts';
 import type { ConfigFile } from './config-file.ts';
 import { currentMachine, existingFiles } from './discover.ts';
-import { readDocumentIfSound } from './document.ts';
+import { tryReadDocument } from './document.ts';
 
 const hasLeftTraces = ({ layout }: Client) => layout?.traces?.(currentMachine()).some(existsSync);
 
@@ -25,7 +25,7 @@ export function readSwitches(client: Client, configs: ConfigFile[], cwd: string)
   const settings = (settingsFiles?.(currentMachine(), cwd) ?? []).flatMap(existingFiles);
   const documents = [
     ...configs.filter(({ clients }) => clients.includes(client)),
-    ...settings.flatMap((file) => readDocumentIfSound(file) ?? []),
+    ...settings.flatMap((file) => tryReadDocument(file) ?? []),
   ];
   return (server: string, project = cwd) =>
     documents.some(({ value }) => switchesOff?.(value, server, project));

@@ -1,17 +1,14 @@
-// The configs and servers that a command's options pick.
-
-import { resolve } from 'node:path';
-import { errorMessage, UserError } from '../base/errors.ts';
+import { UserError } from '../base/errors.ts';
 import { shellWord } from '../base/printable.ts';
 import { otherThanDefault } from '../base/store-dir.ts';
 import type { Client } from '../model/clients/client.ts';
 import { unknownClient } from '../model/clients/frameworks.ts';
 import { clients, findClient } from '../model/clients/index.ts';
-import { type ConfigFile, readConfig } from './config-file.ts';
-import { discoverConfigs, distinctFiles, realPath } from './discover.ts';
-import { linkMerges } from './merges.ts';
-import { type ProvidedServer, readProvidedServers } from './provided/index.ts';
-import { layersHere, type Server, serversIn } from './server.ts';
+import type { ConfigFile } from './config-file.ts';
+import { type LoadedConfigs, loadConfigs } from './configured.ts';
+import { discoverConfigs, realPath } from './discover.ts';
+import { type PluginServer, readPluginServers } from './plugins/index.ts';
+import { type ConfiguredServer, layersHere } from './server.ts';
 
 export interface SelectionOptions {
   config?: string[];
@@ -21,19 +18,10 @@ export interface SelectionOptions {
   store?: string;
 }
 
-export interface ConfigSelection {
+export interface ConfigSelection extends LoadedConfigs {
   options: SelectionOptions;
-  cwd: string;
-  client?: Client;
-  /** The user gave the files, rather than leaving them to be found. */
-  named: boolean;
-  configs: ConfigFile[];
-  /** Why each of the other files could not be read. */
-  faults: string[];
-  /** All of them, picked or not. */
-  servers: Server[];
   /** What their clients also have from plugins, extensions and connectors. */
-  provided: ProvidedServer[];
+  pluginServers: PluginServer[];
 }
 
 export const chosenClient = (id: string | undefined) =>
@@ -50,7 +38,6 @@ export function checkNames({ server = [] }: SelectionOptions, known: { name: str
 }
 
 export function select(options: SelectionOptions): ConfigSelection {
-  const cwd = process.cwd();
   const client = chosenClient(options.client);
   if (client && !client.layout && !options.config) {
     const known = clients.flatMap(({ id, layout }) => (layout ? id : [])).join(', ');
@@ -58,33 +45,16 @@ export function select(options: SelectionOptions): ConfigSelection {
       `no config file is known for the client "${options.client}". Name one with --config, or choose from: ${known}.`,
     );
   }
-  const files = options.config
-    ? distinctFiles(options.config.map((file) => resolve(file)))
-    : discoverConfigs(cwd, client && [client]);
-  const faults: string[] = [];
-  const configs = files.flatMap((file) => {
-    try {
-      return readConfig(file, findClient(options.client));
-    } catch (error) {
-      if (options.config) throw error;
-      faults.push(errorMessage(error));
-      return [];
-    }
-  });
-  const servers = serversIn(configs, cwd, client);
-  linkMerges(servers, cwd);
+  const loaded = loadConfigs({ files: options.config, client, everywhere: true });
+  const { cwd, named, configs, faults, servers } = loaded;
+  if (named && faults[0]) throw new UserError(faults[0]);
   // A file that lies where no client looks for it, such as a copy, is not loaded beside this user's plugins.
+  const paths = configs.map(({ path }) => realPath(path));
   const isLoadedBy = (reader: Client) =>
-    !options.config ||
-    discoverConfigs(cwd, [reader]).some((file) => files.map(realPath).includes(realPath(file)));
-  const provided = readProvidedServers(
-    (client ? [client] : clients).filter(isLoadedBy),
-    configs,
-    servers,
-    cwd,
-  );
-  checkNames(options, [...servers, ...provided]);
-  return { options, cwd, client, named: options.config !== undefined, configs, faults, servers, provided };
+    !named || discoverConfigs(cwd, [reader]).some((file) => paths.includes(realPath(file)));
+  const pluginServers = readPluginServers((client ? [client] : clients).filter(isLoadedBy), loaded);
+  checkNames(options, [...servers, ...pluginServers]);
+  return { ...loaded, options, pluginServers };
 }
 
 /** A command of this product, aimed at the same files and store. */
@@ -96,15 +66,18 @@ export function commandFor({ config = [], client, store }: SelectionOptions, wor
   return ['mcp-attrib', words.trim(), ...given].join(' ');
 }
 
-export const loginCommandFor = ({ name, source }: Server, store: string) =>
+export const unwrapCommandFor = ({ name, source }: ConfiguredServer, options: SelectionOptions) =>
+  commandFor({ ...options, config: [source] }, `uninstall --server ${shellWord(name)}`);
+
+export const loginCommandFor = ({ name, source }: ConfiguredServer, store: string) =>
   commandFor({ config: [source], store: otherThanDefault(store) }, `login ${shellWord(name)}`);
 
-/** Whether a project's file that was only found lying here has a say in how the server starts. */
-export const isFromProject = (selection: ConfigSelection, server: Server) =>
+/** Whether a project's file that the user did not name has a say in how the server starts. */
+export const isFromProject = (selection: ConfigSelection, server: ConfiguredServer) =>
   layersHere(server).some(
     ({ config }) => config.project !== undefined && !(selection.named && selection.configs.includes(config)),
   );
 
-/** A project's file that was only found lying here holds someone else's commands. */
-export const isForeign = ({ named }: ConfigSelection, config: ConfigFile) =>
+/** A project's file that the user did not name may hold someone else's commands. */
+export const isUntrusted = ({ named }: ConfigSelection, config: ConfigFile) =>
   !named && config.project !== undefined;

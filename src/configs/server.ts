@@ -1,17 +1,19 @@
 // An entry as the client understands it: variables filled in, and our wrapper seen through.
+
 import { resolve } from 'node:path';
 import { Cache } from '../base/cache.ts';
 import type { Group } from '../base/collections.ts';
 import { asObject, type Json } from '../base/json.ts';
+import type { ToolFilter } from '../model/catalog.ts';
 import type { Client } from '../model/clients/client.ts';
 import { unknownClient } from '../model/clients/frameworks.ts';
 import { findClient } from '../model/clients/index.ts';
 import { sanitisePrefix } from '../model/prefix.ts';
 import { knownSecrets } from '../model/privacy/known-secrets.ts';
-import type { ConfigFile, Entry } from './config-file.ts';
+import type { ConfigEntry, ConfigFile } from './config-file.ts';
 import { type Launch, launchOf } from './launch.ts';
 import { findReadersInUse, readSwitches } from './readers.ts';
-import { filterOf, outerRules, type ToolFilter } from './tool-rules.ts';
+import { filterOf, outerRules } from './tool-rules.ts';
 import { expander, referenceIn } from './variables.ts';
 import { flagValue, headerVariables, type Wrapping, wrappedUrl, wrappingOf } from './wrapping.ts';
 
@@ -22,7 +24,7 @@ export interface ConfiguredServer {
   source: string;
   /** Absent for a user's own entry. */
   project?: string;
-  /** As the wrapper applies it. */
+  /** Sanitised, as the wrapper applies it. */
   prefix?: string;
   wrapped: boolean;
   /** The wrapper's `--args`, if it has one. */
@@ -35,15 +37,12 @@ export interface ConfiguredServer {
   /** The config that its login is bound to: the wrapper's `--source`, or what `install` would write there. */
   loginSource?: string;
   secrets: string[];
-}
-
-export interface Server extends ConfiguredServer {
   config: ConfigFile;
-  entry: Entry;
+  entry: ConfigEntry;
   /** What it runs, as written. */
   launch: Launch;
   wrapping?: Wrapping;
-  /** The server's own, without the wrapper. Empty if it is remote or built into the client. */
+  /** The server's own command and arguments, without the wrapper. Empty if it is remote or built into the client. */
   command: string[];
   env: Record<string, string>;
   filter: ToolFilter;
@@ -52,27 +51,27 @@ export interface Server extends ConfiguredServer {
   readers: Client[];
   /** Each place where its client merges it with other entries of its key. */
   merges: Merge[];
-  /** What the merge that holds here makes of it. */
-  merged?: Server;
+  /** The result of the merge that applies in the working directory, or else of its first merge elsewhere. */
+  merged?: ConfiguredServer;
 }
 
 /** Entries of one key that a client makes into one, field by field. */
 export interface Merge {
   /** Each overrides those after it. */
-  layers: Group<Server>;
-  server: Server;
+  layers: Group<ConfiguredServer>;
+  server: ConfiguredServer;
   /** Such as "project /src/app" or "profile work". Absent for the working directory. */
   place?: string;
 }
 
 /** The server as its client finally has it. */
-export const finalServer = (server: Server) => server.merged ?? server;
+export const finalServer = (server: ConfiguredServer) => server.merged ?? server;
 
-/** The entries that it is finally made of. */
-export const layersHere = (server: Server): Server[] =>
+/** The entries that are merged into its final form. */
+export const layersHere = (server: ConfiguredServer): ConfiguredServer[] =>
   server.merges.find((merge) => merge.server === server.merged)?.layers ?? [server];
 
-export const canRun = ({ command, remote }: Server) => remote || command.length > 0;
+export const canRun = ({ command, remote }: ConfiguredServer) => remote || command.length > 0;
 
 const textsOf = (map: Json | undefined, change: (text: string) => string | undefined) =>
   Object.fromEntries(
@@ -82,7 +81,7 @@ const textsOf = (map: Json | undefined, change: (text: string) => string | undef
     }),
   );
 
-export function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server {
+export function serverOf(config: ConfigFile, entry: ConfigEntry, cwd: string): ConfiguredServer {
   const { name, value, project } = entry;
   const expand = expander(config.layout.variables, project ?? cwd);
   const launch = launchOf(value, config.layout);
@@ -136,7 +135,7 @@ export function serverOf(config: ConfigFile, entry: Entry, cwd: string): Server 
  * Every entry of these files, for the `chosen` client or else for each that is in use. One file of a client can
  * turn off an entry of another.
  */
-export function serversIn(configs: ConfigFile[], cwd: string, chosen?: Client): Server[] {
+export function serversIn(configs: ConfigFile[], cwd: string, chosen?: Client): ConfiguredServer[] {
   const switches = new Cache<ReturnType<typeof readSwitches>>();
   return configs.flatMap((config) => {
     const inUse = chosen ? [chosen] : findReadersInUse(config, configs);

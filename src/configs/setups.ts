@@ -1,30 +1,33 @@
-// Sorts servers into the sets that one client sees together, after it has merged its scopes.
+// Which servers a client has in a folder, once its scopes, profiles and merges are applied.
 
 import { distinct, type Group, groupBy } from '../base/collections.ts';
 import type { Client } from '../model/clients/client.ts';
+import type { LoadedConfigs } from './configured.ts';
 import { projectFolders } from './discover.ts';
-import type { ProvidedServer } from './provided/index.ts';
-import type { ConfigSelection } from './selection.ts';
-import { canRun, finalServer, type Server } from './server.ts';
+import type { PluginServer } from './plugins/index.ts';
+import { type ConfiguredServer, canRun, finalServer } from './server.ts';
 
+/** The servers that one client sees together. */
 export interface Setup {
   client: Client;
   /** The configured servers that the client runs. */
-  servers: Server[];
-  /** Those that it also has from plugins, extensions and connectors. */
-  provided: ProvidedServer[];
+  servers: ConfiguredServer[];
+  /** The entries that would count, but are turned off. */
+  disabled: ConfiguredServer[];
+  /** The servers that it also has from plugins, extensions and connectors. */
+  pluginServers: PluginServer[];
   /** Entries of one key of which the client uses only one, with that one first if it is known. */
-  repeated: Group<Server>[];
+  repeated: Group<ConfiguredServer>[];
 }
 
 /** A user's entry for one project overrides the project's own, which overrides the user's general one. */
-export const scopeRank = ({ project, config }: Server) =>
+export const scopeRank = ({ project, config }: ConfiguredServer) =>
   project === undefined ? 2 : Number(config.project !== undefined);
 
-const areMerged = (group: Group<Server>) =>
+const areMerged = (group: Group<ConfiguredServer>) =>
   group.every(({ merges }) => merges.some((merge) => group[0].merges.includes(merge)));
 
-function setupOf(client: Client, members: Server[], provided: ProvidedServer[]): Setup {
+function setupOf(client: Client, members: ConfiguredServer[], pluginServers: PluginServer[]): Setup {
   const sorted = members
     .filter((server) => canRun(server) || server.disabled)
     .sort((a, b) => scopeRank(a) - scopeRank(b));
@@ -39,7 +42,8 @@ function setupOf(client: Client, members: Server[], provided: ProvidedServer[]):
   return {
     client,
     servers: members.filter((server) => winners.has(server) && !finalServer(server).disabled),
-    provided: provided.filter(({ readers, hiddenBy }) => readers.includes(client) && !hiddenBy),
+    disabled: members.filter((server) => winners.has(server) && finalServer(server).disabled),
+    pluginServers: pluginServers.filter(({ readers, hiddenBy }) => readers.includes(client) && !hiddenBy),
     repeated: byKey.filter(
       (group) =>
         !group[0].disabled &&
@@ -49,19 +53,22 @@ function setupOf(client: Client, members: Server[], provided: ProvidedServer[]):
   };
 }
 
-/** A client loads one profile at a time. Where profiles are laid over a main file, that file alone is one more. */
-function byProfile(client: Client, servers: Server[]): Server[][] {
+/** A client loads one profile at a time. One that merges a profile into its main file can also run with none. */
+function byProfile(client: Client, servers: ConfiguredServer[]): ConfiguredServer[][] {
   const named = distinct(servers.flatMap(({ config }) => config.profile ?? []));
   const profiles = client.layout?.merges || named.length === 0 ? [undefined, ...named] : named;
   return profiles.map((profile) => servers.filter(({ config }) => (config.profile ?? profile) === profile));
 }
 
-/** With `everywhere` there is a setup for each project that a user's file speaks of, not only for this one. */
-export function setupsOf({ servers, provided, named, cwd }: ConfigSelection, everywhere = named): Setup[] {
-  return distinct([...servers, ...provided].flatMap(({ readers }) => readers)).flatMap((client) => {
+/** One setup for each client and profile at `cwd`, or with `everywhere` in each project that the configs name. */
+export function setupsOf(
+  { servers, pluginServers = [], named, cwd }: LoadedConfigs & { pluginServers?: PluginServer[] },
+  everywhere = named,
+): Setup[] {
+  return distinct([...servers, ...pluginServers].flatMap(({ readers }) => readers)).flatMap((client) => {
     const own = servers.filter(({ readers }) => readers.includes(client));
     const here = named ? [cwd] : projectFolders(cwd);
-    const placeOf = ({ project }: Server) =>
+    const placeOf = ({ project }: ConfiguredServer) =>
       project !== undefined && here.includes(project) ? cwd : project;
     const places = distinct(own.flatMap((server) => placeOf(server) ?? []));
     return (everywhere && places.length > 0 ? places : [cwd])
@@ -71,6 +78,6 @@ export function setupsOf({ servers, provided, named, cwd }: ConfigSelection, eve
           own.filter((server) => (placeOf(server) ?? place) === place),
         ),
       )
-      .map((members) => setupOf(client, members, provided));
+      .map((members) => setupOf(client, members, pluginServers));
   });
 }

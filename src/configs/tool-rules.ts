@@ -1,13 +1,12 @@
 // The places where a client's files name a server's tools. A prefix changes those names.
 
 import { asObject, isObject, type Json, type JsonObject } from '../base/json.ts';
+import type { ToolFilter } from '../model/catalog.ts';
 import type { RuleList } from '../model/clients/client.ts';
-import type { ConfigFile, Entry } from './config-file.ts';
+import { HIDING_LISTS, SHOWING_LISTS, TOOL_LISTS } from '../model/clients/entry-keys.ts';
+import type { ConfigEntry, ConfigFile } from './config-file.ts';
 
-const SHOWING_LISTS = ['includeTools', 'enabled_tools', 'available_tools', 'tools'];
-const HIDING_LISTS = ['excludeTools', 'disabled_tools', 'disabledTools'];
-const ENTRY_KEYS = [...SHOWING_LISTS, ...HIDING_LISTS, 'autoApprove', 'alwaysAllow'];
-const ENTRY_LISTS: RuleList[] = ENTRY_KEYS.map((at) => ({ at, stem: () => '' }));
+const ENTRY_LISTS: RuleList[] = TOOL_LISTS.map((at) => ({ at, stem: () => '' }));
 const WHOLE_SERVER = /^\.?\*?\)?$/;
 
 export interface ToolRule {
@@ -15,7 +14,7 @@ export interface ToolRule {
   text: string;
   /** The part of `text` that stands for the server, if it starts with one. */
   stem?: string;
-  /** What a map holds for it. */
+  /** Where the rule is the key of a map, its value. */
   setting?: Json;
   rewrite(text: string): void;
 }
@@ -41,12 +40,12 @@ function rulesAt(parent: JsonObject, key: string, list: RuleList): Omit<ToolRule
   }));
 }
 
-/** The rules of these lists. One whose start fits another of `servers` better is that server's. */
+/** The rules in these lists. A rule such as `db_old_drop` is left out for `db` if `db_old` is among `servers`. */
 export function rulesIn(
   root: JsonObject,
   lists: RuleList[] = [],
   server = '',
-  servers: Entry[] = [],
+  servers: ConfigEntry[] = [],
 ): ToolRule[] {
   return lists.flatMap((list) => {
     const keys = list.at.split('.');
@@ -89,12 +88,7 @@ export function restricts({ list, setting }: ToolRule): boolean {
   return setting !== true && setting !== 'allow' && asObject(setting).default !== 'allow';
 }
 
-/** Own names and patterns, as `wrap --hide` and `--only` take them. */
-export interface ToolFilter {
-  hide: string[];
-  only: string[];
-}
-
+/** The tools that the client filters out, under the server's own names, as `wrap --hide` and `--only` take them. */
 export function filterOf(entry: JsonObject, outer: ToolRule[], prefix: string): ToolFilter {
   const namesIn = (rules: ToolRule[]) =>
     rules.flatMap((rule) =>
@@ -107,7 +101,7 @@ export function filterOf(entry: JsonObject, outer: ToolRule[], prefix: string): 
   const showsNone =
     only.length === 0 && SHOWING_LISTS.some((key) => key !== 'available_tools' && Array.isArray(entry[key]));
   const filtering = outer.filter(({ list }) => list.filters);
-  // What is turned on again anywhere may still reach a model.
+  // If any rule turns one of the server's tools back on, no tool is known to be hidden.
   const turnedOff = outer.some((rule) => rule.stem !== undefined && rule.setting === true)
     ? []
     : filtering.filter(({ setting }) => setting === false);

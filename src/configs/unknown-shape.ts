@@ -1,11 +1,10 @@
-// Finds what looks like servers in a place where no profile expects any, so that it is never taken for "none".
+// Finds what looks like servers in a place where no profile expects any, so that such a file is not reported as empty.
 
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import { listOf } from '../base/wording.ts';
-import type { Finding } from '../model/finding.ts';
-import type { ConfigFile, Path } from './config-file.ts';
+import { URL_KEYS } from '../model/clients/entry-keys.ts';
+import type { Path } from './document.ts';
 
-const LAUNCH_KEYS = ['command', 'cmd', 'url', 'httpUrl', 'serverUrl', 'uri'];
+const LAUNCH_KEYS = ['command', 'cmd', ...URL_KEYS];
 const DEEPEST = 6;
 
 export const looksLikeEntry = (value: Json) => isObject(value) && LAUNCH_KEYS.some((key) => value[key]);
@@ -49,11 +48,4 @@ export function unreadPlaces(
     });
   };
   return [...new Set(search(root, [], isAllMcp))];
-}
-
-export function unknownShapeIn({ path, unread, layout }: ConfigFile): Finding[] {
-  if (unread.length === 0) return [];
-  const message = `${path} seems to have servers under ${listOf(unread)}, in a shape that is not known. They were not checked.`;
-  const fix = `Write each as an object with a command or a URL, directly under "${layout.root}". If the file is another client's, name that client with --client.`;
-  return [{ kind: 'unknown_shape', severity: 'warning', servers: [], tools: [], message, fix }];
 }

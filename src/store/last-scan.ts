@@ -13,12 +13,13 @@ export type LastScanned = Omit<KnownServer, 'catalog_hash'> & { catalog_hash?: s
 
 const fileIn = (store: string) => join(store, 'last-scan.json');
 
-export interface Seen extends Pick<KnownServer, 'server_name' | 'source' | 'project' | 'client' | 'prefix'> {
+export interface ScanEntry
+  extends Pick<KnownServer, 'server_name' | 'source' | 'project' | 'client' | 'prefix'> {
   tools?: Tool[];
   secrets?: string[];
 }
 
-export function saveLastScan(store: string, seen: Seen[]): void {
+export function saveLastScan(store: string, seen: ScanEntry[]): void {
   const ts = new Date().toISOString();
   try {
     const servers = seen.map(

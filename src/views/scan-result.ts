@@ -3,7 +3,7 @@ import { printable } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Finding } from '../model/finding.ts';
-import type { ScannedServer, ScanResult } from '../setup/scan/scan.ts';
+import type { ScanResult, ServerRow } from '../setup/scan/scan.ts';
 import { paragraph, styled, table } from './terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'dim' } as const;
@@ -16,7 +16,7 @@ export function fixLines(fix: string, indent: string): string {
   return paragraph(`Fix: ${words}`, indent) + (command ? `\n${indent}${INDENT}${printable(command)}` : '');
 }
 
-function serverTables(servers: ScannedServer[]): string[] {
+function serverTables(servers: ServerRow[]): string[] {
   const number = (n: number | null) => (n === null ? '?' : count(n));
   const columns = [
     { title: 'server' },

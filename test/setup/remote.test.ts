@@ -148,19 +148,15 @@ test.each([
 test('one URL under two headers is flagged, with the values hidden', async () => {
   const { open } = await remote();
   const tenant = (name) => ({ url: open, headers: { 'X-Tenant': name } });
-  const result = scanned(
-    await run(
-      withConfig({ 'dash-a': tenant('acme'), 'dash-b': tenant('globex') }),
-      'scan',
-      '--json',
-      '--client',
-      'cursor',
-    ),
-  );
-  expect(result.of('same_identity')).toMatchObject([
-    { severity: 'warning', message: expect.stringMatching(/same URL.*header X-Tenant/) },
-  ]);
-  expect(result.stdout).not.toMatch(/acme|globex/);
+  const box = withConfig({ 'dash-a': tenant('acme'), 'dash-b': tenant('globex') });
+  // Cursor names tools by the entry's key, so there the two cannot be mixed up.
+  for (const [client, severity] of Object.entries({ flat: 'warning', cursor: 'info' })) {
+    const result = scanned(await run(box, 'scan', '--json', '--client', client));
+    expect(result.of('same_identity')).toMatchObject([
+      { severity, message: expect.stringMatching(/same URL.*header X-Tenant/) },
+    ]);
+    expect(result.stdout).not.toMatch(/acme|globex/);
+  }
 });
 
 test('behind a sign-in, scan names login and --skip until a transcript supplies the tools', async () => {
@@ -182,7 +178,7 @@ test('behind a sign-in, scan names login and --skip until a transcript supplies 
     '.mcp-attrib/sessions/2026-01-01.jsonl',
     `${JSON.stringify({ ...offer, catalog_hash: saveCatalog(box.store, [{ name: 'save' }]) })}\n`,
   );
-  expect(scanned(await run(box, 'scan', '--json'))).toMatchObject({
+  expect(scanned(await run(box, 'scan', '--json', '--client', 'flat'))).toMatchObject({
     status: 1,
     findings: [{ kind: 'collision', servers: ['dash', 'files'] }],
   });

@@ -4,8 +4,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { cluesTo, mentionsLeftBehind } from '../../src/setup/install/mentions.ts';
-import { wordsInText, wordsInValue } from '../../src/setup/install/words.ts';
+import { findStaleReferences, searchTermsFor } from '../../src/setup/install/renames/references.ts';
+import { tokenizeSettings, tokenizeText } from '../../src/setup/install/renames/tokens.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { entry, flag, read, serversIn } from './support.ts';
 
@@ -76,12 +76,12 @@ test.each([
   ['cursor', 'project/.cursor/hooks.json', matching('preToolUse', 'MCP:wipe'), 'MCP:p_wipe'],
   ['copilot', '.copilot/hooks/a.json', matching('preToolUse', 'bench-wipe'), 'bench-p_wipe'],
   ['copilot', 'project/.github/agents/a.agent.md', agent("tools: ['bench/wipe']"), 'bench/p_wipe'],
-])('%s: a rename does not leave the old name behind in %s (%#)', (client, path, content, successor) => {
+])('%s: a rename does not leave the old name behind in %s (%#)', (client, path, content, replacement) => {
   const box = withBench(client, { [path]: content });
   const { status, stderr } = box.run('install');
   expect([status, read(box.file)]).toEqual([2, box.original]);
   expect(stderr).toContain(join(box.home, path));
-  expect(stderr).toContain(`Add "${successor}"`);
+  expect(stderr).toContain(`Add "${replacement}"`);
 });
 
 test("a hook's script is searched wherever it is kept, and so is a project that the client remembers", () => {
@@ -187,7 +187,7 @@ describe('the search', () => {
   const word = fc.stringMatching(/^[a-z]{2,8}(_[a-z]{2,8})?$/);
   const stem = fc.constantFrom('mcp__db__', 'db_', 'db-', 'db:', '@db/');
 
-  test('finds an old name in a list, whether the tools are known or not, and accepts the successor that it gives', () => {
+  test('finds an old name in a list, whether the tools are known or not, and accepts the replacement that it gives', () => {
     const prefixes = fc.constantFrom(['', 'db_'], ['db_', ''], ['p_', 'q_']);
     const property = fc.property(stem, word, prefixes, fc.boolean(), (stem, tool, [from, to], isKnown) => {
       const renaming = {
@@ -195,15 +195,15 @@ describe('the search', () => {
         from,
         to,
         tools: isKnown ? [tool] : undefined,
-        spellings: [(name) => stem + name],
+        formats: [(name) => stem + name],
         bareNames: false,
         otherStems: [],
       };
-      const leftIn = (value) => mentionsLeftBehind(wordsInValue(value), renaming, []);
-      const [old, successor] = [stem + from + tool, stem + to + tool];
-      expect(leftIn({ deny: [old] })).toContainEqual({ text: old, successor });
-      expect(leftIn({ deny: [old], allow: [successor] })).not.toEqual([]);
-      expect(leftIn({ deny: [old, successor] })).toEqual([]);
+      const leftIn = (value) => findStaleReferences(tokenizeSettings(value), renaming, []);
+      const [old, replacement] = [stem + from + tool, stem + to + tool];
+      expect(leftIn({ deny: [old] })).toContainEqual({ text: old, replacement });
+      expect(leftIn({ deny: [old], allow: [replacement] })).not.toEqual([]);
+      expect(leftIn({ deny: [old, replacement] })).toEqual([]);
     });
     fc.assert(property, options);
   });
@@ -213,12 +213,12 @@ describe('the search', () => {
       server: 'db',
       from: '',
       to: 'p_',
-      spellings: [(name) => `mcp__db__${name}`],
+      formats: [(name) => `mcp__db__${name}`],
       otherStems: [],
     };
     const property = fc.property(fc.string(), word, fc.string(), (before, tool, after) => {
-      const words = wordsInText(`${before} mcp__db__${tool} ${after}`, cluesTo(renaming));
-      expect(mentionsLeftBehind(words, { ...renaming, tools: [tool] }, [])).not.toEqual([]);
+      const words = tokenizeText(`${before} mcp__db__${tool} ${after}`, searchTermsFor(renaming));
+      expect(findStaleReferences(words, { ...renaming, tools: [tool] }, [])).not.toEqual([]);
     });
     fc.assert(property, options);
   });

@@ -1,8 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
-import type { ScanInput } from './finding.ts';
-import { genericNameFindings } from './generic-names.ts';
+import type { ScanInput } from './input.ts';
 import { clashingKeyFindings, ownClashFindings } from './namespaces.ts';
-import { overlongNames, prefixFindings } from './prefixes.ts';
+import { genericNameFindings, overlongNames, prefixFindings } from './prefixes.ts';
 import { sharedNameFindings } from './shared-names.ts';
 import { sameIdentities } from './twins.ts';
 
@@ -20,14 +19,14 @@ const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];
 const FROM_NAMING: Finding['kind'][] = ['collision', 'invalid_name'];
 
 /** What follows only from a guess about the client's naming is a warning, and never an error. */
-export const findingsIn = (scene: ScanInput): Finding[] =>
-  CHECKS.flatMap((check) => check(scene)).map((finding) =>
-    scene.client.naming.assumed && FROM_NAMING.includes(finding.kind)
+export const findingsIn = (input: ScanInput): Finding[] =>
+  CHECKS.flatMap((check) => check(input)).map((finding) =>
+    input.client.naming.assumed && FROM_NAMING.includes(finding.kind)
       ? { ...finding, severity: 'warning' }
       : finding,
   );
 
-/** The worst first, and writes before reads. What several scenes have in common is there once. */
+/** The worst first, and writes before reads. A finding that several setups share is listed once. */
 export const ranked = (findings: Finding[]) =>
   [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()].sort(
     (a, b) =>

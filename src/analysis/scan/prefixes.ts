@@ -1,23 +1,39 @@
-// What can be wrong with a prefix or with the length of a name. `install` refuses what `scan` reports.
+// Findings about prefixes, generic names and long names, and the advice to set a prefix. `install` refuses what `scan` reports.
 
 import { groupBy } from '../../base/collections.ts';
 import { listOf } from '../../base/wording.ts';
+import { wordSet } from '../../base/words.ts';
 import type { Naming } from '../../model/clients/client.ts';
-import { finalName, type Offering } from '../../model/collision.ts';
+import { finalName } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
 import { prefixFault, sanitisePrefix } from '../../model/prefix.ts';
-import { namesOf, type ScanInput, type Scanned } from './finding.ts';
+import type { Server } from '../../model/server.ts';
+import { namesOf, type ScanInput, type ScannedServer } from './input.ts';
 
-export const autoPrefix = ({ name }: { name: string }) => `${name}_`;
+const GENERIC = wordSet('search list get create delete query');
+
+/** The names that the next server to be added is most likely to have too. */
+export const genericNames = ({ prefix, tools }: Server, naming: Naming) =>
+  naming.flat && !prefix ? namesOf(tools).filter((name) => GENERIC.has(name.toLowerCase())) : [];
+
+export function genericNameFindings(input: ScanInput): Finding[] {
+  return input.servers.flatMap((server): Finding[] => {
+    const tools = genericNames(server, input.client.naming);
+    if (tools.length === 0) return [];
+    const message = `${server.name} offers a bare ${listOf(tools)}, which another server is likely to offer too.`;
+    const fix = prefixFix([server], input, 'auto');
+    return [{ kind: 'generic_name', severity: 'warning', servers: [server.name], tools, message, fix }];
+  });
+}
 
 /** The sanitised form of a prefix that can be used. */
 export const usablePrefix = (raw: unknown) =>
   typeof raw === 'string' && !prefixFault(raw) ? sanitisePrefix(raw) : undefined;
 
-const uncutLength = (naming: Naming, server: Offering, prefix: string | undefined, tool: string) =>
+const uncutLength = (naming: Naming, server: Server, prefix: string | undefined, tool: string) =>
   finalName({ toolName: naming.uncutName ?? naming.toolName }, { ...server, prefix }, tool).length;
 
-function pushedPastLimit(naming: Naming, server: Offering, prefix: string | undefined): string[] {
+function pushedPastLimit(naming: Naming, server: Server, prefix: string | undefined): string[] {
   const { limit = Number.POSITIVE_INFINITY } = naming;
   const isOver = (prefix: string | undefined, tool: string) =>
     uncutLength(naming, server, prefix, tool) > limit;
@@ -25,7 +41,7 @@ function pushedPastLimit(naming: Naming, server: Offering, prefix: string | unde
 }
 
 /** Whether `server` could take `prefix`, if `moving` gave up theirs. */
-type Availability = (server: Scanned, prefix: string, moving: Set<Scanned>) => boolean;
+type Availability = (server: ScannedServer, prefix: string, moving: Set<ScannedServer>) => boolean;
 
 // Every finding asks this, and a catalog may have thousands of findings, servers and tools.
 const availability = new WeakMap<ScanInput, Availability>();
@@ -43,9 +59,9 @@ function availabilityIn({ client, servers }: ScanInput): Availability {
 }
 
 /** For each of `servers`, the longest start of its key that is free and keeps every name within the limit. */
-function fittingPrefixes(servers: Scanned[], scene: ScanInput): (string | undefined)[] {
-  const isAvailable = availability.get(scene) ?? availabilityIn(scene);
-  availability.set(scene, isAvailable);
+function fittingPrefixes(servers: ScannedServer[], input: ScanInput): (string | undefined)[] {
+  const isAvailable = availability.get(input) ?? availabilityIn(input);
+  availability.set(input, isAvailable);
   const moving = new Set(servers);
   const taken = new Set<string | undefined>();
   return servers.map((server, index) => {
@@ -62,29 +78,26 @@ function fittingPrefixes(servers: Scanned[], scene: ScanInput): (string | undefi
   });
 }
 
-const installCommand = (servers: Scanned[], scene: ScanInput) =>
-  scene.installer?.command(servers) ?? scene.install?.('');
-
 /** The end of the advice to rename keys. A wrapper has its key among its flags, and must learn the new one. */
-export function afterRenaming(servers: Scanned[], scene: ScanInput): string {
-  const command = servers.some(({ wrapped }) => wrapped) && installCommand([], scene);
+export function afterRenaming(servers: ScannedServer[], input: ScanInput): string {
+  const command = servers.some(({ wrapped }) => wrapped) && input.installer?.command([]);
   return command ? `, then run: ${command}` : '.';
 }
 
 /** Advice whose prefixes are known to be valid, distinct and short enough. */
-function prefixAdvice(all: Scanned[], scene: ScanInput): string {
+function prefixAdvice(all: ScannedServer[], input: ScanInput): string {
   const servers = all.filter(({ unwrappable }) => !unwrappable);
   const stuck = namesOf(all.filter(({ unwrappable }) => unwrappable));
   if (stuck.length > 1 || servers.length === 0)
     return `${listOf(stuck)} cannot be wrapped, and so can get no prefix. Turn ${stuck.length > 1 ? 'all but one of them' : 'it'} off in the client, or filter out these tools.`;
-  const prefixes = fittingPrefixes(servers, scene);
+  const prefixes = fittingPrefixes(servers, input);
   const tight = servers.filter((_, index) => !prefixes[index]);
   if (tight.length > 0)
     return `No prefix fits ${listOf(namesOf(tight))}: shorten its key, or filter out its longest tools.`;
   const pairs = listOf(servers.map(({ name }, index) => `"${prefixes[index]}" for ${name}`));
-  const command = installCommand(servers, scene);
+  const command = input.installer?.command(servers);
   if (!command) return `Start the servers through \`mcp-attrib wrap --prefix\`, with ${pairs}.`;
-  const refusal = scene.installer?.refusal?.(
+  const refusal = input.installer?.refusal?.(
     new Map(servers.map((server, index) => [server, `${prefixes[index]}`])),
   );
   const first = refusal ? `A prefix renames tools, and their old names are in use. ${refusal} ` : '';
@@ -92,33 +105,33 @@ function prefixAdvice(all: Scanned[], scene: ScanInput): string {
 }
 
 /** One command where that is known to work, and else the prefixes to set by hand. */
-export function prefixFix(servers: Scanned[], scene: ScanInput, mode: 'auto' | 'all'): string {
-  const command = scene.installer?.prefixing?.(servers, mode);
-  return command ? `Run: ${command}` : prefixAdvice(servers, scene);
+export function prefixFix(servers: ScannedServer[], input: ScanInput, mode: 'auto' | 'all'): string {
+  const command = input.installer?.prefixing?.(servers, mode);
+  return command ? `Run: ${command}` : prefixAdvice(servers, input);
 }
 
-function invalidPrefixes(scene: ScanInput): Finding[] {
-  return scene.servers.flatMap((server): Finding[] => {
+function invalidPrefixes(input: ScanInput): Finding[] {
+  return input.servers.flatMap((server): Finding[] => {
     const { name, wantedPrefix: raw } = server;
     const fault = typeof raw === 'string' ? prefixFault(raw) : raw !== undefined && 'is not text';
     if (!fault) return [];
     const message = `The prefix of ${name}${typeof raw === 'string' ? `, "${raw}",` : ''} ${fault}.`;
-    const fix = prefixAdvice([server], scene);
+    const fix = prefixAdvice([server], input);
     return [{ kind: 'invalid_prefix', severity: 'error', servers: [name], tools: [], message, fix }];
   });
 }
 
-function duplicatePrefixes(scene: ScanInput): Finding[] {
-  return [...groupBy(scene.servers, ({ wantedPrefix }) => usablePrefix(wantedPrefix))].flatMap(
+function duplicatePrefixes(input: ScanInput): Finding[] {
+  return [...groupBy(input.servers, ({ wantedPrefix }) => usablePrefix(wantedPrefix))].flatMap(
     ([prefix, holders]): Finding[] => {
       const servers = namesOf(holders);
       if (!prefix || servers.length < 2) return [];
-      const spellings = holders
+      const originals = holders
         .filter(({ wantedPrefix }) => wantedPrefix !== prefix)
         .map(({ name, wantedPrefix }) => `"${wantedPrefix}" for ${name}`);
-      const spelled = spellings.length > 0 ? ` (spelled ${spellings.join(', ')})` : '';
+      const spelled = originals.length > 0 ? ` (spelled ${originals.join(', ')})` : '';
       const message = `${listOf(servers)} have the same prefix, "${prefix}"${spelled}.`;
-      const fix = prefixAdvice(holders, scene);
+      const fix = prefixAdvice(holders, input);
       return [{ kind: 'duplicate_prefix', severity: 'error', servers, tools: [], message, fix }];
     },
   );
@@ -126,7 +139,7 @@ function duplicatePrefixes(scene: ScanInput): Finding[] {
 
 function tooLong(
   { client }: ScanInput,
-  { name }: Scanned,
+  { name }: ScannedServer,
   tools: string[],
   when: string,
   fix: string,
@@ -137,31 +150,31 @@ function tooLong(
 }
 
 /** The faults of the prefixes that are wanted, applied yet or not. */
-export function prefixFindings(scene: ScanInput): Finding[] {
-  const lengthened = scene.servers.flatMap((server) => {
+export function prefixFindings(input: ScanInput): Finding[] {
+  const lengthened = input.servers.flatMap((server) => {
     const prefix = usablePrefix(server.wantedPrefix);
-    const tools = prefix ? pushedPastLimit(scene.client.naming, server, prefix) : [];
+    const tools = prefix ? pushedPastLimit(input.client.naming, server, prefix) : [];
     return tools.length > 0
-      ? tooLong(scene, server, tools, `With the prefix "${prefix}"`, prefixAdvice([server], scene))
+      ? tooLong(input, server, tools, `With the prefix "${prefix}"`, prefixAdvice([server], input))
       : [];
   });
-  return [...invalidPrefixes(scene), ...duplicatePrefixes(scene), ...lengthened];
+  return [...invalidPrefixes(input), ...duplicatePrefixes(input), ...lengthened];
 }
 
 /** Names that are too long even without a prefix, for a client that does not shorten them. */
-export function overlongNames(scene: ScanInput): Finding[] {
-  const { naming } = scene.client;
+export function overlongNames(input: ScanInput): Finding[] {
+  const { naming } = input.client;
   const { limit } = naming;
   if (!limit) return [];
-  return scene.servers.flatMap((server) => {
+  return input.servers.flatMap((server) => {
     const excessOf = (tool: string) =>
       finalName(naming, { ...server, prefix: undefined }, tool).length - limit;
     const tools = namesOf(server.tools).filter((tool) => excessOf(tool) > 0);
     const room = server.name.length - tools.reduce((most, tool) => Math.max(most, excessOf(tool)), 0);
     const fix =
-      room > 0 && !naming.flat && !server.provided
-        ? `Rename the server to "${server.name.slice(0, room)}", or to anything as short${afterRenaming([server], scene)}`
+      room > 0 && !naming.flat && !server.fromPlugin
+        ? `Rename the server to "${server.name.slice(0, room)}", or to anything as short${afterRenaming([server], input)}`
         : "Filter the tool out in the client, or ask the server's author for a shorter name.";
-    return tools.length > 0 ? tooLong(scene, server, tools, 'As the model sees it', fix) : [];
+    return tools.length > 0 ? tooLong(input, server, tools, 'As the model sees it', fix) : [];
   });
 }

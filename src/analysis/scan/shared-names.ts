@@ -6,7 +6,7 @@ import { FLAT } from '../../model/clients/naming.ts';
 import { type Claim, collisionsAmong, rivalKey, sharedNames } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isWriteTool } from '../../model/writes.ts';
-import { namesOf, type ScanInput, type Scanned } from './finding.ts';
+import { namesOf, type ScanInput, type ScannedServer } from './input.ts';
 import { clashingKeys } from './namespaces.ts';
 import { prefixFix, usablePrefix } from './prefixes.ts';
 import { canonical, differences, twinsAmong } from './twins.ts';
@@ -17,22 +17,22 @@ const SETTLING = {
   numbers: 'adds a number that can move to another server at each start',
 };
 
-const serversOf = (claims: Claim[]): Scanned[] => distinct(claims.map(({ server }) => server));
+const serversOf = (claims: Claim[]): ScannedServer[] => distinct(claims.map(({ server }) => server));
 const toolsOf = (claims: Claim[]) =>
   namesOf(claims.map(({ tool }) => tool).sort((a, b) => Number(isWriteTool(b)) - Number(isWriteTool(a))));
 
-function collisionFix(servers: Scanned[], scene: ScanInput): string {
+function collisionFix(servers: ScannedServer[], input: ScanInput): string {
   const waiting = servers.filter(
     ({ prefix, wantedPrefix, unwrappable }) =>
       !unwrappable && (usablePrefix(wantedPrefix) ?? prefix) !== prefix,
   );
   const bare = servers.filter(({ wantedPrefix }) => wantedPrefix === undefined);
-  if (scene.installer && waiting.length > 0 && bare.length < 2)
-    return `A "tool_prefix" counts only once it is applied. Run: ${scene.installer.command(waiting)}`;
-  return prefixFix(servers, scene, 'auto');
+  if (input.installer && waiting.length > 0 && bare.length < 2)
+    return `A "tool_prefix" counts only once it is applied. Run: ${input.installer.command(waiting)}`;
+  return prefixFix(servers, input, 'auto');
 }
 
-function collision(claims: Claim[], scene: ScanInput, areTwins: boolean): Finding {
+function collision(claims: Claim[], input: ScanInput, areTwins: boolean): Finding {
   const servers = serversOf(claims);
   const tools = toolsOf(claims);
   const writes = claims.some(({ tool }) => isWriteTool(tool));
@@ -40,11 +40,11 @@ function collision(claims: Claim[], scene: ScanInput, areTwins: boolean): Findin
   const schemas_differ = schemas.includes(undefined)
     ? undefined
     : !areTwins && distinct(schemas.map(canonical)).length > 1;
-  const { title, naming } = scene.client;
+  const { title, naming } = input.client;
   const settling = naming.settles && `In a collision ${title} ${SETTLING[naming.settles]}.`;
   const guess = naming.assumed && `How ${title} names tools is only assumed.`;
   const context =
-    [settling, guess, ...servers.map(({ doubt }) => doubt)].filter(Boolean).join(' ') || undefined;
+    [settling, guess, ...servers.map(({ caveat }) => caveat)].filter(Boolean).join(' ') || undefined;
   const sentences = [
     areTwins
       ? `${listOf(namesOf(servers))} are one server configured ${servers.length > 2 ? `${servers.length} times` : 'twice'}, and collide on ${listOf(tools)}.${differences(servers)}`
@@ -59,7 +59,7 @@ function collision(claims: Claim[], scene: ScanInput, areTwins: boolean): Findin
     servers: namesOf(servers),
     tools,
     message: sentences.filter(Boolean).join(' '),
-    fix: collisionFix(servers, scene),
+    fix: collisionFix(servers, input),
     writes,
     schemas_differ,
     context,
@@ -68,12 +68,12 @@ function collision(claims: Claim[], scene: ScanInput, areTwins: boolean): Findin
 
 function toldApart(
   kind: 'twins' | 'overlap',
-  scene: ScanInput,
-  servers: Scanned[],
+  input: ScanInput,
+  servers: ScannedServer[],
   tools: string[],
   what: string,
 ): Finding {
-  const { title, naming } = scene.client;
+  const { title, naming } = input.client;
   const about = { kind, servers: namesOf(servers), tools };
   const subject = `${listOf(about.servers)} ${what}`;
   const names = new Set(tools);
@@ -85,7 +85,7 @@ function toldApart(
       ...about,
       severity: 'warning',
       message: `${subject} ${context}`,
-      fix: prefixFix(servers, scene, 'all'),
+      fix: prefixFix(servers, input, 'all'),
       context,
     };
   }
@@ -98,8 +98,8 @@ function toldApart(
   };
 }
 
-export function sharedNameFindings(scene: ScanInput): Finding[] {
-  const twins = twinsAmong(scene.servers);
+export function sharedNameFindings(input: ScanInput): Finding[] {
+  const twins = twinsAmong(input.servers);
   const twinsOf = new Map(twins.flatMap((group) => group.map((server) => [server, group] as const)));
   /** The group of twins that makes all of these claims, if one does. */
   const withinTwins = (claims: Claim[]) => {
@@ -107,9 +107,9 @@ export function sharedNameFindings(scene: ScanInput): Finding[] {
     return others.length === 0 ? group : undefined;
   };
 
-  const collisions = collisionsAmong(scene.servers, scene.client.naming);
+  const collisions = collisionsAmong(input.servers, input.client.naming);
   // Servers whose keys clash have one finding of their own, whatever their tools are.
-  const clashing = new Set(clashingKeys(scene).flat());
+  const clashing = new Set(clashingKeys(input).flat());
   const byName = collisions.filter(({ claims }) => !claims.every(({ server }) => clashing.has(server)));
   const findings = groupBy(byName, ({ name, claims }) =>
     withinTwins(claims) ? JSON.stringify(namesOf(serversOf(claims))) : `:${name}`,
@@ -123,7 +123,7 @@ export function sharedNameFindings(scene: ScanInput): Finding[] {
   return [
     ...[...findings.values()].map((group) => {
       const claims = group.flatMap(({ claims }) => claims);
-      return collision(claims, scene, withinTwins(claims) !== undefined);
+      return collision(claims, input, withinTwins(claims) !== undefined);
     }),
     ...twins
       .filter(
@@ -134,16 +134,16 @@ export function sharedNameFindings(scene: ScanInput): Finding[] {
       .map((group) =>
         toldApart(
           'twins',
-          scene,
+          input,
           group,
           namesOf(group[0].tools),
           `have the same tools.${differences(group)}`,
         ),
       ),
-    ...sharedNames(scene.servers, ({ tool }) => rivalKey(tool.name))
+    ...sharedNames(input.servers, ({ tool }) => rivalKey(tool.name))
       .filter(({ claims }) => !withinTwins(claims) && !claims.every(collides))
       .map(({ claims }) =>
-        toldApart('overlap', scene, serversOf(claims), toolsOf(claims), `offer ${listOf(toolsOf(claims))}.`),
+        toldApart('overlap', input, serversOf(claims), toolsOf(claims), `offer ${listOf(toolsOf(claims))}.`),
       ),
   ];
 }

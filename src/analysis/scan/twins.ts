@@ -3,9 +3,10 @@
 import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
 import { listOf } from '../../base/wording.ts';
-import { collisionsAmong, type Offering } from '../../model/collision.ts';
+import { collisionsAmong } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
-import { namesOf, type ScanInput, type Scanned } from './finding.ts';
+import type { Server } from '../../model/server.ts';
+import { namesOf, type ScanInput, type ScannedServer } from './input.ts';
 import { clashingKeys } from './namespaces.ts';
 import { prefixFix } from './prefixes.ts';
 
@@ -15,11 +16,14 @@ export const canonical = (value: unknown) =>
     isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
   );
 
-const groupsBy = (servers: Scanned[], keyOf: (server: Scanned) => string | undefined): Group<Scanned>[] =>
+const groupsBy = (
+  servers: ScannedServer[],
+  keyOf: (server: ScannedServer) => string | undefined,
+): Group<ScannedServer>[] =>
   [...groupBy(servers, keyOf)].flatMap(([key, group]) => (key && namesOf(group).length > 1 ? [group] : []));
 
 /** Descriptions do not count: one server often names its own database or folder in them. */
-export const twinsAmong = (servers: Scanned[]) =>
+export const twinsAmong = (servers: ScannedServer[]) =>
   groupsBy(servers, ({ tools }) => namesOf(tools).sort().join('\n')).flatMap((group) =>
     groupsBy(group, ({ tools }) =>
       canonical(Object.fromEntries(tools.map((tool) => [tool.name, tool.inputSchema]))),
@@ -27,7 +31,7 @@ export const twinsAmong = (servers: Scanned[]) =>
   );
 
 /** A sentence on how the entries of one program differ. It names settings, and never their values. */
-export function differences(servers: Scanned[]): string {
+export function differences(servers: ScannedServer[]): string {
   const launches = servers.flatMap(({ launch }) => launch ?? []);
   if (launches.length < 2) return '';
   type Launch = (typeof launches)[number];
@@ -47,20 +51,20 @@ export function differences(servers: Scanned[]): string {
   return parts.length > 0 ? ` The entries differ in ${listOf(parts)}.` : ' The entries do not differ.';
 }
 
-export function sameIdentities(scene: ScanInput): Finding[] {
+export function sameIdentities(input: ScanInput): Finding[] {
   // A prefix would not help those whose keys clash, and they have a finding of their own.
-  const clashing = new Set(clashingKeys(scene).flat());
-  const others = scene.servers.filter((server) => !clashing.has(server));
+  const clashing = new Set(clashingKeys(input).flat());
+  const others = input.servers.filter((server) => !clashing.has(server));
   const atOneUrl = groupsBy(others, ({ launch }) => launch?.url);
   const announcing = groupsBy(others, ({ serverInfo }) => serverInfo?.name).filter(
     (group) => !atOneUrl.some((other) => group.every((server) => other.includes(server))),
   );
-  const finding = (group: Scanned[], how: string): Finding => {
+  const finding = (group: ScannedServer[], how: string): Finding => {
     // If a tool that they all had would not collide, then their keys or prefixes keep them apart.
-    const probes = new Map<Offering, Scanned>(
+    const probes = new Map<Server, ScannedServer>(
       group.map((server) => [{ ...server, tools: [{ name: 'probe' }] }, server]),
     );
-    const unseparated = collisionsAmong([...probes.keys()], scene.client.naming).flatMap(({ claims }) =>
+    const unseparated = collisionsAmong([...probes.keys()], input.client.naming).flatMap(({ claims }) =>
       claims.flatMap(({ server }) => probes.get(server) ?? []),
     );
     const isRisky = unseparated.length > 0;
@@ -75,7 +79,7 @@ export function sameIdentities(scene: ScanInput): Finding[] {
       servers,
       tools: [],
       message: `${listOf(servers)} ${how}.${differences(affected)} ${risk}`,
-      fix: isRisky ? prefixFix(affected, scene, 'all') : 'Nothing to do.',
+      fix: isRisky ? prefixFix(affected, input, 'all') : 'Nothing to do.',
     };
   };
   return [

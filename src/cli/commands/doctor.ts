@@ -2,7 +2,7 @@ import { storeDir } from '../../base/store-dir.ts';
 import type { SelectionOptions } from '../../configs/selection.ts';
 import type { Check } from '../../setup/doctor/check.ts';
 import { entryChecks, storeOf } from '../../setup/doctor/entries.ts';
-import { providedChecks } from '../../setup/doctor/provided.ts';
+import { pluginChecks } from '../../setup/doctor/plugins.ts';
 import { ruleChecks } from '../../setup/doctor/rules.ts';
 import { storeChecks } from '../../setup/doctor/store.ts';
 import { renderChecks } from '../../views/checks.ts';
@@ -20,7 +20,7 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
       : []),
     ...faults.map((message): Check => ({ ...about, status: 'problem', message, fix: 'Correct the file.' })),
     ...entryChecks(selection, store),
-    ...providedChecks(selection),
+    ...pluginChecks(selection),
     ...[...new Set([store, ...servers.map((server) => storeOf(server, store))])].flatMap(storeChecks),
     ...ruleChecks(selection, store),
   ];

@@ -3,17 +3,13 @@ import { Option } from 'commander';
 import { errorCode, UserError } from '../../base/errors.ts';
 import { printable, shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
-import { type ConfigSelection, commandFor, isFromProject, loginCommandFor } from '../../configs/selection.ts';
-import type { Server } from '../../configs/server.ts';
-import { type Setup, setupsOf } from '../../configs/setups.ts';
+import { type ConfigSelection, commandFor, loginCommandFor } from '../../configs/selection.ts';
 import { saveBackup } from '../../setup/install/backups.ts';
-import { type InstallOptions, planInstall, wrappable } from '../../setup/install/install.ts';
-import { hasStaticCredential } from '../../setup/install/obstacles.ts';
-import { isSearchedFor } from '../../setup/install/orphans.ts';
-import type { FileChange, Plan } from '../../setup/install/plan.ts';
-import { planPrefixes } from '../../setup/install/prefixing.ts';
-import { readContent, replaceConfig } from '../../setup/install/write.ts';
-import { recaller } from '../../setup/listing/recalled.ts';
+import { hasStaticCredential } from '../../setup/install/entry-checks.ts';
+import { planInstall } from '../../setup/install/install.ts';
+import { changedServers, type FileChange, type Plan } from '../../setup/install/plan.ts';
+import type { InstallOptions } from '../../setup/install/wrap-entry.ts';
+import { contentOf, replaceConfig } from '../../setup/install/write.ts';
 import { adoptKeysOnly, writeArgsMode } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
 import { agreeTo, type ConsentOptions, serversChanged, withConsentOptions } from '../apply-plan.ts';
@@ -21,12 +17,10 @@ import { NO_CONFIG, selectConfigs, withServerOptions } from '../config-options.t
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
 
-const choosesPrefixes = ({ prefix }: InstallOptions) => prefix === 'auto' || prefix === 'all';
-
 /** Returns the command that puts the backup back. */
-function backUp(store: string, { config, content }: FileChange): string {
+function backUp(store: string, { document, content }: FileChange): string {
   try {
-    const paths = [saveBackup(store, config.path, readContent(config), content), config.path];
+    const paths = [saveBackup(store, document.path, contentOf(document), content), document.path];
     return process.platform === 'win32'
       ? `copy "${paths.join('" "')}"`
       : `cp ${paths.map(shellWord).join(' ')}`;
@@ -38,9 +32,7 @@ function backUp(store: string, { config, content }: FileChange): string {
 }
 
 function nextSteps(plan: Plan, options: InstallOptions, restores: string[]): string[] {
-  const fresh = plan.changes
-    .flatMap(({ entries }) => entries.map(({ server }) => server))
-    .filter(({ wrapped }) => !wrapped);
+  const fresh = changedServers(plan).filter(({ wrapped }) => !wrapped);
   const named = options.server?.map((name) => ` --server ${shellWord(name)}`).join('') ?? '';
   const undoing =
     fresh.length > 0
@@ -90,47 +82,19 @@ function saveArgsMode(
     );
 }
 
-/** The setups whose servers have to be started: all for a choice of prefixes, else only to learn a renamed server's tools. */
-function setupsToList(
-  selection: ConfigSelection,
-  targets: Server[],
-  options: InstallOptions & ConsentOptions,
-): Setup[] {
-  const unskipped = selection.servers.filter(({ name }) => !options.skip?.includes(name));
-  const setups = setupsOf({ ...selection, servers: unskipped });
-  // A malformed or repeated prefix is fatal before any server is started.
-  const { prefixes } = planPrefixes(selection, targets, options.prefix, () => undefined);
-  if (choosesPrefixes(options))
-    return setups.filter(({ servers }) => servers.some((server) => targets.includes(server)));
-  if (options.dryRun) return [];
-  const recall = recaller(storeDir(options.store));
-  const needsTools = (server: Server) =>
-    prefixes.get(server) &&
-    !server.prefix &&
-    isSearchedFor(server) &&
-    !isFromProject(selection, server) &&
-    !recall(server);
-  return setups
-    .map((setup) => ({ ...setup, servers: setup.servers.filter(needsTools) }))
-    .filter(({ servers }) => servers.length > 0);
-}
-
 async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
   const selection = selectConfigs(options);
-  const sorted = await wrappable(selection, options.dryRun === true && !choosesPrefixes(options));
-  if (selection.configs.length === 0) {
+  if (selection.configs.length + selection.faults.length === 0) {
     console.log(`Nothing to ${options.args ? 'wrap' : 'change'}: ${NO_CONFIG}`);
     return saveArgsMode(selection, options);
   }
-  const setups = setupsToList(selection, sorted.targets, options);
-  const listings = setups.length > 0 ? await listTools(selection, setups, options) : new Map();
-  const plan = planInstall(selection, options, sorted, listings);
+  const plan = await planInstall(selection, options, (servers) => listTools(selection, servers, options));
   const outcome = await agreeTo(plan, 'Not wrapped', options);
   if (outcome !== 'declined') saveArgsMode(selection, options);
   if (outcome !== 'agreed') return;
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
-  for (const { config, content } of plan.changes) replaceConfig(config, content);
+  for (const { document, content } of plan.changes) replaceConfig(document, content);
   console.log(nextSteps(plan, options, restores).map(printable).join('\n'));
 }
 

@@ -1,29 +1,29 @@
 import { Option } from 'commander';
-import { distinct } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { readCatalogFile, writeCatalogFile } from '../../configs/catalog-file.ts';
 import { checkNames, chosenClient, isPicked, type SelectionOptions } from '../../configs/selection.ts';
 import { finalServer } from '../../configs/server.ts';
+import { filterTools } from '../../model/catalog.ts';
 import type { Client } from '../../model/clients/client.ts';
 import { unknownClient } from '../../model/clients/frameworks.ts';
 import { judgeCatalogs, judgeConfigs, pickedSetups, type ScanResult } from '../../setup/scan/scan.ts';
-import { scannedOf, shownTools } from '../../setup/scan-input.ts';
-import { type Seen, saveLastScan } from '../../store/last-scan.ts';
+import { toScannedServer } from '../../setup/scan-input.ts';
+import { type ScanEntry, saveLastScan } from '../../store/last-scan.ts';
 import { renderScan } from '../../views/scan-result.ts';
 import { NO_CONFIG, selectConfigs, warnOfUnknownClient, withServerOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
 
-interface Options extends SelectionOptions, ListingOptions {
+interface ScanOptions extends SelectionOptions, ListingOptions {
   catalog?: string;
   saveCatalog?: string;
   strict?: boolean;
   json?: boolean;
 }
 
-function sayWhatIsAssumed(clients: Client[], options: Options): void {
+function sayWhatIsAssumed(clients: Client[], options: ScanOptions): void {
   if (!clients.includes(unknownClient)) return;
   const subject =
     options.client === undefined
@@ -36,13 +36,13 @@ function sayWhatIsAssumed(clients: Client[], options: Options): void {
 
 const idOf = (client: Client) => (client === unknownClient ? undefined : client.id);
 
-function scanCatalog(file: string, options: Options): ScanResult {
-  const offerings = readCatalogFile(file);
-  checkNames(options, offerings);
+function scanCatalog(file: string, options: ScanOptions): ScanResult {
+  const saved = readCatalogFile(file);
+  checkNames(options, saved);
   const client = chosenClient(options.client) ?? unknownClient;
   warnOfUnknownClient(options);
   sayWhatIsAssumed([client], options);
-  const picked = offerings.filter(({ name }) => isPicked(options, name));
+  const picked = saved.filter(({ name }) => isPicked(options, name));
   saveLastScan(
     storeDir(options.store),
     picked.map(({ name, prefix, tools }) => ({
@@ -56,10 +56,11 @@ function scanCatalog(file: string, options: Options): ScanResult {
   return judgeCatalogs(client, picked);
 }
 
-async function scanConfigs(options: Options): Promise<ScanResult> {
+async function scanConfigs(options: ScanOptions): Promise<ScanResult> {
   const selection = selectConfigs(options);
   const { configs, faults } = selection;
-  if (configs.length + selection.provided.length === 0) throw new UserError(faults.join('\n') || NO_CONFIG);
+  if (configs.length + selection.pluginServers.length === 0)
+    throw new UserError(faults.join('\n') || NO_CONFIG);
   for (const fault of faults) warn(fault);
   if (faults.length > 0) process.exitCode = 2;
   const setups = pickedSetups(selection);
@@ -69,12 +70,11 @@ async function scanConfigs(options: Options): Promise<ScanResult> {
   );
   const listings = await listTools(
     selection,
-    setups,
+    setups.flatMap(({ servers, pluginServers }) => [...servers, ...pluginServers]),
     options,
-    distinct(setups.flatMap(({ provided }) => provided)),
   );
-  const seen = setups.flatMap(({ client, servers, provided }) =>
-    [...servers, ...provided].map((server): Seen => {
+  const seen = setups.flatMap(({ client, servers, pluginServers }) =>
+    [...servers, ...pluginServers].map((server): ScanEntry => {
       const { name, source, project = selection.cwd, prefix, secrets, filter } = finalServer(server);
       const { tools } = listings.get(server) ?? {};
       return {
@@ -84,7 +84,7 @@ async function scanConfigs(options: Options): Promise<ScanResult> {
         client: idOf(client),
         prefix,
         secrets,
-        tools: tools && shownTools(tools, filter),
+        tools: tools && filterTools(tools, filter).tools,
       };
     }),
   );
@@ -94,7 +94,7 @@ async function scanConfigs(options: Options): Promise<ScanResult> {
     writeCatalogFile(
       options.saveCatalog,
       listed.map(([server, listing]) => ({
-        ...scannedOf(server, listing),
+        ...toScannedServer(server, listing),
         secrets: finalServer(server).secrets,
       })),
     );
@@ -102,7 +102,7 @@ async function scanConfigs(options: Options): Promise<ScanResult> {
   return judgeConfigs(selection, setups, listings);
 }
 
-async function scan(options: Options): Promise<void> {
+async function scan(options: ScanOptions): Promise<void> {
   const result = options.catalog ? scanCatalog(options.catalog, options) : await scanConfigs(options);
   const fails = result.findings.some(
     ({ severity }) => severity === 'error' || (options.strict && severity === 'warning'),

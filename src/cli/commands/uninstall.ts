@@ -6,6 +6,7 @@ import { warn } from '../../base/warn.ts';
 import { type ConfigSelection, commandFor, type SelectionOptions } from '../../configs/selection.ts';
 import { storeOf } from '../../setup/doctor/entries.ts';
 import { removeBackupFolder } from '../../setup/install/backups.ts';
+import { changedServers } from '../../setup/install/plan.ts';
 import { planUninstall, readSpentBackups } from '../../setup/install/uninstall.ts';
 import { replaceConfig } from '../../setup/install/write.ts';
 import { adoptKeysOnly } from '../../store/settings.ts';
@@ -46,9 +47,9 @@ async function uninstall(
   const outcome = await agreeTo(plan, 'Still wrapped', options);
   if (outcome === 'agreed') {
     // An entry may be the only record that the user chose to keep no argument values.
-    for (const { server } of plan.changes.flatMap(({ entries }) => entries))
+    for (const server of changedServers(plan))
       if (server.args === 'keys') adoptKeysOnly(storeOf(server, store));
-    for (const { config, content } of plan.changes) replaceConfig(config, content);
+    for (const { document, content } of plan.changes) replaceConfig(document, content);
     console.log(
       paragraph(`Unwrapped ${serversChanged(plan)}. Restart the client. The log is still in ${store}`),
     );

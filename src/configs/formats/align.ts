@@ -1,6 +1,6 @@
 // Works out which members of a collection stay, go and come, so that an edit touches as little as it can.
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import type { Member } from './format.ts';
+import type { NodeMember } from './format.ts';
 
 export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return Object.is(a, b);
@@ -19,16 +19,16 @@ export interface Addition {
   key?: string;
   value: Json;
   /** The member that it goes after. Absent at the front. */
-  follows?: Member;
+  follows?: NodeMember;
 }
 
 export interface Alignment {
   /** In the order of the text. `key` is a new key. */
-  kept: { member: Member; key?: string; before: Json; after: Json }[];
+  kept: { member: NodeMember; key?: string; before: Json; after: Json }[];
   added: Addition[];
 }
 
-export function alignLists(members: Member[], before: Json[], after: Json[]): Alignment {
+export function alignLists(members: NodeMember[], before: Json[], after: Json[]): Alignment {
   const shorter = Math.min(before.length, after.length);
   let tail = 0;
   while (tail < shorter && sameValue(before.at(-1 - tail), after.at(-1 - tail))) tail++;
@@ -47,12 +47,12 @@ export function alignLists(members: Member[], before: Json[], after: Json[]): Al
 const kindOf = (value: Json | undefined) =>
   Array.isArray(value) ? 'list' : isObject(value) ? 'map' : 'scalar';
 
-/** A key that goes is renamed to one of the same kind that comes, which keeps the comments in and around it. */
-export function alignMaps(members: Member[], before: JsonObject, after: JsonObject): Alignment {
+/** A removed key is renamed to an added key whose value is of the same kind, which keeps its comments. */
+export function alignMaps(members: NodeMember[], before: JsonObject, after: JsonObject): Alignment {
   const written = new Set(members.map(({ key }) => key));
   // What YAML merges in from elsewhere has no member here, and gets one only if it changes.
   const coming = Object.keys(after).filter((key) => !written.has(key) && !sameValue(before[key], after[key]));
-  const byKey = new Map<string, Member>();
+  const byKey = new Map<string, NodeMember>();
   const kept = members.flatMap((member): Alignment['kept'] => {
     const old = member.key ?? '';
     if (!Object.hasOwn(before, old)) return [{ member, before: null, after: null }];
@@ -65,7 +65,7 @@ export function alignMaps(members: Member[], before: JsonObject, after: JsonObje
     ];
   });
   const added: Addition[] = [];
-  let follows: Member | undefined;
+  let follows: NodeMember | undefined;
   for (const [key, value] of Object.entries(after)) {
     if (coming.includes(key)) added.push({ key, value, follows: follows ?? kept.at(-1)?.member });
     follows = byKey.get(key) ?? follows;

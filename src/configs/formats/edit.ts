@@ -3,9 +3,9 @@ import { groupBy } from '../../base/collections.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import type { Span } from '../../base/json-spans.ts';
 import { type Addition, alignLists, alignMaps, sameValue } from './align.ts';
-import type { ConfigFormat, Member, Node } from './format.ts';
+import type { ConfigFormat, Node, NodeMember } from './format.ts';
 
-interface Edit extends Span {
+interface TextEdit extends Span {
   text: string;
 }
 
@@ -13,8 +13,8 @@ const BLANK_OR_COMMENT = /(?:\s+|\/\/.*|#.*|\/\*[\s\S]*?\*\/)*/y;
 const BLANK = /\s*/y;
 const REST_OF_LINE = /[^\r\n]*/y;
 
-const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
-const deletion = (start: number, end: number): Edit => ({ start, end, text: '' });
+const insertion = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
+const deletion = (start: number, end: number): TextEdit => ({ start, end, text: '' });
 
 class Editor {
   private readonly newline: string;
@@ -26,7 +26,7 @@ class Editor {
     this.newline = text.includes('\r\n') ? '\r\n' : '\n';
   }
 
-  edits(node: Node, before: Json, after: Json): Edit[] {
+  edits(node: Node, before: Json, after: Json): TextEdit[] {
     if (sameValue(before, after)) return [];
     const alignment =
       Array.isArray(before) && Array.isArray(after)
@@ -76,12 +76,17 @@ class Editor {
   }
 
   /** What separates a new member from its neighbour: a new line if the neighbour has one of its own. */
-  private separator({ start }: Member): string {
+  private separator({ start }: NodeMember): string {
     const blank = this.blankBefore(start);
     return blank.includes('\n') ? `,${this.newline}${blank.slice(blank.lastIndexOf('\n') + 1)}` : ', ';
   }
 
-  private addInBrackets(node: Node, kept: Set<Member>, follows: Member | undefined, items: string[]): Edit {
+  private addInBrackets(
+    node: Node,
+    kept: Set<NodeMember>,
+    follows: NodeMember | undefined,
+    items: string[],
+  ): TextEdit {
     const next = [...kept].find(({ start }) => start > (follows?.start ?? -1));
     if (next) return insertion(next.start, items.map((item) => item + this.separator(next)).join(''));
     if (follows) return insertion(follows.end, items.map((item) => this.separator(follows) + item).join(''));
@@ -89,7 +94,7 @@ class Editor {
   }
 
   /** The exact inverse of adding. A member takes the comma after it along, or at the end the one before. */
-  private removeInBrackets({ members }: Node, kept: Set<Member>): Edit[] {
+  private removeInBrackets({ members }: Node, kept: Set<NodeMember>): TextEdit[] {
     const lastKept = members.findLastIndex((member) => kept.has(member));
     return members.flatMap((member, index) => {
       if (kept.has(member)) return [];
@@ -104,7 +109,12 @@ class Editor {
     });
   }
 
-  private addLines(node: Node, kept: Set<Member>, follows: Member | undefined, items: string[]): Edit {
+  private addLines(
+    node: Node,
+    kept: Set<NodeMember>,
+    follows: NodeMember | undefined,
+    items: string[],
+  ): TextEdit {
     const anchors = [...kept].filter(({ lineLead }) => lineLead !== undefined);
     const anchor = follows?.lineLead === undefined ? anchors[0] : follows;
     const lead = anchor?.lineLead ?? '';
@@ -119,7 +129,7 @@ class Editor {
     return insertion(lineEnd, items.map((item) => this.newline + lead + item).join(''));
   }
 
-  private removeLines({ members }: Node, kept: Set<Member>): Edit[] {
+  private removeLines({ members }: Node, kept: Set<NodeMember>): TextEdit[] {
     const gone = members.filter((member) => !kept.has(member)).flatMap((member) => member.parts ?? member);
     return gone.map(({ start, end }) => {
       const lineBreak = /\r?\n[ \t]*$/.exec(this.blankBefore(start))?.[0];

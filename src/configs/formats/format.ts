@@ -4,16 +4,16 @@ import type { Span } from '../../base/json-spans.ts';
 /** Where a value is in the text. A collection is either between brackets or has its members on lines. */
 export interface Node extends Span {
   layout?: 'brackets' | 'lines';
-  members: Member[];
+  members: NodeMember[];
   /** What a replacement must start with, where the span reaches back to the key. */
   lead?: string;
   /** The end of a TOML table's header. */
   headerEnd?: number;
 }
 
-export interface Member extends Span {
+export interface NodeMember extends Span {
   key?: string;
-  /** TOML spells a key once in each header and dotted key that goes through it. */
+  /** TOML writes a key once in each header and dotted key that goes through it. */
   keySpans: Span[];
   value: Node;
   /** What a new sibling's line starts with, if one can follow this member. */

@@ -2,12 +2,12 @@ import { createScanner, type ParseError, parse, printParseErrorCode } from 'json
 import { MAX_DEPTH } from '../../base/json.ts';
 import { endOfString, type Span } from '../../base/json-spans.ts';
 import { wordsOf } from '../../base/words.ts';
-import { type ConfigFormat, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
+import { type ConfigFormat, lineAt, type Node, type NodeMember, SyntaxFault } from './format.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** The members of the collection that opens at `open`, in a text that parses. */
-function membersAt(text: string, open: number): Member[] {
+function membersAt(text: string, open: number): NodeMember[] {
   const scanner = createScanner(text, true);
   scanner.setPosition(open + 1);
   const next = (): Span => {
@@ -19,7 +19,7 @@ function membersAt(text: string, open: number): Member[] {
       depth += nesting(text[next().start]);
     return nodeAt(text, { start, end });
   };
-  const members: Member[] = [];
+  const members: NodeMember[] = [];
   for (let token = next(); nesting(text[token.start]) >= 0; token = next()) {
     if (text[token.start] === ',') continue;
     const key = text[open] === '{' ? scanner.getTokenValue() : undefined;
@@ -36,7 +36,7 @@ const nesting = (char = '}') => Number(char === '{' || char === '[') - Number(ch
 /** Members are found only when asked for, since most of a large file has nothing to do with servers. */
 function nodeAt(text: string, span: Span): Node {
   if (nesting(text[span.start]) <= 0) return { ...span, members: [] };
-  let members: Member[] | undefined;
+  let members: NodeMember[] | undefined;
   return {
     ...span,
     layout: 'brackets',
@@ -47,7 +47,7 @@ function nodeAt(text: string, span: Span): Node {
   };
 }
 
-/** Before parsing, since a file of brackets would take gigabytes to build. */
+/** The depth is checked before parsing, since a file of nothing but brackets would take gigabytes to build. */
 function checkDepth(text: string): void {
   const token = /["[\]{}]|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
   for (let depth = 0, match = token.exec(text); match; match = token.exec(text)) {

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type * as Toml from '@decimalturn/toml-patch';
 import type { Span } from '../../base/json-spans.ts';
 import { packageFile } from '../../base/package.ts';
-import { type ConfigFormat, type Member, type Node, SyntaxFault } from './format.ts';
+import { type ConfigFormat, type Node, type NodeMember, SyntaxFault } from './format.ts';
 
 const library = (): typeof Toml => createRequire(packageFile('package.json'))('@decimalturn/toml-patch');
 
@@ -24,20 +24,20 @@ function locate(text: string): Node {
   const offsetOf = ({ line, column }: Syntax['loc']['start']) => (lineStarts[line - 1] ?? 0) + column;
   const spanOf = ({ loc }: Syntax): Span => ({ start: offsetOf(loc.start), end: offsetOf(loc.end) });
   const table = (): Node => ({ start: 0, end: 0, layout: 'lines', members: [] });
-  const known = new Map<Node, Map<string, Member>>();
+  const known = new Map<Node, Map<string, NodeMember>>();
 
   /** The members that a dotted key goes through, made as needed. Each gets `line` as one of its parts. */
-  function walk(from: Node, key: Syntax, line: Span): Member[] {
+  function walk(from: Node, key: Syntax, line: Span): NodeMember[] {
     const { start, end } = spanOf(key);
-    const spellings = [...text.slice(start, end).matchAll(KEY_PART)];
+    const originals = [...text.slice(start, end).matchAll(KEY_PART)];
     let parent = from;
     return key.value.map((name, depth) => {
-      const siblings = known.get(parent) ?? new Map<string, Member>();
+      const siblings = known.get(parent) ?? new Map<string, NodeMember>();
       const member = siblings.get(name) ?? { ...line, key: name, keySpans: [], parts: [], value: table() };
       if (!siblings.has(name)) parent.members.push(member);
       known.set(parent, siblings.set(name, member));
-      const at = start + (spellings[depth]?.index ?? 0);
-      member.keySpans.push({ start: at, end: at + (spellings[depth]?.[0].length ?? 0) });
+      const at = start + (originals[depth]?.index ?? 0);
+      member.keySpans.push({ start: at, end: at + (originals[depth]?.[0].length ?? 0) });
       member.parts?.push(line);
       parent = member.value;
       return member;
@@ -46,7 +46,7 @@ function locate(text: string): Node {
 
   function assign(parent: Node, pair: Syntax): Span {
     const line = spanOf(pair);
-    const member = walk(parent, pair.key, line).at(-1) as Member;
+    const member = walk(parent, pair.key, line).at(-1) as NodeMember;
     member.value = nodeOf(pair.value);
     member.lineLead = text.slice(lineStarts[pair.loc.start.line - 1], member.keySpans[0]?.start);
     return line;
@@ -67,7 +67,7 @@ function locate(text: string): Node {
     if (block.type !== 'Table') continue;
     const header = spanOf(block.key);
     const path = walk(root, block.key.item, header);
-    const { value } = path.at(-1) as Member;
+    const { value } = path.at(-1) as NodeMember;
     value.headerEnd = header.end;
     for (const pair of block.items?.filter(({ type }) => type === 'KeyValue') ?? []) {
       const line = assign(value, pair);

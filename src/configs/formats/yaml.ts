@@ -3,7 +3,7 @@ import type * as Yaml from 'yaml';
 import type { Json } from '../../base/json.ts';
 import type { Span } from '../../base/json-spans.ts';
 import { packageFile } from '../../base/package.ts';
-import { type ConfigFormat, lineAt, type Member, type Node, SyntaxFault } from './format.ts';
+import { type ConfigFormat, lineAt, type Node, type NodeMember, SyntaxFault } from './format.ts';
 
 const library = (): typeof Yaml => createRequire(packageFile('package.json'))('yaml');
 
@@ -24,7 +24,7 @@ function locate(text: string): Node {
     return { start, end: start + text.slice(start, end).trimEnd().length };
   }
 
-  function pairMember({ key, value }: Yaml.Pair<Yaml.ParsedNode, Yaml.ParsedNode | null>): Member {
+  function pairMember({ key, value }: Yaml.Pair<Yaml.ParsedNode, Yaml.ParsedNode | null>): NodeMember {
     const keySpan = spanOf(key);
     const node = value ? nodeOf(value) : { start: keySpan.end, end: keySpan.end, members: [] };
     const isEmpty = node.start === node.end;
@@ -36,7 +36,7 @@ function locate(text: string): Node {
     return { start, end: node.end, key: `${key}`, keySpans: [keySpan], value: node, lineLead };
   }
 
-  function itemMember(item: Yaml.ParsedNode, dash: number | undefined): Member {
+  function itemMember(item: Yaml.ParsedNode, dash: number | undefined): NodeMember {
     const value = nodeOf(item);
     const start = dash ?? value.start;
     return { start, end: value.end, keySpans: [], value, lineLead: `${indentAt(start)}- ` };

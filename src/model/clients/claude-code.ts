@@ -1,4 +1,6 @@
-import { asArray, asObject } from '../../base/json.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { matchesGlob } from '../../base/glob.ts';
+import { asArray, asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { Client, Machine } from './client.ts';
 import { everything } from './environment.ts';
 import { safe } from './naming.ts';
@@ -9,6 +11,18 @@ const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
   win32: 'C:/Program Files/ClaudeCode',
 };
+
+function launchPolicy(settings: JsonObject, command: string[], url: string | undefined): string | undefined {
+  const itemsOf = (list: string) => asArray(settings[list]).map(asObject);
+  const matches = ({ serverCommand, serverUrl }: JsonObject) =>
+    url === undefined
+      ? isDeepStrictEqual(serverCommand, command)
+      : matchesGlob(asString(serverUrl) ?? '', url);
+  if (itemsOf('deniedMcpServers').some(matches)) return 'deniedMcpServers';
+  // Once the list holds any command, a server with a command must match one. The same goes for URLs.
+  const goesByLaunch = ({ serverCommand, serverUrl }: JsonObject) => serverCommand || (url && serverUrl);
+  return itemsOf('allowedMcpServers').some(goesByLaunch) ? 'allowedMcpServers' : undefined;
+}
 
 export const claudeFolder = ({ home, env }: Machine) => env.CLAUDE_CONFIG_DIR || `${home}/.claude`;
 
@@ -27,7 +41,10 @@ export const claudeCode: Client = {
   layout: {
     userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
     projectFiles: ['.mcp.json'],
+    recognizes: ({ projects }) =>
+      Object.values(asObject(projects)).some((project) => asObject(project).mcpServers),
     hidesDuplicates: true,
+    launchPolicy,
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'http' },
     variables: ['${V}'],
@@ -47,5 +64,14 @@ export const claudeCode: Client = {
       `${project}/.claude/settings*.json`,
       `${MANAGED[machine.platform] ?? '/etc/claude-code'}/managed-settings.json`,
     ],
+    ruleSearch: {
+      user: (machine) => [
+        claudeFolder(machine),
+        `${claudeFolder(machine)}/plugins/cache/*/*/*/hooks`,
+        `${claudeFolder(machine)}/plugins/cache/*/*/*/agents`,
+      ],
+      project: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'],
+      skip: ['plugins', 'local', 'ide', 'chrome'],
+    },
   },
 };

@@ -1,13 +1,10 @@
 import type { JsonObject } from '../../base/json.ts';
-import type { ServerInfo } from '../session.ts';
+import type { Server } from '../server.ts';
 import type { Inheritance } from './environment.ts';
 
-export interface NamedServer {
-  name: string;
-  serverInfo?: ServerInfo;
-}
+export type NamedServer = Pick<Server, 'name' | 'serverInfo'>;
 
-/** `tool` already carries our prefix. */
+/** Gives the name under which the model sees a tool. `tool` already carries our prefix. */
 export type Namer = (server: NamedServer, tool: string) => string;
 
 export interface Naming {
@@ -31,7 +28,7 @@ export interface Naming {
   assumed?: boolean;
 }
 
-/** What a config's path depends on. */
+/** The facts about this machine that the path of a config depends on. */
 export interface Machine {
   home: string;
   /** `~/.config`, `~/Library/Application Support` or `%APPDATA%`. */
@@ -43,9 +40,9 @@ export interface Machine {
 /** How a config refers to a value that is kept elsewhere. */
 export type VariableSyntax = '$V' | '${V}' | '${env:V}' | '{env:V}' | '${workspaceFolder}';
 
-/** Lists, or maps by their keys, that name tools outside the server's entry. */
+/** A setting outside the server's entry that names tools, as the items of a list or the keys of a map. */
 export interface RuleList {
-  /** Dotted. `*` stands for any key or item, and `$server` for the server's key. */
+  /** The setting's dotted path. `*` stands for any key or item, and `$server` for the server's key. */
   at: string;
   /** Whether its rules deny or ask. In a map each value decides. */
   restricts?: boolean;
@@ -57,18 +54,44 @@ export interface RuleList {
   where?(parent: JsonObject, server: string): boolean;
 }
 
-/** Paths use `/`, and one of their parts may hold a `*`. */
+/** The files that may name a tool. A prefix renames a server's tools, so `install` searches all of these first. */
+export interface RuleSearch {
+  /** Folders and files, searched with all that is in them. Any part of a path may hold a `*`. */
+  user(machine: Machine): string[];
+  /** The same, relative to a project. */
+  project: string[];
+  /** Members of those folders that hold other programs' code, and no rules. */
+  skip?: string[];
+  /** JSON files whose keys are the projects that the client has been run in. */
+  projectLists?(machine: Machine): string[];
+  /** What may come before a tool's name in a rule, besides what the model sees there. */
+  stems?(server: string): string[];
+  /** A rule may name a tool without its server. */
+  bareNames?: boolean;
+  /** Tools that the client itself withholds from any server in some modes, by their bare names. */
+  withheld?: string[];
+}
+
+/** Where a client keeps its configs, and how they are written. Paths use `/`, and any part may hold a `*`. */
 export interface Layout {
-  /** Each overrides those after it. */
+  /** The user's own configs. Each overrides those after it. */
   userFiles(machine: Machine): string[];
   /** Relative to the project. Each overrides those after it, and all override the user's files. */
   projectFiles?: string[];
   /** Matches a user's file that counts only in one profile or edition of the client, and captures which. */
   profileFile?: RegExp;
+  /** Whether the content of a file that lies at no known path shows it to be this client's, by more than `root`. */
+  recognizes?(config: JsonObject): boolean;
   /** Entries of one key are merged field by field across its files. Otherwise one entry wins whole. */
   merges?: boolean;
+  /** It merges a configured entry, field by field, with a plugin's entry of the same key. */
+  mergesPlugins?: boolean;
   /** It leaves out a plugin's server whose command or URL equals that of a configured one. */
   hidesDuplicates?: boolean;
+  /** Names the setting of one of its `ruleFiles` that allows or denies this server by its command or URL. */
+  launchPolicy?(settings: JsonObject, command: string[], url: string | undefined): string | undefined;
+  /** On Windows it starts each server with `cmd.exe /c`. */
+  startsThroughCmd?: boolean;
   /** Keys for which it refuses the whole config, in an entry that has a command and in one that has a URL. */
   refuses?: { local: string[]; remote: string[] };
   /** Files that the client leaves when it runs, which tell it from another client that reads the same config. */
@@ -93,6 +116,7 @@ export interface Layout {
   rules?: RuleList[];
   /** Where such rules may be, besides the config files. */
   ruleFiles?(machine: Machine, project: string): string[];
+  ruleSearch?: RuleSearch;
 }
 
 export interface Client {

@@ -1,5 +1,5 @@
 import type { Client, Machine, Namer } from './client.ts';
-import { vscodeFolders } from './folders.ts';
+import { inVscodeFolders } from './folders.ts';
 import { sha1 } from './naming.ts';
 
 const LIMIT = 64;
@@ -26,7 +26,7 @@ export const cline: Client = {
   layout: {
     userFiles: (machine) => [
       machine.env.CLINE_MCP_SETTINGS_PATH || `${clineDataFolder(machine)}/${FILE}`,
-      ...vscodeFolders(machine).map((folder) => `${folder}/globalStorage/saoudrizwan.claude-dev/${FILE}`),
+      ...inVscodeFolders(machine, `globalStorage/saoudrizwan.claude-dev/${FILE}`),
     ],
     profileFile: /^(.*)[/\\]settings[/\\]\w*mcp_settings\.json$/,
     root: 'mcpServers',
@@ -36,5 +36,16 @@ export const cline: Client = {
     ruleFiles: (machine) => [
       machine.env.CLINE_GLOBAL_SETTINGS_PATH || `${clineDataFolder(machine)}/settings/global-settings.json`,
     ],
+    ruleSearch: {
+      user: (machine) => [
+        ...['.cline', 'Documents/Cline/Hooks', 'Documents/Cline/Rules'].map(
+          (path) => `${machine.home}/${path}`,
+        ),
+        `${clineDataFolder(machine)}/settings`,
+        ...inVscodeFolders(machine, 'globalStorage/saoudrizwan.claude-dev/settings'),
+      ],
+      project: ['.cline', '.clinerules'],
+      skip: ['data'],
+    },
   },
 };

@@ -52,5 +52,10 @@ export const codex: Client = {
     root: 'mcp_servers',
     keys: { headers: 'http_headers' },
     bearer: { key: 'bearer_token_env_var', inherited: 'env_vars' },
+    ruleSearch: {
+      user: (machine) => [codexFolder(machine), `${machine.home}/.agents`, '/etc/codex'],
+      project: ['.codex', '.agents', 'AGENTS.md'],
+      skip: ['packages', 'vendor_imports'],
+    },
   },
 };

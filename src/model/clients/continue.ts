@@ -26,6 +26,12 @@ const shared: Omit<Layout, 'userFiles'> = {
     { at: 'ask', restricts: true, stem },
   ],
   ruleFiles: inFolder(['permissions.yaml']),
+  ruleSearch: {
+    user: (machine) => [continueFolder(machine)],
+    project: ['.continue'],
+    skip: ['index', 'dev_data', 'types', '.utils'],
+    bareNames: true,
+  },
 };
 
 export const continueIde: Client = {
@@ -36,6 +42,7 @@ export const continueIde: Client = {
   layout: {
     ...shared,
     userFiles: inFolder(['config.yaml', ...BLOCKS]),
+    recognizes: ({ mcpServers }) => Array.isArray(mcpServers),
     projectFiles: BLOCKS.map((block) => `.continue/${block}`),
     traces: inFolder(['index/index.sqlite', 'logs/core.log', '.continuerc.json']),
   },

@@ -1,8 +1,9 @@
 import { asArray } from '../../base/json.ts';
 import type { Client, Machine } from './client.ts';
+import { GITHUB_PATHS } from './folders.ts';
 import { shortening } from './naming.ts';
 
-// It spells other scripts in Punycode, which keeps them apart as leaving them alone does.
+// It writes non-ASCII letters in Punycode. Names that differ stay different, so leaving them alone is close enough.
 const dashed = (text: string) => text.replace(/[^\w\u0080-\uffff-]/g, '-');
 
 export const copilotFolder = ({ home, env }: Machine) => env.COPILOT_HOME || `${home}/.copilot`;
@@ -20,5 +21,12 @@ export const copilotCli: Client = {
     variables: ['$V', '${V}'],
     switchesOff: (settings, server) => asArray(settings.disabledMcpServers).includes(server),
     settingsFiles: (machine) => [`${copilotFolder(machine)}/settings.json`],
+    ruleSearch: {
+      user: (machine) => [copilotFolder(machine)],
+      project: GITHUB_PATHS,
+      skip: ['pkg'],
+      stems: (server) => [`${server}/`],
+      bareNames: true,
+    },
   },
 };

@@ -29,5 +29,11 @@ export const cursor: Client = {
         `${base}/.cursor/hooks.json`,
       ]),
     ],
+    ruleSearch: {
+      user: ({ home }) => [`${home}/.cursor`],
+      project: ['.cursor', '.cursorrules', 'AGENTS.md'],
+      skip: ['extensions'],
+      bareNames: true,
+    },
   },
 };

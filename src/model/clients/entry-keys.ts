@@ -1,17 +1,30 @@
 // The keys that an entry is known to have, in any client. `install` leaves an entry that has another, since it
-// may say how or where the server starts. The wrapper does not load this file.
+// may say how or where the server starts.
+
+/** An entry's lists of the only tools to show, of tools to hide, and of tools that need no approval. */
+export const SHOWING_LISTS = ['includeTools', 'enabled_tools', 'available_tools', 'tools'];
+export const HIDING_LISTS = ['excludeTools', 'disabled_tools', 'disabledTools'];
+export const TOOL_LISTS = [...SHOWING_LISTS, ...HIDING_LISTS, 'autoApprove', 'alwaysAllow'];
+
+/** Where an entry has several of these, the first counts. */
+export const URL_KEYS = ['httpUrl', 'serverUrl', 'url', 'uri'];
+
+/** Codex's and Goose's lists of the further variables that a server is to inherit. */
+export const INHERITING_LISTS = ['env_vars', 'env_keys'];
 
 /** What a client does with a server once it is connected. These work the same through a wrapper. */
 export const CLIENT_KEYS = `name display_name bundled enabled disabled required trust source settings scope
-  tools includeTools excludeTools enabled_tools disabled_tools disabledTools available_tools
-  autoApprove autoApproveAll alwaysAllow default_tools_approval_mode supports_parallel_tool_calls
-  tool_input_schema_max_bytes alwaysLoad alwaysLoadTools deferTools filterMapping watchPaths
-  remoteConfigured tool_prefix`.split(/\s+/);
+  autoApproveAll default_tools_approval_mode supports_parallel_tool_calls tool_input_schema_max_bytes
+  alwaysLoad alwaysLoadTools deferTools filterMapping watchPaths remoteConfigured tool_prefix`
+  .split(/\s+/)
+  .concat(TOOL_LISTS);
 
 /** How a server is started or reached, in ways that `install` carries over or that the wrapper inherits. */
 export const LAUNCH_KEYS =
   `type transport transportType command cmd path args cwd env envs environment envFile
-  env_vars env_keys url uri httpUrl serverUrl headers http_headers bearer_token_env_var`.split(/\s+/);
+  headers http_headers bearer_token_env_var`
+    .split(/\s+/)
+    .concat(URL_KEYS, INHERITING_LISTS);
 
 /** The client signs in with these. */
 export const SIGN_IN_KEYS = `oauth auth oauthClientId oauthClientSecret client_id client_secret_key`.split(

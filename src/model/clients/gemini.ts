@@ -26,6 +26,7 @@ export const gemini: Client = {
   layout: {
     userFiles: (machine) => [`${geminiFolder(machine)}/settings.json`],
     projectFiles: ['.gemini/settings.json'],
+    mergesPlugins: true,
     root: 'mcpServers',
     variables: ['$V', '${V}'],
     switchesOff(config, server) {
@@ -45,5 +46,16 @@ export const gemini: Client = {
     ],
     ruleFiles: (machine, project) =>
       [geminiFolder(machine), `${project}/.gemini`].map((folder) => `${folder}/policies/*.toml`),
+    ruleSearch: {
+      user: (machine) => [geminiFolder(machine), '/etc/gemini-cli'],
+      project: ['.gemini', 'GEMINI.md'],
+      skip: ['antigravity', 'antigravity-browser-profile'],
+      projectLists: (machine) =>
+        ['projects', 'trustedFolders'].map((name) => `${geminiFolder(machine)}/${name}.json`),
+      stems: (server) => [`${server}__`],
+      bareNames: true,
+      // What its bundled policies deny when nobody can be asked.
+      withheld: ['write_file', 'replace', 'run_shell_command', 'web_fetch', 'activate_skill', 'ask_user'],
+    },
   },
 };

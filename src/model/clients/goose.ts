@@ -1,14 +1,15 @@
 import type { Client, Machine } from './client.ts';
 import { everything } from './environment.ts';
+import { xdgConfig } from './folders.ts';
 import { API_LIMIT, safe } from './naming.ts';
 
 const stem = (server: string) => `${safe(server.toLowerCase().replace(/\s/g, ''))}__`;
 
-const folder = ({ home, appData, platform, env }: Machine) => {
-  if (env.GOOSE_PATH_ROOT) return `${env.GOOSE_PATH_ROOT}/config`;
-  return platform === 'win32'
-    ? `${appData}/Block/goose/config`
-    : `${env.XDG_CONFIG_HOME || `${home}/.config`}/goose`;
+const folder = (machine: Machine) => {
+  if (machine.env.GOOSE_PATH_ROOT) return `${machine.env.GOOSE_PATH_ROOT}/config`;
+  return machine.platform === 'win32'
+    ? `${machine.appData}/Block/goose/config`
+    : `${xdgConfig(machine)}/goose`;
 };
 
 export const goose: Client = {
@@ -29,5 +30,13 @@ export const goose: Client = {
       { at: 'user.always_allow', stem },
     ],
     ruleFiles: (machine) => [`${folder(machine)}/permission.yaml`],
+    ruleSearch: {
+      user: (machine) => [
+        folder(machine),
+        `${xdgConfig(machine)}/goose`,
+        `${machine.appData}/Block/goose/config`,
+      ],
+      project: ['.goose', '.goosehints'],
+    },
   },
 };

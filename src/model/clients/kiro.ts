@@ -19,5 +19,10 @@ export const kiro: Client = {
       { at: 'allowedTools', stem },
     ],
     ruleFiles: ({ home }, project) => [home, project].map((base) => `${base}/.kiro/agents/*.json`),
+    ruleSearch: {
+      user: ({ home }) => [`${home}/.kiro`],
+      project: ['.kiro'],
+      skip: ['extensions'],
+    },
   },
 };

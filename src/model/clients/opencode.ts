@@ -1,5 +1,7 @@
+import { asObject } from '../../base/json.ts';
 import type { Client } from './client.ts';
 import { everything } from './environment.ts';
+import { xdgConfig } from './folders.ts';
 import { API_LIMIT, safe } from './naming.ts';
 
 const stem = (server: string) => `${safe(server)}_`;
@@ -20,6 +22,11 @@ export const opencode: Client = {
       ...filesIn(`${env.XDG_CONFIG_HOME || `${home}/.config`}/opencode`, [...FILES, 'config.json']),
     ],
     projectFiles: [...filesIn('.opencode'), ...FILES],
+    recognizes: ({ mcpServers, mcp }) =>
+      !mcpServers &&
+      Object.values(asObject(asObject(mcp).servers)).some((entry) =>
+        ['local', 'remote'].includes(`${asObject(entry).type}`),
+      ),
     merges: true,
     root: 'mcp',
     keys: { env: 'environment' },
@@ -32,5 +39,13 @@ export const opencode: Client = {
       { at: 'agent.*.tools', stem },
       { at: 'agent.*.permission', stem },
     ],
+    ruleSearch: {
+      user: (machine) => [
+        `${xdgConfig(machine)}/opencode`,
+        `${machine.home}/.opencode`,
+        ...[machine.env.OPENCODE_CONFIG, machine.env.OPENCODE_CONFIG_DIR].flatMap((path) => path || []),
+      ],
+      project: ['.opencode', 'opencode.json*', 'AGENTS.md'],
+    },
   },
 };

@@ -48,5 +48,10 @@ export const qwen: Client = {
       { at: 'permissions.allow', stem },
       { at: 'tools.allowed', stem },
     ],
+    ruleSearch: {
+      user: (machine) => [qwenFolder(machine), '/etc/qwen-code'],
+      project: ['.qwen', 'QWEN.md'],
+      bareNames: true,
+    },
   },
 };

@@ -1,5 +1,5 @@
 import type { Client } from './client.ts';
-import { vscodeFolders } from './folders.ts';
+import { inVscodeFolders } from './folders.ts';
 import { safe, shortening } from './naming.ts';
 
 const part = (text: string) =>
@@ -20,13 +20,19 @@ export const roo: Client = {
   },
   layout: {
     userFiles: (machine) =>
-      vscodeFolders(machine).flatMap((folder) =>
-        EXTENSIONS.map((extension) => `${folder}/globalStorage/${extension}/settings/mcp_settings.json`),
-      ),
+      inVscodeFolders(machine, ...EXTENSIONS.map((id) => `globalStorage/${id}/settings/mcp_settings.json`)),
     projectFiles: ['.roo/mcp.json'],
     profileFile: /^(.*)[/\\]settings[/\\]\w*mcp_settings\.json$/,
+    startsThroughCmd: true,
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'streamable-http' },
     variables: ['${env:V}', '${workspaceFolder}'],
+    ruleSearch: {
+      user: (machine) => [
+        `${machine.home}/.roo`,
+        ...inVscodeFolders(machine, ...EXTENSIONS.map((id) => `globalStorage/${id}/settings`)),
+      ],
+      project: ['.roo', '.roomodes', '.roorules'],
+    },
   },
 };

@@ -1,8 +1,10 @@
+import { asObject } from '../../base/json.ts';
 import type { Client, Namer } from './client.ts';
 import { copilotFolder } from './copilot-cli.ts';
 import { everything } from './environment.ts';
-import { vscodeFolders } from './folders.ts';
+import { GITHUB_PATHS, inVscodeFolders } from './folders.ts';
 import { safe, shortening } from './naming.ts';
+import { opencode } from './opencode.ts';
 
 const SERVER_CHARACTERS = 13;
 
@@ -20,13 +22,32 @@ export const vscode: Client = {
   inherits: everything,
   layout: {
     userFiles: (machine) => [
-      ...vscodeFolders(machine).flatMap((folder) => [`${folder}/mcp.json`, `${folder}/profiles/*/mcp.json`]),
+      ...inVscodeFolders(machine, 'mcp.json', 'profiles/*/mcp.json'),
       `${copilotFolder(machine)}/mcp-config.json`,
     ],
     projectFiles: ['.vscode/mcp.json', '.mcp.json'],
     profileFile: /^(.*[/\\]User(?:[/\\]profiles[/\\][^/\\]+)?)[/\\]mcp\.json$/,
+    // Its settings.json has the servers under `mcp.servers`, where OpenCode 2 has them too.
+    recognizes: (config) =>
+      !config.mcpServers && Boolean(asObject(config.mcp).servers) && !opencode.layout?.recognizes?.(config),
     root: 'servers',
     types: { local: 'stdio', remote: 'http' },
     variables: ['${env:V}', '${workspaceFolder}'],
+    ruleSearch: {
+      user: (machine) => [
+        ...inVscodeFolders(
+          machine,
+          'settings.json',
+          'prompts',
+          'profiles/*/settings.json',
+          'profiles/*/prompts',
+        ),
+        `${copilotFolder(machine)}/hooks`,
+        `${copilotFolder(machine)}/agents`,
+      ],
+      project: ['.vscode', ...GITHUB_PATHS],
+      stems: (server) => [`${server}/`],
+      bareNames: true,
+    },
   },
 };

@@ -32,5 +32,6 @@ export const zed: Client = {
       { at: 'agent.tool_permissions.tools', stem: (server) => `mcp:${server}:` },
       { at: 'agent.profiles.*.context_servers.$server.tools', stem: () => '' },
     ],
+    ruleSearch: { user: () => [], project: ['.zed'] },
   },
 };

@@ -1,3 +1,4 @@
+// The checks of `doctor` for each entry: whether it is wrapped, can start, and has logged.
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -7,26 +8,25 @@ import { errorMessage } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { distinctFiles } from '../../configs/discover.ts';
-import { keysTwiceIn } from '../../configs/duplicate-keys.ts';
+import { duplicateKeyFindings, unknownShapeFindings } from '../../configs/findings.ts';
 import { masked } from '../../configs/masked.ts';
-import { type ConfigSelection, commandFor } from '../../configs/selection.ts';
-import { canRun, type Server } from '../../configs/server.ts';
+import { type ConfigSelection, commandFor, unwrapCommandFor } from '../../configs/selection.ts';
+import { type ConfiguredServer, canRun } from '../../configs/server.ts';
 import { setupsOf } from '../../configs/setups.ts';
-import { unknownShapeIn } from '../../configs/unknown-shape.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import { parseWrapOptions } from '../../configs/wrap-flags.ts';
 import { flagValue, flagValues, type Wrapping } from '../../configs/wrapping.ts';
-import { needsReinstall, readBreakage, reasonToLeave } from '../install/hindrance.ts';
+import { findBreakage, needsReinstall, reasonToLeave } from '../install/blockers.ts';
+import { hasStaticCredential, sharedWithTeam } from '../install/entry-checks.ts';
 import { onPath } from '../install/launcher.ts';
-import { hasStaticCredential, sharedWithTeam } from '../install/obstacles.ts';
-import { sessionFacts } from '../listing/recalled.ts';
+import { readSessionFacts } from '../listing/stored.ts';
 import { askedPrefix } from '../scan-input.ts';
 import type { Check } from './check.ts';
 import { checkRefusal } from './merges.ts';
 
-type Verdict = Omit<Check, 'place' | 'subject'>;
+type Diagnosis = Omit<Check, 'place' | 'subject'>;
 
-interface Context {
+interface EntryContext {
   selection: ConfigSelection;
   /** The command that wraps the entry, or mends its wrapper. */
   install: string;
@@ -36,18 +36,18 @@ interface Context {
 }
 
 /** The store that an entry's wrapper writes to. */
-export const storeOf = ({ wrapping, env, expand }: Server, fallback: string) => {
+export const storeOf = ({ wrapping, env, expand }: ConfiguredServer, fallback: string) => {
   const own = flagValue(wrapping, '--store') ?? env.MCP_ATTRIB_STORE;
   return own ? storeDir(expand(own)) : fallback;
 };
 
 /** When each of these servers' wrappers last started, listed or ended. */
-function lastLogged(store: string, servers: Server[]): Map<Server, string> {
+function lastLogged(store: string, servers: ConfiguredServer[]): Map<ConfiguredServer, string> {
   const byName = groupBy(servers, ({ name }) => name);
-  const times = new Map<Server, string>();
+  const times = new Map<ConfiguredServer, string>();
   let oldestDay = '';
   try {
-    for (const fact of sessionFacts(store)) {
+    for (const fact of readSessionFacts(store)) {
       if (times.size === servers.length && fact.ts < oldestDay) break;
       if (fact.event === 'offer') continue;
       for (const server of byName.get(fact.server_name) ?? []) {
@@ -62,7 +62,7 @@ function lastLogged(store: string, servers: Server[]): Map<Server, string> {
   return times;
 }
 
-function isMissing(program: string, { env }: Server): boolean {
+function isMissing(program: string, { env }: ConfiguredServer): boolean {
   if (referenceIn(program)) return false;
   return isAbsolute(program)
     ? !existsSync(program)
@@ -70,7 +70,7 @@ function isMissing(program: string, { env }: Server): boolean {
 }
 
 /** What running `install` again would mend. */
-function outdated(server: Server, wrapping: Wrapping): string | undefined {
+function outdated(server: ConfiguredServer, wrapping: Wrapping): string | undefined {
   const { name, source, filter, prefix, expand } = server;
   const gone = wrapping.launcher
     // On Windows, cmd.exe's own `call` may come first.
@@ -95,24 +95,22 @@ function outdated(server: Server, wrapping: Wrapping): string | undefined {
 }
 
 function checkWrapped(
-  server: Server,
+  server: ConfiguredServer,
   wrapping: Wrapping,
-  { selection, install, last_logged, isOverridden }: Context,
-): Verdict {
-  const problem = (message: string, fix: string): Verdict => ({
+  { selection, install, last_logged, isOverridden }: EntryContext,
+): Diagnosis {
+  const problem = (message: string, fix: string): Diagnosis => ({
     status: server.disabled ? 'note' : 'problem',
     message: masked(message, server.secrets),
     fix,
     last_logged,
   });
-  const breakage = readBreakage(server, selection);
-  if (breakage) {
-    const unwrap = commandFor(
-      { ...selection.options, config: [server.source] },
-      `uninstall --server ${shellWord(server.name)}`,
+  const breakage = findBreakage(server, selection);
+  if (breakage)
+    return problem(
+      `it does not work while it is wrapped: ${breakage}`,
+      `Run: ${unwrapCommandFor(server, selection.options)}`,
     );
-    return problem(`it does not work while it is wrapped: ${breakage}`, `Run: ${unwrap}`);
-  }
   const stale = outdated(server, wrapping);
   if (stale) return problem(stale, `Run: ${install}`);
   try {
@@ -139,7 +137,7 @@ function checkWrapped(
   return { status: 'note', message: 'wrapped, but never logged', fix: 'Restart the client.' };
 }
 
-function checkUnwrapped(server: Server, { selection, install }: Context): Verdict {
+function checkUnwrapped(server: ConfiguredServer, { selection, install }: EntryContext): Diagnosis {
   if (!canRun(server) && server.merged && canRun(server.merged))
     return { status: 'ok', message: `adds settings to the entry in ${server.merged.source}` };
   const reason = reasonToLeave(server, selection);
@@ -164,12 +162,13 @@ export function entryChecks(selection: ConfigSelection, store: string): Check[] 
   const times = new Map([...byStore].flatMap(([store, servers]) => [...lastLogged(store, servers)]));
   const running = new Set(setupsOf(selection, true).flatMap((setup) => setup.servers));
   // A plain `install` changes nothing while any file that it reads is faulty.
-  const isAnyFaulty = selection.faults.length > 0 || configs.some((config) => keysTwiceIn(config).length > 0);
+  const isAnyFaulty =
+    selection.faults.length > 0 || configs.some((config) => duplicateKeyFindings(config).length > 0);
   return configs.flatMap((config) => {
     const place = config.path;
     const mustName = isAnyFaulty || sharedWithTeam(selection, config);
     const install = commandFor(mustName ? { ...options, config: [place] } : options, 'install');
-    const ofFile = [...keysTwiceIn(config), ...unknownShapeIn(config)].map(
+    const ofFile = [...duplicateKeyFindings(config), ...unknownShapeFindings(config)].map(
       ({ servers: [subject = 'file'], message, fix }): Check => ({
         status: 'problem',
         place,
@@ -178,7 +177,7 @@ export function entryChecks(selection: ConfigSelection, store: string): Check[] 
         fix,
       }),
     );
-    const verdictOn = (server: Server) => {
+    const diagnose = (server: ConfiguredServer) => {
       const isOverridden =
         !running.has(server) && servers.some((other) => running.has(other) && other.name === server.name);
       const context = { selection, install, last_logged: times.get(server), isOverridden };
@@ -188,6 +187,6 @@ export function entryChecks(selection: ConfigSelection, store: string): Check[] 
       );
     };
     const own = servers.filter((server) => server.config === config);
-    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...verdictOn(server) }))];
+    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...diagnose(server) }))];
   });
 }

@@ -1,12 +1,12 @@
 // Entries that make their client refuse its whole config, by themselves or once they are merged.
-import { shellWord } from '../../base/printable.ts';
+
 import { listOf } from '../../base/wording.ts';
-import { type ConfigSelection, commandFor } from '../../configs/selection.ts';
-import type { Merge, Server } from '../../configs/server.ts';
+import { type ConfigSelection, unwrapCommandFor } from '../../configs/selection.ts';
+import type { ConfiguredServer, Merge } from '../../configs/server.ts';
 import type { Check } from './check.ts';
 
 /** A key that the client does not take in this kind of entry. */
-function refusedKey({ config, entry, launch }: Server): string | undefined {
+function refusedKey({ config, entry, launch }: ConfiguredServer): string | undefined {
   const { local = [], remote = [] } = config.layout.refuses ?? {};
   const refused = launch.words.length > 0 ? local : launch.url === undefined ? [] : remote;
   return refused.find((key) => entry.value[key] !== undefined);
@@ -14,7 +14,7 @@ function refusedKey({ config, entry, launch }: Server): string | undefined {
 
 /** Undefined if the client takes the entry wherever it is loaded. */
 export function checkRefusal(
-  server: Server,
+  server: ConfiguredServer,
   { options }: ConfigSelection,
 ): Pick<Check, 'status' | 'message' | 'fix'> | undefined {
   const alone: Merge[] = server.merged ? [] : [{ layers: [server], server }];
@@ -31,7 +31,7 @@ export function checkRefusal(
       message: `${how}it has "${key}" beside a ${kind}. ${server.readers[0]?.title} then does not start${place ? ` in the ${place}` : ''}, and says "${key} is not supported for ${transport}"`,
       fix:
         wrapped && others.length > 0
-          ? `Run: ${commandFor({ ...options, config: [wrapped.source] }, `uninstall --server ${shellWord(server.name)}`)}`
+          ? `Run: ${unwrapCommandFor(wrapped, options)}`
           : `Remove "${key}" or the ${kind}${others.length > 0 ? ', or give the entries different keys' : ''}.`,
     };
   }

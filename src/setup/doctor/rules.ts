@@ -6,14 +6,16 @@ import type { ConfigSelection } from '../../configs/selection.ts';
 import { describeRule, type Rule } from '../../model/rule.ts';
 import { knownServers } from '../../store/known-servers.ts';
 import { readRules, rulesFile } from '../../store/rules-file.ts';
-import { sessionFacts } from '../listing/recalled.ts';
+import { readSessionFacts } from '../listing/stored.ts';
 import type { Check } from './check.ts';
 
 /** The servers in the configs, and those that the store has seen elsewhere: in code, in a transcript or in another file. */
-function readServerNames({ servers, provided, configs, cwd }: ConfigSelection, store: string): string[] {
+function readServerNames({ servers, pluginServers, configs, cwd }: ConfigSelection, store: string): string[] {
   const read = new Set(configs.map(({ path }) => path));
-  const names = new Set([...servers, ...provided, ...configuredServers({ cwd })].map(({ name }) => name));
-  for (const seen of [knownServers(store), sessionFacts(store)]) {
+  const names = new Set(
+    [...servers, ...pluginServers, ...configuredServers({ cwd })].map(({ name }) => name),
+  );
+  for (const seen of [knownServers(store), readSessionFacts(store)]) {
     for (const fact of seen) {
       const isRemoved = 'source' in fact && fact.source !== undefined && read.has(fact.source);
       if (!isRemoved) names.add(fact.server_name);

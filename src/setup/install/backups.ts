@@ -1,9 +1,11 @@
-// A backup's name holds the hash of the text that replaced it, so a file that nobody has touched since leads
-// back to its original bytes.
+// The backups of configs, kept in the store. Each one's name holds a hash of the text that replaced it, which lets
+// `uninstall` tell whether anyone else has changed the file since.
+
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { replaceFile } from '../../base/files.ts';
+import { type Document, parseDocument } from '../../configs/document.ts';
 import { privateFile } from '../../store/paths.ts';
 
 const ORIGIN = 'origin.txt';
@@ -29,17 +31,23 @@ export function saveBackup(store: string, config: string, content: string, repla
   return file;
 }
 
-/** A config's earlier contents, newest first. */
-export function* findBackups(
-  store: string,
-  config: string,
-): Generator<{ content: string; became(text: string): boolean }> {
-  const folder = folderOf(store, config);
-  for (const name of namesIn(folder).filter((name) => name !== ORIGIN && !name.endsWith('.tmp'))) {
-    yield {
-      content: readFileSync(join(folder, name), 'utf8'),
-      became: (text) => name.split('-')[1] === digest(text),
-    };
+interface Backup {
+  document: Document;
+  wasReplacedBy(content: string): boolean;
+}
+
+/** A file's earlier versions, newest first. They only refine a result, so one that cannot be read ends the list. */
+export function* readBackups(store: string, config: string): Generator<Backup> {
+  try {
+    const folder = folderOf(store, config);
+    for (const name of namesIn(folder).filter((name) => name !== ORIGIN && !name.endsWith('.tmp'))) {
+      yield {
+        document: parseDocument(config, readFileSync(join(folder, name), 'utf8')),
+        wasReplacedBy: (content) => name.split('-')[1] === digest(content),
+      };
+    }
+  } catch {
+    return;
   }
 }
 

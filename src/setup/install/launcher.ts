@@ -26,7 +26,7 @@ export function onPath(program: string, path = process.env.PATH ?? ''): string[]
     .filter(isExecutable);
 }
 
-/** A lasting name for the Node that is running. Another Node might not match the native modules. */
+/** A path to the running Node that outlasts an upgrade. Another Node might not match the native modules. */
 function lastingNode(): string {
   const real = realpathSync(process.execPath);
   const aliases = [
@@ -46,9 +46,9 @@ function lastingNode(): string {
  * cmd.exe drops the first quote and the last. With `call` in front, the line does not start with one.
  */
 export const needsCall = (clients: Client[], node = lastingNode, platform = process.platform) =>
-  platform === 'win32' && clients.some(({ id }) => id === 'roo') && /\s/.test(node());
+  platform === 'win32' && clients.some(({ layout }) => layout?.startsThroughCmd) && /\s/.test(node());
 
-/** Absolute, since a desktop app's `PATH` is bare, unless the file is for a team. */
+/** The words that start this product. They are absolute, since a desktop app has a bare `PATH`, unless `portable`. */
 export function launcher(portable: boolean, clients: Client[]): string[] {
   if (portable) return ['mcp-attrib'];
   const script = packageFile('dist', 'cli.cjs');

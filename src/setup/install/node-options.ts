@@ -5,7 +5,8 @@ import { parseEnv } from 'node:util';
 import { asArray, asObject, asString, isObject } from '../../base/json.ts';
 import { readText } from '../../configs/document.ts';
 import type { Launch } from '../../configs/launch.ts';
-import type { Server } from '../../configs/server.ts';
+import type { ConfiguredServer } from '../../configs/server.ts';
+import { INHERITING_LISTS } from '../../model/clients/entry-keys.ts';
 import { FOR_SERVER } from '../../model/wrap-options.ts';
 
 const OWN_NAME = 'NODE_OPTIONS';
@@ -26,18 +27,18 @@ export const restoreNodeOptions = (launch: Launch) => renameVariable(launch, WRA
 export const setsNodeOptions = ({ holder, keys }: Launch) =>
   [OWN_NAME, WRAPPED_NAME].some((name) => name in asObject(holder[keys.env]));
 
-/** With both names set, the plain one was added for the wrapper. So it is beside a URL, where no server is started. */
-export function givesWrapperNodeOptions({ launch: { holder, keys }, remote }: Server): boolean {
+/** The plain name is meant for the wrapper if both names are set, or if the server is remote and so is not started. */
+export function givesWrapperNodeOptions({ launch: { holder, keys }, remote }: ConfiguredServer): boolean {
   const env = asObject(holder[keys.env]);
   return !remote && OWN_NAME in env && !(WRAPPED_NAME in env);
 }
 
 /** The key by which the client adds NODE_OPTIONS from elsewhere, where `install` cannot rename it. */
 export function readNodeOptionsSource(
-  { launch: { holder }, project, expand }: Server,
+  { launch: { holder }, project, expand }: ConfiguredServer,
   cwd: string,
 ): string | undefined {
-  const list = ['env_vars', 'env_keys'].find((key) => asArray(holder[key]).includes(OWN_NAME));
+  const list = INHERITING_LISTS.find((key) => asArray(holder[key]).includes(OWN_NAME));
   const file = asString(holder.envFile);
   if (list || !file) return list;
   try {

@@ -1,49 +1,44 @@
 // What `install` and `uninstall` are about to do, worked out in full before anything is written.
+import type { Group } from '../../base/collections.ts';
 import { groupBy } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { type ConfigFile, valueAt } from '../../configs/config-file.ts';
+import type { Document } from '../../configs/document.ts';
 import { isOverLimit } from '../../configs/document.ts';
-import { keysTwiceIn } from '../../configs/duplicate-keys.ts';
-import { sameValue } from '../../configs/formats/align.ts';
 import { editText } from '../../configs/formats/edit.ts';
-import type { ConfigSelection } from '../../configs/selection.ts';
-import type { Server } from '../../configs/server.ts';
-import { entryRules, outerRules, renamed } from '../../configs/tool-rules.ts';
-import type { Tool } from '../../model/catalog.ts';
-import { checkOrphans } from './orphans.ts';
+import type { ConfiguredServer } from '../../configs/server.ts';
 
-export interface Step {
-  server: Server;
-  /** The prefix that it will have. Empty for none. */
-  prefix: string;
-  tools?: Tool[];
-  /** Changes a copy of its entry in place. */
-  apply(entry: JsonObject): void;
+/** One thing in a file that changes, in the words that the user is shown. It holds no secret. */
+export interface ChangeSummary {
+  title: string;
+  /** Either side may be empty. */
+  differences: [removed: string, added: string][];
+  /** Set if the thing is a server's entry. */
+  server?: ConfiguredServer;
 }
 
-export interface EntryChange {
-  server: Server;
-  after: JsonObject;
-  renamedRules: [from: string, to: string][];
+export interface FileEdit {
+  document: Document;
+  /** Changes a copy of the file's value in place. It returns nothing if there was nothing to change. */
+  apply(value: JsonObject): ChangeSummary | undefined;
 }
 
 export interface FileChange {
-  config: ConfigFile;
-  /** The whole new file. */
+  document: Document;
+  /** The whole new file, as text and as a value. */
   content: string;
   value: JsonObject;
-  entries: EntryChange[];
+  summaries: ChangeSummary[];
 }
 
-export interface LeftAlone {
-  server: Server;
+export interface SkippedServer {
+  server: ConfiguredServer;
   reason: string;
 }
 
 export interface Plan {
   changes: FileChange[];
-  left: LeftAlone[];
+  skipped: SkippedServer[];
   notes: string[];
 }
 
@@ -55,51 +50,29 @@ function unshared(value: Json): Json {
     : value;
 }
 
-function changeFile(config: ConfigFile, steps: Step[]): FileChange {
-  const value = unshared(config.value) as JsonObject;
-  const carried = new Set<string>();
-  const entries = steps.flatMap(({ server, prefix, apply }): EntryChange[] => {
-    const after = valueAt(value, server.entry.path) as JsonObject;
-    const renamedRules: EntryChange['renamedRules'] = [];
-    const from = server.prefix ?? '';
-    if (from !== prefix) {
-      const outer = carried.has(server.name) ? [] : outerRules({ ...config, value }, server.name);
-      carried.add(server.name);
-      for (const rule of [...entryRules(after), ...outer]) {
-        const text = renamed(rule, from, prefix);
-        if (text === undefined) continue;
-        renamedRules.push([rule.text, text]);
-        rule.rewrite(text);
-      }
-    }
-    apply(after);
-    return sameValue(server.entry.value, after) ? [] : [{ server, after, renamedRules }];
-  });
-  const text = editText(config.text, config.format, config.value, value);
+function changeFile(edits: Group<FileEdit>): FileChange {
+  const { document } = edits[0];
+  const value = unshared(document.value) as JsonObject;
+  const summaries = edits.flatMap(({ apply }) => apply(value) ?? []);
+  const text = editText(document.text, document.format, document.value, value);
   if (text === undefined) {
     throw new UserError(
-      `cannot edit ${config.path} without changing what else it says, so it was left alone. Write each server's entry out in full, with no YAML anchors, and run this again.`,
+      `cannot edit ${document.path} without changing what else it says, so it was left alone. Write each server's entry out in full, with no YAML anchors, and run this again.`,
     );
   }
-  if (isOverLimit(config.bom + text, config.format)) {
+  if (isOverLimit(document.bom + text, document.format)) {
     throw new UserError(
-      `${config.path} would grow too large to be read again, so nothing was changed. Make it smaller, or pick servers with --server.`,
+      `${document.path} would grow too large to be read again, so nothing was changed. Make it smaller, or pick servers with --server.`,
     );
   }
-  return { config, content: config.bom + text, value, entries };
+  return { document, content: document.bom + text, value, summaries };
 }
 
-/** Throws, before anything is written, if any step cannot be taken safely. */
-export function planOf(steps: Step[], left: LeftAlone[], selection: ConfigSelection): Plan {
-  const byFile = [...groupBy(steps, ({ server }) => server.config)];
-  const [twice] = byFile.flatMap(([config]) => keysTwiceIn(config));
-  if (twice) throw new UserError(`${twice.message} ${twice.fix} Nothing was changed.`);
-  const notes = checkOrphans(
-    steps.filter(({ server, prefix }) => (server.prefix ?? '') !== prefix),
-    selection,
-  );
-  const changes = byFile
-    .map(([config, steps]) => changeFile(config, steps))
-    .filter(({ entries }) => entries.length > 0);
-  return { changes, left, notes };
-}
+/** Gives one change for each file, however many edits it gets. Throws if a file cannot be edited safely. */
+export const planChanges = (edits: FileEdit[]): FileChange[] =>
+  [...groupBy(edits, ({ document }) => document.path).values()]
+    .map(changeFile)
+    .filter(({ summaries }) => summaries.length > 0);
+
+export const changedServers = ({ changes }: Plan) =>
+  changes.flatMap(({ summaries }) => summaries.flatMap(({ server }) => server ?? []));

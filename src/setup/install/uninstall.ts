@@ -1,52 +1,40 @@
-// Plans an `uninstall`: each entry as it was before its wrapper, and each untouched file as its very bytes.
+// Plans an `uninstall`. Each entry becomes what it was, and a file that only `install` changed gets its bytes back.
 import { existsSync } from 'node:fs';
 import { groupBy } from '../../base/collections.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { listOf } from '../../base/wording.ts';
-import { type ConfigFile, configOf, readConfig } from '../../configs/config-file.ts';
-import { configuredServers } from '../../configs/configured.ts';
+import { type ConfigFile, configOf } from '../../configs/config-file.ts';
+import { configuredServers, loadConfigs } from '../../configs/configured.ts';
 import { distinctFiles } from '../../configs/discover.ts';
-import { parseDocument } from '../../configs/document.ts';
 import { sameValue } from '../../configs/formats/align.ts';
 import { launchOf, setWords } from '../../configs/launch.ts';
 import { type ConfigSelection, isPicked } from '../../configs/selection.ts';
-import type { Server } from '../../configs/server.ts';
+import type { ConfiguredServer } from '../../configs/server.ts';
 import { type Wrapping, wrappingOf } from '../../configs/wrapping.ts';
-import { recaller } from '../listing/recalled.ts';
-import { findBackups, readBackupFolders } from './backups.ts';
-import { mergedWith } from './hindrance.ts';
-import { isSameEntry, readIfSound } from './neighbours.ts';
+import { readRememberedTools } from '../listing/stored.ts';
+import { readBackupFolders, readBackups } from './backups.ts';
+import { mergedWith } from './blockers.ts';
+import { sharedWithTeam } from './entry-checks.ts';
+import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
 import { restoreNodeOptions } from './node-options.ts';
-import { sharedWithTeam } from './obstacles.ts';
-import { type FileChange, type LeftAlone, type Plan, planOf, type Step } from './plan.ts';
+import { type FileChange, type Plan, planChanges, type SkippedServer } from './plan.ts';
 import { strandedVariable, toUrlEntry } from './remote-entry.ts';
-import { readContent } from './write.ts';
-
-interface Version {
-  config: ConfigFile;
-  became(content: string): boolean;
-}
-
-/** Newest first. Backups only refine the result, so one that cannot be read ends the search. */
-function* earlierVersions(store: string, { path, clients }: ConfigFile): Generator<Version> {
-  try {
-    for (const { content, became } of findBackups(store, path))
-      yield { config: configOf(parseDocument(path, content), clients[0]), became };
-  } catch {
-    return;
-  }
-}
+import { isSameEntry } from './scope.ts';
+import { contentOf } from './write.ts';
 
 /** Each entry as it last was without a wrapper. */
-function originalsOf(store: string, servers: Server[], config: ConfigFile): Map<Server, JsonObject> {
-  const originals = new Map<Server, JsonObject>();
-  for (const version of earlierVersions(store, config)) {
+function readOriginalEntries(
+  store: string,
+  servers: ConfiguredServer[],
+  config: ConfigFile,
+): Map<ConfiguredServer, JsonObject> {
+  const originals = new Map<ConfiguredServer, JsonObject>();
+  for (const version of readBackups(store, config.path)) {
+    const { entries } = configOf(version.document, config.clients[0]);
     for (const server of servers.filter((server) => !originals.has(server))) {
-      const entry = version.config.entries.find(
-        ({ name, project }) => name === server.name && project === server.project,
-      );
+      const entry = entries.find(({ name, project }) => name === server.name && project === server.project);
       const launch = entry && launchOf(entry.value, config.layout);
       if (launch && !wrappingOf(launch.words)) originals.set(server, launch.holder);
     }
@@ -58,10 +46,10 @@ function originalsOf(store: string, servers: Server[], config: ConfigFile): Map<
 const isEmpty = (value: Json | undefined) =>
   typeof value === 'object' && Object.keys(value ?? {}).length === 0;
 
-const refusedBesideUrl = ({ config }: Server) => config.layout.refuses?.remote ?? [];
+const refusedBesideUrl = ({ config }: ConfiguredServer) => config.layout.refuses?.remote ?? [];
 
 /** Names what the user added for the wrapper of a remote server, where it cannot stay. */
-function noteOnDropped(server: Server, wrapping: Wrapping): string[] {
+function noteOnDropped(server: ConfiguredServer, wrapping: Wrapping): string[] {
   if (!server.remote) return [];
   const { layout, clients } = server.config;
   const launch = launchOf(structuredClone(server.entry.value), layout);
@@ -79,7 +67,7 @@ function noteOnDropped(server: Server, wrapping: Wrapping): string[] {
 
 function unwrapEntry(
   entry: JsonObject,
-  server: Server,
+  server: ConfiguredServer,
   wrapping: Wrapping,
   original: JsonObject | undefined,
 ): void {
@@ -104,13 +92,13 @@ function unwrapEntry(
   }
 }
 
-/** If only `install` has touched the file since it said the same, the bytes that it had then. */
-function originalContent(store: string, { config, value }: FileChange): string | undefined {
-  let content = readContent(config);
-  for (const version of earlierVersions(store, config)) {
-    if (!version.became(content)) continue;
-    content = readContent(version.config);
-    if (sameValue(version.config.value, value)) return content;
+/** The bytes of a backup that has the planned value, if only `install` has changed the file since. */
+function readOriginalContent(store: string, { document, value }: FileChange): string | undefined {
+  let content = contentOf(document);
+  for (const version of readBackups(store, document.path)) {
+    if (!version.wasReplacedBy(content)) continue;
+    content = contentOf(version.document);
+    if (sameValue(version.document.value, value)) return content;
   }
   return undefined;
 }
@@ -128,13 +116,13 @@ function wrappedElsewhere(store: string, { configs }: ConfigSelection): string[]
   );
 }
 
-function reasonToKeep(server: Server, selection: ConfigSelection): string | undefined {
+function reasonToKeep(server: ConfiguredServer, selection: ConfigSelection): string | undefined {
   const shared = sharedWithTeam(selection, server.config);
   if (shared) return shared;
   const variable = strandedVariable(server.launch, server.config.layout, server.wrapping as Wrapping);
   if (variable)
     return `its wrapper reads ${variable}, which an entry with a URL would not. Restore it by hand`;
-  const isUnwrappedToo = (other: Server) =>
+  const isUnwrappedToo = (other: ConfiguredServer) =>
     selection.servers.some((it) => isSameEntry(it, other) && !sharedWithTeam(selection, it.config));
   const other = (server.remote ? mergedWith(server, selection) : []).find(
     (other) => other.wrapped && other.remote && !isUnwrappedToo(other),
@@ -149,31 +137,33 @@ function reasonToKeep(server: Server, selection: ConfigSelection): string | unde
 /** The backups that `uninstall` no longer needs: their configs are gone, or hold no wrapper. */
 export function readSpentBackups(
   store: string,
-  { named, client, configs }: ConfigSelection,
+  { named, options, configs }: ConfigSelection,
 ): { config: string; folder: string }[] {
   const isSelected = (file: string) => configs.some(({ path }) => distinctFiles([path, file]).length === 1);
-  const holdsNoWrapper = ({ entries, layout }: ConfigFile) =>
-    !entries.some(({ value }) => wrappingOf(launchOf(value, layout).words));
+  const holdsNoWrapper = (file: string) => {
+    const { faults, servers } = loadConfigs({ files: [file] });
+    return faults.length === 0 && !servers.some(({ wrapped }) => wrapped);
+  };
   return readBackupFolders(store)
-    .filter(({ config }) => !(named || client) || isSelected(config))
-    .filter(({ config }) => !existsSync(config) || readIfSound([config], readConfig).some(holdsNoWrapper));
+    .filter(({ config }) => !(named || options.client) || isSelected(config))
+    .filter(({ config }) => !existsSync(config) || holdsNoWrapper(config));
 }
 
 export function planUninstall(selection: ConfigSelection): Plan {
-  const { options, named, client } = selection;
+  const { options, named } = selection;
   const store = storeDir(options.store);
   const wrapped = selection.servers.filter(({ name, wrapped }) => wrapped && isPicked(options, name));
-  const recall = recaller(store);
-  const steps: Step[] = [];
-  const left: LeftAlone[] = [];
+  const recall = readRememberedTools(store);
+  const edits: EntryEdit[] = [];
+  const skipped: SkippedServer[] = [];
   for (const [config, servers] of groupBy(wrapped, ({ config }) => config)) {
-    const originals = originalsOf(store, servers, config);
+    const originals = readOriginalEntries(store, servers, config);
     for (const server of servers) {
       const wrapping = server.wrapping as Wrapping;
       const reason = reasonToKeep(server, selection);
-      if (reason) left.push({ server, reason });
+      if (reason) skipped.push({ server, reason });
       else
-        steps.push({
+        edits.push({
           server,
           prefix: '',
           tools: server.prefix ? recall(server) : undefined,
@@ -181,14 +171,14 @@ export function planUninstall(selection: ConfigSelection): Plan {
         });
     }
   }
-  const { changes, notes } = planOf(steps, left, selection);
-  const dropped = steps.flatMap(({ server }) => noteOnDropped(server, server.wrapping as Wrapping));
+  const notes = checkEntryEdits(edits, selection);
+  const dropped = edits.flatMap(({ server }) => noteOnDropped(server, server.wrapping as Wrapping));
   return {
-    changes: changes.map((change) => ({
+    changes: planChanges(toFileEdits(edits)).map((change) => ({
       ...change,
-      content: originalContent(store, change) ?? change.content,
+      content: readOriginalContent(store, change) ?? change.content,
     })),
-    left,
-    notes: [...dropped, ...notes, ...(named || client ? [] : wrappedElsewhere(store, selection))],
+    skipped,
+    notes: [...dropped, ...notes, ...(named || options.client ? [] : wrappedElsewhere(store, selection))],
   };
 }

@@ -1,3 +1,4 @@
+// Replaces a config file without ever leaving it half written or overwriting someone else's change.
 import {
   accessSync,
   chmodSync,
@@ -14,7 +15,7 @@ import { dirname } from 'node:path';
 import { errorCode, UserError } from '../../base/errors.ts';
 import type { Document } from '../../configs/document.ts';
 
-export const readContent = ({ bom, text }: Document) => bom + text;
+export const contentOf = ({ bom, text }: Document) => bom + text;
 
 /** Throws unless the file is as it was read, and can be replaced. */
 export function checkReplaceable(config: Document): void {
@@ -28,12 +29,12 @@ export function checkReplaceable(config: Document): void {
       `cannot write ${config.path} (${errorCode(error)}). Make it and its folder writable.`,
     );
   }
-  if (current !== readContent(config)) {
+  if (current !== contentOf(config)) {
     throw new UserError(`${config.path} changed in the meantime, so it was left alone. Run this again.`);
   }
 }
 
-/** All at once or not at all. A link stays a link, and the file keeps its mode and owner. */
+/** The replacement is atomic. A link stays a link, and the file keeps its mode and owner. */
 export function replaceConfig(config: Document, content: string): void {
   const real = realpathSync(config.path);
   const { mode, uid, gid } = statSync(real);

@@ -8,49 +8,52 @@ import { shellWord } from '../../base/printable.ts';
 import { readText } from '../../configs/document.ts';
 import { masked } from '../../configs/masked.ts';
 import { loginCommandFor } from '../../configs/selection.ts';
-import { canRun, finalServer, type Server } from '../../configs/server.ts';
+import { type ConfiguredServer, canRun, finalServer } from '../../configs/server.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import type { ToolListing } from '../../mcp/handshake.ts';
 import { listRemoteTools, SignInRequired } from '../../mcp/http/list-remote.ts';
 import { ListingFailed, listStdioTools } from '../../mcp/list-stdio.ts';
 import type { Tool } from '../../model/catalog.ts';
+import { INHERITING_LISTS } from '../../model/clients/entry-keys.ts';
 import { basics, everything } from '../../model/clients/environment.ts';
 import { knownSecrets, searchable } from '../../model/privacy/known-secrets.ts';
-import type { ServerInfo } from '../../model/session.ts';
+import type { ServerInfo } from '../../model/server.ts';
 import { serverEnv } from '../../model/wrap-options.ts';
 import { saveCatalog } from '../../store/catalogs.ts';
 import { rememberServer } from '../../store/known-servers.ts';
-import { recaller, toolsFromTranscripts } from './recalled.ts';
+import { readRememberedTools, readToolsFromTranscripts } from './stored.ts';
 
 const AT_ONCE = 16;
 const REASON_LENGTH = 300;
 
-export interface Listing {
+/** What came of asking one server for its tools. */
+export interface ListResult {
   /** After an error, those that it listed at an earlier time, if any. */
   tools?: Tool[];
   serverInfo?: ServerInfo;
   error?: string;
   fix?: string;
   needsSignIn?: boolean;
-  /** Worth telling, but no finding. */
+  /** Something to tell the user that is not a finding. */
   note?: string;
 }
+
+export type ListResults = Map<ConfiguredServer, ListResult>;
 
 export interface ListOptions {
   store: string;
   cwd: string;
   timeoutMs: number;
   /** Those that the user has not agreed to start. */
-  withheld: Server[];
+  withheld: ConfiguredServer[];
   onListed(done: number): void;
 }
 
 /** The variables of this process that one of the server's clients would hand on to it. */
-function inheritedBy({ readers, launch: { holder } }: Server): NodeJS.ProcessEnv {
-  // Codex's and Goose's lists of the further variables that an entry wants.
-  const asked = [holder.env_vars, holder.env_keys]
-    .flatMap(asArray)
-    .map((item) => asObject(item).name ?? item);
+function inheritedBy({ readers, launch: { holder } }: ConfiguredServer): NodeJS.ProcessEnv {
+  const asked = INHERITING_LISTS.flatMap((key) => asArray(holder[key])).map(
+    (item) => asObject(item).name ?? item,
+  );
   const inherited = Object.entries(process.env).filter(
     ([name, value = '']) =>
       asked.includes(name) || readers.some(({ inherits = basics() }) => inherits(name, value)),
@@ -59,7 +62,7 @@ function inheritedBy({ readers, launch: { holder } }: Server): NodeJS.ProcessEnv
 }
 
 /** Adds what an `envFile` holds to `server.env`, so that it is masked like the rest. */
-function start(server: Server, { cwd, timeoutMs }: ListOptions) {
+function start(server: ConfiguredServer, { cwd, timeoutMs }: ListOptions) {
   const { holder } = server.launch;
   const pathIn = (key: string) => resolve(server.project ?? cwd, server.expand(asString(holder[key]) ?? '.'));
   if (holder.envFile) {
@@ -71,7 +74,7 @@ function start(server: Server, { cwd, timeoutMs }: ListOptions) {
   return listStdioTools({ command: server.command, env, cwd: pathIn('cwd'), timeoutMs });
 }
 
-function remember({ store, cwd }: ListOptions, server: Server, tools: Tool[]): void {
+function remember({ store, cwd }: ListOptions, server: ConfiguredServer, tools: Tool[]): void {
   const { name, source, project = cwd, client, prefix, secrets } = server;
   try {
     const [ts, catalog_hash] = [new Date().toISOString(), saveCatalog(store, tools, secrets)];
@@ -81,7 +84,7 @@ function remember({ store, cwd }: ListOptions, server: Server, tools: Tool[]): v
   }
 }
 
-function reasonFor(error: unknown, server: Server): string {
+function reasonFor(error: unknown, server: ConfiguredServer): string {
   const values = [...Object.values(server.env), ...Object.values(server.headers)];
   const secrets = [...server.secrets, ...knownSecrets(process.env, []), ...searchable(values)];
   const lines = error instanceof ListingFailed ? masked(error.stderr, secrets).trim().split('\n') : [];
@@ -92,17 +95,17 @@ function reasonFor(error: unknown, server: Server): string {
   ).slice(0, REASON_LENGTH);
 }
 
-const skipping = ({ name }: Server) => `leave it out with --skip ${shellWord(name)}`;
+const skipping = ({ name }: ConfiguredServer) => `leave it out with --skip ${shellWord(name)}`;
 
-function behindSignIn(server: Server, store: string): Listing {
-  const tools = toolsFromTranscripts(store, server);
+function behindSignIn(server: ConfiguredServer, store: string): ListResult {
+  const tools = readToolsFromTranscripts(store, server);
   const note = `${server.name} needs a sign-in, so its tools are those seen in transcripts. There may be more.`;
   if (tools.length > 0) return { tools, note, needsSignIn: true };
   const fix = `Either ${skipping(server)}, or sign in: ${loginCommandFor(server, store)}`;
   return { error: 'it needs a sign-in', fix, needsSignIn: true };
 }
 
-async function listOne(entry: Server, options: ListOptions): Promise<Listing> {
+async function listOne(entry: ConfiguredServer, options: ListOptions): Promise<ListResult> {
   const server = { ...finalServer(entry), readers: entry.readers };
   const { name, url, headers } = server;
   const { store, timeoutMs } = options;
@@ -114,7 +117,7 @@ async function listOne(entry: Server, options: ListOptions): Promise<Listing> {
     };
   }
   if (!canRun(server)) {
-    const tools = toolsFromTranscripts(store, server);
+    const tools = readToolsFromTranscripts(store, server);
     return tools.length > 0 ? { tools } : { error: 'only the client can start it' };
   }
   const needed =
@@ -142,10 +145,10 @@ async function listOne(entry: Server, options: ListOptions): Promise<Listing> {
   }
 }
 
-/** Side by side. It calls no tool and leaves no process. */
-export async function listServers(servers: Server[], options: ListOptions): Promise<Map<Server, Listing>> {
-  const listings = new Map<Server, Listing>();
-  const recall = recaller(options.store);
+/** Lists several servers at a time. It calls no tool and leaves no process. */
+export async function listServers(servers: ConfiguredServer[], options: ListOptions): Promise<ListResults> {
+  const listings = new Map<ConfiguredServer, ListResult>();
+  const recall = readRememberedTools(options.store);
   const waiting = servers.values();
   const work = async () => {
     for (const server of waiting) {

@@ -1,16 +1,13 @@
-import { resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
-import { readConfig } from '../../configs/config-file.ts';
-import { configuredServers } from '../../configs/configured.ts';
+import { loadConfigs } from '../../configs/configured.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import { type Target, targetOf } from '../../mcp/net/target.ts';
 
 /** The remote server of this name in `files`, or else in the user's configs. */
 export function findTarget(name: string, files?: string[]): Target & { unwrapped: boolean } {
-  // A file that was asked for by name says why it cannot be read.
-  for (const file of files ?? []) readConfig(resolve(file));
-  const servers = configuredServers({ files });
+  const { servers, faults } = loadConfigs({ files });
+  if (files && faults[0]) throw new UserError(faults[0]);
   const remote = servers.filter(({ url }) => url !== undefined);
   const named = remote.filter((server) => server.name === name);
   const [first] = named;

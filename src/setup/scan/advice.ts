@@ -1,32 +1,30 @@
 // The `install` commands that `scan` suggests. Each is first planned as `install` would plan it, and none is written.
 
-import type { Installer, Scanned } from '../../analysis/scan/finding.ts';
+import type { Installer, ScannedServer } from '../../analysis/scan/input.ts';
 import { Cache } from '../../base/cache.ts';
 import { distinct } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
-import { keysTwiceIn } from '../../configs/duplicate-keys.ts';
 import { type ConfigSelection, commandFor, isPicked } from '../../configs/selection.ts';
-import type { Server } from '../../configs/server.ts';
+import type { ConfiguredServer } from '../../configs/server.ts';
 import type { Setup } from '../../configs/setups.ts';
 import { FLAT } from '../../model/clients/naming.ts';
 import { collisionsAmong } from '../../model/collision.ts';
-import { readHindrance, reasonToLeave } from '../install/hindrance.ts';
-import { hasStaticCredential, sharedWithTeam } from '../install/obstacles.ts';
-import { checkOrphans } from '../install/orphans.ts';
-import { type PrefixMode, planPrefixes } from '../install/prefixing.ts';
-import type { Listing } from '../listing/list.ts';
+import { findBlocker, reasonToLeave } from '../install/blockers.ts';
+import { hasStaticCredential, sharedWithTeam } from '../install/entry-checks.ts';
+import { checkEntryEdits } from '../install/entry-edits.ts';
+import { type PrefixMode, planPrefixes } from '../install/prefixes.ts';
+import { readRenameRefusals } from '../install/renames/check.ts';
+import type { ListResults } from '../listing/list.ts';
 
 /** With more servers than this in one collision, leaving each out in turn takes too long. */
-const MOST_TRIED_APART = 4;
-
-type Listings = Map<Server, Listing>;
+const MAX_LEFT_OUT_IN_TURN = 4;
 
 /** Whether `install` can wrap it at all, once the user names it. */
-export const canBeWrapped = (server: Server, selection: ConfigSelection) =>
-  server.wrapped || (readHindrance(server, selection)?.isDoubt ?? true);
+export const canBeWrapped = (server: ConfiguredServer, selection: ConfigSelection) =>
+  server.wrapped || (findBlocker(server, selection)?.canOverride ?? true);
 
-function wouldWrap(server: Server, selection: ConfigSelection, listings: Listings): boolean {
+function wouldWrap(server: ConfiguredServer, selection: ConfigSelection, listings: ListResults): boolean {
   if (!isPicked(selection.options, server.name) || sharedWithTeam(selection, server.config)) return false;
   if (server.wrapped || selection.options.server) return canBeWrapped(server, selection);
   const { error, needsSignIn } = listings.get(server) ?? {};
@@ -34,31 +32,29 @@ function wouldWrap(server: Server, selection: ConfigSelection, listings: Listing
   return !mayNeedSignIn && !reasonToLeave(server, selection);
 }
 
-/** The prefixes that `install` would leave in place, or the reason that it would give for changing nothing. */
-function rehearse(
+/** The prefixes that `install` would leave in place. Undefined if it would refuse to change anything. */
+function simulateInstall(
   selection: ConfigSelection,
   mode: PrefixMode,
-  listings: Listings,
-): Map<Server, string> | string {
+  listings: ListResults,
+): Map<ConfiguredServer, string> | undefined {
+  if (selection.faults.length > 0) return undefined;
   const targets = selection.servers.filter((server) => wouldWrap(server, selection, listings));
-  const [twice] = distinct(targets.map(({ config }) => config)).flatMap(keysTwiceIn);
-  const fault = selection.faults[0] ?? twice?.message;
-  if (fault) return fault;
   try {
     const { prefixes } = planPrefixes(selection, targets, mode, (server) => listings.get(server));
-    const renames = [...prefixes]
-      .filter(([server, prefix]) => (server.prefix ?? '') !== prefix)
-      .map(([server, prefix]) => ({ server, prefix, tools: listings.get(server)?.tools }));
-    checkOrphans(renames, selection);
+    checkEntryEdits(
+      [...prefixes].map(([server, prefix]) => ({ server, prefix, tools: listings.get(server)?.tools })),
+      selection,
+    );
     return prefixes;
   } catch (error) {
-    if (error instanceof UserError) return error.message;
+    if (error instanceof UserError) return undefined;
     throw error;
   }
 }
 
 /** What `install` selects when it is given these servers and the files of their setup by name. */
-function narrowed(selection: ConfigSelection, setup: Setup, servers: Server[]): ConfigSelection {
+function narrowed(selection: ConfigSelection, setup: Setup, servers: ConfiguredServer[]): ConfigSelection {
   const configs = selection.named ? selection.configs : distinct(setup.servers.map(({ config }) => config));
   const config = selection.options.config ?? configs.map(({ path }) => path);
   return {
@@ -77,22 +73,22 @@ function installCommand({ options }: ConfigSelection, words: string): string {
 }
 
 /** Gives each setup its installer. `entries` leads from a server as the findings have it back to its entry. */
-export function installersFor(scanned: ConfigSelection, listings: Listings) {
+export function installersFor(scanned: ConfigSelection, listings: ListResults) {
   const whole = { ...scanned, options: { ...scanned.options, server: undefined, skip: undefined } };
-  const rehearsals = new Cache<ReturnType<typeof rehearse>>();
+  const simulations = new Cache<ReturnType<typeof simulateInstall>>();
   const outcomeOf = (selection: ConfigSelection, mode: PrefixMode) =>
-    rehearsals.get(installCommand(selection, mode), () => rehearse(selection, mode, listings));
+    simulations.get(installCommand(selection, mode), () => simulateInstall(selection, mode, listings));
 
-  return (setup: Setup, entries: Map<Scanned, Server>): Installer => {
-    const entriesOf = (servers: Scanned[]) =>
+  return (setup: Setup, entries: Map<ScannedServer, ConfiguredServer>): Installer => {
+    const entriesOf = (servers: ScannedServer[]) =>
       servers.flatMap((server) => (server.unwrappable ? [] : (entries.get(server) ?? [])));
-    const only = (servers: Server[]) => narrowed(whole, setup, servers);
+    const only = (servers: ConfiguredServer[]) => narrowed(whole, setup, servers);
     const naming = setup.client.naming.assumed ? FLAT : setup.client.naming;
 
-    const separates = (servers: Scanned[], prefixes: Map<Server, string>) => {
+    const separates = (servers: ScannedServer[], prefixes: Map<ConfiguredServer, string>) => {
       const planned = servers.map((server) => ({
         ...server,
-        prefix: prefixes.get(entries.get(server) as Server) || server.prefix,
+        prefix: prefixes.get(entries.get(server) as ConfiguredServer) || server.prefix,
       }));
       const changes = planned.some(({ prefix }, index) => prefix !== servers[index]?.prefix);
       return changes && collisionsAmong(planned, naming).length === 0;
@@ -110,13 +106,13 @@ export function installersFor(scanned: ConfigSelection, listings: Listings) {
         if (own.length === 0) return undefined;
         // One server may keep its names, such as one whose tools a rule names.
         const allButOne =
-          own.length > 1 && own.length <= MOST_TRIED_APART
+          own.length > 1 && own.length <= MAX_LEFT_OUT_IN_TURN
             ? own.map((kept) => own.filter((server) => server !== kept))
             : [];
         const tries = [...(mode === 'auto' ? [whole] : []), ...[own, ...allButOne].map(only)];
         const working = tries.find((selection) => {
           const outcome = outcomeOf(selection, mode);
-          return typeof outcome !== 'string' && separates(servers, outcome);
+          return outcome && separates(servers, outcome);
         });
         return working && installCommand(working, `--prefix ${mode}`);
       },
@@ -125,12 +121,11 @@ export function installersFor(scanned: ConfigSelection, listings: Listings) {
           entriesOf([scanned]).map((server) => ({ server, prefix, tools: listings.get(server)?.tools })),
         );
         try {
-          checkOrphans(renames, whole);
-          return undefined;
+          return readRenameRefusals(renames, whole).join(' ') || undefined;
         } catch (error) {
-          if (!(error instanceof UserError)) throw error;
-          // Its first and last lines are about the run of `install` that it would have stopped.
-          return error.message.split('\n').slice(1, -1).join(' ');
+          // The search itself failed, and `install` will say why.
+          if (error instanceof UserError) return undefined;
+          throw error;
         }
       },
     };

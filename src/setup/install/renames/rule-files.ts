@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { errorCode, UserError } from '../../base/errors.ts';
-import type { Json, JsonObject } from '../../base/json.ts';
-import { count } from '../../base/wording.ts';
-import { existingFiles } from '../../configs/discover.ts';
-import { readDocumentIfSound } from '../../configs/document.ts';
+import { errorCode, UserError } from '../../../base/errors.ts';
+import type { Json, JsonObject } from '../../../base/json.ts';
+import { count } from '../../../base/wording.ts';
+import { existingFiles } from '../../../configs/discover.ts';
+import { tryReadDocument } from '../../../configs/document.ts';
 
 const MAX_FILES = 20_000;
 const MAX_TEXT_BYTES = 1 << 20;
@@ -39,7 +39,7 @@ const cannotSearch = (cause: string) =>
   );
 
 function readRuleFile(path: string, bytes: number): RuleFile | undefined {
-  const document = SETTINGS.test(path) ? readDocumentIfSound(path) : undefined;
+  const document = SETTINGS.test(path) ? tryReadDocument(path) : undefined;
   if (document) return document;
   // The client's own parser may take settings that ours does not, so they are searched as text.
   if (bytes > MAX_TEXT_BYTES) {

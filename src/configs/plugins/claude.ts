@@ -1,4 +1,5 @@
 // Claude Code's plugins and connectors, and Claude Desktop's extensions.
+
 import { basename, dirname } from 'node:path';
 import { asArray, asObject, asString } from '../../base/json.ts';
 import { claudeCode, claudeFolder } from '../../model/clients/claude-code.ts';
@@ -6,9 +7,10 @@ import type { Machine } from '../../model/clients/client.ts';
 import { desktopFolders } from '../../model/clients/folders.ts';
 import { isWithin } from '../../model/project.ts';
 import { existingFiles, projectFolders } from '../discover.ts';
-import { mapEntries, type Provider, readObject, readPlugin } from './provider.ts';
+import { readObject } from '../document.ts';
+import { mapEntries, type Plugin, readPlugin } from './plugin.ts';
 
-function readPlugins(machine: Machine, cwd: string): Provider[] {
+function readPlugins(machine: Machine, cwd: string): Plugin[] {
   const home = claudeFolder(machine);
   const settings = [
     `${home}/settings.json`,
@@ -34,24 +36,24 @@ function readPlugins(machine: Machine, cwd: string): Provider[] {
 }
 
 /** Connectors belong to the user's account. Only their names are kept on this machine. */
-function readConnectors(machine: Machine): Provider[] {
+function readConnectors(machine: Machine): Plugin[] {
   return (claudeCode.layout?.userFiles(machine) ?? []).flatMap((source) =>
-    asArray(readObject(source).claudeAiMcpEverConnected).flatMap((name): Provider[] =>
+    asArray(readObject(source).claudeAiMcpEverConnected).flatMap((name): Plugin[] =>
       typeof name === 'string' ? [{ kind: 'connector', name, source, entries: { [name]: {} } }] : [],
     ),
   );
 }
 
-export const readClaudeCodeProviders = (machine: Machine, cwd: string) => [
+export const readClaudeCodePlugins = (machine: Machine, cwd: string) => [
   ...readPlugins(machine, cwd),
   ...readConnectors(machine),
 ];
 
 /** Desktop encrypts an extension's settings, so nothing else can start its server. */
-export function readDesktopExtensions(machine: Machine): Provider[] {
+export function readDesktopExtensions(machine: Machine): Plugin[] {
   return desktopFolders(machine)
     .flatMap((folder) => existingFiles(`${folder}/Claude Extensions/*/manifest.json`))
-    .flatMap((source): Provider[] => {
+    .flatMap((source): Plugin[] => {
       const id = basename(dirname(source));
       if (readObject(`${dirname(dirname(source))} Settings/${id}.json`).isEnabled === false) return [];
       const manifest = readObject(source);

@@ -1,15 +1,17 @@
 // Codex's plugins. Its config turns each on, and its cache holds a folder for each version.
+
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { asObject, asString } from '../../base/json.ts';
 import type { Machine } from '../../model/clients/client.ts';
 import { codexFolder } from '../../model/clients/codex.ts';
 import { existingFiles } from '../discover.ts';
-import { mapEntries, type Provider, readObject, readPlugin } from './provider.ts';
+import { readObject } from '../document.ts';
+import { mapEntries, type Plugin, readPlugin } from './plugin.ts';
 
 const MANIFEST = '.codex-plugin/plugin.json';
 
-export function readCodexPlugins(machine: Machine): Provider[] {
+export function readCodexPlugins(machine: Machine): Plugin[] {
   const home = codexFolder(machine);
   return Object.entries(asObject(readObject(`${home}/config.toml`).plugins)).flatMap(([id, settings]) => {
     const { enabled, mcp_servers } = asObject(settings);

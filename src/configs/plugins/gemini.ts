@@ -1,10 +1,12 @@
 // The extensions of Gemini CLI, and of Qwen Code, which keeps them in the same way under its own name.
+
 import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { matchesGlob } from '../../base/glob.ts';
 import { asArray, asObject, asString } from '../../base/json.ts';
 import { existingFiles } from '../discover.ts';
-import { fillIn, mapEntries, type Provider, readObject } from './provider.ts';
+import { readObject } from '../document.ts';
+import { fillIn, mapEntries, type Plugin } from './plugin.ts';
 
 /** Each rule is a pattern of folders, which turns the extension off if it starts with `!`. The last that fits wins. */
 function isEnabledIn(cwd: string, rules: string[]): boolean {
@@ -12,9 +14,9 @@ function isEnabledIn(cwd: string, rules: string[]): boolean {
   return !rules.findLast((rule) => matchesGlob(rule.replace(/^!/, ''), folder))?.startsWith('!');
 }
 
-export function readExtensions(brand: 'gemini' | 'qwen', home: string, cwd: string): Provider[] {
+export function readExtensions(brand: 'gemini' | 'qwen', home: string, cwd: string): Plugin[] {
   const enablement = readObject(`${home}/extensions/extension-enablement.json`);
-  return existingFiles(`${home}/extensions/*`).flatMap((installed): Provider[] => {
+  return existingFiles(`${home}/extensions/*`).flatMap((installed): Plugin[] => {
     const { type, source: linked } = readObject(`${installed}/.${brand}-extension-install.json`);
     const folder = (type === 'link' && asString(linked)) || installed;
     const source = resolve(folder, `${brand}-extension.json`);

@@ -1,4 +1,5 @@
 // The servers that a client has from plugins, extensions and connectors. They are shown, and never wrapped.
+
 import { basename, resolve } from 'node:path';
 import { asObject } from '../../base/json.ts';
 import type { Client, Machine } from '../../model/clients/client.ts';
@@ -6,23 +7,24 @@ import { copilotFolder } from '../../model/clients/copilot-cli.ts';
 import { geminiFolder } from '../../model/clients/gemini.ts';
 import { qwenFolder } from '../../model/clients/qwen.ts';
 import type { ConfigFile } from '../config-file.ts';
+import type { LoadedConfigs } from '../configured.ts';
 import { currentMachine, existingFiles } from '../discover.ts';
 import { json } from '../formats/json.ts';
 import { readSwitches } from '../readers.ts';
-import { canRun, type Server, serverOf } from '../server.ts';
-import { readClaudeCodeProviders, readDesktopExtensions } from './claude.ts';
+import { type ConfiguredServer, canRun, serverOf } from '../server.ts';
+import { readClaudeCodePlugins, readDesktopExtensions } from './claude.ts';
 import { readCodexPlugins } from './codex.ts';
 import { readExtensions } from './gemini.ts';
-import { type Provider, readPlugin } from './provider.ts';
+import { type Plugin, readPlugin } from './plugin.ts';
 
-export interface ProvidedServer extends Server {
-  provider: Pick<Provider, 'kind' | 'name'>;
+export interface PluginServer extends ConfiguredServer {
+  provider: Pick<Plugin, 'kind' | 'name'>;
   /** The configured entry that makes the client leave this server out. */
-  hiddenBy?: Server;
+  hiddenBy?: ConfiguredServer;
   /** It is left out only because that entry has the same command or URL, which wrapping would change. */
   hiddenByLaunch?: boolean;
   /** The wrapped entry that starts the same server, and so hid this one before it was wrapped. */
-  revealedBy?: Server;
+  revealedBy?: ConfiguredServer;
 }
 
 const readCopilotPlugins = (machine: Machine) =>
@@ -30,8 +32,8 @@ const readCopilotPlugins = (machine: Machine) =>
     readPlugin(basename(folder), folder, 'plugin.json'),
   );
 
-const READERS: Record<string, (machine: Machine, cwd: string) => Provider[]> = {
-  'claude-code': readClaudeCodeProviders,
+const READERS: Record<string, (machine: Machine, cwd: string) => Plugin[]> = {
+  'claude-code': readClaudeCodePlugins,
   'claude-desktop': readDesktopExtensions,
   codex: readCodexPlugins,
   'copilot-cli': readCopilotPlugins,
@@ -39,7 +41,7 @@ const READERS: Record<string, (machine: Machine, cwd: string) => Provider[]> = {
   qwen: (machine, cwd) => readExtensions('qwen', qwenFolder(machine), cwd),
 };
 
-function serversOf({ kind, name, source, entries }: Provider, client: Client, cwd: string): ProvidedServer[] {
+function serversOf({ kind, name, source, entries }: Plugin, client: Client, cwd: string): PluginServer[] {
   const { layout } = client;
   if (!layout) return [];
   const document = { path: resolve(source), format: json, bom: '', text: '', value: {} };
@@ -57,9 +59,13 @@ function serversOf({ kind, name, source, entries }: Provider, client: Client, cw
   }));
 }
 
-const launchKey = ({ command, url }: Server) => JSON.stringify(url ?? command);
+const launchKey = ({ command, url }: ConfiguredServer) => JSON.stringify(url ?? command);
 
-function besideConfigured(server: ProvidedServer, client: Client, configured: Server[]): ProvidedServer {
+function besideConfigured(
+  server: PluginServer,
+  client: Client,
+  configured: ConfiguredServer[],
+): PluginServer {
   const sameKey = configured.find(({ name }) => name === server.name);
   if (sameKey) return { ...server, hiddenBy: sameKey };
   if (!client.layout?.hidesDuplicates || !canRun(server)) return server;
@@ -68,19 +74,17 @@ function besideConfigured(server: ProvidedServer, client: Client, configured: Se
   return hiddenBy ? { ...server, hiddenBy, hiddenByLaunch: true } : { ...server, revealedBy: alike[0] };
 }
 
-/** What these clients have at `cwd` besides the `configured` servers. It starts nothing. */
-export function readProvidedServers(
+/** What these clients have at `cwd` besides their configured servers. It starts nothing. */
+export function readPluginServers(
   clients: Client[],
-  configs: ConfigFile[],
-  configured: Server[],
-  cwd: string,
-): ProvidedServer[] {
+  { configs, servers, cwd }: LoadedConfigs,
+): PluginServer[] {
   return clients.flatMap((client) => {
-    const providers = READERS[client.id]?.(currentMachine(), cwd) ?? [];
+    const plugins = READERS[client.id]?.(currentMachine(), cwd) ?? [];
     const isOff = readSwitches(client, configs, cwd);
-    const own = configured.filter(({ readers }) => readers.includes(client));
-    return providers
-      .flatMap((provider) => serversOf(provider, client, cwd))
+    const own = servers.filter(({ readers }) => readers.includes(client));
+    return plugins
+      .flatMap((plugin) => serversOf(plugin, client, cwd))
       .filter(({ name, disabled }) => !disabled && !isOff(name))
       .map((server) => besideConfigured(server, client, own));
   });

@@ -1,39 +1,37 @@
 import { distinct } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import type { Client } from '../../model/clients/client.ts';
-import type { Offering } from '../../model/collision.ts';
+import type { Server } from '../../model/server.ts';
 
-export interface Scanned extends Offering {
-  /** The prefix that it has or is to get, as the user spelled it. It may be of any type. */
+export interface ScannedServer extends Server {
+  /** The prefix that it has or is to get, as the user wrote it. It is unchecked, and so may be any JSON value. */
   wantedPrefix?: Json;
-  /** Why what is known of it may be wrong. */
-  doubt?: string;
+  /** A sentence that says why its tools or its prefix may be out of date. */
+  caveat?: string;
   wrapped?: boolean;
   /** No wrapper can be put around it, so it can get no prefix. */
   unwrappable?: boolean;
   /** It comes from a plugin, an extension or a connector, so its key is not the user's to change. */
-  provided?: boolean;
+  fromPlugin?: boolean;
   launch?: { command: string[]; env: Record<string, string>; url?: string; headers: Record<string, string> };
 }
 
-/** Says how `install` can edit the configs of a scene's servers. */
+/** Says how `install` can edit the configs of the scanned servers. */
 export interface Installer {
   /** The command that wraps these servers and applies their `tool_prefix`. */
-  command(servers: Scanned[]): string;
+  command(servers: ScannedServer[]): string;
   /** A command with `--prefix MODE` that is known to tell these servers' tools apart, if there is one. */
-  prefixing?(servers: Scanned[], mode: 'auto' | 'all'): string | undefined;
+  prefixing?(servers: ScannedServer[], mode: 'auto' | 'all'): string | undefined;
   /** What the user has to do first, if `install` would refuse these prefixes. */
-  refusal?(prefixes: Map<Scanned, string>): string | undefined;
+  refusal?(prefixes: Map<ScannedServer, string>): string | undefined;
 }
 
 /** The servers that one client sees together. */
 export interface ScanInput {
   client: Client;
-  servers: Scanned[];
+  servers: ScannedServer[];
   /** Absent if they have no configs. */
   installer?: Installer;
-  /** For `install` itself: the command that was run, with these options. */
-  install?(options: string): string;
 }
 
 export const namesOf = (items: { name: string }[]) => distinct(items.map(({ name }) => name));

@@ -1,10 +1,10 @@
 // The servers of plugins, extensions and connectors. No wrapper can log them, and `doctor` must not hide that.
-import { shellWord } from '../../base/printable.ts';
-import type { ProvidedServer } from '../../configs/provided/index.ts';
-import { type ConfigSelection, commandFor } from '../../configs/selection.ts';
+
+import type { PluginServer } from '../../configs/plugins/index.ts';
+import { type ConfigSelection, commandFor, unwrapCommandFor } from '../../configs/selection.ts';
 import type { Check } from './check.ts';
 
-function checkProvided(server: ProvidedServer, { options }: ConfigSelection): Check {
+function checkPluginServer(server: PluginServer, { options }: ConfigSelection): Check {
   const { name, source, provider, hiddenBy, revealedBy } = server;
   const about = { place: source, subject: name };
   const origin = provider.kind === 'connector' ? 'a connector' : `from the ${provider.kind} ${provider.name}`;
@@ -15,15 +15,11 @@ function checkProvided(server: ProvidedServer, { options }: ConfigSelection): Ch
       message: `${origin}, and left out in favour of ${hiddenBy.name} in ${hiddenBy.source}`,
     };
   if (revealedBy) {
-    const unwrap = commandFor(
-      { ...options, config: [revealedBy.source] },
-      `uninstall --server ${shellWord(revealedBy.name)}`,
-    );
     return {
       ...about,
       status: 'problem',
       message: `${origin}, and the same server as ${revealedBy.name}. The client left it out until ${revealedBy.name} was wrapped. It now offers its tools under names that your rules may not cover`,
-      fix: `Turn the ${provider.kind} off, or run: ${unwrap}`,
+      fix: `Turn the ${provider.kind} off, or run: ${unwrapCommandFor(revealedBy, options)}`,
     };
   }
   return {
@@ -34,5 +30,5 @@ function checkProvided(server: ProvidedServer, { options }: ConfigSelection): Ch
   };
 }
 
-export const providedChecks = (selection: ConfigSelection) =>
-  selection.provided.map((server) => checkProvided(server, selection));
+export const pluginChecks = (selection: ConfigSelection) =>
+  selection.pluginServers.map((server) => checkPluginServer(server, selection));

@@ -2,7 +2,7 @@
 
 import { tryParseJson } from '../../base/json.ts';
 import { readFileLines } from '../../base/lines.ts';
-import type { Server } from '../../configs/server.ts';
+import type { ConfiguredServer } from '../../configs/server.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
@@ -10,7 +10,7 @@ import { type KnownServer, knownServers } from '../../store/known-servers.ts';
 import { dailyFiles } from '../../store/paths.ts';
 
 /** The newest day first. */
-export function* sessionFacts(store: string): Generator<SessionFact | OfferFact> {
+export function* readSessionFacts(store: string): Generator<SessionFact | OfferFact> {
   for (const file of dailyFiles(store, 'sessions').reverse()) {
     for (const { text = '' } of readFileLines(file)) {
       const fact = parseSessionLine(tryParseJson(text.trim()));
@@ -20,7 +20,7 @@ export function* sessionFacts(store: string): Generator<SessionFact | OfferFact>
 }
 
 /** Gives the tools that an entry last listed, to a wrapper or to `scan`. */
-export function recaller(store: string): (server: Server) => Tool[] | undefined {
+export function readRememberedTools(store: string): (server: ConfiguredServer) => Tool[] | undefined {
   const newestFirst = knownServers(store).sort((a, b) => Date.parse(b.ts) - Date.parse(a.ts));
   return ({ name, source, project }) => {
     const isIt = (known: KnownServer) =>
@@ -32,10 +32,10 @@ export function recaller(store: string): (server: Server) => Tool[] | undefined 
 const differ = (a?: string, b?: string) => a && b && a !== b;
 
 /** The tools that imported transcripts show a server to have: a whole list if any has one, else all that were seen. */
-export function toolsFromTranscripts(store: string, { name, client, project }: Server): Tool[] {
+export function readToolsFromTranscripts(store: string, { name, client, project }: ConfiguredServer): Tool[] {
   const seen = new Map<string, Tool>();
   const read = new Set<string | undefined>();
-  for (const fact of sessionFacts(store)) {
+  for (const fact of readSessionFacts(store)) {
     if (fact.event !== 'offer' || fact.server_name !== name || read.has(fact.catalog_hash)) continue;
     if (differ(client, fact.client) || differ(project, fact.project)) continue;
     read.add(fact.catalog_hash);

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { readDocumentIfSound } from '../document.ts';
+import { readObject, tryReadDocument } from '../document.ts';
 
 /** Something installed in a client that brings servers of its own. */
-export interface Provider {
+export interface Plugin {
   kind: 'plugin' | 'extension' | 'connector';
   name: string;
   /** The file that declares it. */
@@ -13,9 +13,6 @@ export interface Provider {
   /** Its entries, by the keys that the client gives them. One that only the client can start is empty. */
   entries: JsonObject;
 }
-
-/** An optional file. One that is missing or broken says nothing. */
-export const readObject = (file: string) => readDocumentIfSound(file)?.value ?? {};
 
 export const mapEntries = (
   entries: JsonObject,
@@ -25,7 +22,7 @@ export const mapEntries = (
     Object.entries(entries).flatMap(([key, entry]) => (isObject(entry) ? [change(key, entry)] : [])),
   );
 
-/** Fills in the `${NAME}` variables by which a provider refers to its own folder. */
+/** Fills in the `${NAME}` variables by which a plugin refers to its own folder. */
 export function fillIn(entry: JsonObject, variables: Record<string, string>): JsonObject {
   const fill = (value: Json): Json => {
     if (typeof value === 'string')
@@ -41,9 +38,9 @@ export function fillIn(entry: JsonObject, variables: Record<string, string>): Js
 }
 
 /** A plugin has its servers in `.mcp.json`, in its manifest, or in files that its manifest names. */
-export function readPlugin(name: string, folder: string, manifest: string): Provider {
+export function readPlugin(name: string, folder: string, manifest: string): Plugin {
   const inFile = (file: string): JsonObject => {
-    const value = readDocumentIfSound(file)?.value;
+    const value = tryReadDocument(file)?.value;
     // A file that cannot be read still stands for a server, whose tools are unknown.
     if (!value) return existsSync(file) ? { [name]: {} } : {};
     return asObject(value.mcpServers ?? value.mcp_servers ?? value);

@@ -1,10 +1,10 @@
-// Cuts a client's settings, scripts and prompts into the words that could be a tool's name or a pattern for one.
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+// Cuts a client's settings, scripts and prompts into tokens: the words that could be a tool's name or a pattern for one.
+import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
 
-export interface Word {
+export interface Token {
   /** As written, with a regular expression's `(a|b)` written out. */
   text: string;
-  /** The list or setting that holds it. A rule's successor counts only in the same place. */
+  /** The list or setting that holds it. A tool's new name counts only if it is in the same place. */
   place: string;
   /** It is a whole value or list item, and not a word in a sentence. */
   isValue: boolean;
@@ -44,7 +44,7 @@ function alternativesOf(pattern: string): string[] {
 const trimmed = (word: string) => word.replace(/^\*\*(.+?)\*\*[.:]?$|^(.+?)[.:]$/, '$1$2');
 
 /** The words of one line or value, each with whether it is a value. */
-function wordsInLine(line: string, isSetting: boolean): Map<string, boolean> {
+function tokenizeLine(line: string, isSetting: boolean): Map<string, boolean> {
   const text = line
     .replace(ANY_TEXT, (any) => (any === '.*' ? any : '.*'))
     .replace(/\(\?[:=!]/g, '(')
@@ -69,30 +69,30 @@ function wordsInLine(line: string, isSetting: boolean): Map<string, boolean> {
   return words;
 }
 
-function* wordsAt(line: string, isSetting: boolean, place: string, server?: string): Generator<Word> {
-  for (const [text, isValue] of wordsInLine(line, isSetting)) yield { text, place, isValue, server };
+function* tokensAt(line: string, isSetting: boolean, place: string, server?: string): Generator<Token> {
+  for (const [text, isValue] of tokenizeLine(line, isSetting)) yield { text, place, isValue, server };
 }
 
 const folded = (text: string) => text.toLowerCase().replace(/[-. ]/g, '_');
 
 /**
  * For a script or a prompt. The front matter of an agent's file is read loosely, as the clients do. Of the rest,
- * which may be megabytes of prose, only the lines that hold one of the `clues` are cut into words.
+ * which may be megabytes of prose, only the lines that hold one of the `searchTerms` are cut into words.
  */
-export function* wordsInText(text: string, clues: string[]): Generator<Word> {
+export function* tokenizeText(text: string, searchTerms: string[]): Generator<Token> {
   const [head = '', frontMatter = ''] = FRONT_MATTER.exec(text) ?? [];
   let key = '';
   for (const line of frontMatter.split('\n')) {
     const [label = '', found = key] = /^([\w-]+):/.exec(line) ?? [];
     key = found;
-    yield* wordsAt(line.slice(label.length).trim(), key !== 'name' && key !== 'description', key);
+    yield* tokensAt(line.slice(label.length).trim(), key !== 'name' && key !== 'description', key);
   }
   const body = text.slice(head.length);
   const foldedBody = folded(body);
-  const present = clues.map(folded).filter((clue) => foldedBody.includes(clue));
+  const present = searchTerms.map(folded).filter((clue) => foldedBody.includes(clue));
   const foldedLines = foldedBody.split('\n');
   for (const [index, line] of body.split('\n').entries())
-    if (present.some((clue) => foldedLines[index]?.includes(clue))) yield* wordsAt(line, false, '');
+    if (present.some((clue) => foldedLines[index]?.includes(clue))) yield* tokensAt(line, false, '');
 }
 
 /** The server that an item of a list, such as one of Gemini CLI's policies, says it is about. */
@@ -102,23 +102,23 @@ function subjectOf(item: JsonObject, key: string): string | undefined {
 }
 
 /** For JSON, TOML and YAML. What a server is started with is left out, since no rule is there. */
-export function* wordsInValue(value: Json, path: string[] = [], server?: string): Generator<Word> {
+export function* tokenizeSettings(value: Json, path: string[] = [], server?: string): Generator<Token> {
   const [key = '', place] = [path.at(-1), path.join('.')];
   if (typeof value === 'string') {
     const isSentence = /\w \w/.test(value) && !TOOL_MAP.test(key) && !/list$|matcher/i.test(key);
-    for (const line of value.split('\n')) yield* wordsAt(line, !isSentence && key !== 'name', place, server);
+    for (const line of value.split('\n')) yield* tokensAt(line, !isSentence && key !== 'name', place, server);
   } else if (Array.isArray(value)) {
-    for (const item of value) yield* wordsInValue(item, path, server);
+    for (const item of value) yield* tokenizeSettings(item, path, server);
   } else if (isObject(value)) {
     const subject = subjectOf(value, key) ?? server;
     const holdsServers = subject === undefined && SERVER_MAP.test(key);
     for (const [member, inner] of Object.entries(value)) {
       if (holdsServers && isObject(inner)) {
         // OpenCode 2 has `servers` inside `mcp`.
-        yield* wordsInValue(inner, [...path, member], member === 'servers' ? undefined : member);
+        yield* tokenizeSettings(inner, [...path, member], member === 'servers' ? undefined : member);
       } else if (!RECORD_KEY.test(member) && (subject === undefined || !LAUNCH_KEY.test(member))) {
-        yield* wordsAt(member, TOOL_MAP.test(key), place, subject);
-        yield* wordsInValue(inner, [...path, member], subject);
+        yield* tokensAt(member, TOOL_MAP.test(key), place, subject);
+        yield* tokenizeSettings(inner, [...path, member], subject);
       }
     }
   }

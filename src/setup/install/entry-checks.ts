@@ -1,4 +1,4 @@
-// What an entry shows, by itself, that speaks against wrapping it.
+// Reasons not to wrap an entry that follow from that entry alone. Each function returns the reason, or undefined.
 
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -7,8 +7,8 @@ import { Cache } from '../../base/cache.ts';
 import { asObject, type Json, type JsonObject } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import type { ConfigFile } from '../../configs/config-file.ts';
-import { type ConfigSelection, isForeign } from '../../configs/selection.ts';
-import { canRun, type Server } from '../../configs/server.ts';
+import { type ConfigSelection, isUntrusted } from '../../configs/selection.ts';
+import { type ConfiguredServer, canRun } from '../../configs/server.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import {
   CLIENT_KEYS,
@@ -18,6 +18,7 @@ import {
   LAUNCH_KEYS,
   REMOTE_ONLY_KEYS,
   SIGN_IN_KEYS,
+  URL_KEYS,
 } from '../../model/clients/entry-keys.ts';
 import { knownSecrets } from '../../model/privacy/known-secrets.ts';
 import { isSecretName } from '../../model/privacy/secret-names.ts';
@@ -35,7 +36,7 @@ const isTracked = (file: string) =>
 
 /** The reason to leave a whole file alone, if git tracks it and the user did not name it. */
 export function sharedWithTeam(selection: ConfigSelection, config: ConfigFile): string | undefined {
-  return isForeign(selection, config) && isTracked(config.path)
+  return isUntrusted(selection, config) && isTracked(config.path)
     ? `git tracks its file. To change it, name it with --config ${shellWord(config.path)}`
     : undefined;
 }
@@ -44,7 +45,7 @@ const isSet = (value: Json | undefined) =>
   typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : value !== undefined && value !== '';
 
 /** The wrapper speaks only HTTP. A URL that the client has yet to fill in may have any scheme. */
-export function schemeObstacle({ url, launch }: Server): string | undefined {
+export function unsupportedScheme({ url, launch }: ConfiguredServer): string | undefined {
   if (/^wss?:/i.test(url ?? '') || launch.holder.type === 'ws') return 'it uses WebSocket';
   if (url === undefined || /^\s*(?:https?:\/\/|[$%{])/i.test(url)) return undefined;
   const scheme = /^([a-z][a-z\d+.-]{0,19}):\/\//i.exec(url)?.[1];
@@ -52,7 +53,7 @@ export function schemeObstacle({ url, launch }: Server): string | undefined {
 }
 
 /** What makes wrapping impossible, or would break the server. */
-export function obstacleTo(server: Server): string | undefined {
+export function unsupportedEntry(server: ConfiguredServer): string | undefined {
   if (server.wrapped) return undefined;
   if (!canRun(server)) return 'it has neither a command nor a URL';
   const { holder, keys, words, url } = server.launch;
@@ -62,7 +63,7 @@ export function obstacleTo(server: Server): string | undefined {
     const usesVariable = /\$\{?\w/.test(JSON.stringify([url, holder[keys.headers]]));
     return usesVariable && !server.config.layout.variables
       ? 'the client fills in its variables only for a URL'
-      : schemeObstacle(server);
+      : unsupportedScheme(server);
   }
   if (needsCall(server.config.clients) && words.some((word) => /[%^]/.test(`${word}`)))
     return 'its command holds % or ^, which cmd.exe would change on the way to the wrapper';
@@ -75,25 +76,25 @@ export function obstacleTo(server: Server): string | undefined {
 }
 
 /** The keys of an entry that say how or where its server starts, or that may. */
-export const bearingKeys = (entry: JsonObject) =>
+export const launchKeysOf = (entry: JsonObject) =>
   Object.keys(entry).filter((key) => isSet(entry[key]) && !CLIENT_KEYS.includes(key) && !isLabel(key));
 
 /** A setting whose effect on a wrapper is not known. */
-export function unknownSetting({ entry, launch: { holder, words } }: Server): string | undefined {
+export function unknownSetting({ entry, launch: { holder, words } }: ConfiguredServer): string | undefined {
   const known = [...LAUNCH_KEYS, ...REMOTE_ONLY_KEYS, ...CLIENT_SIDE_KEYS];
-  const key = [entry.value, holder].flatMap(bearingKeys).find((key) => !known.includes(key));
+  const key = [entry.value, holder].flatMap(launchKeysOf).find((key) => !known.includes(key));
   if (key) return `its key "${key}" is not known, and may bear on how or where the server starts`;
   const type = [holder.type, holder.transport, holder.transportType].find(
     (type) => typeof type === 'string' && !KNOWN_TYPES.test(type),
   );
   if (type) return `its type "${type}" is not known`;
-  const hasUrl = ['url', 'uri', 'httpUrl', 'serverUrl'].some((key) => holder[key]);
+  const hasUrl = URL_KEYS.some((key) => holder[key]);
   return hasUrl && words.length > 0
     ? 'it has both a command and a URL, and the client may use either'
     : undefined;
 }
 
-export function nodeOptionsDoubt(server: Server, cwd: string): string | undefined {
+export function readNodeOptionsRisk(server: ConfiguredServer, cwd: string): string | undefined {
   const key = server.remote ? undefined : readNodeOptionsSource(server, cwd);
   return (
     key &&
@@ -102,21 +103,22 @@ export function nodeOptionsDoubt(server: Server, cwd: string): string | undefine
 }
 
 /** For an unwrapped remote entry: whether it carries a credential of its own, so that nobody gets signed out. */
-export const hasStaticCredential = ({ headers, launch }: Server) =>
+export const hasStaticCredential = ({ headers, launch }: ConfiguredServer) =>
   Boolean(launch.bearerVariable) ||
   Object.keys(headers).some((header) => isSecretName(header.toUpperCase())) ||
   knownSecrets(headers, []).length > 0;
 
-export const toOverride = ({ name }: Server) => `To wrap it anyway, use --server ${shellWord(name)}`;
+export const overrideHint = ({ name }: ConfiguredServer) =>
+  `To wrap it anyway, use --server ${shellWord(name)}`;
 
-export const signsInItself = (server: Server) =>
-  `the client signs in to it, and wrapping would sign you out. ${toOverride(server)}, then \`mcp-attrib login ${shellWord(server.name)}\``;
+export const signsInItself = (server: ConfiguredServer) =>
+  `the client signs in to it, and wrapping would sign you out. ${overrideHint(server)}, then \`mcp-attrib login ${shellWord(server.name)}\``;
 
-export const mayNeedSignIn = (server: Server, why: string) =>
-  `${why}, so whether the client signs in to it is not known. ${toOverride(server)}`;
+export const mayNeedSignIn = (server: ConfiguredServer, why: string) =>
+  `${why}, so whether the client signs in to it is not known. ${overrideHint(server)}`;
 
 /** What speaks against wrapping an unwrapped remote entry, as far as its config shows. */
-export function signInDoubt(server: Server, selection: ConfigSelection): string | undefined {
+export function signInRisk(server: ConfiguredServer, selection: ConfigSelection): string | undefined {
   const { holder, keys, url: written } = server.launch;
   const { url = '', headers } = server;
   if (SIGN_IN_KEYS.some((key) => holder[key])) return signsInItself(server);
@@ -126,7 +128,7 @@ export function signInDoubt(server: Server, selection: ConfigSelection): string 
   const isFilledIn =
     url !== written ||
     Object.entries(headers).some(([header, value]) => asObject(holder[keys.headers])[header] !== value);
-  return isFilledIn && isForeign(selection, server.config)
+  return isFilledIn && isUntrusted(selection, server.config)
     ? mayNeedSignIn(server, "it is a project's entry with variables and was not contacted")
     : undefined;
 }
