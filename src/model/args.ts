@@ -36,9 +36,9 @@ export interface DescribedArgs {
 }
 
 const MAX_OWN_SECRETS = 50;
-// The call waits while its tables are looked for, and a dump of megabytes names them at its start.
+// The call waits while its SQL is searched for tables, so only the start of a huge statement is read.
 const MAX_SQL_LENGTH = 100_000;
-// Resources must leave room on a line for the summary. Without them, the summary says what a call names.
+// A longer list would crowd the summary off the log line. It is left out, and readers then use the summary.
 const MAX_RESOURCES_LENGTH = 600;
 
 const unlessEmpty = (list: string[]) => (list.length > 0 ? list : undefined);
@@ -85,24 +85,24 @@ export function describeArgs(
 ): DescribedArgs {
   const args = isObject(raw) ? raw : raw === undefined || raw === null ? {} : { value: raw };
   let { secrets } = privacy;
-  let canonical = toHashInput(args, secrets);
-  if (canonical.found.length > 0) {
-    // A secret that one argument gave away may stand unmarked in another.
-    const own = canonical.found
+  let hashInput = toHashInput(args, secrets);
+  if (hashInput.found.length > 0) {
+    // A secret that was recognised in one argument may be repeated in another, with nothing to mark it there.
+    const own = hashInput.found
       .slice(0, MAX_OWN_SECRETS)
       .map((secret) => secret.slice(0, MASKING_WINDOW / 2));
     secrets = [...secrets, ...searchable(own)];
-    canonical = toHashInput(args, secrets);
+    hashInput = toHashInput(args, secrets);
   }
 
   const { kept, dropped, omitted } = summarize(args, tool, secrets);
   const keepsValues = privacy.args === 'summary';
   const summary = keepsValues ? kept : typesOf(args, secrets);
   const omittedText = () => maskKnown(JSON.stringify(omitted.sort()), secrets);
-  const { masked, cut } = alteredIn(summary, args, canonical.masked);
+  const { masked, cut } = alteredIn(summary, args, hashInput.masked);
   const fields = {
     args_summary: summary,
-    args_hash: privacy.hash(canonical.text),
+    args_hash: privacy.hash(hashInput.text),
     omitted_hash: keepsValues && omitted.length > 0 ? privacy.hash(omittedText()) : undefined,
     masked,
     cut: keepsValues ? cut : unlessEmpty(Object.keys(summary)),

@@ -1,8 +1,11 @@
 // Rewrites a file of the log while wrappers go on appending to it, without losing a line even when killed.
 //
-// The new text goes to a draft, which is renamed onto the file. What was appended since the draft was written
-// is then only in the old file, so that keeps a second name, which holds the offset to go on from, until its
-// last lines are copied too. A wrapper whose write comes later still sees that its file is gone, and repeats it.
+// 1. The new text is written to a draft.
+// 2. The old file gets a second name (a hard link), which records how far the draft got.
+// 3. The draft is renamed onto the file.
+// 4. Lines that were appended to the old file meanwhile are copied over, and its second name is removed.
+//
+// A wrapper that writes to the old file after that sees that it has been deleted, and writes its line again.
 import {
   closeSync,
   existsSync,
@@ -28,7 +31,7 @@ const LEFTOVER = /^(.+\.jsonl)\.(?:draft|(\d+)\.replaced)$/;
 export type LineChange = (line: string) => string;
 
 /** Unlike `readLines` this skips no line, however long. Only the last piece may lack its newline. */
-function* piecesOf(fd: number, from: number): Generator<Buffer> {
+function* readPieces(fd: number, from: number): Generator<Buffer> {
   let held: Buffer[] = [];
   for (let offset = from; ; ) {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -59,11 +62,11 @@ function withFile<T>(file: string, flags: string, work: (fd: number) => T): T {
   }
 }
 
-/** Every line that a rewrite would be shown. */
+/** Reads the same lines that `rewriteLines` would, however long they are. */
 export function* readEveryLine(file: string): Generator<string> {
   const fd = openSync(file, 'r');
   try {
-    for (const piece of piecesOf(fd, 0)) yield* linesIn(piece);
+    for (const piece of readPieces(fd, 0)) yield* linesIn(piece);
   } finally {
     closeSync(fd);
   }
@@ -74,7 +77,7 @@ function writeDraft(file: string, draft: string, change: LineChange): number {
   return withFile(file, 'r', (from) =>
     withFile(draft, 'w', (to) => {
       let end = 0;
-      for (const piece of piecesOf(from, 0)) {
+      for (const piece of readPieces(from, 0)) {
         if (!isWhole(piece)) break;
         writeFileSync(to, changed(piece, change));
         end += piece.length;
@@ -90,7 +93,7 @@ function copyLastLines(replaced: string, offset: number, file: string, change: L
     let end = offset;
     let seen = offset;
     const copy = () => {
-      for (const piece of piecesOf(fd, end)) {
+      for (const piece of readPieces(fd, end)) {
         appendOnce(file, changed(piece, change));
         seen = end + piece.length;
         if (isWhole(piece)) end = seen;

@@ -30,8 +30,8 @@ const ARGUMENTS = '"args_summary"';
 const RECORD_START = '{"v":1,"ts":';
 const USUAL_LINE_LENGTH = 4096;
 
-/** A journal's line has no server or outcome yet, but all that holds arguments. */
-function callIn(line: string): CallRecord | undefined {
+/** Also accepts a journal's line, which has a call's arguments but no server or outcome yet. */
+function parseCall(line: string): CallRecord | undefined {
   try {
     const call = parseExact(line.trim());
     const isCall = isObject(call) && isObject(call.args_summary) && typeof call.tool_name === 'string';
@@ -41,13 +41,13 @@ function callIn(line: string): CallRecord | undefined {
   }
 }
 
-/** What kind of value a torn line holds cannot be told, so it loses all from its arguments on. */
+/** The values in a half-written line cannot be told apart, so everything from its arguments on is removed. */
 function scrubUnreadable(line: string): string {
   const at = line.indexOf(ARGUMENTS);
   return maskText(at === -1 ? line : line.slice(0, at));
 }
 
-export function lineScrubber(store: string, privacyOf: (server: string) => Privacy): LineChange {
+function lineScrubber(store: string, privacyOf: (server: string) => Privacy): LineChange {
   const catalogs = new Cache<Map<string, Tool>>(200);
   const toolOf = ({ catalog_hash, tool_name }: CallRecord) => {
     const hash = asString(catalog_hash) ?? '';
@@ -61,11 +61,11 @@ export function lineScrubber(store: string, privacyOf: (server: string) => Priva
     return line.length < USUAL_LINE_LENGTH ? toLine(scrubbed) : stringifyExact(scrubbed);
   };
   return (line) => {
-    const call = callIn(line);
+    const call = parseCall(line);
     if (call) return scrubCall(line, call);
     // A whole record can follow a torn one on the same line, and the index reads it.
     const start = line.lastIndexOf(RECORD_START);
-    const joined = start > 0 && !/^\s*(?:#|\/\/)/.test(line) && callIn(line.slice(start));
+    const joined = start > 0 && !/^\s*(?:#|\/\/)/.test(line) && parseCall(line.slice(start));
     if (!joined) return scrubUnreadable(line);
     return scrubUnreadable(line.slice(0, start)) + scrubCall(line.slice(start), joined);
   };
@@ -110,7 +110,7 @@ export const runningSessions = (store: string) =>
     .filter(isAlive)
     .map(({ session }) => session.session);
 
-function scrubberOf(store: string, secrets: ServerSecrets, hash: (text: string) => string): LineChange {
+function loadScrubber(store: string, secrets: ServerSecrets, hash: (text: string) => string): LineChange {
   const args = readArgsMode(store);
   return lineScrubber(store, (server) => ({ hash, args, secrets: secrets.get(server) ?? [] }));
 }
@@ -125,7 +125,7 @@ export function planScrubbing(
   }: { maxLines?: number; onProgress?: (share: number) => void },
 ): Scrubbing {
   // No hash decides whether a line changes, and reading the key would make one where there is none.
-  const scrub = scrubberOf(store, secrets, () => '');
+  const scrub = loadScrubber(store, secrets, () => '');
   const unfinished = foldersOf(store).some((folder) => unfinishedRewrites(folder).length > 0);
   const plan = { lines: 0, files: 0, unfinished, complete: true };
   let read = 0;
@@ -156,7 +156,7 @@ export function applyScrubbing(
   secrets: ServerSecrets,
   onProgress: (share: number) => void,
 ): void {
-  const scrub = scrubberOf(store, secrets, keyedHash(store));
+  const scrub = loadScrubber(store, secrets, keyedHash(store));
   recoverDeadSessions(store);
   // Nothing would ever read a journal whose session is no longer registered.
   for (const orphan of journalsExcept(store, () => namesIn(liveDir(store)).map(sessionOf)))

@@ -134,6 +134,56 @@ test.each([
   ['lamp tiger ocean brick velvet north apple sugar river candle maple frost', '[masked]'],
 ])('prose does not keep the credential in %j', (text, kept) => expect(summarizeProse(text)).toBe(kept));
 
+test.each([
+  'la clave del wifi de la oficina es SECRET y nada más',
+  'utilisez le compte de test avec le mot de passe `SECRET`.',
+  'Sign in as demo, password SECRET, until Monday',
+  'sign in as kim@a.test with SECRET, then open Billing',
+  'I changed the password on the router to SECRET this morning',
+  'I reset your password. The new one is SECRET',
+  'SECRET is the wifi password',
+  'creds: admin:SECRET',
+  'Unlock the vault with SECRET',
+  'Ich habe das Passwort auf SECRET geändert',
+  'Lösenordet till servern är SECRET',
+  'Пароль от роутера SECRET, не потеряй',
+  '服务器密码SECRET',
+  'パスワードを「SECRET」に変更しました',
+])('a password that looks like a word is masked in %j', (text) => {
+  for (const password of ['sunshine', 'Marigold', 'dumpling', 'purple-heron'])
+    expect(summarizeProse(text.replace('SECRET', password))).not.toContain(password);
+});
+
+test.each([
+  'the verification code for the team account, it is SECRET. Expires in 10 min.',
+  'Pincode is vergeten, pukcode SECRET.',
+  'SECRET is your login code',
+  'el código de la alarma es SECRET',
+])('a code is masked in %j', (text) => {
+  for (const code of ['591 366', '4078'])
+    expect(summarizeProse(text.replace('SECRET', code))).toBe(text.replace('SECRET', '[masked]'));
+});
+
+test.each([
+  ['submit', { sms_code: 482913 }],
+  ['alarm_disarm', { code: '482913' }],
+  ['run', { command: 'aws sts get-session-token --token-code 482913' }],
+  ['run', { command: 'adb shell input text sunshine' }],
+  ['run', { command: 'sqlplus scott/sunshine' }],
+  [
+    'add_table',
+    {
+      table: [
+        ['User', 'Password'],
+        ['kim', 'sunshine'],
+      ],
+    },
+  ],
+  ['fetch', { url: 'https://a.test/login?user=kim&p=sunshine' }],
+])('a plain word or number is not stored from a call of %j with %j', (tool, args) =>
+  expect(JSON.stringify(recordOf(tool, args))).not.toMatch(/482913|sunshine/),
+);
+
 test('every token shape has a sample that it masks', () => {
   const samples =
     `AGE-SECRET-KEY- ATATT dapi dop_v1_ dckr_pat_ figd_ ghp_ glpat- AIza ya29. glsa_ gsk_ hf_ lin_api_ ntn_
@@ -169,6 +219,11 @@ describe('what people grep for is not lost', () => {
     { title: 'Auth: login fails on Safari' },
     { title: 'Password reset email is not sent (ENG-12)' },
     { title: 'Token refresh fails in AuthProvider.tsx on iOS 17' },
+    { title: 'Cannot change password when user is offline' },
+    { title: 'Password field is misaligned after reset' },
+    { title: 'Pin lodash to 4.17' },
+    { title: 'Request failed with code 32602' },
+    { title: 'Code review for PR 4312' },
     { title: '修复登录页面的密码重置问题' },
     { query: 'select a plan from the list' },
     { arn: 'arn:aws:secretsmanager:eu-west-1:123:secret:prod/db-AbC' },
@@ -239,7 +294,8 @@ describe('a write keeps what it made', () => {
 test('a value that cannot be turned into a string does not stop a call from being logged', () => {
   const awkward = { toString: 1 };
   const record = recordOf('type', { key: [[awkward]], args: [[awkward]], query: awkward });
-  expect(scrubRecord(record, privacy).args_summary.query).toEqual(awkward);
+  expect(record.args_summary.query).toEqual({ toString: '…[+1]' });
+  expect(scrubRecord(record, privacy)).toBe(record);
 });
 
 test('the hash of plain arguments is the one that earlier versions stored, whatever the summary drops', () => {

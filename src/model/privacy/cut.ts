@@ -1,3 +1,4 @@
+// Shortens texts, lists and objects, and leaves a marker such as `…[+14]` that says how much is missing.
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 
 export interface Limits {
@@ -16,7 +17,7 @@ export const MORE = '…';
 const CUT_TEXT = /…\[\+(\d+)\]$/;
 const CUT_COLLECTION = /^…\[\+(\d+) (?:items|keys)\]$/;
 const IDENTIFIER = /^(?:\S*|(?:[/~]|\.\.?\/|[A-Za-z]:[\\/])[^\n]*)$/;
-// Japanese and Chinese prose has no spaces either, but it has punctuation of its own.
+// A text without spaces is taken for an identifier, unless it has the punctuation of Japanese or Chinese prose.
 const PROSE = /[。、，！？]/;
 
 export const wasCut = (text: string) => text.includes('…[+');
@@ -31,7 +32,7 @@ export function splitCut(text: string): { head: string; missing: number } {
   return { head: text.slice(0, text.length - marker.length), missing: Number(missing) };
 }
 
-// A cut leaves neither half a character nor half a `[masked]`.
+// A cut must not end in half a character or half a `[masked]`.
 const BROKEN_END = /(?:[\ud800-\udbff]|\[(?:m|ma|mas|mask|maske|masked)?)$/;
 
 /** Keeps `limit` characters and says how many are missing, counting those that an earlier cut took. */
@@ -47,9 +48,6 @@ function countMissing(all: Json[], kept: number, unit: string): string {
   const earlier = typeof last === 'string' ? CUT_COLLECTION.exec(last) : null;
   return `…[+${all.length - kept + (earlier ? Number(earlier[1]) - 1 : 0)} ${unit}]`;
 }
-
-const isSmall = (value: Json | undefined, limits: Limits) =>
-  typeof value === 'string' ? value.length <= limits.text : typeof value !== 'object';
 
 /** Returns the very same value when nothing had to go. */
 function cutValue(value: Json, limits: Limits, depth: number): Json {
@@ -69,12 +67,6 @@ function cutValue(value: Json, limits: Limits, depth: number): Json {
 
 function cutObject(object: JsonObject, limits: Limits, depth: number): JsonObject {
   const keys = Object.keys(object);
-  if (
-    depth < limits.depth &&
-    keys.length <= limits.keys &&
-    keys.every((key) => isSmall(key, limits) && isSmall(object[key], limits))
-  )
-    return object;
   const kept: [string, Json][] = [];
   let changed = false;
   for (const key of keys.slice(0, depth < limits.depth ? limits.keys : 0)) {

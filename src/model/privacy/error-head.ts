@@ -1,4 +1,4 @@
-// The start of an error is kept as prose, less whatever it repeats of the values that the summary dropped.
+// Keeps the start of an error as prose, and masks any part of it that quotes a value which the summary dropped.
 
 import { cutText, splitCut } from './cut.ts';
 import { searchable } from './known-secrets.ts';
@@ -13,7 +13,10 @@ const MAX_SOURCE_LENGTH = 2_000_000;
 const MAX_WHOLE_VALUES = 100;
 const WORD = /[^\s"'`=:,;()<>{}\\]+/g;
 
-/** A server often quotes one line of a script or file. A plain word counts as quoted if what leads up to it is. */
+/**
+ * A server often quotes one line of a script or file. A plain word could be there by chance, so it is masked only
+ * if the four characters before it match too.
+ */
 function maskQuoted(text: string, dropped: string[]): string {
   const source = dropped.join('\n').slice(0, MAX_SOURCE_LENGTH);
   return text.replace(WORD, (found, at: number) => {

@@ -1,4 +1,4 @@
-// Serializes a call's full arguments for `args_hash`, less the secrets that names and patterns give away.
+// Serializes a call's full arguments for `args_hash`, without the secrets that names and patterns find.
 // The form must not depend on the tool or its schema, and must not change: calls from different sources,
 // and from different versions, are joined by this hash.
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
@@ -6,8 +6,9 @@ import { MASK, MASKING_WINDOW, maskText } from './mask.ts';
 import { followsSecretName, isSecretArgument, isSecretName } from './secret-names.ts';
 
 const MAX_DEPTH = 64;
-// Inside `credentials` these are masked with the rest, but "admin" is no secret wherever else it turns up.
-const NAMES_NO_SECRET =
+// Inside `credentials` these are masked with the rest. They are not reported as found, or a user name such as
+// "admin" would be masked in every other argument too.
+const HARMLESS_NAME =
   /^(?:user(?:_?name)?|login|email|name|host(?:name)?|port|database|region|type|scheme)$/i;
 
 export interface HashInput {
@@ -37,7 +38,7 @@ class Serializer implements HashInput {
       const shownKey = this.string(key);
       const isSecret = secret || isSecretArgument(key, value) || (isLabelledSecret && /^[Vv]alue$/.test(key));
       this.value(value, isSecret, depth + 1);
-      if (secret && NAMES_NO_SECRET.test(key)) this.found.length = found;
+      if (secret && HARMLESS_NAME.test(key)) this.found.length = found;
       if (depth === 0 && this.hidden > hidden) this.masked.push(shownKey);
     }
     this.text += '}';

@@ -9,13 +9,14 @@ import { isUrl } from './url.ts';
 import { isPlace, isRootedPath, looksLikePassword } from './word-shapes.ts';
 
 /**
- * What the surroundings say of a value, before it is looked at.
+ * What the tool, the argument's name and its siblings say that a value is for, before the value itself is read.
+ * `typed`: it is entered into a page, form or process.
  * `guarded`: a credential is likely nearby, so only what is named as an identifier or as prose is kept.
  */
 export type Role =
   'secret' | 'typed' | 'content' | 'shell' | 'sql' | 'identifier' | 'prose' | 'guarded' | 'unknown';
 
-/** What a text is taken for. Each has a file beside this one that says what is kept of it. */
+/** How a text is summarized, given its role and its own form. Of the kind `length`, only that is kept. */
 export type ValueKind = 'length' | 'shell' | 'sql' | 'url' | 'json' | 'identifier' | 'word' | 'prose';
 
 const IDENTIFIER = wordSet(`
@@ -45,19 +46,25 @@ const TYPED = wordSet('text input inputs keys key string data chars characters a
 const NAMED_KEY =
   /^(?:(?:Enter|Return|Tab|Escape|Space|Backspace|Delete|Home|End|Page\w+|Arrow\w+|F\d\d?)$|(?:Control|Ctrl|Alt|Shift|Meta|Cmd)\+)/i;
 const CALL_WITH_A_LITERAL = /\w\([^()'"]{0,200}['"]/;
+// These names are not in secret-names.ts, because a change there would change the hash of a call's arguments.
+const ACCESS_CODE =
+  /(?:sms|factor|2fa|door|gate|alarm|lock|login|confirmation|activation|invite|pairing|reset|one.?time|pin|puk)[_-]?codes?$|^puk$|community(?:_?string)?$/i;
 const EDIT = /^(?:old|new|file)_?(?:str(?:ing)?|text|source)$/i;
 
 const toolHas = (words: string) => {
   const set = wordSet(words);
   return memoizeByName((tool) => wordsOf(tool).some((word) => set.has(word)));
 };
-const types = toolHas(
-  'type typing fill input keys key keyboard keystrokes press paste clipboard interact stdin terminal process dialog enter computer form act tmux pty',
+const hasTypingWord = toolHas(
+  'type typing fill input keyboard keystrokes press paste clipboard interact stdin terminal process dialog enter computer form act tmux pty',
 );
+// `press_key` and `send_keys` type, but `extract_key_facts` does not.
+const types = (tool: string) => hasTypingWord(tool) || /keys?$/i.test(tool);
 const handlesCredentials = toolHas(`
   secret secrets credential credentials password login signin logon auth authenticate authorize oauth unlock
   encrypt decrypt encode decode hash hmac sign verify otp totp mfa vault keychain connect connection wifi cookie
-  cookies env variable setting settings config configure register license activate wallet qr qrcode`);
+  cookies env variable setting settings config configure register license activate wallet qr qrcode wlan pwned disarm
+  redeem pair join`);
 const sets = toolHas('set');
 const onlyReads = toolHas('get list describe');
 const editsFiles = toolHas('file files write edit replace append insert patch upload gist');
@@ -148,13 +155,14 @@ function roleAsInput({ name, word, value, text, tool, siblings }: Member): Role 
     if (siblings.nameASecret) return 'secret';
     return types(tool) || handlesCredentials(tool) || siblings.holdSql ? 'typed' : 'content';
   }
+  if (ACCESS_CODE.test(name) && isScalar(value)) return 'typed';
   if (siblings.holdSql && BOUND.has(word)) return 'typed';
-  // One key that is pressed, such as Enter, is no text.
+  // The name of a key that is pressed, such as Enter, gives nothing away.
   if (word === 'key' && types(tool) && NAMED_KEY.test(text)) return 'identifier';
   if (TYPED.has(word) && (types(tool) || siblings.nameAField)) return 'typed';
   if ((word === 'text' && sets(tool)) || (word === 'fields' && types(tool) && isObject(value)))
     return 'typed';
-  // The members of a secret may have any name.
+  // A secret's `data`, as in Kubernetes or Vault, holds credentials under any name.
   if (word === 'data' && (siblings.nameASecret || handlesCredentials(tool) || name === 'stringData'))
     return 'typed';
   // One word under `env` is a stage, such as "prod".
@@ -174,7 +182,7 @@ function roleAsCode(
   if (SHELL.has(word) && !holdsObjects(value)) return 'shell';
   if (word === 'script' && runsCommands(tool)) return 'shell';
   if (word === 'source' && /script|code|eval/i.test(tool)) return 'content';
-  // A short `code` is a stock's, a country's or an error's, unless it is one to sign in with.
+  // A short `code` names a stock, a country or an error, except where a credential is likely.
   if (word === 'code' && isScalar(value))
     return /^[\w.-]{1,10}$/.test(text) && !isGuarded ? 'unknown' : 'typed';
   if (word === 'content' && sendsMessages(tool) && !siblings.nameAFile && isScalar(value)) return 'prose';
@@ -191,11 +199,11 @@ function roleByName({ name, word, value, text, tool, outer, siblings }: Member, 
   if (holdsObjects(value)) return isGuarded || isParameters || GUARDED.has(word) ? 'guarded' : 'unknown';
   if (/^conn(?:ection)?_?str/i.test(name)) return isUrl(text) ? 'identifier' : 'content';
   if (word === 'key') {
-    const mayBeCredential = isKeyTool(tool) || (outer === 'guarded' && name === 'key');
+    const mayBeCredential = isKeyTool(tool) || siblings.nameAUser || (outer === 'guarded' && name === 'key');
     if (mayBeCredential) return 'guarded';
     return isPlace(text) || !looksLikePassword(text) ? 'identifier' : 'typed';
   }
-  // A secret `token` never gets here, so this one is a page's or a coin's.
+  // A secret `token` was masked earlier, so this one is a page token or a cryptocurrency.
   if (IDENTIFIER.has(word) || word === 'token' || word === 'signature') return 'identifier';
   if (PROSE.has(word)) return 'prose';
   return isGuarded || GUARDED.has(word) ? 'guarded' : 'unknown';
@@ -217,10 +225,15 @@ export function roleOf(name: string, object: JsonObject, surroundings: Surroundi
   return roleAsInput(member) ?? roleAsCode(member, isGuarded) ?? roleByName(member, isGuarded);
 }
 
-/** A list may be a pair, as in `["Authorization", "…"]`, or a step, as in `["fill", "#password", "…"]`. */
+/**
+ * An item can give away the next ones: in a pair such as `["Authorization", "…"]`, in a step such as
+ * `["fill", "#password", "…"]`, and in a table whose first row has a column "Password".
+ */
 export function roleOfItem(items: Json[], index: number, role: Role): Role {
   if (role === 'secret' || followsSecretName(items, index)) return 'secret';
   if (index === 0 && items.length === 2 && followsSecretName(items, 1)) return 'unknown';
+  const isHeading = (cell: Json) => typeof cell === 'string' && isSecretName(cell.slice(0, 60));
+  if (index > 0 && Array.isArray(items[index]) && asArray(items[0]).some(isHeading)) return 'typed';
   const before = asString(items[index - 1])?.slice(0, 60) ?? '';
   return role === 'unknown' && !isPlace(before) && CREDENTIAL_WORD.test(before) ? 'typed' : role;
 }
@@ -231,7 +244,7 @@ export function kindOf(text: string, role: Role): ValueKind {
   if (role === 'sql') return startsLikeSql(text) ? 'sql' : 'length';
   if (looksLikeSql(text)) return 'sql';
   if (role === 'unknown' && CALL_WITH_A_LITERAL.test(text)) return 'length';
-  if (role === 'guarded' || /[\r\n]/.test(text.trim()) || text.startsWith('data:')) return 'length';
+  if (role === 'guarded' || /[\r\n]/.test(text.trim()) || /^(?:data|WIFI):/.test(text)) return 'length';
   if (/^\s*(?:\{|\[\s*["{[])/.test(text)) return 'json';
   if (isUrl(text)) return 'url';
   const isOneWord = !/[\s\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]/.test(text);

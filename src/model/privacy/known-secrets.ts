@@ -22,7 +22,7 @@ function encodings(secret: string): string[] {
   }
 }
 
-/** The values worth looking for in other text, with the spellings that URLs and JSON give them. */
+/** The values worth looking for in other text, also as URLs and JSON encode them. */
 export const searchable = (secrets: string[]): string[] =>
   [...new Set(secrets.flatMap(encodings))].filter(
     (secret) => secret.length >= MIN_LENGTH && !NOT_A_SECRET.test(secret) && !secret.includes(MASK),

@@ -20,7 +20,8 @@ function knownSpans(text: string, known: readonly string[]): Span[] {
   return spans;
 }
 
-function maskSpans(text: string, spans: Span[]): string {
+/** The spans may be in any order, and may overlap. */
+export function maskSpans(text: string, spans: Span[]): string {
   if (spans.length === 0) return text;
   let masked = '';
   let copied = -1;

@@ -1,11 +1,12 @@
-// Finds secrets inside text. Every pattern starts at a literal or a word's edge and has no nested or
-// overlapping repetition of unbounded length, so hostile text takes linear time.
+// Finds secrets inside text. What is found here is left out of `args_hash`, so a change alters stored hashes.
+// Every pattern starts at a literal or a word's edge and has no nested or overlapping repetition of unbounded
+// length, so hostile text takes linear time.
 import { closingBracket, type Span } from '../../base/json-spans.ts';
 import { isSecretName } from './secret-names.ts';
 import { TOKEN_SHAPES } from './token-shapes.ts';
 
 const INSERT = /\(([^()]{1,2000})\)\s{0,20}values\s{0,20}(?=\()/gi;
-const TOKEN = /'(?:[^']|'')*'?|\d+|[(),;]/g;
+const SQL_TOKEN = /'(?:[^']|'')*'?|\d+|[(),;]/g;
 
 /** The literals that an INSERT gives to columns with secret names, in every row. */
 function insertedSecrets(sql: string): Span[] {
@@ -16,14 +17,14 @@ function insertedSecrets(sql: string): Span[] {
     if (!secret.includes(true)) continue;
     let depth = 0;
     let column = 0;
-    TOKEN.lastIndex = INSERT.lastIndex;
-    for (let token = TOKEN.exec(sql); token && token[0] !== ';'; token = TOKEN.exec(sql)) {
+    SQL_TOKEN.lastIndex = INSERT.lastIndex;
+    for (let token = SQL_TOKEN.exec(sql); token && token[0] !== ';'; token = SQL_TOKEN.exec(sql)) {
       const { 0: text, index: start } = token;
       if (text === '(') column = ++depth === 1 ? 0 : column;
       else if (text === ')') depth--;
       else if (text === ',') column += Number(depth === 1);
       else if (depth > 0 && secret[column]) spans.push({ start, end: start + text.length });
-      INSERT.lastIndex = TOKEN.lastIndex;
+      INSERT.lastIndex = SQL_TOKEN.lastIndex;
     }
   }
   return spans;
@@ -58,6 +59,7 @@ const patterns = [
   ...SHAPES.map((source) => new RegExp(source, 'gd')),
   ...PHRASES.map((source) => new RegExp(source, 'gdi')),
 ];
+// Most texts hold no secret, and one search for all the patterns shows that.
 const anyPattern = new RegExp([...SHAPES, ...PHRASES].join('|'), 'i');
 
 // `name=`, `name: `, `"name": `, `\"name\":`, `name => `, `--name ` and `<name>`.
@@ -75,14 +77,14 @@ const REST_OF = {
 };
 
 /** How far an unquoted value reaches depends on what kind of text it stands in. */
-function reachOf(text: string, match: RegExpExecArray): RegExp {
+function unquotedValuePattern(text: string, match: RegExpExecArray): RegExp {
   const before = text[match.index - 1] ?? '\n';
   if (match[3]) return REST_OF.element;
   if (before === '?' || before === '&') return REST_OF.queryValue;
   if (/["']\s*:/.test(match[0])) return REST_OF.jsonValue;
   if (/(?:authorization|cookie)\s*:/i.test(match[0])) return REST_OF.header;
   const startsLine = /(?:^|\n)[ \t]*$/.test(text.slice(Math.max(0, match.index - 20), match.index));
-  // A dotenv or YAML value may hold spaces. One line alone is likelier `NAME=value command`.
+  // A dotenv or YAML value may hold spaces. A text of one line is more likely `NAME=value command`.
   return startsLine && (match[0].includes(':') || text.includes('\n')) ? REST_OF.line : REST_OF.word;
 }
 
@@ -95,7 +97,7 @@ function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
   ASSIGNED.lastIndex = start;
   const quoted = ASSIGNED.exec(text)?.indices?.slice(2).find(Boolean);
   if (quoted) return { start: quoted[0], end: quoted[1] };
-  const reach = reachOf(text, match);
+  const reach = unquotedValuePattern(text, match);
   reach.lastIndex = start;
   const value = reach.exec(text)?.[0];
   if (!value || /^(?:true|false|null)$/.test(value)) return undefined;
@@ -127,25 +129,12 @@ function assignedSecrets(text: string): Span[] {
   return spans;
 }
 
-/**
- * No secret can be told in short words of letters, but for the words named here. Three searches are quicker
- * than one for all, and V8 skips ahead only over atoms that are spelt out.
- */
-const isOnlyWords = (text: string) =>
-  !/[^a-z ,.?]/i.test(text) &&
-  !/[^ ][^ ][^ ][^ ][^ ][^ ][^ ][^ ]{8}/.test(text) &&
-  !/bearer |identified /i.test(text);
-
 /** Where the secrets are, in no order and possibly overlapping. */
 export function findSecrets(text: string): Span[] {
-  if (isOnlyWords(text)) return [];
-  // Most text has none of the punctuation that these two need, which is quick to see.
-  const spans = /[=:<(]|--/.test(text) ? [...assignedSecrets(text), ...insertedSecrets(text)] : [];
+  const spans = [...assignedSecrets(text), ...insertedSecrets(text)];
   if (!anyPattern.test(text)) return spans;
   for (const pattern of patterns) {
-    pattern.lastIndex = 0;
-    // `matchAll` would copy each pattern first, which takes longer than the search.
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    for (const match of text.matchAll(pattern)) {
       const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[0] ?? [];
       spans.push({ start: /["']/.test(text.charAt(start)) ? start + 1 : start, end });
     }

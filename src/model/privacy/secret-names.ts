@@ -1,9 +1,8 @@
-// Whether the name of an argument, header, flag or variable says that it holds a secret.
+// The words for a credential in the common languages, and which names of arguments, headers, flags and variables
+// say that they hold one. `isSecretName` decides what `args_hash` leaves out, so a change to it alters stored hashes.
 
 import { memoizeByName } from '../../base/cache.ts';
 import { wordSet, wordsOf } from '../../base/words.ts';
-
-// The words for a credential, in the common languages. Names of arguments and running text share them.
 
 /** Matched anywhere in a text, since several of these languages put no spaces between words. */
 export const PASSWORD_WORDS = [
@@ -27,7 +26,7 @@ export const CREDENTIAL_WORD = new RegExp(
   'i',
 );
 
-/** A word that often stands near one, and just as often in a title about signing in. */
+/** Such a word often stands near a credential, but just as often in a harmless title about signing in. */
 export const SIGN_IN_WORD =
   /(?<![a-z])(?:auth(?!or)|(?:log|sign)(?:ged|ed)?[ -]?[io]n|user(?:name)?\b|admin\b|root\b|account|wi-?fi|unlock)|登录|账号|ログイン|로그인|логин/i;
 
@@ -56,6 +55,7 @@ const STAGE = wordSet('prod production staging stage dev test live old new prima
 const ABOUT_A_SECRET = wordSet(`
   name names id ids arn path file dir url uri type length count policy ref version enabled required field
   label mode expiry expires at stdin env`);
+// `token_value` and `key_pem` hold what `token` and `key` do.
 const HOLDER = wordSet('value string str data pem hex base b header hash');
 
 function namesASecret(name: string): boolean {
@@ -74,10 +74,11 @@ function namesASecret(name: string): boolean {
   return SECRET_KEY_KINDS.has(before) || (name === name.toUpperCase() && !PLAIN_KEY_KINDS.has(before));
 }
 
-const TELLING_LENGTH = 100;
+// The end of a name says what it holds, so no more than this is read.
+const MAX_NAME_LENGTH = 100;
 
 /** Whether an argument, header, flag or variable of this name holds a secret. */
-export const isSecretName = memoizeByName((name) => namesASecret(name.slice(-TELLING_LENGTH)));
+export const isSecretName = memoizeByName((name) => namesASecret(name.slice(-MAX_NAME_LENGTH)));
 
 const COIN = /^(?:[A-Z]{2,6}|0x[\dA-Fa-f]{40})$/;
 
@@ -90,7 +91,7 @@ export const isSecretArgument = (name: string, value: unknown) =>
     COIN.test(value)
   );
 
-/** As in `["--password", "…"]` and `["Authorization", "…"]`. */
+/** Whether a list's item follows a secret's name, as in `["--password", "…"]` and `["Authorization", "…"]`. */
 export function followsSecretName(items: unknown[], index: number): boolean {
   const name = index > 0 && items[index - 1];
   return (

@@ -14,6 +14,8 @@ const FILE_PROGRAMS = wordSet(`
 const NAME_PROGRAMS = wordSet(`
   git gh docker podman docker-compose kubectl helm terraform aws gcloud az npm npx pnpm yarn bun pip pip3 uv uvx
   cargo go ssh scp rsync ping psql curl wget`);
+/** These take `user/password`, which looks like a path. */
+const ORACLE_PROGRAMS = wordSet('sqlplus sqlldr expdp impdp rman');
 const RUNS_ANOTHER = wordSet('sudo doas env time nohup exec xargs');
 const PRINTS = wordSet('echo printf yes write-output');
 const SEARCHES = wordSet('grep rg');
@@ -24,14 +26,14 @@ const READS = /^(?:get|describe|list|ls|delete|show|view|rm|use)(?:-|$)/;
 
 /** After such a word the command is about a credential, and any plain word could be it. */
 const ABOUT_CREDENTIALS =
-  /pass|secret|token|auth(?!or)|log[io]n|cred|crypt|unlock|wifi|vault|^(?:add_?user|user(?:add|mod)?|config(?:ure)?|setx?|setenv|hset|variables?|env|alias)$|:set$/i;
+  /pass|secret|token|auth(?!or)|log[io]n|cred|crypt|unlock|wifi|vault|^(?:add_?user|user(?:add|mod)?|config(?:ure)?|setx?|setenv|hset|variables?|env|alias|input|type|pair|community)$|:set$|(?:create|add|new)[_-]?(?:admin|(?:super)?user)/i;
 /** The short flags that commonly take a password, key or cookie, alone or at the end of a group. */
 const SECRET_FLAG =
-  /^-[A-Za-z]{0,2}[pPawWkK]$|^-[AN]$|^--?(?:value|body|data|string|header|from-literal)|pass|key$/;
+  /^-[A-Za-z]{0,2}[pPawWkK]$|^-[AN]$|^--?(?:value|body|data|string|header|from-literal)|pass|key$|-code$/;
 const NAMING_FLAG =
   /^(?:-[hnuUC]|--?(?:[a-z]+-)?(?:[Nn]ame|namespace|host|user(?:name)?|profile|region|context|project|repo|app|env|database|dbname|id))$/;
 const FLAG = /^(?:--[A-Za-z][A-Za-z\d.-]{0,40}|-[A-Za-z][A-Za-z-]{0,24}|-[nj]?\d{1,4}|--?|\/[a-z]{1,8})$/;
-const JOINED_PASSWORD = /^-[pPaw](?!(?:rint|ath|erm|rune|ass|roperty|ort|ubout|uto-|rofile|ll$)).{3}/;
+const JOINED_PASSWORD = /^-(?:hp|[pPaw])(?!(?:rint|ath|erm|rune|ass|roperty|ort|ubout|uto-|rofile|ll$)).{3}/;
 const NUMBERS =
   /^(?:\d{1,5}(?:[:.]\d{1,5}){0,4}[a-zA-Z]{0,2}|\$\{?[A-Z_]+\}?|[.*]|\{\}|[+ugoa]{1,2}[+-]?[rwx]+)$/;
 const NAME = /^@?[\p{L}\d_][\p{L}\d_.:/~^,@-]*$/u;
@@ -42,11 +44,11 @@ const PROGRAM =
 // `NAME=value`, `--flag=value`, and `/flag:value` as Windows has it.
 const ASSIGNMENT = /^(-{0,2}[A-Za-z_$][\w.:-]{0,80}=|\/[A-Za-z]{1,20}:)(.*)$/s;
 
-// White space, or what ends the summary, or an operator, or a word with its quotes.
+// The groups are: what ends the summary (a new line, here-document or comment), an operator, and a word with its quotes.
 const TOKEN =
   /(?:[ \t]|\\\r?\n)+|(\r?\n|<<(?!<)|#|…\[\+\d+\]$)|(&>|\d?>>?(?:&\d)?|<<<|<|\$\(|[|&;()`])|((?:'[^']*'?|"(?:[^"\\]|\\[\s\S])*"?|\\(?!\r?\n)[\s\S]?|\$(?!\()|[^ \t\r\n|&;()`<>'"\\$…])+|[\s\S])/g;
 
-/** `server`: it starts a server. `line`: it stands alone. `part`: what it prints may be another program's input. */
+/** `server`: the command starts an MCP server. `line`: it stands alone. `part`: its output may be piped or redirected. */
 type CommandContext = 'server' | 'line' | 'part';
 
 /** Reads the words of one command from left to right, and says what is kept of each. */
@@ -60,7 +62,7 @@ class CommandReader {
 
   constructor(
     private readonly dropped: string[],
-    private readonly use: CommandContext,
+    private readonly context: CommandContext,
   ) {}
 
   keep(word: string): string {
@@ -91,6 +93,7 @@ class CommandReader {
       const keepsValue = name.startsWith('--') && !this.takesSecret(name) && this.isKept(value, name);
       return assigning + (keepsValue ? this.url(value) : this.drop(value));
     }
+    this.aboutCredentials ||= /^--(?:en|de)crypt$/.test(word);
     if (word.startsWith('-')) return this.flag(word);
     if (this.program === undefined && !isFlagsValue) return this.start(word);
 
@@ -98,7 +101,7 @@ class CommandReader {
     if (!this.previous.startsWith('-')) this.operands += isKept ? 1 : 2;
     if (!isKept) return this.drop(word);
     this.onlyReads ||= READS.test(word);
-    if (!this.takesFiles && this.use !== 'server' && !word.includes('/'))
+    if (!this.takesFiles && this.context !== 'server' && !word.includes('/'))
       this.aboutCredentials ||= ABOUT_CREDENTIALS.test(word) || CREDENTIAL_WORD.test(word);
     return this.url(word);
   }
@@ -109,13 +112,13 @@ class CommandReader {
     // What is sent to a terminal may be the answer to a password prompt.
     const isKept =
       isKnown ||
-      (this.use === 'server' && this.isKept(word, '')) ||
+      (this.context === 'server' && this.isKept(word, '')) ||
       PROGRAM.test(word) ||
       isPlace(word) ||
       SIMPLE_NAME.test(word);
     if (!RUNS_ANOTHER.has(program)) this.program = isKept ? program : MASK;
     if (!isKept) return isUrl(word) ? this.url(word) : this.drop(word);
-    this.aboutCredentials ||= !isKnown && this.use !== 'server' && ABOUT_CREDENTIALS.test(program);
+    this.aboutCredentials ||= !isKnown && this.context !== 'server' && ABOUT_CREDENTIALS.test(program);
     return word;
   }
 
@@ -149,16 +152,17 @@ class CommandReader {
   }
 
   private get takesNames(): boolean {
-    return this.use === 'server' || this.takesFiles || NAME_PROGRAMS.has(this.program ?? '');
+    return this.context === 'server' || this.takesFiles || NAME_PROGRAMS.has(this.program ?? '');
   }
 
   /** `before` is the word in front of it. */
   private isKept(word: string, before: string): boolean {
     const { program = '' } = this;
-    if (program === MASK || (PRINTS.has(program) && this.use === 'part')) return false;
+    if (program === MASK || (PRINTS.has(program) && this.context === 'part')) return false;
     if (program === 'sed' && /^\W?s\W|^\/.*\/\w?$/.test(word)) return false;
     if (isUrl(word) || isRootedPath(word)) return isUrl(word) || isPlace(word);
     if (this.takesFiles && isPlace(word)) return true;
+    if (ORACLE_PROGRAMS.has(program) && word.includes('/')) return false;
     const isCommit = this.program === 'git' && /^[\da-f]{7,40}$/.test(word) && !this.aboutCredentials;
     if (isCommit || word.startsWith('arn:') || isEmail(word)) return true;
     if (looksLikePassword(word)) return false;
@@ -195,8 +199,8 @@ export function summarizeServerCommand(words: string[], dropped: string[] = []):
 
 /** A command line. Whatever follows its first line may be input, as in a here-document, so only its length is kept. */
 export function summarizeShell(line: string, dropped: string[] = []): string {
-  const use = /[|<>`(\n…]/.test(line) ? 'part' : 'line';
-  let command = new CommandReader(dropped, use);
+  const context = /[|<>`(\n…]/.test(line) ? 'part' : 'line';
+  let command = new CommandReader(dropped, context);
   let summary = '';
   let isFedIn = false;
   for (const { 1: end, 2: operator, 3: word, index } of line.trim().matchAll(TOKEN)) {
@@ -207,7 +211,7 @@ export function summarizeShell(line: string, dropped: string[] = []): string {
     }
     if (operator) {
       isFedIn = operator === '<<<';
-      if (!/[<>]/.test(operator)) command = new CommandReader(dropped, use);
+      if (!/[<>]/.test(operator)) command = new CommandReader(dropped, context);
       summary += operator;
     } else if (word) {
       const bare = word.replace(/["']/g, '');

@@ -1,4 +1,10 @@
-// Decides what is kept of a call's arguments: first by the kind of each value, then by the patterns on what is left.
+// Decides what is kept of a call's arguments. Each value goes through the same four steps:
+//
+// 1. kind.ts tells what kind of value it is.
+// 2. That kind's rules drop part of it: shell.ts, sql.ts, url.ts, prose.ts, or those for identifiers below.
+// 3. mask.ts masks the known secrets, and those that patterns.ts finds, in what is left.
+// 4. cut.ts shortens the result.
+
 import { isDeepStrictEqual } from 'node:util';
 import { parseExact, stringifyExact } from '../../base/exact-json.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
@@ -16,7 +22,8 @@ import { isPlace, isPublicId, looksLikePassword } from './word-shapes.ts';
 const isPartialUrl = (text: string) => /\?[\w.-]{1,50}=|^[a-z\d.-]{1,100}\.[a-z]{2,6}\/.*hook/.test(text);
 
 /** As in `app:…@db` and Oracle's `app/…@db`, but not `node:20@sha256:…` or `actions/cache@v4`. */
-const LOGIN = /^([\w.-]{1,64}:|\w{1,64}\/(?=[^/]+@[\w.-]+[:/]))([^/]+)(?=@(?!sha256:)[\w.-]+(?:[:(/]|$))/;
+const LOGIN =
+  /^([\w.-]{1,64}:|(?:jdbc:oracle:\w{1,9}:)?\w{1,64}\/(?=[^/]+@[\w.-]+[:/]))([^/]+)(?=@(?!sha256:)[\w.-]+(?:[:(/]|$))/;
 
 /** What it masks is added to `dropped`. */
 function summarizeIdentifier(text: string, dropped: string[]): string {
@@ -30,9 +37,9 @@ function summarizeIdentifier(text: string, dropped: string[]): string {
 
 /** One word under a name that says nothing. It is an identifier unless it looks like a password. */
 function summarizeLoneWord(word: string, dropped: string[]): string {
-  const isVouchedFor =
+  const isKnownForm =
     isPlace(word) || isPublicId(word) || isPartialUrl(word) || /^(?:arn:|\d{4}-\d\d-)/.test(word);
-  if (isVouchedFor || !word.split(/[,:]/).some(looksLikePassword))
+  if (isKnownForm || !word.split(/[,:]/).some(looksLikePassword))
     return maskCardNumbers(summarizeIdentifier(word, dropped));
   dropped.push(word);
   return MASK;
@@ -65,7 +72,7 @@ class Summarizer {
     const siblings = siblingsIn(object);
     const members = Object.entries(object).map(([name, value], index): [string, Json] => {
       if (name === MORE) return [name, isMarker(value) ? value : MASK];
-      if (index >= USUAL_LIMITS.keys) return [name, this.beyondTheCut(value)];
+      if (index >= USUAL_LIMITS.keys) return [name, this.skip(value)];
       const own = schemaOf(schema, name);
       const role = roleOf(name, object, { tool: this.tool, outer, siblings, schema: own });
       const program = /^arg/i.test(name) ? asString(object.command ?? object.cmd) : undefined;
@@ -76,7 +83,7 @@ class Summarizer {
 
   /** `program` is the one that a list of arguments is for. */
   private value(value: Json, role: Role, schema: JsonObject, depth: number, program?: string): Json {
-    if (depth > USUAL_LIMITS.depth) return this.beyondTheCut(value);
+    if (depth > USUAL_LIMITS.depth) return this.skip(value);
     if (isObject(value)) return this.object(value, role, schema, depth);
     if (Array.isArray(value)) return this.list(value, role, schemaOf(schema), depth, program);
     if (value === null || value === undefined || typeof value === 'boolean' || value === '') return value;
@@ -93,15 +100,15 @@ class Summarizer {
     return kept;
   }
 
-  /** The cut only counts what lies past its limits, so that is not worth reading. */
-  private beyondTheCut(value: Json): Json {
+  /** A value past the limits on depth and size is only counted by the cut, so it is not summarized. */
+  private skip(value: Json): Json {
     if (typeof value === 'string') this.dropped.push(value);
     return isMarker(value) ? value : MASK;
   }
 
   private list(items: Json[], role: Role, schema: JsonObject, depth: number, program?: string): Json[] {
     const head = items.slice(0, USUAL_LIMITS.items);
-    const rest = items.slice(head.length).map((item) => this.beyondTheCut(item));
+    const rest = items.slice(head.length).map((item) => this.skip(item));
     // A list of whole command lines has spaces in its first item, where a list of words has a program or a flag.
     const isWords = role === 'shell' && (program !== undefined || !/\s/.test(asString(head[0]) ?? ''));
     if (isWords) return [...this.words(head, program), ...rest];
@@ -133,13 +140,13 @@ class Summarizer {
       return json ?? lengthOnly(text);
     }
     const kept = withinWindow(head, (part) =>
-      maskText(this.ofKind(kind, maskKnown(part, this.known)), this.known),
+      maskText(this.applyRules(kind, maskKnown(part, this.known)), this.known),
     );
     const staysWhole = ['url', 'identifier', 'word'].includes(kind) && kept.length <= USUAL_LIMITS.identifier;
     return staysWhole && missing === 0 ? kept : cutText(kept, USUAL_LIMITS.text, missing);
   }
 
-  private ofKind(kind: Exclude<ValueKind, 'length' | 'json'>, text: string): string {
+  private applyRules(kind: Exclude<ValueKind, 'length' | 'json'>, text: string): string {
     const summarize = {
       shell: summarizeShell,
       sql: summarizeSql,

@@ -40,6 +40,8 @@ const isScrambled = (segment: string) =>
 
 function isPlainParameter(name: string, value: string): boolean {
   if (isSecretName(name) || SHORT_SECRET_NAME.test(name)) return value === '';
+  // `p` is a page if it is a number, and may be a password otherwise.
+  if (name === 'p') return /^\d*$/.test(value);
   const words = decoded(value).split(/[ +,]/);
   return words.every((word) => PLAIN_VALUE.test(word) && !looksRandom(word));
 }

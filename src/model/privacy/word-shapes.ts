@@ -1,5 +1,8 @@
 // What a single word looks like when nothing else is known of it: drawn at random, a password, or a path.
 
+/** The ranges of Thai, Chinese, Japanese and Korean, which put no spaces around a Latin word. */
+export const UNSPACED_SCRIPTS = String.raw`\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef`;
+
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const SYLLABLES = /^(?=.*[aeiouy])(?!.*[^aeiouy]{5})[A-Z]?[a-z]{2,}$/;
@@ -13,12 +16,12 @@ export const isRootedPath = (word: string) => ROOTED_PATH.test(word);
 /** A commit, a UUID or a wallet's address: random, but made to be shown. */
 export const isPublicId = (word: string) => isUuid(word) || /^(?:0x[\dA-Fa-f]{40}|[\da-f]{40})$/.test(word);
 
-/** Names such as `getUserById2` fall into syllables where their case changes. Random text falls into crumbs. */
+/** Split where its case changes, a name such as `getUserById2` gives pronounceable pieces, and random text does not. */
 function isRandomRun(run: string): boolean {
   const pieces = run.match(PIECE) ?? [];
-  const spoken = pieces.filter((piece) => SYLLABLES.test(piece)).join('').length / run.length;
-  if (run.length >= 24 && pieces.length >= 3 && /\d/.test(run)) return spoken < 0.75;
-  return pieces.length >= 5 && spoken < (/\d/.test(run) ? 0.65 : 0.4);
+  const pronounceable = pieces.filter((piece) => SYLLABLES.test(piece)).join('').length / run.length;
+  if (run.length >= 24 && pieces.length >= 3 && /\d/.test(run)) return pronounceable < 0.75;
+  return pieces.length >= 5 && pronounceable < (/\d/.test(run) ? 0.65 : 0.4);
 }
 
 /** Whether some part of a word seems to have been drawn at random, as a key or token is. */
@@ -44,9 +47,9 @@ export const looksLikePassword = (word: string) =>
     /\d/.test(word) &&
     !/[/:]|\.[a-z]{2,4}$/.test(word));
 
-/** A path, a file's name or a host's. */
+/** Whether a word is a path, a file's name or a host's name. */
 export function isPlace(word: string): boolean {
   if (isRootedPath(word)) return !/[+=]$|^\/\w*\+/.test(word);
-  const hasItsForm = /^@?[\p{L}\d_.*/\\-]+$/u.test(word) && /[/\\]|\.[a-z][a-z\d]{0,7}$/.test(word);
-  return (hasItsForm && !looksRandom(word)) || /^\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?$/.test(word);
+  const hasPathForm = /^@?[\p{L}\d_.*/\\-]+$/u.test(word) && /[/\\]|\.[a-z][a-z\d]{0,7}$/.test(word);
+  return (hasPathForm && !looksRandom(word)) || /^\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?$/.test(word);
 }
