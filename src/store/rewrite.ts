@@ -14,44 +14,22 @@ import {
   linkSync,
   openSync,
   readdirSync,
-  readSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { FILE_MODE, renameOnto } from '../base/files.ts';
+import { readChunks, readFileLines, splitLines } from '../base/lines.ts';
 import { appendOnce } from './append.ts';
 
-const CHUNK_BYTES = 1 << 20;
-const NEWLINE = 10;
+const BATCH_LENGTH = 1 << 20;
+// Readers skip a line that is too long to be a record, but a rewrite must not lose it.
+const ANY_LENGTH = Number.POSITIVE_INFINITY;
 const LEFTOVER = /^(.+\.jsonl)\.(?:draft|(\d+)\.replaced)$/;
 
 /** Returns the same text for a line that stays as it is. */
 export type LineChange = (line: string) => string;
-
-/** Unlike `readLines` this skips no line, however long. Only the last piece may lack its newline. */
-function* readPieces(fd: number, from: number): Generator<Buffer> {
-  let held: Buffer[] = [];
-  for (let offset = from; ; ) {
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    const data = chunk.subarray(0, readSync(fd, chunk, 0, CHUNK_BYTES, offset));
-    if (data.length === 0) break;
-    offset += data.length;
-    const end = data.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) {
-      yield Buffer.concat([...held, data.subarray(0, end)]);
-      held = [];
-    }
-    if (end < data.length) held.push(data.subarray(end));
-  }
-  if (held.length > 0) yield Buffer.concat(held);
-}
-
-const isWhole = (piece: Buffer) => piece.at(-1) === NEWLINE;
-const linesIn = (piece: Buffer) =>
-  piece.toString('utf8', 0, piece.length - Number(isWhole(piece))).split('\n');
-const changed = (piece: Buffer, change: LineChange) => `${linesIn(piece).map(change).join('\n')}\n`;
 
 function withFile<T>(file: string, flags: string, work: (fd: number) => T): T {
   const fd = openSync(file, flags, FILE_MODE);
@@ -62,47 +40,44 @@ function withFile<T>(file: string, flags: string, work: (fd: number) => T): T {
   }
 }
 
-/** Reads the same lines that `rewriteLines` would, however long they are. */
+/** Reads the same lines that `rewriteLines` would. */
 export function* readEveryLine(file: string): Generator<string> {
-  const fd = openSync(file, 'r');
-  try {
-    for (const piece of readPieces(fd, 0)) yield* linesIn(piece);
-  } finally {
-    closeSync(fd);
-  }
+  for (const { text = '' } of readFileLines(file, 0, ANY_LENGTH)) yield text;
 }
 
 /** Returns the offset after the last whole line. */
 function writeDraft(file: string, draft: string, change: LineChange): number {
-  return withFile(file, 'r', (from) =>
-    withFile(draft, 'w', (to) => {
-      let end = 0;
-      for (const piece of readPieces(from, 0)) {
-        if (!isWhole(piece)) break;
-        writeFileSync(to, changed(piece, change));
-        end += piece.length;
-      }
-      fsyncSync(to);
-      return end;
-    }),
-  );
+  return withFile(draft, 'w', (fd) => {
+    let end = 0;
+    let batch = '';
+    for (const { text = '', at, next } of readFileLines(file, 0, ANY_LENGTH)) {
+      if (next === at) break;
+      batch += `${change(text)}\n`;
+      end = next;
+      if (batch.length < BATCH_LENGTH) continue;
+      writeFileSync(fd, batch);
+      batch = '';
+    }
+    writeFileSync(fd, batch);
+    fsyncSync(fd);
+    return end;
+  });
 }
 
 function copyLastLines(replaced: string, offset: number, file: string, change: LineChange): void {
   withFile(replaced, 'r', (fd) => {
     let end = offset;
-    let seen = offset;
     const copy = () => {
-      for (const piece of readPieces(fd, end)) {
-        appendOnce(file, changed(piece, change));
-        seen = end + piece.length;
-        if (isWhole(piece)) end = seen;
+      for (const { text = '', next } of splitLines(readChunks(fd, end), ANY_LENGTH, end)) {
+        appendOnce(file, `${change(text)}\n`);
+        end = next;
       }
     };
+    const { size } = fstatSync(fd);
     copy();
     rmSync(replaced);
     // Until the old file lost its last name, a wrapper could not tell that it was writing there.
-    if (fstatSync(fd).size > seen) copy();
+    if (fstatSync(fd).size > size) copy();
   });
 }
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Cache } from '../base/cache.ts';
 import { errorCode, UserError } from '../base/errors.ts';
-import { parseExact, stringifyExact } from '../base/exact-json.ts';
+import { stringifyExact, tryParseExact } from '../base/exact-json.ts';
 import { asString, isObject } from '../base/json.ts';
 import type { Privacy } from '../model/args.ts';
 import type { CallRecord } from '../model/call.ts';
@@ -32,13 +32,9 @@ const USUAL_LINE_LENGTH = 4096;
 
 /** Also accepts a journal's line, which has a call's arguments but no server or outcome yet. */
 function parseCall(line: string): CallRecord | undefined {
-  try {
-    const call = parseExact(line.trim());
-    const isCall = isObject(call) && isObject(call.args_summary) && typeof call.tool_name === 'string';
-    return isCall ? (call as unknown as CallRecord) : undefined;
-  } catch {
-    return undefined;
-  }
+  const call = tryParseExact(line.trim());
+  const isCall = isObject(call) && isObject(call.args_summary) && typeof call.tool_name === 'string';
+  return isCall ? (call as unknown as CallRecord) : undefined;
 }
 
 /** The values in a half-written line cannot be told apart, so everything from its arguments on is removed. */

@@ -54,9 +54,9 @@ const couldBeSecret = (word: string) =>
   !isEverydayWord(word) &&
   !isEmail(word) &&
   !isRootedPath(word) &&
-  !/:\/\/|^#\d+$|^[a-z]{2,10}-\d{1,3}$/.test(word);
+  !/:\/\/|^#\d+$/.test(word);
 
-/** The text that follows one name for a password, up to the end of its line. */
+/** The text that follows one name for a password, as far as `REACH`. */
 interface Statement {
   text: string;
   words: Word[];
@@ -72,8 +72,8 @@ interface Statement {
 function followsCopula({ text, words }: Statement, at: number): boolean {
   const before = words.slice(0, at).findLast((word) => !FILLERS.has(word.text));
   if (/(?:[:：是为為は는은]|改成了?) ?["'`「*]{0,2}$/.test(text.slice(0, words[at]?.start))) return true;
-  // The Finnish "on" is also an English preposition, so it counts only right after the name.
   if (before?.text === 'be') return words[at - 2]?.text === 'will';
+  // The Finnish "on" is also an English preposition, so it counts only right after the name.
   return before !== undefined && COPULAS.has(before.text) && (before.text !== 'on' || at === 1);
 }
 
@@ -89,8 +89,10 @@ function isInPlaceOfValue(statement: Statement, at: number): boolean {
   const word = words[at] as Word;
   const before = words.slice(0, at).map((earlier) => earlier.text);
   const leadIn = before.slice(-3).join(' ');
+  // "It is" refers back to the password even from the next sentence.
   if (/\b(?:it's|(?:it|one) is|c'est)(?: now| still)?$|^(?:(?:field|box|input) )?with$/.test(leadIn))
     return true;
+  // "Reset" is a topic in "password reset email", but a verb in "password reset to sunshine".
   const isNewValue = takesTo && CHANGE_PREPOSITIONS.has(before.at(-1) ?? '') && endsClause(statement, at);
   if (isCertain && isNewValue && (!isTopic(before[0] ?? '') || /^reset\b/.test(before[0] ?? ''))) return true;
 
@@ -170,7 +172,7 @@ function findOtherForms(line: string): Span[] {
   return OTHER_FORMS.flatMap((form) => [...line.matchAll(form)]).flatMap((match) => {
     const [start = 0, end = 0] = match.indices?.[1] ?? [];
     const value = line.slice(start, end).toLowerCase();
-    const isSentence = /^(?:not|too|in|no|the) /.test(value);
+    const isSentence = /^(?:not|too|in|no) /.test(value);
     return couldBeSecret(value) && !isSentence && !/^(?:log|sign)/.test(value) ? [{ start, end }] : [];
   });
 }

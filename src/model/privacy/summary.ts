@@ -6,7 +6,7 @@
 // 4. cut.ts shortens the result.
 
 import { isDeepStrictEqual } from 'node:util';
-import { parseExact, stringifyExact } from '../../base/exact-json.ts';
+import { stringifyExact, tryParseExact } from '../../base/exact-json.ts';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Tool } from '../catalog.ts';
 import { cutArgs, cutText, isMarker, MORE, splitCut, USUAL_LIMITS } from './cut.ts';
@@ -160,14 +160,10 @@ class Summarizer {
 
   /** JSON in a string is summarized like any data, and stays a string. Undefined if it is not JSON, or long. */
   private json(text: string, depth: number): string | undefined {
-    try {
-      if (text.length > MAX_JSON_LENGTH) return undefined;
-      const parsed = parseExact(text);
-      const kept = stringifyExact(this.value(parsed, 'guarded', {}, depth + 1));
-      return kept.length > USUAL_LIMITS.text ? undefined : kept;
-    } catch {
-      return undefined;
-    }
+    const parsed = text.length > MAX_JSON_LENGTH ? undefined : tryParseExact(text);
+    if (parsed === undefined) return undefined;
+    const kept = stringifyExact(this.value(parsed, 'guarded', {}, depth + 1));
+    return kept.length > USUAL_LIMITS.text ? undefined : kept;
   }
 }
 

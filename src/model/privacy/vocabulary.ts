@@ -38,7 +38,7 @@ const TOPICS = wordSet(`
   email emails flow policy policies rule rules strength length expiry recovery manager hash hashes salt check
   checks checker meter hint toggle login auth sync store storage history generator validator support error errors
   bug issue issues test tests file files column endpoint logic leak leaks breach attack attempts scanner settings refresh limit count
-  usage budget`);
+  usage budget rotation option security`);
 
 const DESCRIPTIONS = wordSet(`
   wrong incorrect invalid valid correct empty null none true false undefined weak strong blank hidden unknown
@@ -49,15 +49,15 @@ const DESCRIPTIONS = wordSet(`
   users account admin server database staging production bcrypt argon2 protect today tomorrow vergessen funktioniert falsch ungültig
   abgelaufen ändern zurücksetzen olvidada incorrecta inválida oublié expiré vergeten`);
 
-// Few passwords end as English participles, adverbs and abstract nouns do.
-const ORDINARY_ENDING = /^\p{L}{2,}(?:[^e]ed|[ai]ble|[^f]ly|[ts]ions?|ments?|ity|ness)$/u;
+// Few passwords end as English participles and adverbs do.
+const ORDINARY_ENDING = /^\p{L}{2,}(?:[^e]ed|[ai]ble|(?:al|ful|nt|ct|te|ve|ous|ari|re|er)ly)$/u;
 
 export const isFunctionWord = (word: string) =>
   /^[\p{L}\p{M}]{1,2}$|n['’]t$/u.test(word) ||
   [FUNCTION_WORDS, COPULAS, FILLERS, NEW_CLAUSE, CHANGE_VERBS].some((words) => words.has(word));
 
 export const isTopic = (word: string) =>
-  TOPICS.has(word) || /^(?:hash|handl|shar|scann)ing$|^\p{L}+tion$/u.test(word);
+  TOPICS.has(word) || /^(?:hash|handl|shar|scann)ing$|^\p{L}{6,}(?:[ts]ion|ment|ity)s?$/u.test(word);
 
 /** Whether a word, given in lower case, is likelier a part of the sentence than a password. */
 export const isEverydayWord = (word: string) =>
