@@ -1,45 +1,23 @@
 // What evidence is drawn from. The index supplies it, so nothing in analysis/ touches a file or a database.
 
 import type { CallRecord } from '../model/call.ts';
-import type { Tool } from '../model/catalog.ts';
 import type { LabelFact } from '../model/label.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Evidence } from '../model/verdict.ts';
-
-export interface Rival {
-  name: string;
-  /** Tells it from a server of the same name in another config. */
-  key: string;
-  /** Its namesake of the called tool. Absent when only a label, a rule or a transcript names it. */
-  tool?: Tool;
-  /** The client sees both tools under one name. */
-  collides: boolean;
-  twin: boolean;
-}
-
-/** A call's server and its rivals, at the time of the call. */
-export interface Contest {
-  host: string;
-  /** When the server's wrapper started, if it had one. */
-  started?: string;
-  serverKey: string;
-  tool?: Tool;
-  /** The server's whole catalog is known, and has no tool of this name. */
-  unlisted: boolean;
-  rivals: Rival[];
-}
+import type { Contest } from './rivals.ts';
+import type { SchemaCheck } from './schemas.ts';
 
 /** Questions about other calls. A verdict is revised when the answer to one that it asked changes. */
 export interface History {
-  /** The identities of the servers on which a call that named this resource has succeeded. */
+  /** The keys of the servers on which a call that named this resource has succeeded. */
   workedOn(resource: string): string[];
   /** The servers of this host that got a call of this tool while it was in collision. */
   gotHits(): string[];
-  /** The next few contested calls of this tool that a server of this host soon got. */
+  /** The next few contested calls of this tool on a server of this host, within `SOON_MS`. */
   callsAfter(server: string): CallRecord[];
-  /** The last such call that it got shortly before. */
+  /** The last such call on that server before this one, within `SOON_MS`. */
   callBefore(server: string): CallRecord | undefined;
-  /** The calls that soon deleted or closed something on this server. */
+  /** The calls that deleted or closed something on this call's server, within `SOON_MS`. */
   undoings(): CallRecord[];
 }
 
@@ -53,6 +31,7 @@ export interface Case extends Contest {
   label?: Pick<LabelFact, 'label' | 'meant'>;
   rules: Rule[];
   history: History;
+  checkSchema: SchemaCheck;
 }
 
 export type Signal = (call: Case) => Evidence | undefined;

@@ -73,6 +73,12 @@ export function namerAmong(servers: Server[], naming: Naming): (claim: Claim) =>
 export const collisionsAmong = (servers: Server[], naming: Naming): Collision[] =>
   sharedNames(servers, namerAmong(servers, naming));
 
+/** The collisions in which `own` has a part. */
+export const collisionsWith = (own: Server, peers: Server[], naming: Naming): Collision[] =>
+  collisionsAmong([own, ...peers], naming).filter(({ claims }) =>
+    claims.some(({ server }) => server === own),
+  );
+
 /** The tools of one server that the client's cutting or sanitising gives one name. */
 export const collisionsWithin = (server: Server, naming: Naming): Collision[] =>
   [...groupBy(toClaims([server]), namerAmong([server], naming))]

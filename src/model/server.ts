@@ -21,8 +21,10 @@ export interface ServerOrigin {
   server_name: string;
   /** The config file that holds the entry. */
   source?: string | null;
-  /** The project that the entry belongs to. Absent for an entry that holds in every folder. */
+  /** The project that the file belongs to. Absent for a user's own config. */
   source_project?: string | null;
+  /** The project that the entry belongs to, where a user's config has entries for each project. */
+  entry_project?: string | null;
   /** The folder that the client worked in. */
   project?: string | null;
 }
@@ -34,5 +36,13 @@ export type ServerKey = string;
  * One name in two configs, or in two projects, may be two servers. One entry is the same server in whichever
  * folder it is started, so the working directory counts only where there is no config to go by.
  */
-export const serverKey = ({ server_name, source, source_project, project }: ServerOrigin): ServerKey =>
-  JSON.stringify([server_name, source ?? null, (source ? source_project : project) ?? null]);
+export function serverKey({
+  server_name,
+  source,
+  source_project,
+  entry_project,
+  project,
+}: ServerOrigin): ServerKey {
+  const folder = source ? (entry_project ?? source_project) : project;
+  return JSON.stringify([server_name, source ?? null, folder ?? null]);
+}

@@ -1,6 +1,7 @@
 // The facts that say which servers were connected, with which tools: lines of `sessions/`.
 import * as v from 'valibot';
 import { asObject } from '../base/json.ts';
+import type { Tool } from './catalog.ts';
 import {
   lineParser,
   optionalFlag,
@@ -9,7 +10,7 @@ import {
   optionalTexts,
   type Parsed,
 } from './line-parser.ts';
-import type { ServerInfo } from './server.ts';
+import type { Server, ServerInfo } from './server.ts';
 
 export type { ServerInfo };
 
@@ -36,6 +37,8 @@ const parseSessionFact = lineParser({
   source: optionalText,
   /** The project that `source` belongs to. Absent for a user's own config. */
   source_project: optionalText,
+  /** The project that the entry belongs to, where a user's config has entries for each project. */
+  entry_project: optionalText,
   /** A profile id where one is known, else the name that the client announced. */
   client: optionalText,
   announced_client: optionalText,
@@ -90,10 +93,30 @@ export type OfferFact = Parsed<typeof parseOfferFact>;
 export const parseSessionLine = (value: unknown): SessionFact | OfferFact | undefined =>
   asObject(value).event === 'offer' ? parseOfferFact(value) : parseSessionFact(value);
 
-type PeerFields = Pick<Session, 'host' | 'server_name' | 'source_project'>;
+export type PeerFields = Pick<Session, 'host' | 'server_name'> & { source_project?: string | null };
 
 /** Whether one model can have seen both. A second copy of an entry, or another project's, is no peer. */
 export const arePeers = (a: PeerFields, b: PeerFields) =>
   a.host === b.host &&
   a.server_name !== b.server_name &&
   (!a.source_project || !b.source_project || a.source_project === b.source_project);
+
+/** A session's server as its client has it, given the tools of the session's catalog. */
+export function sessionServer(
+  {
+    server_name,
+    prefix,
+    server_info,
+    hidden,
+  }: Pick<Session, 'server_name' | 'prefix' | 'server_info' | 'hidden'>,
+  tools: Tool[] = [],
+): Server {
+  const hiddenNames = new Set(hidden);
+  return {
+    name: server_name,
+    prefix,
+    serverInfo: server_info,
+    tools: tools.filter(({ name }) => !hiddenNames.has(name)),
+    hidden: tools.filter(({ name }) => hiddenNames.has(name)),
+  };
+}

@@ -1,26 +1,27 @@
 import type { CallRecord, Outcome } from '../../model/call.ts';
-import type { Contest } from '../case.ts';
+import type { Contest } from '../rivals.ts';
 
-/** A call as the detectors see it: they are shown every call once, oldest first. */
-export interface Sighting {
+/** A call as the detectors see it. They are shown every call once, oldest first. */
+export interface ScannedCall {
   seq: number;
-  time: number;
-  /** Stands for the server and the tool together. */
-  route: number;
-  server: string;
-  tool: string;
+  ts: string;
+  server_name: string;
+  tool_name: string;
   outcome: Outcome;
-  duration: number | null;
-  bytes: number | null;
-  argsHash: string | null;
-  resultHash: string | null;
+  duration_ms: number | null;
+  result_bytes: number | null;
+  args_hash: string | null;
+  result_hash: string | null;
+  /** Its result states another value than an argument asked for. The record says which. */
+  mismatch: boolean;
+  /** What the client said that it does not have, when it answered the call itself. */
+  unknown: 'server' | 'tool' | null;
+  /** A wrapper saw it. Otherwise only the client's side did. */
+  on_wire: boolean;
   contest: Contest;
-  /** Only a transcript has it. */
-  imported: boolean;
-  /** It was addressed to a server whose wrapper was running. */
+  /** Whether the server that it was addressed to had a running wrapper. */
   wrapperWasRunning: () => boolean;
-  /** Whether the record has one of the rare fields, which are worth reading it for. */
-  notable: boolean;
+  /** The whole record, which is slow to fetch. */
   record: () => CallRecord;
 }
 
@@ -37,36 +38,12 @@ export interface Slot<State> {
   state?: State;
 }
 
-/** The key has two parts because joining them for every call would cost more than the detectors do. */
-export type Memory<State> = (scope: string, key?: string | number) => Slot<State>;
+export type Memory<State> = (key: string) => Slot<State>;
 
 export interface Detector<State = never> {
   forgetAfterMs?: number;
-  see(call: Sighting, memory: Memory<State>): Detection | undefined;
+  see(call: ScannedCall, memory: Memory<State>): Detection | undefined;
 }
 
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
-
-/** Like calls in a row. Those of a run that is still too short wait in `pending`. */
-export interface Run {
-  like: unknown[];
-  length: number;
-  pending: number[];
-}
-
-/** Adds a call to its run, or starts a new one. Once a run is long enough, all its calls are found. */
-export function extendRun(
-  slot: Slot<Run>,
-  like: unknown[],
-  seq: number,
-  needed: number,
-): Detection | undefined {
-  const run = slot.state;
-  if (!run?.like.every((part, at) => part === like[at])) {
-    slot.state = { like, length: 1, pending: [seq] };
-    return undefined;
-  }
-  run.pending.push(seq);
-  return ++run.length >= needed ? { seqs: run.pending.splice(0) } : undefined;
-}

@@ -1,21 +1,27 @@
 import { argumentIgnored } from './argument-ignored.ts';
+import {
+  type ConnectionChange,
+  type ConnectionDetector,
+  definitionChanged,
+  diedUnasked,
+  leftCallsUnanswered,
+} from './connection-changes.ts';
 import type { Detector } from './detector.ts';
-import { errorBurst } from './error-burst.ts';
-import { loop } from './loop.ts';
 import { oversizedResult } from './oversized-result.ts';
 import { ownerChanged } from './owner-changed.ts';
-import { serverCrashed } from './server-crashed.ts';
 import { slow } from './slow.ts';
-import { undelivered } from './undelivered.ts';
-import { unknownServer, unknownTool } from './unknown-server.ts';
+import { errorBurst, loop } from './streaks.ts';
+import { undelivered, unknownServer, unknownTool } from './unreached.ts';
 
 interface Anomaly {
   /** Follows the name of the server, or of the tool and its server. */
   says: string;
   /** Grouped by server alone, not by tool. */
   ofServer?: boolean;
-  /** Absent for a kind that is seen in sessions and not in calls. */
+  /** Finds it among calls. */
   detector?: Detector<unknown>;
+  /** Finds it in a change to a connection. */
+  inConnection?: ConnectionDetector;
 }
 
 /** Worst first. */
@@ -23,8 +29,13 @@ const anomalies = {
   owner_changed: { says: 'began to get the calls after a restart', detector: ownerChanged },
   undelivered: { says: 'was addressed, but its wrapper saw no such call', detector: undelivered },
   argument_ignored: { says: 'seems to ignore an argument', detector: argumentIgnored },
-  server_crashed: { says: 'crashed or hung', ofServer: true, detector: serverCrashed },
-  definition_changed: { says: 'changed its tools', ofServer: true },
+  server_crashed: {
+    says: 'crashed or hung',
+    ofServer: true,
+    detector: leftCallsUnanswered,
+    inConnection: diedUnasked,
+  },
+  definition_changed: { says: 'changed its tools', ofServer: true, inConnection: definitionChanged },
   error_burst: { says: 'failed five or more times running', ofServer: true, detector: errorBurst },
   unknown_server: { says: 'was addressed, but was not connected', ofServer: true, detector: unknownServer },
   unknown_tool: { says: 'was addressed, but the tool is unknown to the client', detector: unknownTool },
@@ -38,6 +49,12 @@ export type AnomalyKind = keyof typeof anomalies;
 export const ANOMALY_KINDS = Object.keys(anomalies) as AnomalyKind[];
 
 export const anomalyOf = (kind: AnomalyKind): Anomaly => anomalies[kind];
+
+export const findConnectionAnomalies = (change: ConnectionChange) =>
+  ANOMALY_KINDS.flatMap((kind) => {
+    const detail = anomalyOf(kind).inConnection?.(change);
+    return detail === undefined ? [] : { kind, detail };
+  });
 
 export interface Occurrence {
   kind: AnomalyKind;

@@ -6,5 +6,5 @@ const TOKENS = 25_000;
 export const isOversized = (bytes: number | null | undefined) => (bytes ?? 0) >= TOKENS * BYTES_PER_TOKEN;
 
 export const oversizedResult: Detector = {
-  see: ({ seq, bytes }) => (isOversized(bytes) ? { seqs: [seq] } : undefined),
+  see: ({ seq, result_bytes }) => (isOversized(result_bytes) ? { seqs: [seq] } : undefined),
 };

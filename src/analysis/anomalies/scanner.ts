@@ -1,10 +1,10 @@
-import type { Detection, Detector, Memory, Sighting, Slot } from './detector.ts';
+import type { Detection, Detector, Memory, ScannedCall, Slot } from './detector.ts';
 import { ANOMALY_KINDS, type AnomalyKind, anomalyOf } from './index.ts';
 
-type Scopes = Map<string, Map<string | number, Slot<unknown> & { at: number }>>;
+type Slots = Map<string, Slot<unknown> & { expires: number }>;
 
 /** All that the detectors remember. Saved now and then, it lets a scan resume where it was. */
-export type ScanState = Partial<Record<AnomalyKind, Scopes>>;
+export type ScanState = Partial<Record<AnomalyKind, Slots>>;
 
 /** Shows calls to every detector. Memory runs on the calls' own times, so a resumed scan equals a whole one. */
 export class Scanner {
@@ -21,8 +21,8 @@ export class Scanner {
     });
   }
 
-  see(call: Sighting, found: (kind: AnomalyKind, finding: Detection) => void): void {
-    this.now = call.time;
+  see(call: ScannedCall, found: (kind: AnomalyKind, finding: Detection) => void): void {
+    this.now = Date.parse(call.ts);
     for (const { kind, detector, memory } of this.watching) {
       const finding = detector.see(call, memory);
       if (finding) found(kind, finding);
@@ -30,24 +30,19 @@ export class Scanner {
   }
 
   snapshot(): ScanState {
-    for (const { kind, detector } of this.watching) {
-      for (const [scope, slots] of this.state[kind] ?? []) {
-        for (const [key, { at }] of slots)
-          if (this.now - at > (detector.forgetAfterMs ?? 0)) slots.delete(key);
-        if (slots.size === 0) this.state[kind]?.delete(scope);
-      }
-    }
+    for (const slots of Object.values(this.state))
+      for (const [key, { expires }] of slots) if (this.now > expires) slots.delete(key);
     return this.state;
   }
 
-  private memoryIn(scopes: Scopes, forgetAfterMs: number): Memory<unknown> {
-    return (scope, key = 0) => {
-      let slot = scopes.get(scope)?.get(key);
-      if (!slot || this.now - slot.at > forgetAfterMs) {
-        slot = { state: undefined, at: this.now };
-        scopes.set(scope, (scopes.get(scope) ?? new Map()).set(key, slot));
+  private memoryIn(slots: Slots, forgetAfterMs: number): Memory<unknown> {
+    return (key) => {
+      let slot = slots.get(key);
+      if (!slot || this.now > slot.expires) {
+        slot = { state: undefined, expires: 0 };
+        slots.set(key, slot);
       }
-      slot.at = this.now;
+      slot.expires = this.now + forgetAfterMs;
       return slot;
     };
   }

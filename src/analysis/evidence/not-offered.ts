@@ -2,10 +2,11 @@ import { isFailure } from '../../model/call.ts';
 import type { Signal } from '../case.ts';
 import { fits } from '../schemas.ts';
 
-export const notOffered: Signal = ({ record, unlisted, rivals }) => {
+export const notOffered: Signal = (call) => {
+  const { record, unlisted, rivals } = call;
   // A source that records no results cannot have seen a tool succeed that the server does not have.
   if (!unlisted || !(isFailure(record.outcome) || record.outcome === 'unknown')) return undefined;
-  const owner = rivals.find(({ tool }) => fits(record, tool));
+  const owner = rivals.find(({ tool }) => fits(call, tool));
   return (
     owner && {
       kind: 'not_offered',

@@ -1,5 +1,6 @@
 import type { CallRecord } from '../../model/call.ts';
-import type { Case, Rival } from '../case.ts';
+import type { Case } from '../case.ts';
+import type { Rival } from '../rivals.ts';
 import { succeeded } from './fruitless.ts';
 import { isSameRequest } from './same-request.ts';
 

@@ -1,16 +1,14 @@
-import { asArray } from '../../base/json.ts';
 import type { CallRecord } from '../../model/call.ts';
 import { appliesAmong, coversTool, describeRule, matchesSummary, type Rule } from '../../model/rule.ts';
 import type { Signal } from '../case.ts';
 
 /** The first rule that holds for a call, given the servers that offered its tool. */
 export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): Rule | undefined {
-  const captured = asArray(record.rules);
   const mightClaim: string[] = [];
   for (const rule of rules) {
     const applies = rule.server === record.rule_server || appliesAmong(rule, servers);
     if (!applies || !coversTool(rule, record.tool_name)) continue;
-    if (captured.includes(rule.id)) return rule;
+    if (record.rules?.includes(rule.id)) return rule;
     const matches = matchesSummary(rule, record.args_summary);
     // An earlier rule that might have matched keeps a later one from being sure, unless the two agree.
     if (matches) return mightClaim.every((server) => server === rule.server) ? rule : undefined;

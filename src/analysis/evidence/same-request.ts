@@ -1,5 +1,5 @@
 import { stringifyExact } from '../../base/exact-json.ts';
-import { asArray, type Json } from '../../base/json.ts';
+import type { Json } from '../../base/json.ts';
 import type { CallRecord } from '../../model/call.ts';
 import { isIntact } from '../../model/privacy/mask.ts';
 
@@ -12,7 +12,7 @@ const isTelling = ([key, value]: [string, Json]) =>
 
 /** The hash covers no secret, so it says nothing of a call that has only secrets, and omits no other text. */
 function hasSameHash(a: CallRecord, b: CallRecord): boolean {
-  const masked = asArray(a.masked);
+  const masked = a.masked ?? [];
   const allMasked =
     !a.omitted_hash && masked.length > 0 && Object.keys(a.args_summary).every((key) => masked.includes(key));
   return a.args_hash !== undefined && a.args_hash === b.args_hash && !allMasked;

@@ -1,12 +1,12 @@
-import type { Contest, Rival } from '../../analysis/case.ts';
 import { ruleFor } from '../../analysis/evidence/rule.ts';
+import { addRivals, type Contest, type Rival } from '../../analysis/rivals.ts';
 import type { CallRecord, Outcome } from '../../model/call.ts';
 import { parseCallLine } from '../../model/call.ts';
 import type { LabelFact } from '../../model/label.ts';
 import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
 import type { Index } from '../connection.ts';
+import { Connections } from '../connections/query.ts';
 import type { Route } from '../ingest/routes.ts';
-import { Roster } from './roster.ts';
 import { wrapperWasRunning } from './running.ts';
 
 export interface CallRow {
@@ -41,7 +41,7 @@ export const parseRecord = (line: string) => parseCallLine(line) as CallRecord;
 
 /** What the steps of one analysis share. */
 export class Context {
-  private readonly roster: Roster;
+  private readonly connections: Connections;
   private readonly routes: Map<number, Route>;
   private readonly labels: Map<number, NonNullable<Placed['label']>>;
   private readonly rulesByRoute = new Map<number, Rule[]>();
@@ -50,7 +50,7 @@ export class Context {
     readonly index: Index,
     private readonly rulesByStore: Map<string, Rule[]>,
   ) {
-    this.roster = new Roster(index);
+    this.connections = new Connections(index);
     this.routes = new Map(index.all<Route>('SELECT * FROM routes').map((route) => [route.route, route]));
     const labels = index.all<{ seq: number; label: 'right' | 'wrong'; meant: string | null }>(
       `SELECT seq, label, meant FROM labels CROSS JOIN call_rows USING (id)
@@ -86,7 +86,7 @@ export class Context {
    */
   place(call: Located, record?: CallRecord): Placed {
     const route = this.route(call.route);
-    const contest = this.roster.contestOf(route, call.session, call.ts);
+    const contest = this.connections.contest(route, call.session, call.ts);
     const label = this.labels.get(call.seq) ?? this.labels.get(call.partner ?? 0);
     const rules = route.gap ? [] : this.rules(route);
     const mayBreakRule =
@@ -97,30 +97,25 @@ export class Context {
       );
     if (call.partner === null && !label && !mayBreakRule) return contest;
 
-    const placed: Placed = { ...contest, rivals: [...contest.rivals], label };
-    const add = (rival: Rival) => {
-      if (rival.name !== route.server_name && !placed.rivals.some(({ name }) => name === rival.name))
-        placed.rivals.push(rival);
-    };
-    const addNamed = (name: string | undefined) =>
-      name && add({ name, key: name, collides: false, twin: false });
-
+    const { server_name } = route;
+    const placed: Placed = { ...contest, label };
+    let clientSide: Rival[] = [];
     if (call.partner !== null) {
       placed.partner = this.row(call.partner);
       const addressed = this.route(placed.partner.route);
-      for (const rival of this.roster.contestOf(addressed, placed.partner.session, call.ts).rivals) {
-        // Only the wire knows under which names the client saw them.
-        add({ ...rival, collides: false });
-      }
+      clientSide = this.connections.contest(addressed, placed.partner.session, call.ts).rivals;
       const elsewhere =
-        addressed.server_name !== route.server_name && wrapperWasRunning(this.index, addressed, call.ts);
+        addressed.server_name !== server_name && wrapperWasRunning(this.index, addressed, call.ts);
       placed.addressed = elsewhere ? addressed.server_name : undefined;
-      addNamed(placed.addressed);
     }
-    addNamed(label?.meant);
+    placed.rivals = addRivals(server_name, contest.rivals, {
+      clientSide,
+      named: [placed.addressed, label?.meant],
+    });
     if (mayBreakRule) {
-      const servers = [route.server_name, ...placed.rivals.map(({ name }) => name)];
-      addNamed(ruleFor(record ?? this.record(call.seq), rules, servers)?.server);
+      const servers = [server_name, ...placed.rivals.map(({ name }) => name)];
+      const rule = ruleFor(record ?? this.record(call.seq), rules, servers);
+      placed.rivals = addRivals(server_name, placed.rivals, { named: [rule?.server] });
     }
     return placed;
   }

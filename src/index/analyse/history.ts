@@ -1,4 +1,5 @@
-import { type Contest, type History, SOON_MS } from '../../analysis/case.ts';
+import { type History, SOON_MS } from '../../analysis/case.ts';
+import type { Contest } from '../../analysis/rivals.ts';
 import { Cache } from '../../base/cache.ts';
 import { shifted } from '../../base/times.ts';
 import type { CallRecord } from '../../model/call.ts';

@@ -1,8 +1,9 @@
-import type { Rival } from '../../analysis/case.ts';
+import type { Rival } from '../../analysis/rivals.ts';
 import { decideVerdict } from '../../analysis/verdict.ts';
 import { asArray } from '../../base/json.ts';
 import type { Progress } from '../../base/progress.ts';
 import { isWriteCall } from '../../model/writes.ts';
+import { checkSchema } from './check-schema.ts';
 import { type CallRow, type Context, isContested, parseRecord } from './context.ts';
 import { historyOf } from './history.ts';
 
@@ -50,6 +51,7 @@ function judgeCall(context: Context, call: CallRow): boolean {
     prompted: asArray(prompt?.servers) as string[],
     rules: context.rules(context.route(call.route)),
     history,
+    checkSchema,
   });
   const saved = index.run(
     SAVE,

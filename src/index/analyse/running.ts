@@ -1,8 +1,8 @@
 import { findClient } from '../../model/clients/index.ts';
 import { isWithin } from '../../model/project.ts';
 import type { Index } from '../connection.ts';
+import type { ConnectionRow } from '../connections/schema.ts';
 import type { Route } from '../ingest/routes.ts';
-import type { ConnectionRow } from '../ingest/sessions.ts';
 
 // Far more than the copies of one server that ever run at once.
 const LATEST_SESSIONS = 200;

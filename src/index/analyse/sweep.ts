@@ -1,5 +1,5 @@
 // One pass over the calls in order of time. It finds the contested ones and shows all to the detectors.
-import type { Detection, Sighting } from '../../analysis/anomalies/detector.ts';
+import type { Detection, ScannedCall } from '../../analysis/anomalies/detector.ts';
 import { SOON_MS } from '../../analysis/case.ts';
 import type { Progress } from '../../base/progress.ts';
 import { shifted } from '../../base/times.ts';
@@ -46,7 +46,7 @@ const QUEUE_FOR_VERDICTS = [
   'INSERT OR IGNORE INTO unjudged SELECT value ->> 0 FROM jsonb_each(?)',
 ];
 
-function sightingOf(context: Context, row: Row): Sighting {
+function toScannedCall(context: Context, row: Row): ScannedCall {
   const [
     seq,
     ts,
@@ -57,33 +57,38 @@ function sightingOf(context: Context, row: Row): Sighting {
     imported,
     notable,
     outcome,
-    duration,
-    bytes,
-    argsHash,
-    resultHash,
+    duration_ms,
+    result_bytes,
+    args_hash,
+    result_hash,
   ] = row;
   const route = context.route(routeId);
+  const rare = notable ? context.record(seq) : undefined;
   return {
     seq,
-    time: Date.parse(ts),
-    route: routeId,
-    server: route.server_name,
-    tool: route.tool_name,
+    ts,
+    server_name: route.server_name,
+    tool_name: route.tool_name,
     outcome,
-    duration,
-    bytes,
-    argsHash,
-    resultHash,
+    duration_ms,
+    result_bytes,
+    args_hash,
+    result_hash,
     contest: context.place({ seq, ts, route: routeId, session, partner, notable }),
-    imported: imported === 1,
-    notable: notable === 1,
+    on_wire: imported === 0,
+    mismatch: rare?.mismatch !== undefined,
+    unknown: rare?.unknown_server ? 'server' : rare?.unknown_tool ? 'tool' : null,
     wrapperWasRunning: () => wrapperWasRunning(context.index, route, ts),
     record: () => context.record(seq),
   };
 }
 
 /** Notes what evidence about other calls will need to know of this one. */
-function chronicle(history: Chronicle, { server, tool, contest }: Sighting, resources: string | null): void {
+function chronicle(
+  history: Chronicle,
+  { server_name: server, tool_name: tool, contest }: ScannedCall,
+  resources: string | null,
+): void {
   if (resources?.includes('\n'))
     for (const resource of resources.split('\n')) history.worked(resource, contest.serverKey);
   else if (resources) history.worked(resources, contest.serverKey);
@@ -108,14 +113,14 @@ export function sweep(context: Context, staleSince: string, progress: Progress):
     for (const row of rows) {
       const [, ts, , , partner, resources, imported] = row;
       if (imported && partner !== null) continue;
-      const call = sightingOf(context, row);
+      const call = toScannedCall(context, row);
       // A pruned call is there only as evidence. The calls around it are gone, so it would mislead the detectors.
       const isPruned = row.at(-1) === 1;
       if (!isPruned) checkpoints.scanner.see(call, found);
       if (ts < staleSince) continue;
       chronicle(history, call, resources);
       if (isContested(call.contest))
-        contested.push([call.seq, ts, laneOf(call.contest.host, call.server, call.tool)]);
+        contested.push([call.seq, ts, laneOf(call.contest.host, call.server_name, call.tool_name)]);
     }
     for (const queue of QUEUE_FOR_VERDICTS) index.run(queue, JSON.stringify(contested));
     const last = rows[CALLS_PER_CHECKPOINT - 1];

@@ -1,21 +1,28 @@
+// A connection is the time in which a client had one server: a wrapper's session, or one server of an imported
+// conversation.
+import { shortKey } from '../../base/short-key.ts';
+import { justAfter, MAX_TIME } from '../../base/times.ts';
+import { type ServerKey, type ServerOrigin, serverKey } from '../../model/server.ts';
+
 export const CONNECTION_SCHEMA = `
--- A server that a client had: a wrapper's session, or one server of a transcript's conversation.
 CREATE TABLE connection_rows (
-  session TEXT, server_name TEXT, store TEXT, imported INTEGER, host TEXT, host_uncertain INTEGER,
+  session TEXT, server_name TEXT, store TEXT, server_key TEXT, imported INTEGER, host TEXT, host_uncertain INTEGER,
   client TEXT, client_id TEXT, project TEXT, source TEXT, source_project TEXT, prefix TEXT,
   server_info TEXT, protocol TEXT, transport TEXT, server_address TEXT, started TEXT, ended TEXT, end_reason TEXT,
-  catalog_hash TEXT, complete INTEGER, hidden TEXT, earlier_prefix TEXT, prefix_changed INTEGER,
+  catalog_hash TEXT, complete INTEGER, hidden TEXT, earlier_prefix TEXT, prefix_changed INTEGER, length_class INTEGER,
   PRIMARY KEY (session, server_name)
 );
-CREATE INDEX connections_by_host ON connection_rows (host, started);
-CREATE INDEX connections_by_server ON connection_rows (server_name, started);
+CREATE INDEX connections_by_host ON connection_rows (host, length_class, started);
+CREATE INDEX connections_by_name ON connection_rows (server_name, started);
+CREATE INDEX wrappers_by_key ON connection_rows (server_key, started) WHERE NOT imported;
 CREATE INDEX connections_with_new_prefix ON connection_rows (started) WHERE prefix_changed;
+
+-- Each tool list of a connection. server_key is null unless a wrapper saw the server itself give the list.
 CREATE TABLE connection_catalogs (
-  session TEXT, server_name TEXT, entry TEXT, ts TEXT, catalog_hash TEXT, hidden TEXT,
-  complete INTEGER
+  session TEXT, server_name TEXT, server_key TEXT, ts TEXT, catalog_hash TEXT, hidden TEXT, complete INTEGER
 );
-CREATE INDEX connection_catalogs_by_session ON connection_catalogs (session, server_name, ts);
-CREATE INDEX connection_catalogs_by_entry ON connection_catalogs (entry, ts);
+CREATE INDEX catalogs_by_connection ON connection_catalogs (session, server_name, ts);
+CREATE INDEX catalogs_by_key ON connection_catalogs (server_key, ts);
 CREATE TABLE catalog_tools (
   catalog_hash TEXT, tool_name TEXT, description_tokens INTEGER, PRIMARY KEY (catalog_hash, tool_name)
 ) WITHOUT ROWID;
@@ -28,3 +35,49 @@ SELECT session, server_name, CASE WHEN imported THEN 'transcript' ELSE 'wire' EN
 FROM connection_rows;
 
 CREATE VIEW tools AS SELECT catalog_hash, tool_name, description_tokens FROM catalog_tools;`;
+
+/** The columns of `connection_rows` that code reads. `server_info` and `hidden` are JSON. */
+export interface ConnectionRow {
+  session: string;
+  server_name: string;
+  store: string;
+  server_key: ServerKey;
+  imported: number;
+  host: string;
+  client: string | null;
+  client_id: string | null;
+  project: string | null;
+  source: string | null;
+  source_project: string | null;
+  prefix: string | null;
+  server_info: string | null;
+  started: string;
+  ended: string | null;
+  end_reason: string | null;
+  catalog_hash: string | null;
+  complete: number;
+  hidden: string | null;
+}
+
+// Each store is another person's or machine's, so no host and no server is the same in two of them.
+export const hostKey = (store: string, host: string | null) => shortKey(store, host);
+export const serverKeyIn = (store: string, origin: ServerOrigin) => shortKey(store, serverKey(origin));
+
+/** After the clock has stepped back, a session may seem to end before it starts. Its end is then unknown. */
+const knownEnd = ({ started, ended }: ConnectionRow) =>
+  ended !== null && ended >= started ? ended : undefined;
+
+/** The first time at which the connection no longer held. */
+export const untilOf = (row: ConnectionRow) => justAfter(knownEnd(row) ?? MAX_TIME);
+
+/**
+ * Connections are classed by the first of these lengths that they fit in, and the last class holds the rest. That
+ * lets the index find those that were open at some time without reading all that started before it.
+ */
+export const MAX_LENGTHS_MS = [10, 4 * 60, 4 * 24 * 60, 100 * 24 * 60].map((minutes) => minutes * 60_000);
+
+export function lengthClass(row: ConnectionRow): number {
+  const end = knownEnd(row);
+  const length = end ? Date.parse(end) - Date.parse(row.started) : Number.POSITIVE_INFINITY;
+  return MAX_LENGTHS_MS.filter((max) => length > max).length;
+}

@@ -1,155 +1,158 @@
-import { describeChange } from '../../analysis/anomalies/definition-changed.ts';
-import { crashOf } from '../../analysis/anomalies/server-crashed.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { shortKey } from '../../base/short-key.ts';
+// Turns the lines of `sessions/` into connections and their catalogs.
+
+import { hasNewPrefix } from '../../analysis/anomalies/connection-changes.ts';
+import { findConnectionAnomalies } from '../../analysis/anomalies/index.ts';
 import { canonicalTime } from '../../base/times.ts';
-import { estimateTokens } from '../../model/catalog.ts';
-import type { Session } from '../../model/session.ts';
+import { estimateToolTokens } from '../../model/catalog.ts';
+import { findClient } from '../../model/clients/index.ts';
+import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
+import { type ConnectionRow, hostKey, lengthClass, serverKeyIn } from '../connections/schema.ts';
 import type { Sink } from './files.ts';
-import { clientIdOf, type Routes, text } from './routes.ts';
+import type { Routes } from './routes.ts';
 
-export type ConnectionRow = NonNullable<ReturnType<typeof toConnectionRow>>;
+const toJson = (value: unknown) => (value === undefined ? null : JSON.stringify(value));
 
-/** The store is part of it, so there are no rivals across stores. */
-export const hostKey = (store: string, host: string | null) => shortKey(store, host);
-
-function toConnectionRow(fact: JsonObject, store: string) {
+function toRow(fact: SessionFact | OfferFact, store: string) {
   const imported = fact.event === 'offer';
-  const [session, server_name] = [text(fact.session), text(fact.server_name)];
   const started = canonicalTime(imported ? fact.ts : fact.started);
-  if (fact.v !== 1 || session === null || server_name === null || !started) return undefined;
+  if (!started) return undefined;
+  const { session, server_name, client = null, project = null, prefix = null, catalog_hash = null } = fact;
+  const wrapper: Partial<SessionFact> = imported ? {} : fact;
   return {
     session,
     server_name,
     store,
+    server_key: serverKeyIn(store, { ...wrapper, server_name, project }),
     imported: Number(imported),
-    host: hostKey(store, imported ? session : (text(fact.host) ?? session)),
-    host_uncertain: Number(fact.host_uncertain === true),
-    client: text(fact.announced_client) ?? text(fact.client),
-    client_id: clientIdOf(text(fact.client)),
-    project: text(fact.project),
-    source: text(fact.source),
-    source_project: text(fact.source_project),
-    prefix: text(fact.prefix),
-    server_info: fact.server_info ? JSON.stringify(fact.server_info) : null,
-    protocol: text(fact.protocol),
-    transport: text(fact.transport),
-    server_address: text(fact.server_address),
+    host: hostKey(store, wrapper.host ?? session),
+    host_uncertain: Number(wrapper.host_uncertain === true),
+    client: wrapper.announced_client ?? client,
+    client_id: findClient(fact.client)?.id ?? client,
+    project,
+    source: wrapper.source ?? null,
+    source_project: wrapper.source_project ?? null,
+    prefix,
+    server_info: toJson(wrapper.server_info),
+    protocol: wrapper.protocol ?? null,
+    transport: wrapper.transport ?? null,
+    server_address: wrapper.server_address ?? null,
     started,
-    ended: canonicalTime(fact.ended) ?? null,
-    end_reason: text(fact.end_reason),
-    catalog_hash: text(fact.catalog_hash),
-    complete: Number(
-      imported ? fact.complete === true : Boolean(fact.catalog_hash) && !fact.catalog_outdated,
-    ),
-    hidden: Array.isArray(fact.hidden) ? JSON.stringify(fact.hidden) : null,
+    ended: canonicalTime(wrapper.ended) ?? null,
+    end_reason: wrapper.end_reason ?? null,
+    catalog_hash,
+    complete: Number(imported ? fact.complete === true : Boolean(catalog_hash) && !fact.catalog_outdated),
+    hidden: toJson(wrapper.hidden),
   };
 }
 
-function save(index: Index, presence: ConnectionRow): void {
-  const earlier = presence.imported
+const EARLIER_START = `
+  SELECT prefix FROM connection_rows
+  WHERE server_key = ? AND started < ? AND NOT imported AND end_reason IS NOT 'start_failed'
+  ORDER BY started DESC LIMIT 1`;
+
+function saveConnection(index: Index, row: ConnectionRow): void {
+  const earlier = row.imported
     ? undefined
-    : index.get<{ prefix: string | null }>(
-        `SELECT prefix FROM connection_rows WHERE server_name = :server_name AND started < :started AND NOT imported
-           AND store = :store AND source IS :source AND (source NOT NULL OR project IS :project)
-           AND end_reason IS NOT 'start_failed'
-         ORDER BY started DESC LIMIT 1`,
-        presence,
-      );
-  const changed =
-    earlier !== undefined && earlier.prefix !== presence.prefix && presence.end_reason !== 'start_failed';
-  const row = { ...presence, earlier_prefix: earlier?.prefix ?? null, prefix_changed: Number(changed) };
-  const columns = Object.keys(row);
-  index.run(`REPLACE INTO connection_rows (${columns}) VALUES (${columns.map((name) => `:${name}`)})`, row);
+    : index.get<ConnectionRow>(EARLIER_START, row.server_key, row.started);
+  const values = {
+    ...row,
+    earlier_prefix: earlier?.prefix ?? null,
+    prefix_changed: Number(hasNewPrefix(earlier, row)),
+    length_class: lengthClass(row),
+  };
+  const columns = Object.keys(values);
+  index.run(
+    `REPLACE INTO connection_rows (${columns}) VALUES (${columns.map((name) => `:${name}`)})`,
+    values,
+  );
 }
 
 function saveTools(index: Index, { store, catalog_hash }: ConnectionRow): void {
   if (index.value('SELECT 1 FROM catalog_tools WHERE catalog_hash = ?', catalog_hash)) return;
   for (const tool of loadCatalog(store, catalog_hash ?? undefined) ?? []) {
-    const tokens = tool.inputSchema ? estimateTokens(Buffer.byteLength(JSON.stringify(tool))) : null;
+    // A transcript may give only a tool's name, which says nothing of what the tool costs.
+    const tokens = tool.inputSchema ? estimateToolTokens(tool) : null;
     index.run('INSERT OR IGNORE INTO catalog_tools VALUES (?, ?, ?)', catalog_hash, tool.name, tokens);
   }
 }
 
-/** Adds to the session's catalogs. Returns what changed, if this entry listed other tools last time. */
-function saveListing(
-  index: Index,
-  presence: ConnectionRow,
-  ts: string,
-  remembered: boolean,
-): string | undefined {
-  const { store, source, project, server_name, session, catalog_hash, imported } = presence;
-  const entry = imported || remembered ? null : shortKey(store, source, project, server_name);
+/** Adds to the connection's catalogs. Returns both lists if the same server gave another one last time. */
+function saveCatalog(index: Index, row: ConnectionRow, ts: string, isRemembered: boolean) {
+  const { store, session, server_name, catalog_hash, imported } = row;
+  const server_key = imported || isRemembered ? null : row.server_key;
   const before = index.value<string>(
-    'SELECT catalog_hash FROM connection_catalogs WHERE entry = ? AND ts <= ? ORDER BY ts DESC, rowid DESC LIMIT 1',
-    [entry, ts],
+    `SELECT catalog_hash FROM connection_catalogs WHERE server_key = ? AND ts <= ?
+     ORDER BY ts DESC, rowid DESC LIMIT 1`,
+    [server_key, ts],
   );
   if (imported)
     index.run('DELETE FROM connection_catalogs WHERE session = ? AND server_name = ?', session, server_name);
   index.run(
-    'INSERT INTO connection_catalogs VALUES (:session, :server_name, :entry, :ts, :catalog_hash, :hidden, :complete)',
-    {
-      ...presence,
-      entry,
-      ts,
-    },
+    `INSERT INTO connection_catalogs
+     VALUES (:session, :server_name, :server_key, :ts, :catalog_hash, :hidden, :complete)`,
+    { ...row, server_key, ts },
   );
-  saveTools(index, presence);
+  saveTools(index, row);
   if (!before || before === catalog_hash) return undefined;
-  return describeChange(
-    loadCatalog(store, before) ?? [],
-    loadCatalog(store, catalog_hash ?? undefined) ?? [],
-  );
+  return {
+    before: loadCatalog(store, before) ?? [],
+    after: loadCatalog(store, catalog_hash ?? undefined) ?? [],
+  };
+}
+
+const hasLoggedItsEnd = (row: ConnectionRow | undefined) =>
+  Boolean(row?.ended) && row?.end_reason !== 'wrapper_killed';
+
+/** Whether what is `known` of a connection outranks a line, written at `ts`, that was read after it. */
+function outranks(known: ConnectionRow, row: ConnectionRow, ts: string): boolean {
+  // A clock that stepped back can put a session's end in an earlier file than its start.
+  const isLateStart = known.ended !== null && !row.ended && ts <= known.started;
+  // The end of a killed wrapper is another process's guess.
+  const isGuessedEnd = hasLoggedItsEnd(known) && row.end_reason === 'wrapper_killed';
+  return known.store !== row.store || isLateStart || isGuessedEnd;
 }
 
 export function sessionSink(index: Index, routes: Routes, store: string): Sink['take'] {
-  return (fact) => {
-    const presence = toConnectionRow(fact, store);
-    const ts = canonicalTime(fact.ts);
-    if (!presence || !ts) return false;
-    const { session, server_name } = presence;
+  return (line) => {
+    const fact = parseSessionLine(line);
+    const row = fact && toRow(fact, store);
+    const ts = canonicalTime(fact?.ts);
+    if (!fact || !row || !ts) return false;
+    const { session, server_name, client, client_id, project } = row;
     const known = index.get<ConnectionRow>(
       'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
-      session,
-      server_name,
+      [session, server_name],
     );
-    // A clock that stepped back can put a session's end in an earlier file than its start.
-    if (known && (known.store !== store || (known.ended && !presence.ended && ts <= known.started)))
-      return true;
-    // The end of a killed wrapper is another process's guess, which never outranks the wrapper's own word.
-    const endedItself = known?.ended && known.end_reason !== 'wrapper_killed';
-    if (endedItself && presence.end_reason === 'wrapper_killed') return true;
+    if (known && outranks(known, row, ts)) return true;
     const differs = (...fields: (keyof ConnectionRow)[]) =>
-      fields.some((field) => known?.[field] !== presence[field]);
-    const found = (kind: string, detail: string | undefined) => {
-      if (detail === undefined) return;
-      const { client, client_id, project } = presence;
+      fields.some((field) => known?.[field] !== row[field]);
+
+    saveConnection(index, row);
+    // A remembered catalog that the server then confirms is saved again, for the next one to differ from.
+    const hasListed =
+      row.catalog_hash && (differs('catalog_hash', 'hidden', 'complete') || fact.event === 'update');
+    const wrapper = fact.event === 'offer' ? undefined : fact;
+    const anomalies = findConnectionAnomalies({
+      catalogs: hasListed ? saveCatalog(index, row, ts, wrapper?.catalog_remembered === true) : undefined,
+      ending: row.ended && !hasLoggedItsEnd(known) ? wrapper : undefined,
+    });
+    for (const { kind, detail } of anomalies) {
       const route = routes.idOf({ store, server_name, tool_name: '', client, client_id, project, gap: null });
-      index.run(
-        'INSERT INTO findings VALUES (?, ?, ?, ?, NULL, ?, NULL, NULL)',
+      index.run('INSERT INTO findings VALUES (?, ?, ?, ?, NULL, ?, NULL, NULL)', [
         kind,
         ts,
         route,
         session,
         detail,
-      );
-    };
-
-    save(index, presence);
-    // A remembered catalog that the server then confirms is a listing too, for the next one to differ from.
-    const relisted = differs('catalog_hash', 'hidden', 'complete') || fact.event === 'update';
-    if (presence.catalog_hash && relisted) {
-      found('definition_changed', saveListing(index, presence, ts, fact.catalog_remembered === true));
+      ]);
     }
-    if (presence.ended && !endedItself) found('server_crashed', crashOf(fact as unknown as Session));
+
     // A server's first catalog also stands for the time before it was listed.
-    const sinceItsStart =
-      presence.imported ||
-      differs('client_id', 'server_info') ||
-      (!known?.catalog_hash && presence.catalog_hash);
-    index.staleSince(sinceItsStart && presence.started < ts ? presence.started : ts);
+    const holdsSinceStart =
+      row.imported || differs('client_id', 'server_info') || (!known?.catalog_hash && row.catalog_hash);
+    index.staleSince(holdsSinceStart && row.started < ts ? row.started : ts);
     // A wrapper that was taken for dead has been a rival all along.
     if (known?.ended && differs('ended')) index.staleSince(known.ended);
     return true;

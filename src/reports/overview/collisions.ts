@@ -1,13 +1,14 @@
-import { groupBy } from '../../base/collections.ts';
-import { Catalogs } from '../../index/analyse/catalogs.ts';
-import { endOf, placeOf } from '../../index/analyse/line-up.ts';
+import { ranTogether, serverAt } from '../../analysis/rivals.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { MAX_TIME } from '../../base/times.ts';
 import type { Index } from '../../index/connection.ts';
+import { Connections } from '../../index/connections/query.ts';
+import type { ConnectionRow } from '../../index/connections/schema.ts';
 import { parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
-import type { ConnectionRow } from '../../index/ingest/sessions.ts';
 import { namingOf } from '../../model/clients/index.ts';
-import { collisionsAmong } from '../../model/collision.ts';
+import { collisionsWith } from '../../model/collision.ts';
 import type { Filters } from '../../model/filters.ts';
-import { arePeers } from '../../model/session.ts';
+import { isWithin } from '../../model/project.ts';
 import { isWriteTool } from '../../model/writes.ts';
 import type { ServerSource } from '../lookups.ts';
 import { runQuery } from '../queries.ts';
@@ -18,7 +19,7 @@ type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
   collides_with: string;
 };
 
-function hitsOf(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
+function queryHits(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
   const byTool = groupBy(runQuery<HitRow>(index, 'collision-hits', filters), ({ tool_name }) => tool_name);
   const hits = [...byTool].map(([tool_name, rows]) => {
     const calls = new Map<string, number>();
@@ -39,39 +40,40 @@ function hitsOf(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
   return hits.sort((a, b) => Number(b.is_write) - Number(a.is_write) || b.hits - a.hits);
 }
 
-const ranTogether = (a: ConnectionRow, b: ConnectionRow) => a.started <= endOf(b) && b.started <= endOf(a);
-
-const latestSessions = (index: Index, filters: Filters) =>
+const queryLatestConnections = (index: Index, filters: Filters) =>
   index.all<ConnectionRow>(
     `SELECT *, max(started) FROM connection_rows WHERE NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
-     GROUP BY store, source, project, server_name`,
+     GROUP BY server_key`,
     parametersOf({ ...filters, server: undefined, session: undefined }),
   );
 
-/** Among each entry's latest session, so that a collision which has been fixed is no longer listed. */
-function knownCollisions(latest: ConnectionRow[], filters: Filters): KnownCollision[] {
-  const catalogs = new Catalogs();
+/** Whether the client that started `other` would have started `server` as well, if it were still configured. */
+const wouldHaveStarted = (server: ConnectionRow, other: ConnectionRow) =>
+  server.client_id === other.client_id &&
+  isWithin(other.project ?? undefined, server.source ? server.source_project : server.project);
+
+/** Each server is taken as it last ran, in whichever folder, so a collision that has been fixed is not listed. */
+function queryKnownCollisions(index: Index, latest: ConnectionRow[], filters: Filters): KnownCollision[] {
+  const connections = new Connections(index);
+  const latestByKey = new Map(latest.map((row) => [row.server_key, row]));
+  const asLastListed = (row: ConnectionRow) => serverAt(connections.fromRow(row), MAX_TIME);
   const known = new Map<string, KnownCollision>();
-  for (const own of latest) {
-    if (
-      (filters.server ?? own.server_name) !== own.server_name ||
-      (filters.session ?? own.session) !== own.session
-    )
-      continue;
-    const peers = latest.filter(
-      (peer) => peer.host === own.host && arePeers(placeOf(own), placeOf(peer)) && ranTogether(own, peer),
-    );
-    const listed = catalogs.listed(own);
-    const servers = [listed, ...peers.map((peer) => catalogs.listed(peer))];
-    for (const { claims } of collisionsAmong(servers, namingOf(own.client_id ?? undefined))) {
-      const tool_name = claims.find(({ server }) => server === listed)?.tool.name;
+  for (const row of latest) {
+    if ((filters.server ?? row.server_name) !== row.server_name) continue;
+    if ((filters.session ?? row.session) !== row.session) continue;
+    const own = connections.fromRow(row);
+    const beside = connections.during(own.host, own).filter((other) => ranTogether(own, other));
+    const peers = distinct(beside.map(({ key }) => key))
+      .flatMap((key) => latestByKey.get(key) ?? [])
+      // If a peer has since started without this server where it should have had it, this one was removed.
+      .filter((peer) => ranTogether(own, connections.fromRow(peer)) || !wouldHaveStarted(row, peer));
+    const ownServer = asLastListed(row);
+    for (const { claims } of collisionsWith(ownServer, peers.map(asLastListed), namingOf(own.client))) {
+      const tool_name = claims.find(({ server }) => server === ownServer)?.tool.name;
       if (tool_name === undefined || (filters.tool ?? tool_name) !== tool_name) continue;
-      const names = [...new Set(claims.map(({ server }) => server.name))].sort();
-      known.set(`${tool_name} ${names}`, {
-        tool_name,
-        servers: names,
-        is_write: claims.some(({ tool }) => isWriteTool(tool)),
-      });
+      const servers = distinct(claims.map(({ server }) => server.name)).sort();
+      const is_write = claims.some(({ tool }) => isWriteTool(tool));
+      known.set(`${tool_name} ${servers}`, { tool_name, servers, is_write });
     }
   }
   return [...known.values()].sort((a, b) => Number(b.is_write) - Number(a.is_write));
@@ -81,15 +83,15 @@ export function queryCollisions(
   index: Index,
   filters: Filters,
 ): Pick<Overview, 'collision_hits' | 'known_collisions'> & { colliding: ServerSource[] } {
-  const hits = hitsOf(index, filters);
-  const latest = latestSessions(index, filters);
-  const known = knownCollisions(latest, filters);
-  const isOf = (hit: (typeof hits)[number], { tool_name, servers }: KnownCollision) =>
+  const hits = queryHits(index, filters);
+  const latest = queryLatestConnections(index, filters);
+  const known = queryKnownCollisions(index, latest, filters);
+  const isHitOf = (hit: (typeof hits)[number], { tool_name, servers }: KnownCollision) =>
     hit.tool_name === tool_name && servers.some((server) => Object.hasOwn(hit.calls_by_server, server));
   const isFixed = (hit: (typeof hits)[number]) =>
     !filters.session &&
     latest.some(({ server_name, prefix }) => prefix && Object.hasOwn(hit.calls_by_server, server_name)) &&
-    !known.some((collision) => isOf(hit, collision));
+    !known.some((collision) => isHitOf(hit, collision));
   const names = new Set([
     ...hits.flatMap(({ calls_by_server }) => Object.keys(calls_by_server)),
     ...known.flatMap(({ servers }) => servers),
@@ -97,6 +99,6 @@ export function queryCollisions(
   return {
     colliding: latest.filter(({ server_name }) => names.has(server_name)),
     collision_hits: hits.map((hit) => ({ ...hit, fixed: isFixed(hit) })),
-    known_collisions: known.filter((collision) => !hits.some((hit) => isOf(hit, collision))),
+    known_collisions: known.filter((collision) => !hits.some((hit) => isHitOf(hit, collision))),
   };
 }

@@ -1,0 +1,141 @@
+// Which other servers could have taken a call. A rival is a server that the same client had at the time, and that
+// offers a tool which a model could take for the one that was called.
+import { memoizeByName } from '../base/cache.ts';
+import type { Group } from '../base/collections.ts';
+import type { Tool } from '../model/catalog.ts';
+import type { Naming } from '../model/clients/client.ts';
+import { namingOf } from '../model/clients/index.ts';
+import { collisionsWith, rivalKey } from '../model/collision.ts';
+import type { Server, ServerKey } from '../model/server.ts';
+import { arePeers, type PeerFields } from '../model/session.ts';
+
+/** Times compare as text, and `until` is exclusive. */
+export interface Interval {
+  since: string;
+  until: string;
+}
+
+/** The time in which a client had one server: a wrapper's session, or one server of an imported conversation. */
+export interface ServerConnection extends PeerFields, Interval {
+  key: ServerKey;
+  /** When its wrapper started, if it had one. */
+  started?: string;
+  client?: string;
+  /** The server with each tool list that it gave, oldest first. The first also stands for any earlier time. */
+  versions: Group<{ ts: string; server: Server }>;
+}
+
+export interface Rival {
+  name: string;
+  key: ServerKey;
+  /** Its counterpart of the called tool. Absent when only a label, a rule or a transcript names the rival. */
+  tool?: Tool;
+  /** The client sees both tools under one name. */
+  collides: boolean;
+  /** Both servers have the same set of tools. */
+  twin: boolean;
+}
+
+/** A call's server and its rivals, at the time of the call. */
+export interface Contest extends Pick<ServerConnection, 'host' | 'started'> {
+  serverKey: ServerKey;
+  tool?: Tool;
+  /** The server's whole catalog is known, and has no tool of this name. */
+  unlisted: boolean;
+  rivals: Rival[];
+}
+
+/** A log has few distinct servers and many calls, so each answer about a server is worked out once. */
+function memoizeByObject<Key extends object, Answer>(answer: (key: Key) => Answer): (key: Key) => Answer {
+  const answers = new WeakMap<Key, Answer>();
+  return (key) => {
+    if (!answers.has(key)) answers.set(key, answer(key));
+    return answers.get(key) as Answer;
+  };
+}
+
+function findCounterpart(tools: Tool[], name: string): Tool | undefined {
+  const key = rivalKey(name);
+  return tools.find((tool) => tool.name === name) ?? tools.find((tool) => rivalKey(tool.name) === key);
+}
+
+const allTools = ({ tools, hidden = [] }: Server) => [...tools, ...hidden];
+
+const toolFinder = memoizeByObject((server: Server) =>
+  memoizeByName((name) => findCounterpart(allTools(server), name) ?? null),
+);
+
+const toolNames = memoizeByObject((server: Server) =>
+  allTools(server)
+    .map(({ name }) => name)
+    .sort()
+    .join('\n'),
+);
+
+/** How `peer` contests a call of the tool `name` on `own`, or null if it does not. */
+function compare(naming: Naming, own: Server, peer: Server, name: string): Omit<Rival, 'key'> | null {
+  // A name that the server is known not to show cannot be one that the client confused.
+  const shown = own.complete ? own.tools.filter((tool) => tool.name === name) : [{ name }];
+  const [collision] = collisionsWith({ ...own, tools: shown }, [peer], naming);
+  const tool =
+    collision?.claims.find(({ server }) => server === peer)?.tool ?? findCounterpart(peer.tools, name);
+  if (!tool) return null;
+  const twin = Boolean(own.complete && peer.complete) && toolNames(own) === toolNames(peer);
+  return { name: peer.name, tool, collides: collision !== undefined, twin };
+}
+
+const comparer = memoizeByObject((naming: Naming) =>
+  memoizeByObject((own: Server) =>
+    memoizeByObject((peer: Server) => memoizeByName((name) => compare(naming, own, peer, name))),
+  ),
+);
+
+export const serverAt = ({ versions }: ServerConnection, ts: string) =>
+  (versions.findLast((version) => version.ts <= ts) ?? versions[0]).server;
+
+/** Whether one model had both servers at some time. */
+export const ranTogether = (a: ServerConnection, b: ServerConnection) =>
+  arePeers(a, b) && a.since < b.until && b.since < a.until;
+
+/** A call from before its own connection was made after the clock stepped back, so its time rules no peer out. */
+export const isMistimed = (ts: string, own: ServerConnection) => ts < own.since;
+
+/** `others` may hold any connections. Only those that `own` had beside it at the time of the call count. */
+export function findContest(
+  { ts, tool_name }: { ts: string; tool_name: string },
+  own: ServerConnection,
+  others: ServerConnection[],
+): Contest {
+  const server = serverAt(own, ts);
+  const comparerWith = comparer(namingOf(own.client))(server);
+  const rivals: Rival[] = [];
+  for (const peer of others) {
+    const wasThere = isMistimed(ts, own) || (peer.since <= ts && ts < peer.until);
+    if (!wasThere || !ranTogether(own, peer)) continue;
+    const rival = comparerWith(serverAt(peer, ts))(tool_name);
+    if (rival && !rivals.some(({ name }) => name === rival.name)) rivals.push({ ...rival, key: peer.key });
+  }
+  const tool = toolFinder(server)(tool_name) ?? undefined;
+  const unlisted = server.complete === true && !tool;
+  return { host: own.host, started: own.started, serverKey: own.key, tool, unlisted, rivals };
+}
+
+/**
+ * The rivals of a call on `server`, with those that the client's own record of the call shows, and those that
+ * the model, a label or a rule named.
+ */
+export function addRivals(
+  server: string,
+  rivals: Rival[],
+  { clientSide = [], named = [] }: { clientSide?: Rival[]; named?: (string | undefined)[] },
+): Rival[] {
+  const all = [
+    ...rivals,
+    // Only the wire knows under which names the client saw the tools.
+    ...clientSide.map((rival) => ({ ...rival, collides: false })),
+    ...named.flatMap((name) => (name ? { name, key: name, collides: false, twin: false } : [])),
+  ];
+  return all.filter(
+    ({ name }, at) => name !== server && all.findIndex((rival) => rival.name === name) === at,
+  );
+}

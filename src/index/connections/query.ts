@@ -1,0 +1,142 @@
+// Fetches the servers that were connected at some time. analysis/rivals.ts decides which of them were rivals.
+import {
+  type Contest,
+  findContest,
+  type Interval,
+  isMistimed,
+  type ServerConnection,
+} from '../../analysis/rivals.ts';
+import { Cache } from '../../base/cache.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { justAfter, MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
+import type { Tool } from '../../model/catalog.ts';
+import type { Server } from '../../model/server.ts';
+import { sessionServer } from '../../model/session.ts';
+import { loadCatalog } from '../../store/catalogs.ts';
+import type { Index } from '../connection.ts';
+import { type ConnectionRow, hostKey, MAX_LENGTHS_MS, serverKeyIn, untilOf } from './schema.ts';
+
+/** What a call went to. With a `gap`, its server or its tool could not be told. */
+interface CalledTool extends Pick<ConnectionRow, 'store' | 'server_name' | 'client_id' | 'project'> {
+  tool_name: string;
+  gap: string | null;
+}
+
+type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & { ts: string };
+
+// Each class of length is searched only as far back as a connection of that length can reach.
+const CONNECTED = `
+  SELECT c.* FROM json_each(:earliestStarts) class CROSS JOIN connection_rows c
+  WHERE host = :host AND length_class = class.key AND started >= class.value AND started < :until
+  ORDER BY server_name, started`;
+
+function tenMinutesAround(ts: string): Interval {
+  const start = ts.slice(0, '2026-01-01T00:0'.length);
+  return { since: `${start}0:00.000Z`, until: justAfter(`${start}9:59.999Z`) };
+}
+
+/** It remembers what it has read, so it must not outlive a change to the index's connections. */
+export class Connections {
+  private readonly connections = new Cache<ServerConnection>();
+  private readonly connected = new Cache<ServerConnection[]>();
+  // Equal servers, and equal schemas, are one object, so that they are compared and compiled once.
+  private readonly servers = new Cache<Server>();
+  private readonly catalogs = new Cache<Tool[] | undefined>();
+  private readonly schemas = new Cache<JsonObject>();
+
+  constructor(private readonly index: Index) {}
+
+  contest(called: CalledTool, session: string | null, ts: string): Contest {
+    const own = this.connections.get(
+      `call ${session} ${called.server_name} ${called.client_id} ${called.project} ${called.store}`,
+      () => this.queryOwn(called, session),
+    );
+    // A wrapper may outlive thousands of peers, so only those near the call are fetched.
+    const interval = own.started && !isMistimed(ts, own) ? tenMinutesAround(ts) : own;
+    // A call whose server or tool is not known can be neither accused nor cleared.
+    const others = called.gap ? [] : this.during(own.host, interval);
+    return findContest({ ts, tool_name: called.tool_name }, own, others);
+  }
+
+  during(host: string, { since, until }: Interval): ServerConnection[] {
+    return this.connected.get(`${host} ${since} ${until}`, () => {
+      const earliestStarts = JSON.stringify([...MAX_LENGTHS_MS.map((ms) => shifted(since, -ms)), MIN_TIME]);
+      return this.index
+        .all<ConnectionRow>(CONNECTED, { host, until, earliestStarts })
+        .filter((row) => untilOf(row) > since)
+        .map((row) => this.fromRow(row));
+    });
+  }
+
+  fromRow(row: ConnectionRow): ServerConnection {
+    const { session, server_name, host, source_project, imported, started } = row;
+    return this.connections.get(`${session} ${server_name}`, () => {
+      const [first = { ...row, ts: started }, ...later] = this.index.all<CatalogRow>(
+        'SELECT * FROM connection_catalogs WHERE session = ? AND server_name = ? ORDER BY ts, rowid',
+        [session, server_name],
+      );
+      const toVersion = (catalog: CatalogRow) => ({ ts: catalog.ts, server: this.loadServer(row, catalog) });
+      return {
+        server_name,
+        host,
+        source_project,
+        key: row.server_key,
+        client: row.client_id ?? undefined,
+        started: imported ? undefined : started,
+        since: imported ? MIN_TIME : started,
+        until: untilOf(row),
+        versions: [toVersion(first), ...later.map(toVersion)],
+      };
+    });
+  }
+
+  private queryOwn(called: CalledTool, session: string | null): ServerConnection {
+    const { store, server_name } = called;
+    const client = called.client_id ?? undefined;
+    const row = this.index.get<ConnectionRow>(
+      'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
+      [session, server_name],
+    );
+    if (row) return { ...this.fromRow(row), client: row.client_id ?? client };
+    // A conversation may have called a server that it is not known to have had.
+    return {
+      server_name,
+      host: hostKey(store, session),
+      key: serverKeyIn(store, called),
+      client,
+      since: MIN_TIME,
+      until: MAX_TIME,
+      versions: [{ ts: MIN_TIME, server: this.loadServer(called, {}) }],
+    };
+  }
+
+  private loadServer(
+    {
+      store,
+      server_name,
+      prefix,
+      server_info,
+    }: Pick<ConnectionRow, 'store' | 'server_name'> & Partial<ConnectionRow>,
+    { catalog_hash, hidden, complete }: Partial<CatalogRow>,
+  ): Server {
+    const fields = [store, server_name, prefix, server_info, catalog_hash, hidden, complete];
+    return this.servers.get(fields.join('\0'), () => {
+      const tools = catalog_hash ? this.loadTools(store, catalog_hash) : undefined;
+      const session = {
+        server_name,
+        prefix: prefix ?? undefined,
+        server_info: server_info ? JSON.parse(server_info) : undefined,
+        hidden: JSON.parse(hidden ?? '[]'),
+      };
+      return { ...sessionServer(session, tools), complete: Boolean(complete && tools) };
+    });
+  }
+
+  private loadTools(store: string, hash: string): Tool[] | undefined {
+    const shared = (schema: unknown) =>
+      isObject(schema) ? this.schemas.get(JSON.stringify(schema), () => schema) : undefined;
+    return this.catalogs.get(`${store} ${hash}`, () =>
+      loadCatalog(store, hash)?.map((tool) => ({ ...tool, inputSchema: shared(tool.inputSchema) })),
+    );
+  }
+}
