@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Filters } from '../model/filters.ts';
@@ -30,7 +30,7 @@ export const withFilters = (command: Command) =>
     .option('--project <dir>', 'only calls made in this folder')
     .option('--session <id>', 'only this session or conversation');
 
-export function filtersOf({ since, until, server, tool, client, project, session }: Filters): Filters {
+export function parseFilters({ since, until, server, tool, client, project, session }: Filters): Filters {
   const filters = {
     since: since && parseTime(since, '--since'),
     until: until && parseTime(until, '--until', true),
@@ -47,11 +47,6 @@ export function filtersOf({ since, until, server, tool, client, project, session
     throw new UserError(`--since ${since} is later than --until ${until}. Swap them.`);
   }
   return Object.fromEntries(Object.entries(filters).filter(([, value]) => value));
-}
-
-export function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(text);
 }
 
 export const say = (sentences: string) => print(`${paragraph(sentences)}\n`);

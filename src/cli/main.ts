@@ -39,7 +39,7 @@ const SYSTEM_FIXES: Record<string, string> = {
 };
 
 export async function main(args: string[]): Promise<void> {
-  // A reader such as `head` has seen enough.
+  // EPIPE only means that a reader such as `head` has seen enough, which is no failure.
   process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? process.exitCode : 2));
 
   const program = new Command('mcp-attrib')

@@ -11,7 +11,7 @@ import { keyFile } from '../store/hash-key.ts';
 /** The stores that one command reads. */
 export interface Stores {
   dirs: string[];
-  /** The reader's own store. It takes labels, and nothing is ever written to any other. */
+  /** The user's own store. Labels are saved there, and nothing is ever written to any other. */
   home: string;
   indexFile: string;
 }
@@ -30,7 +30,7 @@ function isSomeoneElses(dir: string): boolean {
   } catch {
     return true;
   }
-  // A store is shared without its private folder.
+  // People share a store without its private folder, so a missing key marks a copy.
   const isSharedCopy = existsSync(join(dir, 'sessions')) && !existsSync(keyFile(dir));
   return isSharedCopy || stat.uid !== (process.getuid?.() ?? stat.uid);
 }

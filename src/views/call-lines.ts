@@ -8,7 +8,7 @@ import { duration, localTime } from './units.ts';
 
 const ROOM_FOR_MARKER = 8;
 
-/** Two lines a call, since a list that is followed cannot know its columns' widths. */
+/** Each call takes two lines and no columns, since `--follow` cannot know how wide later calls will be. */
 export function callLines(call: IndexedCall): string {
   const { id, server_name, tool_name, outcome, duration_ms, args_summary } = recordIn(call);
   const { verdict } = call.analysis;

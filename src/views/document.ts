@@ -1,11 +1,12 @@
 import { printable } from '../base/printable.ts';
-import type { Note } from './notes.ts';
+import type { Note } from './sentences.ts';
 import { type Column, paragraph, styled, table } from './terminal.ts';
 
-/** A report in no format yet. Every string is plain text, apart from `commands` in backticks in `text`. */
+/** A part of a text that can be rendered for a terminal or as markdown. Every string is plain text, apart from `commands` in backticks in `text`. */
 export type Block =
   { heading: string } | { text: string } | { items: Note[] } | { columns: Column[]; rows: string[][] };
 
+/** Puts a blank line between blocks. With `tight` there is none after a heading, or between two sentences. */
 const withBreaks = (blocks: Block[], render: (block: Block) => string, tight: boolean) =>
   blocks
     .map((block, at) => {

@@ -47,7 +47,7 @@ export function whatHappened({ call, source }: Explanation): string[] {
   ];
 }
 
-/** Who else offered the tool, and how close they were. */
+/** Which other servers offered the tool, and whether the client could tell them apart. */
 export function rivalsInWords({
   call: { rivals, collides_with, twins, server_name },
 }: Explanation): string[] {
@@ -70,7 +70,7 @@ export function verdictInWords({ call: { verdict, meant_server, outcome } }: Exp
   );
 }
 
-/** The user's request on one line, cut at `length`. A transcript in someone else's store is never at hand. */
+/** The user's request on one line, cut at `length`. Its text is missing if the transcript is gone or someone else's. */
 export function requestInWords(
   { text, servers }: NonNullable<Explanation['prompt']>,
   length: number,
@@ -95,23 +95,23 @@ function neighbours({ call, before, after }: Explanation): Block[] {
 }
 
 /** The facts alone, without our verdict, so that a reviewer is not led by it. */
-export function factBlocks(story: Explanation): Block[] {
+export function factBlocks(explanation: Explanation): Block[] {
   const sentences = [
-    ...whatHappened(story),
-    `Arguments: ${stringifyExact(story.call.args_summary)}`,
-    ...(typeof story.call.created === 'string' ? [`It created ${story.call.created}`] : []),
-    ...rivalsInWords(story),
+    ...whatHappened(explanation),
+    `Arguments: ${stringifyExact(explanation.call.args_summary)}`,
+    ...(typeof explanation.call.created === 'string' ? [`It created ${explanation.call.created}`] : []),
+    ...rivalsInWords(explanation),
   ];
-  const request = story.prompt && [
+  const request = explanation.prompt && [
     { heading: 'The user asked' },
-    { text: requestInWords(story.prompt, PROMPT_LENGTH) },
+    { text: requestInWords(explanation.prompt, PROMPT_LENGTH) },
   ];
-  return [...sentences.map((text) => ({ text })), ...(request ?? []), ...neighbours(story)];
+  return [...sentences.map((text) => ({ text })), ...(request ?? []), ...neighbours(explanation)];
 }
 
-export function explanationBlocks(story: Explanation, storeOptions: string): Block[] {
-  const { id, verdict, evidence, rivals, meant_server } = story.call;
-  const findings = [...evidence, ...story.anomalies].map(({ kind, message }) => ({
+export function explanationBlocks(explanation: Explanation, storeOptions: string): Block[] {
+  const { id, verdict, evidence, rivals, meant_server } = explanation.call;
+  const findings = [...evidence, ...explanation.anomalies].map(({ kind, message }) => ({
     text: `${kind}: ${message}`,
   }));
   const label = `mcp-attrib label ${shellWord(id)}`;
@@ -124,9 +124,9 @@ export function explanationBlocks(story: Explanation, storeOptions: string): Blo
   ];
   return [
     { heading: `Call ${id}` },
-    ...factBlocks(story),
+    ...factBlocks(explanation),
     { heading: `Verdict: ${verdict}` },
-    { text: verdictInWords(story) },
+    { text: verdictInWords(explanation) },
     ...(findings.length > 0 ? [{ items: findings }] : []),
     ...(verdict === 'undecided' || verdict === 'suspect' ? [{ items: steps }] : []),
   ];

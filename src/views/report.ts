@@ -1,15 +1,17 @@
 import { groupBy } from '../base/collections.ts';
 import { count, listOf, plural } from '../base/wording.ts';
-import { rateInWords } from '../reports/overview/rate.ts';
 import type { Latency, Overview, Rate, Usage } from '../reports/overview/shape.ts';
 import type { Block } from './document.ts';
-import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note } from './notes.ts';
+import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note, rateInWords } from './sentences.ts';
 import { duration, localTime, roughly } from './units.ts';
 
 const MOST = { attention: 10, rows: 15, servers: 50, days: 31 };
 const BAR_WIDTH = 16;
 
-/** Titles after the first `textColumns` head figures. Rows past `most` are counted, with the query that has them. */
+/**
+ * A table whose first `textColumns` columns hold text, and the rest figures. Past `most` rows, it names the query
+ * that has them all.
+ */
 function grid(
   titles: string[],
   textColumns: number,
@@ -191,3 +193,11 @@ export function reportBlocks(overview: Overview, filtered: boolean): Block[] {
     ...section('Coverage', list(coverageNotes(overview.coverage))),
   ];
 }
+
+/** Makes the commands that a report's sentences suggest read the same stores as the report did. */
+export const withStoreOptions = (blocks: Block[], storeOptions: string): Block[] =>
+  blocks.map((block) =>
+    'text' in block
+      ? { text: block.text.replace(/`mcp-attrib [a-z -]+(?=`)/g, (command) => command + storeOptions) }
+      : block,
+  );

@@ -1,12 +1,14 @@
 import { styleText } from 'node:util';
+import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import { printable } from '../base/printable.ts';
 
 export const WIDTH = 80;
 const GAP = 2;
 const NARROWEST_COLUMN = 8;
+const MAX_LAID_OUT_ROWS = 200;
 
-// The library takes microseconds a character.
+// `stringWidth` is slow, and plain ASCII does not need it.
 const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
 
 /** Colours text for stdout, if that is a terminal that wants it. */
@@ -31,31 +33,56 @@ export interface Column {
   align?: 'left' | 'right';
 }
 
-function fitted(text: string, width: number, align: Column['align']): string {
+const BORDERS = `top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right
+  left left-mid mid mid-mid right right-mid`.split(/\s+/);
+
+/** The library's own truncation can split an emoji in two, so cells are cut before it sees them. */
+function cutToWidth(text: string, width: number): string {
   let shown = text;
   for (let end = width - 1; widthOf(shown) > width; end--)
     shown = `${text.slice(0, end).replace(/\p{Cs}$/u, '')}…`;
-  const padding = ' '.repeat(width - widthOf(shown));
-  return align === 'right' ? padding + shown : shown + padding;
+  return shown;
 }
 
-/** A borderless table. The widest text columns give way until it fits `maxWidth`. */
-export function table(columns: Column[], rows: string[][], maxWidth = WIDTH): string {
-  const cells = rows.map((row) => row.map(printable));
-  const widths = columns.map(({ title }, index) =>
-    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), widthOf(title) || 1),
+/** The widest text columns are narrowed until the table fits `maxWidth`. Figures are never cut. */
+function fitColumns(columns: Column[], cells: string[][], maxWidth: number): number[] {
+  const widths = columns.map((_, at) =>
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[at] ?? '')), 1),
   );
   for (let excess = widths.reduce((sum, width) => sum + width + GAP, -GAP) - maxWidth; excess > 0; excess--) {
-    const yielding = widths.map((width, index) => (columns[index]?.align === 'right' ? 0 : width));
-    const widest = Math.max(...yielding);
+    const textWidths = widths.map((width, at) => (columns[at]?.align === 'right' ? 0 : width));
+    const widest = Math.max(...textWidths);
     if (widest <= NARROWEST_COLUMN) break;
-    widths[yielding.indexOf(widest)] = widest - 1;
+    widths[textWidths.indexOf(widest)] = widest - 1;
   }
+  return widths;
+}
 
-  const line = (row: string[]) =>
-    widths
-      .map((width, index) => fitted(row[index] ?? '', width, columns[index]?.align))
-      .join(' '.repeat(GAP))
-      .trimEnd();
-  return [styled('dim', line(columns.map(({ title }) => printable(title)))), ...cells.map(line)].join('\n');
+function layOut(columns: Column[], cells: string[][]): string[] {
+  const layout = new Table({
+    chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ''])), middle: ' '.repeat(GAP) },
+    style: { border: [], 'padding-left': 0, 'padding-right': 0 },
+    colAligns: columns.map(({ align }) => align ?? 'left'),
+  });
+  layout.push(...cells);
+  return layout.toString().split('\n');
+}
+
+/** For a long result of `query`, on which the library would take about 20 times as long. */
+function padCells(columns: Column[], cells: string[][], widths: number[]): string[] {
+  const pad = (cell: string, at: number) => {
+    const padding = ' '.repeat((widths[at] ?? 0) - widthOf(cell));
+    return columns[at]?.align === 'right' ? padding + cell : cell + padding;
+  };
+  return cells.map((row) => row.map(pad).join(' '.repeat(GAP)));
+}
+
+/** A table without borders. */
+export function table(columns: Column[], rows: string[][], maxWidth = WIDTH): string {
+  const whole = [columns.map(({ title }) => title), ...rows].map((row) => row.map(printable));
+  const widths = fitColumns(columns, whole, maxWidth);
+  const cells = whole.map((row) => widths.map((width, at) => cutToWidth(row[at] ?? '', width)));
+  const lines = rows.length > MAX_LAID_OUT_ROWS ? padCells(columns, cells, widths) : layOut(columns, cells);
+  const [head = '', ...body] = lines.map((line) => line.trimEnd());
+  return [styled('dim', head), ...body].join('\n');
 }

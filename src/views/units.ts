@@ -3,7 +3,7 @@ import { count } from '../base/wording.ts';
 
 export const localTime = (ts: string, pattern = 'yyyy-MM-dd HH:mm') => lightFormat(new Date(ts), pattern);
 
-/** One that is not known is a dash, and not zero. */
+/** An unknown duration is shown as a dash, so that it is not taken for zero. */
 export function duration(ms: unknown): string {
   if (typeof ms !== 'number') return '-';
   if (ms >= 1000) return `${(ms / 1000).toFixed(ms < 100_000 ? 1 : 0)} s`;

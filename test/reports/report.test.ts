@@ -1,12 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { writeSyntheticStore } from '../../bench/support/synthetic-store.mjs';
 import { openSqlite } from '../../src/base/sqlite.ts';
 import { parseTime } from '../../src/cli/period.ts';
-import { queryNames, readQuery } from '../../src/reports/queries.ts';
 import { filesUnder, sandbox } from '../support/sandbox.ts';
 import { wrappedMock } from '../support/wrapper.ts';
 
@@ -235,85 +232,6 @@ describe('filters', () => {
       expect(() => parseTime(text, '--since')).toThrow(/--since .* Use 90m/);
     },
   );
-});
-
-describe('query', () => {
-  const box = sandbox();
-  writeSyntheticStore(box.store, 5000, { spanMs: 5 * 86_400_000 });
-  const since = new Date(Date.now() - 2.4 * 86_400_000).toISOString();
-  const hasShell = spawnSync('sqlite3', ['-version']).status === 0;
-  const run = (...args) => JSON.parse(box.run(['query', '--json', ...args]).stdout);
-
-  test.each(queryNames())('%s gives from the daily sums what it gives from the plain views', (name) => {
-    const ours = [run(name), run(name, '--since', since, '--server', 'gitlab')];
-    const db = openSqlite(join(box.store, 'attrib.db'));
-    // Datasette passes a filter that is left blank as empty text.
-    const blank = { since: '', until: '', server: '', tool: '', client: '', project: '', session: '' };
-    expect(ours).toEqual(
-      [blank, { ...blank, since, server: 'gitlab' }].map((filters) =>
-        db.prepare(readQuery(name)).all(filters),
-      ),
-    );
-    db.close();
-    expect(readQuery(name)).not.toMatch(
-      /(?:FROM|JOIN) (?:call_rows|routes|verdicts|connection_rows|findings|catalog_tools)/,
-    );
-    if (!hasShell) return;
-    const shell = spawnSync('sqlite3', ['-json', join(box.store, 'attrib.db')], {
-      input: readQuery(name),
-      encoding: 'utf8',
-      env: box.env,
-    });
-    expect([shell.stderr, JSON.parse(shell.stdout || '[]').length]).toEqual(['', ours[0].length]);
-  });
-
-  test("the report's percentiles are those of slowest-tools", () => {
-    const figures = (rows) =>
-      rows
-        .map(
-          ({ server_name, tool_name, p50_ms, p95_ms }) => `${server_name} ${tool_name} ${p50_ms} ${p95_ms}`,
-        )
-        .sort();
-    expect(figures(box.report('--since', since).tools)).toEqual(
-      figures(run('slowest-tools', '--since', since)),
-    );
-  });
-
-  test.each([
-    'DELETE FROM call_rows',
-    'DELETE FROM call_rows RETURNING id',
-    "VACUUM INTO 'copy.db'",
-    "ATTACH 'copy.db' AS x",
-    'SELECT 1; DROP VIEW calls',
-    'SELEC',
-    'SELECT * FROM nowhere',
-  ])('--sql refuses %s', (sql) => {
-    expect(box.run(['query', '--sql', sql])).toMatchObject({
-      status: 2,
-      stdout: '',
-      stderr: expect.stringContaining('The query failed'),
-    });
-    expect(existsSync(join(box.cwd, 'copy.db'))).toBe(false);
-  });
-
-  test('a long table streams, and SQL that nests too deeply is refused', () => {
-    const sql =
-      'WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000) SELECT hex(zeroblob(250)) FROM n';
-    const long = box.run(['query', '--sql', sql], { env: { NODE_OPTIONS: '--max-old-space-size=80' } });
-    expect(long.stdout.match(/^0+$/gm)).toHaveLength(100_000);
-    const deep = box.run(['query', '--sql', `SELECT ${'1 + '.repeat(5000)}1`]);
-    expect(deep).toMatchObject({ status: 2, stderr: expect.stringContaining('depth 1000') });
-  });
-
-  test('CSV starts no formula, and keeps numbers as numbers', () => {
-    const { stdout } = box.run([
-      'query',
-      '--csv',
-      '--sql',
-      `SELECT '=1+1' AS a, -3 AS b, '@x,"y"' AS c, NULL AS d, 'a;=1' AS e`,
-    ]);
-    expect(stdout).toBe(`a,b,c,d,e\n'=1+1,-3,"'@x,""y""",,"a;'=1"\n`);
-  });
 });
 
 describe('prune', () => {

@@ -102,6 +102,18 @@ describe('label', () => {
     expect(await log.verdict(id)).toBe('undecided');
   });
 
+  test('none takes back an answer from a review, but an undo in a review leaves a label alone', async () => {
+    const { log, ids, run, review } = contested(2);
+    const [first] = shown(review('wq'));
+    expect(await log.verdict(first.id)).toBe('wrong label');
+    expect(run('label', first.id, 'none').stdout).toContain('is undecided');
+    expect((await rateOf(log)).estimate).toBeNull();
+
+    for (const id of ids) run('label', id, 'right');
+    review('wuq');
+    expect(await log.verdict(first.id)).toBe('right label');
+  });
+
   test('a server that the log does not know is taken, with a warning', () => {
     const { ids, run } = contested(1);
     expect(run('label', ids[0], 'wrong', '--meant', 'wrok').stderr).toContain('no server named wrok');

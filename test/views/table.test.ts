@@ -15,3 +15,14 @@ test('a table of any text keeps its width and its columns in line, and splits no
     }),
   );
 });
+
+test('a long table is laid out like a short one', () => {
+  const columns = [{ title: 'Name' }, { title: 'Count', align: 'right' }, { title: 'Note' }];
+  const rows = [
+    ['日本 😀', '1', 'x'.repeat(90)],
+    ['', '1234567', ''],
+  ];
+  const short = table(columns, rows).split('\n');
+  expect(table(columns, Array(500).fill(rows).flat()).split('\n').slice(0, 3)).toEqual(short);
+  expect(short[2]).toBe('         1234567');
+});

@@ -15,18 +15,12 @@ import {
 import { callsSince, markOf } from '../../reports/new-calls.ts';
 import { callLines } from '../../views/call-lines.ts';
 import { catchUpAndRead } from '../catch-up.ts';
-import {
-  filtersOf,
-  positiveInteger,
-  print,
-  type ReadingOptions,
-  readingCommand,
-  withFilters,
-} from '../filter-options.ts';
+import { positiveInteger } from '../define.ts';
+import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 
 const FOLLOW_MS = 500;
 
-interface Options extends ReadingOptions {
+interface CallsOptions extends ReadingOptions {
   verdict?: Verdict;
   limit?: number;
   follow?: boolean;
@@ -44,9 +38,9 @@ function startOfLatest(index: Index, selection: CallSelection, limit: number): C
   return position;
 }
 
-async function calls(options: Options): Promise<void> {
+async function calls(options: CallsOptions): Promise<void> {
   const stores = resolveStores(options.store);
-  const selection = { ...filtersOf(options), verdict: options.verdict };
+  const selection = { ...parseFilters(options), verdict: options.verdict };
   const show = (page: IndexedCall[]) =>
     print(page.map((call) => `${(options.json ? toJsonLine : callLines)(call)}\n`).join(''));
 

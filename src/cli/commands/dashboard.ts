@@ -2,26 +2,20 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { serve } from '@hono/node-server';
-import { InvalidArgumentError } from 'commander';
 import { errorCode, UserError } from '../../base/errors.ts';
 import { warn } from '../../base/warn.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { dashboardApp } from '../../outlets/dashboard/app.ts';
 import { Address } from '../../views/html/address.ts';
 import { catchUpAndRead } from '../catch-up.ts';
-import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { portNumber } from '../define.ts';
+import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 import { lookups } from '../lookups.ts';
 import { saveLabel } from './label.ts';
 
-function portNumber(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('Give a number from 0 to 65535.');
-  return Number(text);
-}
-
 async function dashboard({ store, json, port, ...given }: ReadingOptions & { port: number }): Promise<void> {
   const stores = resolveStores(store);
-  const filters = filtersOf(given);
+  const filters = parseFilters(given);
   const token = randomBytes(16).toString('hex');
   const { fetch } = await dashboardApp(
     {
@@ -30,7 +24,7 @@ async function dashboard({ store, json, port, ...given }: ReadingOptions & { por
       lookups,
       read: (read) => catchUpAndRead(stores, read),
       saveLabel: (label) => saveLabel(stores, label),
-      parseFilters: filtersOf,
+      parseFilters,
     },
     filters,
   );

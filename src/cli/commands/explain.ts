@@ -15,9 +15,9 @@ export const command = readingCommand(
   .argument('<id>', 'a call id, from report or calls')
   .action(async (id: string, options: ReadingOptions) => {
     const stores = resolveStores(options.store);
-    const story = await catchUpAndRead(stores, (index) => queryExplanation(index, stores, id, lookups));
-    const { call, ...rest } = story;
+    const explanation = await catchUpAndRead(stores, (index) => queryExplanation(index, stores, id, lookups));
+    const { call, ...rest } = explanation;
     await print(
-      `${options.json ? stringifyExact({ ...call, ...rest }) : toTerminal(explanationBlocks(story, storeOptions(stores)))}\n`,
+      `${options.json ? stringifyExact({ ...call, ...rest }) : toTerminal(explanationBlocks(explanation, storeOptions(stores)))}\n`,
     );
   });

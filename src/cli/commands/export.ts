@@ -4,11 +4,11 @@ import { plural } from '../../base/wording.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { Collector, parseEndpoint, Unavailable } from '../../outlets/otlp/collector.ts';
 import { ExportLedger } from '../../outlets/otlp/ledger.ts';
-import { type Export, sendNewCalls } from '../../outlets/otlp/send.ts';
+import { type ExportJob, sendNewCalls } from '../../outlets/otlp/send.ts';
 import { readOtlpSettings } from '../../outlets/otlp/settings.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import {
-  filtersOf,
+  parseFilters,
   print,
   type ReadingOptions,
   readingCommand,
@@ -20,21 +20,21 @@ const FOLLOW_MS = 1000;
 const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 300_000;
 
-interface Options extends ReadingOptions {
+interface ExportOptions extends ReadingOptions {
   otlp: string;
   follow?: boolean;
   withArgs?: boolean;
   resend?: boolean;
 }
 
-function tell({ sent, waiting, collector }: Export, json = false): Promise<void> {
+function printResult({ sent, waiting, collector }: ExportJob, json = false): Promise<void> {
   if (json) return print(`${JSON.stringify({ sent, waiting, url: collector.name })}\n`);
   const done = sent > 0 ? `Sent ${plural(sent, 'call')}` : 'No new calls to send';
   const later = waiting > 0 ? ` Left for later, as possibly still running: ${plural(waiting, 'call')}.` : '';
   return say(`${done} to ${collector.name}.${later}`);
 }
 
-/** Outlasts a collector that is down, with pauses that grow. A refusal ends it, since OTLP forbids retrying one. */
+/** Repeats `pass`, with growing pauses while the collector is down. A refusal ends it, since OTLP forbids retrying one. */
 async function follow(pass: () => Promise<void>): Promise<never> {
   for (let pause = FIRST_PAUSE_MS; ; ) {
     try {
@@ -51,9 +51,9 @@ async function follow(pass: () => Promise<void>): Promise<never> {
   }
 }
 
-async function exportCalls(options: Options): Promise<void> {
+async function exportCalls(options: ExportOptions): Promise<void> {
   const stores = resolveStores(options.store);
-  const filters = filtersOf(options);
+  const filters = parseFilters(options);
   const endpoint = parseEndpoint(options.otlp);
   const ledger = new ExportLedger(stores, endpoint);
   const collector = new Collector(endpoint, readOtlpSettings());
@@ -61,7 +61,7 @@ async function exportCalls(options: Options): Promise<void> {
   const pass = async () => {
     const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
     await catchUpAndRead(stores, (index) => sendNewCalls(index, job));
-    if (isFirst || job.sent > 0) await tell(job, options.json);
+    if (isFirst || job.sent > 0) await printResult(job, options.json);
     isFirst = false;
   };
   try {

@@ -10,9 +10,9 @@ import { openBrowser } from '../../setup/login/browser.ts';
 import { findTarget } from '../../setup/login/find-target.ts';
 import { signIn } from '../../setup/login/sign-in.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { collect, defineCommand, STORE_HELP } from '../define.ts';
+import { collect, defineCommand, portNumber, STORE_HELP } from '../define.ts';
 
-interface Options {
+interface LoginOptions {
   url?: string;
   source?: string;
   queryHash?: string;
@@ -27,18 +27,13 @@ interface Options {
   store?: string;
 }
 
-function portNumber(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
-  throw new InvalidArgumentError('Give a number from 0 to 65535.');
-}
-
 function documentUrl(text: string): string {
   const url = URL.parse(text);
   if (url?.protocol === 'https:' && url.pathname !== '/') return text;
   throw new InvalidArgumentError('Give the https:// address of the document, with its path.');
 }
 
-function ownClient({ clientId, clientSecretEnv }: Options) {
+function ownClient({ clientId, clientSecretEnv }: LoginOptions) {
   const client_secret = clientSecretEnv && process.env[clientSecretEnv];
   if (clientSecretEnv && !(clientId && client_secret)) {
     throw new UserError('--client-secret-env needs --client-id, and the name of a variable that is set.');
@@ -53,7 +48,7 @@ async function forget(files: LoginFiles): Promise<boolean> {
   return usable.length > 0;
 }
 
-async function login(name: string, options: Options): Promise<string> {
+async function login(name: string, options: LoginOptions): Promise<string> {
   const { url, source, config, queryHash } = options;
   if (source && !url)
     throw new UserError('--source goes with --url. To look for the entry in a file, use --config.');
@@ -99,4 +94,4 @@ export const command = defineCommand('login', 'sign in to a remote server with O
   .option('--no-browser', 'only print the address to open')
   .option('--forget', 'delete the stored login')
   .option('--store <dir>', STORE_HELP)
-  .action(async (name: string, options: Options) => console.log(paragraph(await login(name, options))));
+  .action(async (name: string, options: LoginOptions) => console.log(paragraph(await login(name, options))));

@@ -15,7 +15,7 @@ import { defineCommand, STORE_HELP } from '../define.ts';
 import { say } from '../filter-options.ts';
 import { parseTime } from '../period.ts';
 
-interface Options {
+interface PruneOptions {
   olderThan: string;
   store?: string;
   yes?: boolean;
@@ -43,7 +43,7 @@ function parseCutOff(given: string): string {
   return time;
 }
 
-async function prune(options: Options): Promise<void> {
+async function prune(options: PruneOptions): Promise<void> {
   // Whole files go, and a file is a UTC day, so nothing newer than asked is ever removed.
   const day = parseCutOff(options.olderThan).slice(0, 10);
   const stores = resolveOwnStore(options.store);

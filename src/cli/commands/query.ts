@@ -10,14 +10,14 @@ import {
 } from '../../reports/queries.ts';
 import { rowFormats } from '../../views/rows.ts';
 import { catchUpAndRead } from '../catch-up.ts';
-import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 
-interface Options extends ReadingOptions {
+interface QueryOptions extends ReadingOptions {
   sql?: string;
   format: keyof typeof rowFormats;
 }
 
-async function query(name: string | undefined, options: Options): Promise<void> {
+async function query(name: string | undefined, options: QueryOptions): Promise<void> {
   const show = async (rows: Rows) => {
     for (const piece of rowFormats[options.json ? 'json' : options.format](rows)) await print(piece);
   };
@@ -34,7 +34,7 @@ async function query(name: string | undefined, options: Options): Promise<void> 
       `There is no query "${name}". \`mcp-attrib query\` lists them, and --sql runs your own.`,
     );
   }
-  const filters = filtersOf(options);
+  const filters = parseFilters(options);
   const sql = options.sql ?? '';
   const unused = Object.keys(filters).find((filter) => name === undefined && !sql.includes(`:${filter}`));
   if (unused)

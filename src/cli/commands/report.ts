@@ -2,17 +2,17 @@ import { InvalidArgumentError, Option } from 'commander';
 import { ANOMALY_KINDS } from '../../analysis/anomalies/index.ts';
 import { UserError } from '../../base/errors.ts';
 import { warn } from '../../base/warn.ts';
-import { resolveStores } from '../../index/stores.ts';
+import { resolveStores, storeOptions } from '../../index/stores.ts';
 import { queryContestedNames, queryOverview } from '../../reports/overview/overview.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
 import { hasCalls } from '../../reports/status.ts';
 import { toMarkdown, toTerminal } from '../../views/document.ts';
-import { reportBlocks } from '../../views/report.ts';
+import { reportBlocks, withStoreOptions } from '../../views/report.ts';
 import { catchUpAndRead } from '../catch-up.ts';
-import { filtersOf, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 import { lookups } from '../lookups.ts';
 
-interface Options extends ReadingOptions {
+interface ReportOptions extends ReadingOptions {
   format: 'table' | 'markdown' | 'html';
   failOn?: string[];
   withArgs?: boolean;
@@ -36,9 +36,9 @@ function failureKinds(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`Choose from ${Object.keys(FAILURES).join(', ')}.`);
 }
 
-async function report(options: Options): Promise<void> {
+async function report(options: ReportOptions): Promise<void> {
   const stores = resolveStores(options.store);
-  const filters = filtersOf(options);
+  const filters = parseFilters(options);
   const withValues = options.withArgs || options.json || options.format === 'table';
   const { overview, contested, anyCalls } = await catchUpAndRead(stores, (index) => ({
     overview: queryOverview(index, stores, filters, { withValues, lookups }),
@@ -48,13 +48,12 @@ async function report(options: Options): Promise<void> {
   const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
   if (found.length > 0) process.exitCode = 1;
 
+  const blocks = reportBlocks(overview, anyCalls);
   if (options.json) await print(`${JSON.stringify(overview, null, 2)}\n`);
   else if (options.format === 'html')
     await print((await import('../../views/html/report.ts')).toHtml(overview, contested, filters));
-  else
-    await print(
-      `${(options.format === 'markdown' ? toMarkdown : toTerminal)(reportBlocks(overview, anyCalls))}\n`,
-    );
+  else if (options.format === 'markdown') await print(`${toMarkdown(blocks)}\n`);
+  else await print(`${toTerminal(withStoreOptions(blocks, storeOptions(stores)))}\n`);
 
   if (options.failOn && overview.calls === 0)
     throw new UserError('--fail-on could not check: the period has no calls.');

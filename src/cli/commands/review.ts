@@ -2,16 +2,18 @@ import { on } from 'node:events';
 import { StringDecoder } from 'node:string_decoder';
 import { printable } from '../../base/printable.ts';
 import type { Index } from '../../index/connection.ts';
-import { resolveStores, type Stores } from '../../index/stores.ts';
+import { resolveStores, type Stores, storeOptions } from '../../index/stores.ts';
 import { toJsonLine } from '../../reports/calls.ts';
 import { type Explanation, findCall, queryExplanation } from '../../reports/explain.ts';
 import { reviewSample } from '../../reports/labelling.ts';
 import { queryOverview } from '../../reports/overview/overview.ts';
-import { rateInWords } from '../../reports/overview/rate.ts';
 import { toTerminal } from '../../views/document.ts';
 import { factBlocks } from '../../views/explain.ts';
+import { withStoreOptions } from '../../views/report.ts';
+import { rateInWords } from '../../views/sentences.ts';
 import { catchUpAndRead } from '../catch-up.ts';
-import { positiveInteger, print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
+import { positiveInteger } from '../define.ts';
+import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
 import { lookups } from '../lookups.ts';
 import { saveLabel } from './label.ts';
 
@@ -40,10 +42,13 @@ const ANSWERS = new Map<string, 'right' | 'wrong' | 'skip'>([
   ['s', 'skip'],
 ]);
 
-async function ask(story: Explanation, place: number, total: number): Promise<void> {
-  const card = toTerminal([{ heading: `Call ${place} of ${total}: ${story.call.id}` }, ...factBlocks(story)]);
+async function ask(explanation: Explanation, place: number, total: number): Promise<void> {
+  const card = toTerminal([
+    { heading: `Call ${place} of ${total}: ${explanation.call.id}` },
+    ...factBlocks(explanation),
+  ]);
   await print(
-    `\n${card}\n\nWas ${printable(story.call.server_name)} the right server?\n[r]ight  [w]rong  [s]kip  [u]ndo  [q]uit: `,
+    `\n${card}\n\nWas ${printable(explanation.call.server_name)} the right server?\n[r]ight  [w]rong  [s]kip  [u]ndo  [q]uit: `,
   );
 }
 
@@ -65,7 +70,7 @@ async function askAll(stores: Stores, ids: string[], answered: number): Promise<
     if (at === ids.length) return;
     await askNext();
   }
-  await print('\nStopped. Run `mcp-attrib review` again to go on.\n');
+  await print(`\nStopped. Run \`mcp-attrib review${storeOptions(stores)}\` again to go on.\n`);
 }
 
 async function review(options: ReadingOptions & { sample: number }): Promise<void> {
@@ -80,8 +85,11 @@ async function review(options: ReadingOptions & { sample: number }): Promise<voi
   const overview = await catchUpAndRead(stores, (index) =>
     queryOverview(index, stores, {}, { withValues: false, lookups }),
   );
-  if (overview.wrong_server.contested > 0)
-    await print(`\n${toTerminal(rateInWords(overview).map((text) => ({ text })))}\n`);
+  const rate = withStoreOptions(
+    rateInWords(overview).map((text) => ({ text })),
+    storeOptions(stores),
+  );
+  if (overview.wrong_server.contested > 0) await print(`\n${toTerminal(rate)}\n`);
 }
 
 export const command = readingCommand(

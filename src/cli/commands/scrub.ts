@@ -18,7 +18,7 @@ import { confirm } from '../confirm.ts';
 import { defineCommand, STORE_HELP } from '../define.ts';
 import { say } from '../filter-options.ts';
 
-interface Options {
+interface ScrubOptions {
   store?: string;
   yes?: boolean;
   dryRun?: boolean;
@@ -52,7 +52,7 @@ async function rewriteStore(stores: Stores, secrets: ServerSecrets): Promise<voi
   }
 }
 
-async function scrub(options: Options): Promise<void> {
+async function scrub(options: ScrubOptions): Promise<void> {
   const stores = resolveOwnStore(options.store);
   const store = stores.home;
   const setting = readArgsSetting(store);

@@ -1,11 +1,58 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Option } from 'commander';
+import { errorMessage } from '../../base/errors.ts';
+import { tryLock } from '../../base/lock.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
+import type { Stores } from '../../index/stores.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { queryIndexSize } from '../../reports/status.ts';
+import { markAsIndexer } from '../../store/indexer-mark.ts';
+import { isAlive, registeredSessions } from '../../store/live.ts';
+import { privateFile } from '../../store/paths.ts';
 import { catchUp, catchUpAndRead } from '../catch-up.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
-import { watch, watchWithWrappers } from '../watch.ts';
+
+const CHECK_MS = 200;
+
+/** The pause is a second, or up to five after a long sync, so that busy wrappers keep most of the processor. */
+const pauseAfter = (syncMs: number) => Math.min(Math.max(9 * syncMs, 1000), 5000);
+
+/** Syncs for as long as `wanted` returns true. An error, such as a locked index, is reported once and retried. */
+async function watch(
+  update: () => Promise<void>,
+  wanted: () => boolean,
+  onError: (message: string) => void,
+): Promise<void> {
+  let lastError = '';
+  for (let dueAt = 0; wanted(); await sleep(CHECK_MS)) {
+    if (performance.now() < dueAt) continue;
+    const startedAt = performance.now();
+    const message = await update().then(() => '', errorMessage);
+    if (message && message !== lastError) onError(message);
+    lastError = message;
+    dueAt = performance.now() + pauseAfter(performance.now() - startedAt);
+  }
+}
+
+/**
+ * The one indexer that wrappers with `--sqlite` share. Any second one returns at once. It never imports:
+ * without the user's environment it cannot know the servers' secrets, and so could not mask them.
+ */
+async function watchWithWrappers(stores: Stores): Promise<void> {
+  const { home } = stores;
+  const wanted = () => registeredSessions(home).some((live) => live.session.sqlite && isAlive(live));
+  const update = () => catchUp(stores, { imports: false });
+  const release = existsSync(home) && tryLock(privateFile(home, 'indexer.lock'));
+  if (!release) return;
+  const unmark = markAsIndexer(home);
+  await watch(update, wanted, () => {});
+  // A wrapper that ends after this starts another indexer, and one that ended before is covered by this sync.
+  release();
+  unmark();
+  if (existsSync(home)) await update();
+}
 
 async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: boolean }): Promise<void> {
   const stores = resolveStores(options.store);

@@ -14,8 +14,7 @@ import { queryContestedNames, queryOverview } from '../../reports/overview/overv
 import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
 import { queryStamp } from '../../reports/status.ts';
 import { Address, type PagePath } from '../../views/html/address.ts';
-import { callCards } from '../../views/html/call.ts';
-import { callListCard } from '../../views/html/call-list.ts';
+import { callCards, callListCard } from '../../views/html/call.ts';
 import { filterForm } from '../../views/html/filter-form.ts';
 import { layout, type Page } from '../../views/html/layout.ts';
 import { card, html, link } from '../../views/html/markup.ts';
@@ -107,8 +106,8 @@ export async function dashboardApp(setup: DashboardSetup, opening: Filters) {
   app.get(
     '/call',
     page(async (index, address) => {
-      const story = await queryExplanation(index, stores, address.query.id ?? '', lookups);
-      return { title: story.call.tool_name, content: callCards(story, address) };
+      const explanation = await queryExplanation(index, stores, address.query.id ?? '', lookups);
+      return { title: explanation.call.tool_name, content: callCards(explanation, address) };
     }),
   );
 

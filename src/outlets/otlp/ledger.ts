@@ -11,7 +11,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sent (call INTEGER PRIMARY KEY);
   CREATE TABLE IF NOT EXISTS place (view TEXT, seq INTEGER);`;
 
-const keyOf = (id: string) => hash('sha256', id, 'buffer').readBigInt64BE();
+const hashId = (id: string) => hash('sha256', id, 'buffer').readBigInt64BE();
 
 /**
  * Which calls one collector has had. They are known by id, since neither time nor a place in the index will
@@ -40,17 +40,17 @@ export class ExportLedger {
     this.lookUp = this.db.prepare('SELECT 1 FROM sent WHERE call = ?');
   }
 
-  has = (id: string) => this.lookUp.get(keyOf(id)) !== undefined;
+  has = (id: string) => this.lookUp.get(hashId(id)) !== undefined;
 
-  /** How far one build of the index has been read with one set of filters. It only saves time. */
-  placeIn = (view: string) =>
-    (this.db.prepare('SELECT seq FROM place WHERE view = ?').pluck().get(view) ?? 0) as number;
+  /** Where to resume reading. `scope` names one build of the index and one set of filters. This only saves time. */
+  readPosition = (scope: string) =>
+    (this.db.prepare('SELECT seq FROM place WHERE view = ?').pluck().get(scope) ?? 0) as number;
 
-  note(ids: string[], view: string, seq: number): void {
+  markSent(ids: string[], scope: string, seq: number): void {
     const insert = this.db.prepare('INSERT OR IGNORE INTO sent VALUES (?)');
     this.db.transaction(() => {
-      for (const id of ids) insert.run(keyOf(id));
-      this.db.prepare('REPLACE INTO place (rowid, view, seq) VALUES (1, ?, ?)').run(view, seq);
+      for (const id of ids) insert.run(hashId(id));
+      this.db.prepare('REPLACE INTO place (rowid, view, seq) VALUES (1, ?, ?)').run(scope, seq);
     })();
   }
 

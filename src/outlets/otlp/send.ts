@@ -11,7 +11,7 @@ import { toSpan } from './span.ts';
 const BATCH = 500;
 const LONGEST_CALL_MS = 3_600_000;
 
-export interface Export {
+export interface ExportJob {
   collector: Collector;
   ledger: ExportLedger;
   filters: Filters;
@@ -27,14 +27,14 @@ const mayBeRunning = (call: IndexedCall) =>
   recordIn(call).outcome === 'unanswered' &&
   Math.abs(Date.now() - Date.parse(call.ts)) < LONGEST_CALL_MS;
 
-/** Sends the calls that the collector has not had. A batch is noted only once it has been accepted. */
-export async function sendNewCalls(index: Index, job: Export): Promise<void> {
+/** Sends the calls that the collector has not had. A batch is marked as sent only once it has been accepted. */
+export async function sendNewCalls(index: Index, job: ExportJob): Promise<void> {
   const { collector, ledger, filters, withArgs } = job;
   const { build, seq: end } = markOf(index);
-  const view = JSON.stringify([build, filters]);
+  const scope = JSON.stringify([build, filters]);
   const idsOf = (call: IndexedCall) => queryCallIds(index, call);
 
-  const start = ledger.placeIn(view);
+  const start = ledger.readPosition(scope);
   const progress = progressBar();
   let resumeAt = end;
   job.waiting = 0;
@@ -48,7 +48,7 @@ export async function sendNewCalls(index: Index, job: Export): Promise<void> {
       if (ready.length > 0)
         await collector.send(ready.map((call) => toSpan(call, queryWireSession(index, call), withArgs)));
       if (waiting[0]) resumeAt = Math.min(resumeAt, waiting[0].seq - 1);
-      ledger.note(ready.flatMap(idsOf), view, Math.min(seq, resumeAt));
+      ledger.markSent(ready.flatMap(idsOf), scope, Math.min(seq, resumeAt));
       job.sent += ready.length;
       job.waiting += waiting.length;
       progress.update('Exporting', (seq - start) / (end - start));

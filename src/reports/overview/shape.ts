@@ -1,4 +1,4 @@
-// All that a report says. `report --json` prints it as it is, and every other format is drawn from it.
+// The data of a report. `report --json` prints it as it is, and every other format is drawn from it.
 import type { AnomalyKind } from '../../analysis/anomalies/index.ts';
 import type { Estimate } from '../../analysis/statistics.ts';
 

@@ -2,7 +2,6 @@ import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
 import { reviewEstimate } from '../labelling.ts';
 import { runQuery } from '../queries.ts';
-import { sumRates } from './rate.ts';
 import type { Overview, Pair, Rate } from './shape.ts';
 
 type TwinWrites = Overview['twin_writes'][number];
@@ -37,4 +36,13 @@ export function queryWrongServer(
       }),
     ),
   };
+}
+
+const SUMMED = ['calls', 'collision_hits', 'contested', 'wrong', 'suspect', 'right', 'undecided'] as const;
+
+function sumRates(parts: Rate[]): Rate {
+  const sums = SUMMED.map((key) => [key, parts.reduce((sum, part) => sum + part[key], 0)]);
+  const total = Object.fromEntries(sums) as Record<(typeof SUMMED)[number], number>;
+  const share = (calls: number) => (total.contested > 0 ? calls / total.contested : null);
+  return { ...total, rate_low: share(total.wrong), rate_high: share(total.contested - total.right) };
 }

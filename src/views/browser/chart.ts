@@ -15,7 +15,7 @@ Chart.register(BarController, BarElement, CategoryScale, Legend, LinearScale, To
 export interface Trend {
   days: { day: string; contested: number; href: string }[];
   series: { verdict: string; calls: number[] }[];
-  /** `at` is in days from the start of the first. */
+  /** Where prefixes changed. `at` counts days from the start of the chart. */
   marks: { at: number; text: string }[];
 }
 

@@ -1,4 +1,4 @@
-// All of a page's state is in its URL.
+// Reads and builds the dashboard's URLs, which hold all of a page's state.
 
 /** The filters of every reading command, which hold on every page. */
 export const FILTERS = ['since', 'until', 'server', 'tool', 'client', 'project', 'session'] as const;
@@ -12,7 +12,7 @@ export type Key = (typeof KEYS)[number];
 export type Query = Partial<Record<Key, string | null>>;
 export type PagePath = '/' | '/calls' | '/call' | '/label' | '/stamp' | '/page.js' | '/page.css';
 
-/** Where a figure leads, with the page's filters kept. In a mailed report it leads nowhere. */
+/** Builds a link that keeps the page's filters. The HTML report has no links, so there it returns undefined. */
 export type LinkTo = (path: PagePath, query?: Query) => string | undefined;
 
 const pick = (query: Query, keys: readonly Key[]): Query =>
@@ -29,15 +29,17 @@ export class Address {
     this.query = pick(query, KEYS);
   }
 
+  /** A URL with this query alone. */
   bare(path: PagePath, query: Query = {}): string {
     const parameters = { ...pick(query, KEYS), token: this.token } as Record<string, string>;
     return `${path}?${new URLSearchParams(parameters)}`;
   }
 
+  /** A URL that keeps this page's filters. */
   readonly to = (path: PagePath, query: Query = {}) =>
     this.bare(path, { ...pick(this.query, FILTERS), ...query });
 
-  /** This page with some of its state changed, from its first call again. */
+  /** This page with some of its state changed, back on the first page of calls. */
   with(changes: Query, path = this.path): string {
     return this.bare(path, { ...this.query, before: null, after: null, ...changes });
   }

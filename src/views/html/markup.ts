@@ -6,12 +6,12 @@ import { count } from '../../base/wording.ts';
 type Html = HtmlEscapedString;
 export type Content = Html | string | number | false | null | undefined | Content[];
 
-const spelledOut = (value: Content): Content =>
-  typeof value === 'string' ? printable(value) : Array.isArray(value) ? value.map(spelledOut) : value;
+const withPrintableText = (value: Content): Content =>
+  typeof value === 'string' ? printable(value) : Array.isArray(value) ? value.map(withPrintableText) : value;
 
-/** Whatever is put into the template is text, unless it came from this function. */
+/** A template that escapes every value put into it, except those that it returned itself. */
 export const html = (parts: TemplateStringsArray, ...values: Content[]) =>
-  escaping(parts, ...values.map(spelledOut)) as Html;
+  escaping(parts, ...values.map(withPrintableText)) as Html;
 
 export const link = (href: string | undefined, content: Content, style = '') =>
   href
@@ -40,7 +40,7 @@ export const firstOf = <Item>(id: string, items: Item[], most: number, draw: (it
   items.length > most && folded(`more-${id}`, `${count(items.length - most)} more`, draw(items.slice(most))),
 ];
 
-/** Titles after the first `textColumns` head figures. */
+/** The first `textColumns` columns hold text, and the rest figures. */
 export function table(titles: string[], textColumns: number, rows: Content[][]): Html {
   const style = (at: number) => (at < textColumns ? 'text' : 'number');
   const head = titles.map((title, at) => html`<th scope="col" class="${style(at)}">${title}</th>`);

@@ -3,9 +3,9 @@ import { lightFormat } from 'date-fns/lightFormat';
 import { parseISO } from 'date-fns/parseISO';
 import { groupBy } from '../../base/collections.ts';
 import { count, listOf } from '../../base/wording.ts';
-import { rateInWords } from '../../reports/overview/rate.ts';
 import type { Overview, Rate } from '../../reports/overview/shape.ts';
 import type { Trend } from '../browser/chart.ts';
+import { rateInWords } from '../sentences.ts';
 import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
 import { bar, type Content, card, figure, firstOf, folded, html, link, prose, table } from './markup.ts';
@@ -13,7 +13,7 @@ import { JUDGED } from './routing.ts';
 
 const DAY = 'yyyy-MM-dd';
 const DAY_MS = 86_400_000;
-const MOST_DAYS_DRAWN = 731;
+const MAX_DAYS_DRAWN = 731;
 
 const FIGURES: [title: string, key: Exclude<keyof Rate, `rate_${string}`>, query: Query][] = [
   ['Calls', 'calls', {}],
@@ -25,13 +25,13 @@ const FIGURES: [title: string, key: Exclude<keyof Rate, `rate_${string}`>, query
   ['Right', 'right', { verdict: 'right' }],
 ];
 
-/** The period may begin or end within the day. */
+/** The filter for one day's calls, cut to the period where that begins or ends within the day. */
 function partOfDay(day: string, { since, until }: Overview['period']): Query {
   const within = (edge: string | null) => (edge && localTime(edge, DAY) === day ? edge : day);
   return { since: within(since), until: within(until) };
 }
 
-/** One mark a day, however many servers changed. */
+/** The days on which prefixes changed, with one mark a day however many servers did. */
 function prefixMarks({ prefix_changes }: Overview) {
   const byDay = groupBy(prefix_changes, ({ ts }) => localTime(ts, DAY));
   return [...byDay].map(([day, changes]) => ({
@@ -42,14 +42,14 @@ function prefixMarks({ prefix_changes }: Overview) {
   }));
 }
 
-function trendOf(overview: Overview, to: LinkTo): Trend {
+function toTrend(overview: Overview, to: LinkTo): Trend {
   const rates = new Map(overview.wrong_server.by_day.map((rate) => [rate.day, rate]));
   const marks = prefixMarks(overview);
   const known = [...new Set([...rates.keys(), ...marks.map(({ day }) => day)])].sort();
   const [start, end] = [parseISO(known[0] as string), parseISO(known.at(-1) as string)];
   // A quiet day keeps its place, unless one stray date would stretch the axis over years.
   const days =
-    end.getTime() - start.getTime() < MOST_DAYS_DRAWN * DAY_MS
+    end.getTime() - start.getTime() < MAX_DAYS_DRAWN * DAY_MS
       ? eachDayOfInterval({ start, end }).map((day) => lightFormat(day, DAY))
       : known;
   return {
@@ -109,11 +109,11 @@ export function rateCard(overview: Overview, to: LinkTo) {
       ],
       to,
     );
-  // A mailed report runs no script, so there the table's bars stand in for the chart.
+  // The HTML report runs no script, so there the table's bars stand in for the chart.
   const chart =
     to('/calls') &&
     rate.contested > 0 &&
-    html`<div class="chart"><canvas role="img" aria-label="Verdicts of contested calls by day. The table below has the figures." data-trend="${JSON.stringify(trendOf(overview, to))}"></canvas></div>`;
+    html`<div class="chart"><canvas role="img" aria-label="Verdicts of contested calls by day. The table below has the figures." data-trend="${JSON.stringify(toTrend(overview, to))}"></canvas></div>`;
   return card('rate', 'Wrong-server rate', [
     html`<p>${prose(rateInWords(overview).join(' '))}</p><div class="tiles">${tiles}</div>`,
     chart,

@@ -7,8 +7,8 @@ import { badge, card, firstOf, html, link } from './markup.ts';
 
 export const JUDGED = ['wrong', 'suspect', 'undecided', 'right'] as const;
 
-const MOST_SHOWN = 4;
-// In the picture's own units. It is stretched over the rows of the servers, which are all as tall.
+const MAX_SHOWN = 4;
+// These sizes are in the SVG's own units. CSS stretches it to the list of servers, whose rows are equally tall.
 const ROW = 44;
 const THICKEST = 26;
 const THINNEST = 3;
@@ -25,7 +25,7 @@ const callsIn = (verdicts: Verdicts) => JUDGED.reduce((sum, verdict) => sum + ve
 const total = ({ servers }: Routing, of: (verdicts: Verdicts) => number) =>
   [...servers.values()].reduce((sum, verdicts) => sum + of(verdicts), 0);
 
-function routingsOf(rows: ContestedName[]): Routing[] {
+function groupByTool(rows: ContestedName[]): Routing[] {
   const byTool = new Map<string, Routing['servers']>();
   for (const row of rows) {
     const servers: Routing['servers'] = byTool.get(row.tool_name) ?? new Map();
@@ -57,7 +57,7 @@ function ribbons(routing: Routing, to: LinkTo) {
       right += size;
       const shape = html`<path class="${verdict}" d="${outline}"><title>${plural(verdicts[verdict], `${verdict} call`)}</title></path>`;
       const href = to('/calls', { tool, server, verdict });
-      // The figures beside it are the same links, for the keyboard.
+      // The keyboard skips the ribbon, since the figures beside it have the same links.
       return href ? html`<a href="${href}" tabindex="-1">${shape}</a>` : shape;
     });
   });
@@ -84,12 +84,12 @@ export function routingCard(rows: ContestedName[], overview: Overview, narrowed:
     </div>`;
   };
 
-  // The order of "Needs attention", then the busiest.
+  // Tools come in the order of "Needs attention", and the rest by their number of calls.
   const place = ({ tool }: Routing) => {
     const at = overview.attention.findIndex(({ tool_name }) => tool_name === tool);
     return at < 0 ? overview.attention.length : at;
   };
-  const routings = routingsOf(rows).sort(
+  const routings = groupByTool(rows).sort(
     (a, b) => place(a) - place(b) || total(b, callsIn) - total(a, callsIn),
   );
   return (
@@ -97,7 +97,7 @@ export function routingCard(rows: ContestedName[], overview: Overview, narrowed:
     card(
       'routing',
       'Where contested names went',
-      firstOf('routing', routings, MOST_SHOWN, (part) => part.map(picture)),
+      firstOf('routing', routings, MAX_SHOWN, (part) => part.map(picture)),
     )
   );
 }

@@ -4,11 +4,11 @@ import { duration, roughly } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
 import { bar, type Content, card, figure, firstOf, folded, html, link, table } from './markup.ts';
 
-const MOST_ROWS = 15;
+const MAX_ROWS = 15;
 const TITLES = ['Share', 'Calls', 'Failed', 'p50', 'p95', 'Est. tokens'];
 
 const tableOf = (id: string, titles: string[], textColumns: number, rows: Content[][]) =>
-  firstOf(id, rows, MOST_ROWS, (part) => table(titles, textColumns, part));
+  firstOf(id, rows, MAX_ROWS, (part) => table(titles, textColumns, part));
 
 function figures(row: Usage & Latency, most: number, calls: (query?: Query) => string | undefined) {
   const atLeast = (ms: number | null) =>
