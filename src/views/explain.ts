@@ -35,7 +35,7 @@ const VERDICTS: Record<Verdict, string> = {
 export function whatHappened({ call, source }: Explanation): string[] {
   const caller = `${call.client ?? 'The client'}${call.project ? `, in ${call.project},` : ''}`;
   const name = call.exposed_name ? `${call.tool_name} (as ${call.exposed_name})` : call.tool_name;
-  const took = typeof call.duration_ms === 'number' ? ` after ${duration(call.duration_ms)}` : '';
+  const took = call.duration_ms !== undefined ? ` after ${duration(call.duration_ms)}` : '';
   const size =
     call.outcome === 'ok' && call.result_bytes
       ? `, with about ${plural(estimateTokens(call.result_bytes), 'token')}`
@@ -76,7 +76,7 @@ export function requestInWords(
   length: number,
 ): string {
   if (text !== null) return cutText(text.replace(/\s+/g, ' '), length);
-  return `The transcript is not at hand.${servers?.length > 0 ? ` The request named ${listOf(servers)}.` : ''}`;
+  return `The transcript is not at hand.${servers.length > 0 ? ` The request named ${listOf(servers)}.` : ''}`;
 }
 
 function neighbours({ call, before, after }: Explanation): Block[] {
@@ -99,7 +99,7 @@ export function factBlocks(explanation: Explanation): Block[] {
   const sentences = [
     ...whatHappened(explanation),
     `Arguments: ${stringifyExact(explanation.call.args_summary)}`,
-    ...(typeof explanation.call.created === 'string' ? [`It created ${explanation.call.created}`] : []),
+    ...(explanation.call.created ? [`It created ${explanation.call.created}`] : []),
     ...rivalsInWords(explanation),
   ];
   const request = explanation.prompt && [

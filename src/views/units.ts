@@ -4,7 +4,7 @@ import { count } from '../base/wording.ts';
 export const localTime = (ts: string, pattern = 'yyyy-MM-dd HH:mm') => lightFormat(new Date(ts), pattern);
 
 /** An unknown duration is shown as a dash, so that it is not taken for zero. */
-export function duration(ms: unknown): string {
+export function duration(ms: number | null | undefined): string {
   if (typeof ms !== 'number') return '-';
   if (ms >= 1000) return `${(ms / 1000).toFixed(ms < 100_000 ? 1 : 0)} s`;
   return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;

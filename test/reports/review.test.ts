@@ -105,7 +105,7 @@ describe('label', () => {
   test('none takes back an answer from a review, but an undo in a review leaves a label alone', async () => {
     const { log, ids, run, review } = contested(2);
     const [first] = shown(review('wq'));
-    expect(await log.verdict(first.id)).toBe('wrong label');
+    expect(await log.verdict(first.id)).toBe('wrong label → work');
     expect(run('label', first.id, 'none').stdout).toContain('is undecided');
     expect((await rateOf(log)).estimate).toBeNull();
 

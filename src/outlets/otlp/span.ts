@@ -2,7 +2,6 @@
 
 import { hash } from 'node:crypto';
 import { stringifyExact } from '../../base/exact-json.ts';
-import { asString } from '../../base/json.ts';
 import { version } from '../../base/package.ts';
 import type { CallRecord } from '../../model/call.ts';
 import { type IndexedCall, recordIn } from '../../reports/calls.ts';
@@ -11,6 +10,8 @@ import type { WireSession } from '../../reports/export.ts';
 type Attributes = Record<string, string | number | string[] | null | undefined>;
 export type OtlpSpan = ReturnType<typeof toSpan>;
 
+/** A longer one could overflow the span's end time, and a collector would refuse the whole batch. */
+const MAX_DURATION_MS = 2 ** 32;
 const CLIENT_KIND = 3;
 const STATUS = { unset: 0, error: 2 };
 const FLAGS = { sampled: 0x01, knowsIfParentIsRemote: 0x100, parentIsRemote: 0x200 };
@@ -22,14 +23,9 @@ const TRANSPORTS = new Map([
   ['http', 'tcp'],
 ]);
 
-const amount = (value: unknown) =>
-  typeof value === 'number' && value >= 0 && value < 2 ** 32 ? value : undefined;
-
-function parseTraceparent(traceparent: unknown) {
+function parseTraceparent(traceparent = '') {
   const [, traceId, spanId, flags = ''] =
-    /^[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-([\da-f]{2})/.exec(
-      asString(traceparent) ?? '',
-    ) ?? [];
+    /^[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-([\da-f]{2})/.exec(traceparent) ?? [];
   return traceId ? { traceId, spanId, sampled: Number.parseInt(flags, 16) & FLAGS.sampled } : undefined;
 }
 
@@ -37,7 +33,7 @@ function parseTraceparent(traceparent: unknown) {
 function errorType({ outcome, error_code }: CallRecord): string | undefined {
   if (outcome === 'unanswered' || outcome === 'blocked') return outcome;
   if (outcome !== 'error') return undefined;
-  return typeof error_code === 'number' ? `${error_code}` : 'tool_error';
+  return error_code?.toString() ?? 'tool_error';
 }
 
 function encodeValue(value: string | number | string[]): object {
@@ -65,18 +61,18 @@ function spanAttributes(
     'mcp.method.name': 'tools/call',
     'mcp.protocol.version': wire?.protocol,
     // The server's own Mcp-Session-Id works like a password, so the id of the wrapper's run stands in for it.
-    'mcp.session.id': hasSession ? asString(record.session) : undefined,
+    'mcp.session.id': hasSession ? record.session : undefined,
     'server.address': host,
     'server.port': port && Number(port),
     'gen_ai.operation.name': 'execute_tool',
     'gen_ai.tool.name': record.tool_name,
-    'gen_ai.tool.call.id': asString(record.client_call_id),
+    'gen_ai.tool.call.id': record.client_call_id,
     'gen_ai.tool.call.arguments': withArgs ? stringifyExact(record.args_summary) : undefined,
-    'gen_ai.conversation.id': asString(record.conversation_id),
-    'jsonrpc.request.id': asString(record.request_id),
+    'gen_ai.conversation.id': record.conversation_id,
+    'jsonrpc.request.id': record.request_id,
     'network.transport': TRANSPORTS.get(wire?.transport ?? ''),
     'error.type': errorType(record),
-    'rpc.response.status_code': typeof record.error_code === 'number' ? `${record.error_code}` : undefined,
+    'rpc.response.status_code': record.error_code?.toString(),
     'mcp_attrib.call.id': record.id,
     'mcp_attrib.server.name': record.server_name,
     'mcp_attrib.verdict': analysis.verdict,
@@ -85,11 +81,11 @@ function spanAttributes(
     'mcp_attrib.collides_with': unlessEmpty(analysis.collides_with),
     'mcp_attrib.evidence': unlessEmpty(analysis.evidence.map(({ kind }) => kind)),
     'mcp_attrib.outcome': record.outcome,
-    'mcp_attrib.result_bytes': amount(record.result_bytes),
+    'mcp_attrib.result_bytes': record.result_bytes,
     'mcp_attrib.origin': analysis.origin,
-    'mcp_attrib.client': asString(record.client),
-    'mcp_attrib.project': asString(record.project),
-    'mcp_attrib.session': asString(record.session),
+    'mcp_attrib.client': record.client,
+    'mcp_attrib.project': record.project,
+    'mcp_attrib.session': record.session,
     'mcp_attrib.store': analysis.store,
   };
 }
@@ -101,7 +97,7 @@ export function toSpan(call: IndexedCall, wire: WireSession | undefined, withArg
   const parent = parseTraceparent(record.traceparent);
   // OTLP has no times before 1970, and a collector would refuse the whole batch.
   const start = BigInt(Math.max(0, Date.parse(call.ts))) * 1_000_000n;
-  const duration = BigInt(Math.round((amount(record.duration_ms) ?? 0) * 1e6));
+  const duration = BigInt(Math.round(Math.min(record.duration_ms ?? 0, MAX_DURATION_MS) * 1e6));
   return {
     traceId: parent?.traceId ?? digest.slice(16, 48),
     spanId: digest.slice(0, 16),
@@ -113,7 +109,7 @@ export function toSpan(call: IndexedCall, wire: WireSession | undefined, withArg
     endTimeUnixNano: `${start + duration}`,
     attributes: encodeAttributes(spanAttributes(record, call, wire, withArgs)),
     status: errorType(record)
-      ? { code: STATUS.error, message: withArgs ? asString(record.error_head) : undefined }
+      ? { code: STATUS.error, message: withArgs ? record.error_head : undefined }
       : { code: STATUS.unset },
   };
 }

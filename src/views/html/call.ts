@@ -84,7 +84,7 @@ export function callCards(explanation: Explanation, address: Address): Content {
     labelForms(explanation, address),
   ]);
   const around = [...before, call, ...after].map((other) => callRow(other, address));
-  const session = typeof call.session === 'string' && address.bare('/calls', { session: call.session });
+  const session = call.session && address.bare('/calls', { session: call.session });
   return [
     html`<div class="title">
       ${link(address.bare('/calls', { ...address.query, id: null }), '← Calls', 'button')}
