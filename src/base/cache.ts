@@ -17,15 +17,8 @@ export class Cache<Value> {
 const MAX_NAMES = 2000;
 const MAX_NAME_LENGTH = 200;
 
-/** For questions about the names of tools and arguments, which are few and come up again and again. */
+/** Caches a function of a tool's or an argument's name. A long name is not kept, since anyone can send one. */
 export function memoizeByName<Answer>(answer: (name: string) => Answer): (name: string) => Answer {
-  const answers = new Map<string, Answer>();
-  return (name) => {
-    let known = answers.get(name);
-    if (known !== undefined) return known;
-    if (answers.size >= MAX_NAMES) answers.clear();
-    known = answer(name);
-    if (name.length <= MAX_NAME_LENGTH) answers.set(name, known);
-    return known;
-  };
+  const answers = new Cache<Answer>(MAX_NAMES);
+  return (name) => (name.length > MAX_NAME_LENGTH ? answer(name) : answers.get(name, () => answer(name)));
 }

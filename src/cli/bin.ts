@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { errorMessage } from '../base/errors.ts';
+import { warn } from '../base/warn.ts';
 import { relayStdio } from '../capture/wire/stdio.ts';
-import { warn } from '../capture/wire/watcher.ts';
 import { parseWrapOptions } from '../configs/wrap-flags.ts';
 
 async function run(args: string[]): Promise<void> {

@@ -1,4 +1,8 @@
+// Cuts a stream of bytes into lines, each of which holds a message.
+import { Writable } from 'node:stream';
+
 const NEWLINE = 10;
+const RETURN = 13;
 
 /** A longer line is still forwarded, but only its two ends are read. */
 const MAX_LINE_BYTES = 128 << 20;
@@ -75,4 +79,28 @@ export class Framer {
     this.head ??= Buffer.concat(this.pieces, END_BYTES);
     this.pieces = [Buffer.concat(this.pieces.slice(-2)).subarray(-END_BYTES)];
   }
+}
+
+/** A stream that hands each line to `take`, however long and without its ending. Empty lines are skipped. */
+export function lineSink(take: (line: Buffer) => void): Writable {
+  const decide = (line: Buffer) => {
+    let end = line.length;
+    if (line[end - 1] === NEWLINE) end--;
+    if (line[end - 1] === RETURN) end--;
+    if (end > 0) take(line.subarray(0, end));
+  };
+  const framer = new Framer(
+    { order: () => 'hold', decide, forward() {}, read() {} },
+    Number.POSITIVE_INFINITY,
+  );
+  return new Writable({
+    write(chunk: Buffer, _encoding, done) {
+      framer.push(chunk);
+      done();
+    },
+    final(done) {
+      framer.endLine();
+      done();
+    },
+  });
 }

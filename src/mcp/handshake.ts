@@ -75,7 +75,7 @@ export async function greet(channel: Channel): Promise<Greeting> {
 }
 
 /** A page as JSON. A big integer, such as the maximum of a schema, becomes a plain number. */
-function textOf(page: JsonObject): string {
+function serializePage(page: JsonObject): string {
   if (isTooDeep(page)) throw new Error(`its list nests deeper than ${MAX_DEPTH} levels`);
   let values = 0;
   return JSON.stringify(page, (_key, value) => {
@@ -89,7 +89,7 @@ export async function listPages(channel: Channel, params: JsonObject): Promise<T
   const tools = new Map<string, Tool>();
   const cursors = new Set<string>();
   for (let from = {}, bytes = 0; ; ) {
-    const text = textOf(await ask(channel, 'tools/list', { ...params, ...from }));
+    const text = serializePage(await ask(channel, 'tools/list', { ...params, ...from }));
     bytes += Buffer.byteLength(text);
     if (bytes > MAX_LIST_BYTES) throw new Error(`its list is over ${MAX_LIST_BYTES >> 20} MiB`);
     const { tools: page, nextCursor: cursor } = JSON.parse(text);

@@ -1,10 +1,11 @@
 // Starts one server, asks it for its tools and ends it. The SDK's own client would end only its direct child,
 // which leaves the server behind an `npx`, and would reject a whole list for one malformed tool.
+
 import { once } from 'node:events';
-import { createInterface } from 'node:readline';
 import { errorCode, errorMessage } from '../base/errors.ts';
 import { stringifyExact } from '../base/exact-json.ts';
 import type { Json, JsonObject } from '../base/json.ts';
+import { lineSink } from './framing.ts';
 import { type Channel, listTools, MAX_LIST_BYTES, type ToolListing, within } from './handshake.ts';
 import { messagesIn } from './messages.ts';
 import { ServerProcess } from './server-process.ts';
@@ -12,7 +13,7 @@ import { ServerProcess } from './server-process.ts';
 const STDERR_KEPT = 16_384;
 const NO_SUCH_METHOD = { code: -32601, message: 'Method not found' };
 
-interface Start {
+interface StdioLaunch {
   command: string[];
   env: NodeJS.ProcessEnv;
   cwd: string;
@@ -45,15 +46,16 @@ function channelTo({ child }: ServerProcess): Channel & { noisy: boolean } {
       }),
   };
   child.stdin.on('error', () => {});
-  createInterface({ input: child.stdout }).on('line', (line) => {
+  const takeLine = (line: Buffer) => {
     const messages = messagesIn(line).filter(({ jsonrpc }) => jsonrpc);
-    if (messages.length === 0 && line.trim()) channel.noisy = true;
+    if (messages.length === 0 && line.toString().trim()) channel.noisy = true;
     for (const message of messages) {
       const { id, method } = message;
       if (!method) waiting.get(id)?.(message);
       else if (id !== undefined) send(method === 'ping' ? { id, result: {} } : { id, error: NO_SUCH_METHOD });
     }
-  });
+  };
+  child.stdout.pipe(lineSink(takeLine));
   return channel;
 }
 
@@ -74,7 +76,7 @@ function failureOf({ child }: ServerProcess, program?: string): Promise<never> {
   });
 }
 
-export async function listStdioTools(start: Start): Promise<ToolListing & { noisy: boolean }> {
+export async function listStdioTools(start: StdioLaunch): Promise<ToolListing & { noisy: boolean }> {
   const { command, env, cwd, timeoutMs } = start;
   const server = new ServerProcess(command, { env, cwd, stderr: 'pipe' });
   const channel = channelTo(server);

@@ -19,11 +19,11 @@ function parseEnds({ head, tail, bytes }: Overlong): JsonObject {
 }
 
 /** The messages on a line: several in a batch, and none in a banner or anything else that is not JSON-RPC. */
-export function messagesIn(line: string | Buffer | Overlong): JsonObject[] {
+export function messagesIn(line: Buffer | Overlong): JsonObject[] {
   try {
-    if (typeof line !== 'string' && !Buffer.isBuffer(line)) return [parseEnds(line)];
+    if (!Buffer.isBuffer(line)) return [parseEnds(line)];
     const text = line.toString();
-    const parsed = text[0] === '{' || LOOKS_LIKE_JSON.test(text) ? parseExact(text) : [];
+    const parsed = LOOKS_LIKE_JSON.test(text) ? parseExact(text) : [];
     return Array.isArray(parsed) ? parsed.filter(isObject) : [parsed as JsonObject];
   } catch {
     return [];

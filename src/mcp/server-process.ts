@@ -17,7 +17,7 @@ const WATCHDOG = `
   kill -TERM "-$0" && sleep 1 && kill -KILL "-$0"`;
 
 /** By default a server gets this process's own. */
-interface Surroundings {
+interface SpawnSettings {
   env?: NodeJS.ProcessEnv;
   cwd?: string;
   stderr?: 'inherit' | 'pipe';
@@ -29,7 +29,7 @@ export class ServerProcess {
   private readonly watchdog?: ReturnType<typeof spawn>;
   private stopping?: Promise<void>;
 
-  constructor([command = '', ...args]: string[], { env, cwd, stderr = 'inherit' }: Surroundings = {}) {
+  constructor([command = '', ...args]: string[], { env, cwd, stderr = 'inherit' }: SpawnSettings = {}) {
     // Only Windows needs the library, to find `.cmd` launchers and quote for them.
     const start: typeof spawn = onWindows ? createRequire(packageFile('package.json'))('cross-spawn') : spawn;
     this.child = start(command, args, {

@@ -1,10 +1,10 @@
 // Edits a line in place. Reading it as Latin-1 makes each byte one character, so no other byte changes.
 import { children, member, type Span, valueAt } from '../base/json-spans.ts';
 
-type Edit = Span & { text: string };
+type Replacement = Span & { text: string };
 
 /** `edits` is given each message, with its place among the line's messages. */
-function splice(line: Buffer, edits: (text: string, message: Span, index: number) => Edit[]): Buffer {
+function splice(line: Buffer, edits: (text: string, message: Span, index: number) => Replacement[]): Buffer {
   const text = line.toString('latin1');
   let spliced = '';
   let copied = 0;

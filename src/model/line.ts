@@ -1,6 +1,49 @@
+// Puts a call's record together, and fits it on one line of the log.
 import { stringifyExact } from '../base/exact-json.ts';
 import type { CallRecord } from './call.ts';
 import { cutArgs, cutText, type Limits, MORE } from './privacy/cut.ts';
+import type { ResultFields } from './result.ts';
+import type { Session } from './session.ts';
+
+/** What only the request shows of a call. It is all that has to be written before the call goes on. */
+export type CallStart = Omit<CallRecord, 'v' | keyof CallOrigin | keyof CallEnd>;
+
+export type CallEnd = ResultFields & Pick<CallRecord, 'duration_ms'>;
+
+/** The fields that are the same for all calls of one session. */
+export type CallOrigin = Pick<CallRecord, 'server_name' | 'client' | 'client_id' | 'session' | 'project'>;
+
+export function originOfSession({
+  server_name,
+  announced_client,
+  client,
+  session,
+  project,
+}: Session): CallOrigin {
+  const announced = announced_client ?? client;
+  return {
+    server_name,
+    client: announced,
+    client_id: client === announced ? undefined : client,
+    session,
+    project,
+  };
+}
+
+// What people read most comes first on a line. A fixed order also lets `import` see that a line has not changed.
+const FIELD_ORDER =
+  `v ts server_name tool_name args_summary outcome duration_ms result_bytes media_bytes client
+  client_id session id project exposed_name client_call_id conversation_id args_hash omitted_hash result_hash
+  masked cut writes resources created error_code error_head mismatch`.split(/\s+/);
+const EMPTY_RECORD = Object.fromEntries(FIELD_ORDER.map((field) => [field, undefined]));
+
+export const toRecord = (origin: CallOrigin, start: CallStart, end: CallEnd): CallRecord => ({
+  ...EMPTY_RECORD,
+  v: 1,
+  ...origin,
+  ...start,
+  ...end,
+});
 
 /** With its newline, a line stays under 4 KiB. */
 const MAX_LINE_BYTES = 4094;

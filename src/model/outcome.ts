@@ -1,5 +1,5 @@
 // Reads an unflagged result conservatively: a file or web page that merely speaks of errors is `ok`.
-import { asArray, asObject, isObject, type Json } from '../base/json.ts';
+import { asArray, asObject, isObject, type Json, tryParseJson } from '../base/json.ts';
 
 // A failure or an empty answer is short. Anything longer is content.
 const MAX_FAILURE_LENGTH = 4000;
@@ -30,15 +30,6 @@ const SAYS_EMPTY =
 const ABOUT_A_LIST =
   /^(?:total|count|total_?count|page|per_?page|page_?size|limit|offset|query|has_?more|next\w*|cursor|incomplete_results|ok|success)$/i;
 
-function parsed(text: string): Json | undefined {
-  if (text[0] !== '{' && text[0] !== '[') return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function statesFailure(body: Json | undefined): boolean {
   if (!isObject(body)) return false;
   // A record with an id, such as a CI job, reports on itself and not on the call.
@@ -68,7 +59,7 @@ function holdsNothing(body: Json | undefined): boolean {
 export function outcomeOfText(whole: string): 'ok' | 'empty' | 'soft_error' {
   if (whole.length > MAX_FAILURE_LENGTH) return 'ok';
   const text = whole.trim();
-  const body = parsed(text);
+  const body = /^[{[]/.test(text) ? tryParseJson(text) : undefined;
   if ((FAILURE_OPENING.test(text) && !LOG_ENTRY.test(text)) || statesFailure(body)) return 'soft_error';
   if (text.length > MAX_EMPTY_LENGTH) return 'ok';
   return text === '' || text === 'null' || SAYS_EMPTY.test(text) || holdsNothing(body) ? 'empty' : 'ok';

@@ -1,5 +1,5 @@
 /** What decides how calls are logged and guarded, whatever carries them. */
-export interface WatchOptions {
+export interface CaptureOptions {
   name: string;
   store: string;
   /** Sanitised. */
@@ -14,7 +14,7 @@ export interface WatchOptions {
   sqlite: boolean;
 }
 
-export interface WrapOptions extends WatchOptions {
+export interface WrapOptions extends CaptureOptions {
   /** The server's command and arguments. Empty with `url`. */
   command: string[];
   url?: string;

@@ -1,16 +1,13 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { replaceFile } from '../base/files.ts';
-import { isRunning, markOfThisProcess } from '../base/processes.ts';
+import { rmSync } from 'node:fs';
+import { replaceFile, tryReadJson } from '../base/files.ts';
+import { isRunning, markOfThisProcess, type ProcessMark } from '../base/processes.ts';
 import { privateFile } from './paths.ts';
 
 const fileOf = (store: string) => privateFile(store, 'indexer.json');
 
 export function isIndexerRunning(store: string): boolean {
-  try {
-    return isRunning(JSON.parse(readFileSync(fileOf(store), 'utf8'))) ?? false;
-  } catch {
-    return false;
-  }
+  const mark = tryReadJson(fileOf(store)) as ProcessMark | undefined;
+  return Boolean(mark && isRunning(mark));
 }
 
 /** Tells wrappers that this process keeps the index. Returns what takes that back. */

@@ -4,7 +4,7 @@ import { replaceFile } from '../base/files.ts';
 const COMPACT_AT_BYTES = 1 << 20;
 
 /** The calls that are not in the log yet, each with its line of the journal. */
-export type OpenCalls = ReadonlyMap<unknown, { journalled: string }>;
+export type JournalledCalls = ReadonlyMap<unknown, { journalled: string }>;
 
 /**
  * The starts of a session's open calls, to be logged if it dies. A call costs one write and finishing costs
@@ -18,14 +18,14 @@ export class Journal {
 
   constructor(private readonly file: string) {}
 
-  add(line: string, others: OpenCalls): void {
+  add(line: string, others: JournalledCalls): void {
     if (others.size === 0) this.length = 0;
     const fd = this.fd === undefined || this.length > this.compactAt ? this.rewrite(others) : this.fd;
     this.length += writeSync(fd, `${line}\n\n`, this.length) - 1;
   }
 
   /** Starts the file afresh with the open calls. One that never ends would otherwise keep it growing. */
-  private rewrite(open: OpenCalls): number {
+  private rewrite(open: JournalledCalls): number {
     const lines = [...open.values()].map(({ journalled }) => `${journalled}\n`).join('');
     // Windows cannot replace a file that is open.
     this.close();

@@ -6,8 +6,7 @@ import { readFileLines } from '../base/lines.ts';
 import { isRunning, markOfThisProcess, thisMachine } from '../base/processes.ts';
 import { describeArgs } from '../model/args.ts';
 import { type CallRecord, parseCallRecord } from '../model/call.ts';
-import { type CallStart, toRecord } from '../model/call-start.ts';
-import { toLine } from '../model/line.ts';
+import { type CallStart, originOfSession, toLine, toRecord } from '../model/line.ts';
 import { scrubRecord } from '../model/privacy/scrub.ts';
 import type { Session, SessionFact } from '../model/session.ts';
 import { appendOnce } from './append.ts';
@@ -44,7 +43,7 @@ function logOpenCalls(store: string, session: Session): string[] {
   const records = readJournal(journalFile(store, session.session)).flatMap((line) => {
     // A kill can tear a line, which then gives no record.
     const start = asObject(tryParseExact(line)) as CallStart;
-    return parseCallRecord(toRecord(session, start, { outcome: 'unanswered' })) ?? [];
+    return parseCallRecord(toRecord(originOfSession(session), start, { outcome: 'unanswered' })) ?? [];
   });
   const open = new Map<unknown, CallRecord>(records.map((record) => [record.id, record]));
   const times = records.map(({ ts }) => ts);

@@ -3,14 +3,14 @@ import { rmSync, utimesSync } from 'node:fs';
 import { errorMessage } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { markOfThisProcess } from '../base/processes.ts';
-import { type CallEnd, type CallStart, toRecord } from '../model/call-start.ts';
+import { warn } from '../base/warn.ts';
 import type { Tool } from '../model/catalog.ts';
-import { toLine } from '../model/line.ts';
+import { type CallEnd, type CallStart, originOfSession, toLine, toRecord } from '../model/line.ts';
 import type { Session, SessionFact } from '../model/session.ts';
 import { Appender, appendOnce } from './append.ts';
 import { saveCatalog } from './catalogs.ts';
 import { hashWith, keyedHash } from './hash-key.ts';
-import { Journal, type OpenCalls } from './journal.ts';
+import { Journal, type JournalledCalls } from './journal.ts';
 import { recallServer, rememberServer } from './known-servers.ts';
 import { HEARTBEAT_MS, journalFile, liveFile, noteSilences, silenceFile } from './live.ts';
 import { addOfferedTools } from './offered-tools.ts';
@@ -32,14 +32,12 @@ export class SessionLog {
   private readonly heartbeat: NodeJS.Timeout;
   /** Appends that failed, tried again with each later one in case the disk has room by then. */
   private readonly backlog: (() => void)[] = [];
-  private day = { prefix: '?', file: '' };
   private warned = false;
   private readonly reached = new Set<string>();
 
   constructor(
     readonly store: string,
     session: Omit<Session, 'session' | 'started'>,
-    private readonly warn: (message: string) => void,
   ) {
     const id = randomBytes(8).readBigUInt64BE().toString(36).padStart(13, '0');
     this.session = { session: id, started: new Date().toISOString(), ...session };
@@ -57,7 +55,7 @@ export class SessionLog {
       return step();
     } catch (error) {
       if (!this.warned) {
-        this.warn(
+        warn(
           `cannot log to ${this.store} (${errorMessage(error)}). Calls still go through. Run \`mcp-attrib doctor\`.`,
         );
       }
@@ -100,17 +98,14 @@ export class SessionLog {
   }
 
   /** Before the call is forwarded. `start` is the JSON of its `CallStart`. */
-  callStarted(start: string, others: OpenCalls): void {
+  callStarted(start: string, others: JournalledCalls): void {
     // No one would ever remove the journal of a session that has ended.
     if (!this.session.ended) this.attempt(() => this.journal.add(start, others));
   }
 
   callEnded(start: CallStart, end: CallEnd): void {
-    const record = toRecord(this.session, start, end);
-    if (!record.ts.startsWith(this.day.prefix)) {
-      this.day = { prefix: record.ts.slice(0, 10), file: dailyFile(this.store, 'calls', record.ts) };
-    }
-    const { file } = this.day;
+    const record = toRecord(originOfSession(this.session), start, end);
+    const file = dailyFile(this.store, 'calls', record.ts);
     const line = `${toLine(record)}\n`;
     this.appendInTurn(() => this.calls.append(file, line));
   }

@@ -73,7 +73,9 @@ const closeAll = (servers) => Promise.all(servers.map((server) => server.close()
 const scenarios = {
   async mainJob() {
     const filesystem = join(root, 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
-    const original = JSON.stringify({ mcpServers: { files: { command: node, args: [filesystem, home] } } });
+    // `scan` gives a server only what its entry sets, and Node needs this variable to start under wine.
+    const entry = { command: node, args: [filesystem, home], env: { NODE_SKIP_PLATFORM_CHECK: '1' } };
+    const original = JSON.stringify({ mcpServers: { files: entry } });
     const config = write('mcp.json', original);
     run('install', '--config', config, '--client', 'flat', '--yes');
     run('scan', '--config', config, '--client', 'flat');
@@ -127,7 +129,7 @@ const scenarios = {
     const colliding = await start();
     const refusal = await colliding[1].call('echo');
     await closeAll(colliding);
-    const hosts = run('query', 'SELECT DISTINCT host FROM connections', '--json');
+    const hosts = run('query', '--sql', 'SELECT DISTINCT host FROM connections', '--json');
     assert.equal(hosts.match(/"host"/g).length, 1, hosts);
     assert.match(refusal, /stopped this call.*indirect and direct share/);
 

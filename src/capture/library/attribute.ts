@@ -4,8 +4,8 @@ import { storeDir } from '../../base/store-dir.ts';
 import { checkedPrefix } from '../../configs/wrap-flags.ts';
 import { targetOf } from '../../mcp/net/target.ts';
 import { knownSecrets } from '../../model/privacy/known-secrets.ts';
-import { type Hooks, hookInto } from './callbacks.ts';
-import { Tap } from './tap.ts';
+import { instrument, type Transport } from './instrument.ts';
+import { TransportSession } from './transport-session.ts';
 
 /** The process's secrets, and those that an SDK transport was given, which both major versions keep alike. */
 function secretsOfTransport(transport: object): string[] {
@@ -46,7 +46,7 @@ export interface AttributeOptions {
 
 const attributed = new WeakSet<ClientTransport>();
 
-/** A misspelt `keys` or `block` must not quietly mean the laxer default. */
+/** A mistyped `keys` or `block` must not quietly mean the laxer default. */
 function choice<T extends string>(option: string, given: T | undefined, choices: [T, T]): T {
   if (given === undefined || choices.includes(given)) return given ?? choices[0];
   throw new UserError(`attribute: ${option} takes '${choices.join("' or '")}'.`);
@@ -59,7 +59,7 @@ export function attribute<T extends ClientTransport>(transport: T, options: Attr
   }
   if (attributed.has(transport))
     throw new UserError(`the transport of ${options.name} is attributed already.`);
-  const watching = {
+  const capture = {
     name: options.name,
     store: storeDir(options.store),
     prefix: checkedPrefix(options.prefix),
@@ -71,7 +71,10 @@ export function attribute<T extends ClientTransport>(transport: T, options: Attr
     only: [],
     sqlite: false,
   };
-  hookInto(transport as unknown as Hooks, () => new Tap(watching, secretsOfTransport(transport)));
+  instrument(
+    transport as unknown as Transport,
+    () => new TransportSession(capture, secretsOfTransport(transport)),
+  );
   attributed.add(transport);
   return transport;
 }

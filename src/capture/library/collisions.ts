@@ -1,7 +1,7 @@
 import { printable } from '../../base/printable.ts';
 import { namingOf } from '../../model/clients/index.ts';
 import { collisionsAmong, collisionsWithin } from '../../model/collision.ts';
-import { listsOf, type NamedServers } from './tool-lists.ts';
+import { fetchToolLists, type NamedServers } from './tool-lists.ts';
 
 /** Tools that the client sees under one name: of several servers, or of one whose names it cuts or cleans. */
 export interface Collision {
@@ -38,7 +38,7 @@ export async function findCollisions(
   servers: NamedServers,
   options: CollisionOptions = {},
 ): Promise<Collision[]> {
-  const [lists, naming] = [await listsOf(servers), namingOf(options.client)];
+  const [lists, naming] = [await fetchToolLists(servers), namingOf(options.client)];
   return [...collisionsAmong(lists, naming), ...lists.flatMap((list) => collisionsWithin(list, naming))].map(
     ({ name, claims }) => ({
       name,

@@ -52,7 +52,7 @@ async function ask(
   throw new Error('its list never ends');
 }
 
-async function toolsOf(source: ToolSource): Promise<{ name: string }[]> {
+async function fetchTools(source: ToolSource): Promise<{ name: string }[]> {
   if (isToolSet(source)) return Object.keys(source).map((name) => ({ name }));
   const asked = typeof (source as ToolLister)?.listTools === 'function';
   const list = isList(source)
@@ -66,7 +66,9 @@ async function toolsOf(source: ToolSource): Promise<{ name: string }[]> {
 }
 
 /** Each server's whole list. Rejects if one cannot be had, since a missing list hides collisions. */
-export async function listsOf(servers: NamedServers): Promise<{ name: string; tools: { name: string }[] }[]> {
+export async function fetchToolLists(
+  servers: NamedServers,
+): Promise<{ name: string; tools: { name: string }[] }[]> {
   const named: [string, ToolSource][] = Array.isArray(servers)
     ? servers.map((server) => [server?.name, server])
     : servers instanceof Map
@@ -80,7 +82,7 @@ export async function listsOf(servers: NamedServers): Promise<{ name: string; to
   }
   const list = async ([name, source]: [string, ToolSource]) => ({
     name,
-    tools: await toolsOf(source).catch((cause) => {
+    tools: await fetchTools(source).catch((cause) => {
       throw new UserError(`cannot list the tools of ${name}: ${errorMessage(cause)}`, { cause });
     }),
   });

@@ -1,9 +1,24 @@
+// Joins a client's streams to a server's, for both kinds of wrapper, and ends the wrapper afterwards.
 import type { Readable, Writable } from 'node:stream';
 import { Framer } from '../../mcp/framing.ts';
-import type { Routed } from './routed.ts';
-import type { Watcher } from './watcher.ts';
+import type { Delivery, Interceptor } from './interceptor.ts';
 
-export interface Ends {
+/** The signals with which a client ends a wrapper. */
+export const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+const PATIENCE_MS = 50;
+
+/**
+ * Ends the process, by itself if it will. After a big message `process.exit` can wait for ever for V8's
+ * compiler thread, which waits for a garbage collection (nodejs/node#54918).
+ */
+export function exit(code: number, fromClient: Readable): void {
+  process.exitCode = code;
+  fromClient.destroy();
+  setTimeout(() => process.exit(), PATIENCE_MS).unref();
+}
+
+export interface Streams {
   input: Readable;
   output: Writable;
 }
@@ -23,9 +38,9 @@ function forwarder(input: Readable, output: Writable): (data: Buffer) => void {
 
 /** Carries the server's bytes to the client. Returns how to slip a reply of our own in between its lines. */
 function serverToClient(
-  server: Ends,
-  client: Ends,
-  watcher: Watcher,
+  server: Streams,
+  client: Streams,
+  interceptor: Interceptor,
   prefixing: boolean,
 ): (reply: Buffer) => void {
   const write = forwarder(server.input, client.output);
@@ -39,49 +54,49 @@ function serverToClient(
   };
   const framer = new Framer({
     // A tool list is stored before the client can act on it. A result goes first, and is read afterwards.
-    order: () => (!watcher.awaitsList ? 'forward first' : prefixing ? 'hold' : 'read first'),
+    order: () => (!interceptor.awaitsList ? 'forward first' : prefixing ? 'hold' : 'read first'),
     forward,
     read(line) {
       // Reading a big result takes a while, and its last bytes must not sit in our buffer for that long.
-      if (client.output.writableLength === 0 || watcher.awaitsList) watcher.readFromServer(line);
-      else client.output.write('', () => watcher.readFromServer(line));
+      if (client.output.writableLength === 0 || interceptor.awaitsList) interceptor.readFromServer(line);
+      else client.output.write('', () => interceptor.readFromServer(line));
     },
-    decide: (line) => forward(watcher.toClient(line)),
+    decide: (line) => forward(interceptor.toClient(line)),
   });
   server.input.on('data', (chunk) => framer.push(chunk)).on('close', () => framer.endLine());
   return (reply) => (midLine ? replies.push(reply) : write(reply));
 }
 
 function clientToServer(
-  client: Ends,
-  server: Ends,
-  watcher: Watcher,
+  client: Streams,
+  server: Streams,
+  interceptor: Interceptor,
   reply: (line: Buffer) => void,
 ): Promise<void> {
   const write = forwarder(client.input, server.output);
-  const deliver = (routed: Routed) => {
-    if (routed.reply) reply(routed.reply);
-    if (routed.forward) write(routed.forward);
+  const deliver = (delivery: Delivery) => {
+    if (delivery.reply) reply(delivery.reply);
+    if (delivery.forward) write(delivery.forward);
   };
   // While a call waits for the guard, what follows it waits too, so that the order stays.
   let waiting: Promise<void> | undefined;
-  const follow = (routed: Routed | Promise<Routed>) => {
-    if (!(routed instanceof Promise)) return deliver(routed);
+  const follow = (delivery: Delivery | Promise<Delivery>) => {
+    if (!(delivery instanceof Promise)) return deliver(delivery);
     client.input.pause();
-    const turn: Promise<void> = routed.then(deliver).then(() => {
+    const turn: Promise<void> = delivery.then(deliver).then(() => {
       if (waiting !== turn) return;
       waiting = undefined;
       if (!server.output.writableNeedDrain) client.input.resume();
     });
     waiting = turn;
   };
-  const inTurn = (step: () => Routed | Promise<Routed>) => follow(waiting ? waiting.then(step) : step());
+  const inTurn = (step: () => Delivery | Promise<Delivery>) => follow(waiting ? waiting.then(step) : step());
   const framer = new Framer({
     // A call is in the journal before the server can act on it.
-    order: () => (watcher.changesRequests ? 'hold' : 'read first'),
+    order: () => (interceptor.changesRequests ? 'hold' : 'read first'),
     forward: (bytes) => inTurn(() => ({ forward: bytes })),
-    read: (line) => watcher.readFromClient(line),
-    decide: (line) => inTurn(() => watcher.toServer(line)),
+    read: (line) => interceptor.readFromClient(line),
+    decide: (line) => inTurn(() => interceptor.toServer(line)),
   });
   return new Promise((resolve) => {
     const finish = () => {
@@ -95,7 +110,12 @@ function clientToServer(
   });
 }
 
-/** Connects a client and a server through a watcher. Resolves when all that the client sent has gone on. */
-export function connect(client: Ends, server: Ends, watcher: Watcher, prefixing: boolean): Promise<void> {
-  return clientToServer(client, server, watcher, serverToClient(server, client, watcher, prefixing));
+/** Connects a client and a server through an interceptor. Resolves when all that the client sent has gone on. */
+export function connect(
+  client: Streams,
+  server: Streams,
+  interceptor: Interceptor,
+  prefixing: boolean,
+): Promise<void> {
+  return clientToServer(client, server, interceptor, serverToClient(server, client, interceptor, prefixing));
 }

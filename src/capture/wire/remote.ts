@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { PassThrough, Writable } from 'node:stream';
+import { PassThrough, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { warn } from '../../base/warn.ts';
+import { lineSink } from '../../mcp/framing.ts';
 import { Bridge } from '../../mcp/http/bridge.ts';
 import { Endpoint } from '../../mcp/http/endpoint.ts';
 import { type Deliver, Inbox } from '../../mcp/http/inbox.ts';
@@ -9,40 +11,13 @@ import { headersFromEnv, type Target, targetOf } from '../../mcp/net/target.ts';
 import { maskKnown } from '../../model/privacy/mask.ts';
 import type { EndReason } from '../../model/session.ts';
 import type { WrapOptions } from '../../model/wrap-options.ts';
-import { exit } from './exit.ts';
-import { connect } from './pipes.ts';
-import { Watcher, warn } from './watcher.ts';
+import { Interceptor } from './interceptor.ts';
+import { connect, exit, SIGNALS } from './pipes.ts';
 
 // A client gives a server two seconds after closing its stdin, and two more after SIGTERM.
 const FINISH_MS = 2000;
 const CLOSE_MS = 1000;
 const FLUSH_MS = 10_000;
-const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
-
-/** Cuts what is written to it into lines, without their endings. */
-function lineSink(take: (line: Buffer) => void): Writable {
-  const pieces: Buffer[] = [];
-  const endLine = () => {
-    const line = pieces.length === 1 ? (pieces.pop() as Buffer) : Buffer.concat(pieces.splice(0));
-    const body = line.at(-1) === 13 ? line.subarray(0, -1) : line;
-    if (body.length > 0) take(body);
-  };
-  return new Writable({
-    write(chunk: Buffer, _encoding, done) {
-      let start = 0;
-      for (let end = chunk.indexOf(10); end !== -1; start = end + 1, end = chunk.indexOf(10, start)) {
-        pieces.push(chunk.subarray(start, end));
-        endLine();
-      }
-      if (start < chunk.length) pieces.push(chunk.subarray(start));
-      done();
-    },
-    final(done) {
-      endLine();
-      done();
-    },
-  });
-}
 
 /** Every stream that finds the client lagging waits on the same promise. */
 function deliverTo(stream: Writable): Deliver {
@@ -63,15 +38,15 @@ const serverAddress = ({ url, secrets }: Target) =>
 /** A stdio server to the client, and an HTTP client to the server. It ends only when the client does. */
 export async function relayRemote(options: WrapOptions): Promise<void> {
   const target = targetOf(options.name, options.url as string, headersFromEnv(options), options.source);
-  const watcher = new Watcher(options, 'http', target.secrets, serverAddress(target));
-  await watcher.claimPrefix();
+  const interceptor = new Interceptor(options, 'http', target.secrets, serverAddress(target));
+  await interceptor.claimPrefix();
 
   const input = new PassThrough();
   const bridge = new Bridge(new Endpoint(target, options.store), new Inbox(deliverTo(input)), warn);
   const output = lineSink((line) => bridge.send(line));
   const client = { input: process.stdin, output: process.stdout };
   const clientLeft = Promise.race([
-    connect(client, { input, output }, watcher, options.prefix !== undefined),
+    connect(client, { input, output }, interceptor, options.prefix !== undefined),
     once(process.stdout, 'error'),
   ]);
   let signal: (typeof SIGNALS)[number] | undefined;
@@ -91,7 +66,7 @@ export async function relayRemote(options: WrapOptions): Promise<void> {
   await atMost(FINISH_MS, bridge.finish());
   await Promise.race([bridge.close(), sleep(CLOSE_MS)]);
   await atMost(FLUSH_MS, flushed(input));
-  watcher.end({ end_reason });
+  interceptor.end({ end_reason });
   exit(signal ? 128 + constants.signals[signal] : 0, client.input);
 }
 

@@ -3,37 +3,36 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../base/errors.ts';
+import { warn } from '../../base/warn.ts';
 import { ServerProcess } from '../../mcp/server-process.ts';
 import { knownSecrets } from '../../model/privacy/known-secrets.ts';
 import { maskText } from '../../model/privacy/mask.ts';
 import type { EndReason } from '../../model/session.ts';
 import { serverEnv, type WrapOptions } from '../../model/wrap-options.ts';
-import { exit } from './exit.ts';
-import { connect } from './pipes.ts';
-import { Watcher, warn } from './watcher.ts';
+import { Interceptor } from './interceptor.ts';
+import { connect, exit, SIGNALS } from './pipes.ts';
 
 // A client gives a server two seconds after closing its stdin, and two more after SIGTERM.
 const TERM_AFTER_MS = 2000;
 const STALLED_AFTER_MS = 10_000;
 const LEAVING_WITHIN_MS = 500;
 const POLL_MS = 10;
-const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
-function failToStart(watcher: Watcher, { name, command }: WrapOptions, error: unknown): never {
+function failToStart(interceptor: Interceptor, { name, command }: WrapOptions, error: unknown): never {
   const missing = errorCode(error) === 'ENOENT';
   const fix = missing
     ? 'was not found. Check PATH, or give its full path'
     : `cannot be run (${errorCode(error)}). Check its permissions`;
   warn(`cannot start ${name}: the command "${maskText(command[0] ?? '')}" ${fix}.`);
-  watcher.end({ end_reason: 'start_failed' });
+  interceptor.end({ end_reason: 'start_failed' });
   process.exit(missing ? 127 : 126);
 }
 
-function startOrFail(options: WrapOptions, watcher: () => Watcher): ServerProcess {
+function startOrFail(options: WrapOptions, interceptor: () => Interceptor): ServerProcess {
   try {
     return new ServerProcess(options.command, { env: serverEnv(process.env) });
   } catch (error) {
-    return failToStart(watcher(), options, error);
+    return failToStart(interceptor(), options, error);
   }
 }
 
@@ -56,10 +55,10 @@ async function drain(fromServer: Readable, patience: () => number): Promise<void
 export async function relayStdio(options: WrapOptions): Promise<void> {
   // Whatever can wait is done while the server boots: finding its secrets and, with no prefix to claim, the log.
   const secrets: string[] = [];
-  const watch = () => new Watcher(options, 'stdio', secrets);
-  const early = options.prefix ? watch() : undefined;
+  const intercept = () => new Interceptor(options, 'stdio', secrets);
+  const early = options.prefix ? intercept() : undefined;
   await early?.claimPrefix();
-  const server = startOrFail(options, () => early ?? watch());
+  const server = startOrFail(options, () => early ?? intercept());
   const { child } = server;
 
   let asked: EndReason | undefined;
@@ -71,10 +70,10 @@ export async function relayStdio(options: WrapOptions): Promise<void> {
       server.stop(signal);
     });
   }
-  const watcher = early ?? watch();
-  server.markOnDeath(watcher.liveFile);
+  const interceptor = early ?? intercept();
+  server.markOnDeath(interceptor.liveFile);
   secrets.push(...knownSecrets(process.env, options.command));
-  const exited = once(child, 'exit').catch((error) => failToStart(watcher, options, error));
+  const exited = once(child, 'exit').catch((error) => failToStart(interceptor, options, error));
 
   const clientLeft = () => {
     asked ??= 'client_closed';
@@ -82,23 +81,23 @@ export async function relayStdio(options: WrapOptions): Promise<void> {
     const grace = setTimeout(() => server.stop(), TERM_AFTER_MS).unref();
     // A server that is still taking in a long request, or giving out a long reply, is not ignoring the end.
     child.stdin.once('finish', () => grace.refresh());
-    process.stdout.on('drain', () => watcher.hasOpenCalls && grace.refresh());
+    process.stdout.on('drain', () => interceptor.hasOpenCalls && grace.refresh());
   };
   const client = { input: process.stdin, output: process.stdout };
-  const serverEnds = { input: child.stdout, output: child.stdin };
-  connect(client, serverEnds, watcher, options.prefix !== undefined).then(clientLeft);
+  const serverStreams = { input: child.stdout, output: child.stdin };
+  connect(client, serverStreams, interceptor, options.prefix !== undefined).then(clientLeft);
   process.stdout.once('error', clientLeft);
 
   const [code, signal] = (await exited) as [number | null, NodeJS.Signals | null];
   // OpenCode ends its servers' processes first, and closes their input only afterwards. That is no crash.
   const deadline = performance.now() + LEAVING_WITHIN_MS;
-  while (!asked && watcher.isIdle && performance.now() < deadline) await sleep(POLL_MS);
+  while (!asked && interceptor.isIdle && performance.now() < deadline) await sleep(POLL_MS);
   const end_reason = asked ?? 'server_exited';
   await server.stop();
-  await drain(serverEnds.input, () =>
+  await drain(serverStreams.input, () =>
     signalled ? TERM_AFTER_MS / 4 : asked ? STALLED_AFTER_MS : Number.POSITIVE_INFINITY,
   );
-  watcher.end({ end_reason, exit_code: code ?? undefined, exit_signal: signal ?? undefined });
+  interceptor.end({ end_reason, exit_code: code ?? undefined, exit_signal: signal ?? undefined });
   if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
   exit(code ?? 128 + constants.signals[signal ?? 'SIGKILL'], client.input);
 }

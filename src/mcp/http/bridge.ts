@@ -1,5 +1,7 @@
 // Takes a stdio client's lines to a remote server, and answers each request that the server does not.
+
 import { asObject } from '../../base/json.ts';
+import { printable } from '../../base/printable.ts';
 import { maskKnown } from '../../model/privacy/mask.ts';
 import type { RequestId } from '../messages.ts';
 import { HttpError } from '../net/refusal.ts';
@@ -86,7 +88,7 @@ export class Bridge {
   }
 
   private warnOnce(text: string): void {
-    if (text !== this.lastWarning) this.warn(maskKnown(text, this.endpoint.target.secrets));
+    if (text !== this.lastWarning) this.warn(printable(maskKnown(text, this.endpoint.target.secrets)));
     this.lastWarning = text;
   }
 }

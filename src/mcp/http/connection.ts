@@ -6,7 +6,7 @@ import type { Endpoint } from './endpoint.ts';
 import { Exchange, type HttpSession } from './exchange.ts';
 import type { Inbox } from './inbox.ts';
 import { LegacySseSession } from './legacy-sse.ts';
-import { HeaderMirror, statelessVersion } from './param-headers.ts';
+import { ParamHeaders, statelessVersion } from './param-headers.ts';
 import { StreamableSession } from './streamable.ts';
 
 const HEADER_MISMATCH = -32020;
@@ -15,7 +15,7 @@ const MAYBE_LEGACY = [400, 404, 405];
 
 export class HttpConnection implements Channel {
   private session: HttpSession;
-  private readonly mirror: HeaderMirror;
+  private readonly mirror: ParamHeaders;
   /** What the client has said to set its session up, to be said again to a new one. */
   private readonly setup = new Map<string, Buffer>();
   private renewal?: Promise<void>;
@@ -25,7 +25,7 @@ export class HttpConnection implements Channel {
     private readonly inbox: Inbox,
     warn: (message: string) => void = () => {},
   ) {
-    this.mirror = new HeaderMirror((text) => warn(`${endpoint.target.name}: ${text}`));
+    this.mirror = new ParamHeaders((text) => warn(`${endpoint.target.name}: ${text}`));
     this.session = this.newStreamableSession();
   }
 

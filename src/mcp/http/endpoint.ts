@@ -13,7 +13,7 @@ const MAX_REDIRECTS = 5;
 const isTurnedAway = (status: number) =>
   status === 307 || status === 308 || (status >= 400 && status < 500 && status !== 404);
 
-interface Outgoing extends Request {
+interface OutgoingRequest extends Request {
   url: URL;
   /** What the body belongs to. It is told whether the server may have acted on it. */
   exchange?: Exchange;
@@ -65,7 +65,7 @@ export class Endpoint {
   }
 
   private async sendWithLogin(
-    outgoing: Outgoing,
+    outgoing: OutgoingRequest,
     login: Login | undefined,
     mayRefresh = true,
   ): Promise<Reply> {
@@ -81,7 +81,7 @@ export class Endpoint {
   }
 
   private async followRedirects(
-    { url: first, exchange, ...options }: Outgoing,
+    { url: first, exchange, ...options }: OutgoingRequest,
     token: string | undefined,
   ): Promise<Reply> {
     const headers = { ...this.target.headers, ...options.headers };

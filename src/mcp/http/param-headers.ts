@@ -67,7 +67,7 @@ function paramHeaders(schema: Json | undefined, value: Json | undefined): [strin
   return typeof header === 'string' ? [[`mcp-param-${header.toLowerCase()}`, encoded(String(value))]] : [];
 }
 
-export class HeaderMirror {
+export class ParamHeaders {
   private readonly schemas = new Map<string, JsonObject | undefined>();
 
   constructor(private readonly warn: (message: string) => void) {}

@@ -10,7 +10,7 @@ import { LONGEST_TIMER_MS } from './deadline.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Exchange, HttpSession } from './exchange.ts';
 import type { Inbox } from './inbox.ts';
-import { type HeaderMirror, statelessVersion } from './param-headers.ts';
+import { type ParamHeaders, statelessVersion } from './param-headers.ts';
 
 const FIRST_RETRY_MS = 250;
 const MIN_RETRY_MS = 50;
@@ -40,7 +40,7 @@ export class StreamableSession implements HttpSession {
   constructor(
     private readonly endpoint: Endpoint,
     private readonly inbox: Inbox,
-    private readonly mirror: HeaderMirror,
+    private readonly mirror: ParamHeaders,
     private readonly onExpired: () => void,
   ) {}
 

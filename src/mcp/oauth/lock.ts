@@ -1,3 +1,5 @@
+// The lock on a login. It cannot be the one in base/lock.ts: a wrapper must work where SQLite does not load, and
+// must not wait for ever for a holder that is suspended.
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

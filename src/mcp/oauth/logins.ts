@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type {
   OAuthClientInformationMixed,
   OAuthDiscoveryState,
   OAuthTokens,
 } from '@modelcontextprotocol/client';
-import { replaceFile } from '../../base/files.ts';
+import { replaceFile, tryReadJson } from '../../base/files.ts';
 import { privateFile } from '../../store/paths.ts';
 import type { Target } from '../net/target.ts';
 
@@ -31,14 +31,9 @@ export const queryHashOf = (url: URL) => (url.search ? digest(url.search) : unde
 
 /** A damaged file counts as no login, which signing in again mends. */
 function readLogin(file: string): Login | undefined {
-  try {
-    const login: Login | undefined = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
-    return typeof login?.tokens.access_token === 'string' && login.client && login.discovery
-      ? login
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const login = tryReadJson(file) as Partial<Login> | undefined;
+  const isWhole = typeof login?.tokens?.access_token === 'string' && login.client && login.discovery;
+  return isWhole ? (login as Login) : undefined;
 }
 
 /**

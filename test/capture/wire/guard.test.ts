@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { shellWord } from '../../../src/base/printable.ts';
-import { isLauncher } from '../../../src/capture/wire/host.ts';
+import { isLauncher } from '../../../src/capture/guard/host.ts';
 import { addPrefix, removePrefix } from '../../../src/mcp/splice.ts';
 import { cli, filesUnder, sandbox } from '../../support/sandbox.ts';
 import { mock, startWrapper, until, wrappedMock } from '../../support/wrapper.ts';

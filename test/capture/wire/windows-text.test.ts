@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { windowsWord } from '../../../src/base/printable.ts';
-import { isLauncher } from '../../../src/capture/wire/host.ts';
-import { parseProcesses } from '../../../src/capture/wire/windows-processes.ts';
+import { isLauncher } from '../../../src/capture/guard/host.ts';
+import { parseProcesses } from '../../../src/capture/guard/windows-processes.ts';
 
 test.each([
   ['github-work', 'github-work'],

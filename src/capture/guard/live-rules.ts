@@ -1,11 +1,10 @@
-// The rules that are in force in a running wrapper, and which of them a call breaks.
 import { statSync } from 'node:fs';
 import { memoizeByName } from '../../base/cache.ts';
 import { errorMessage, UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
-import { rivalKey } from '../../model/collision.ts';
-import { argsMatcher, coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
+import { argsMatcher, coversTool, type Rule } from '../../model/rule.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { knownServers } from '../../store/known-servers.ts';
 import { readOfferedTools } from '../../store/offered-tools.ts';
@@ -15,13 +14,17 @@ import {
   readLastGoodRules,
   rulesFile,
 } from '../../store/rules-file.ts';
+import { findBrokenRule } from './decision.ts';
 
 const RECHECK_MS = 100;
 
-function byTool(rules: Rule[]) {
-  const ready = rules.map((rule) => ({ rule, matches: argsMatcher(rule) }));
-  return memoizeByName((tool) => ready.filter(({ rule }) => coversTool(rule, tool)));
+/** The rules that a call's full arguments match, and the one among them that it breaks. */
+export interface RuleCheck {
+  matching: Rule[];
+  broken?: Rule;
 }
+
+const byTool = (rules: Rule[]) => memoizeByName((tool) => rules.filter((rule) => coversTool(rule, tool)));
 
 /** The user's rules, which take effect without a restart. A broken edit leaves the last good ones in force. */
 export class LiveRules {
@@ -38,11 +41,7 @@ export class LiveRules {
       .map(({ name }) => name),
   );
 
-  constructor(
-    private readonly store: string,
-    private readonly serverName: string,
-    private readonly warn: (message: string) => void,
-  ) {}
+  constructor(private readonly store: string) {}
 
   /** Reads the rules at start, so that a copy is kept even if no call comes before the next edit. */
   load(): void {
@@ -50,27 +49,18 @@ export class LiveRules {
     forgetDeletedRules(this.store);
   }
 
-  matching(tool: string, args: JsonObject, now: number): Rule[] {
+  check(server: string, tool: string, args: JsonObject, now = performance.now()): RuleCheck {
     if (now - this.checkedAt > RECHECK_MS) this.reload();
-    const matching: Rule[] = [];
-    for (const { rule, matches } of this.covering(tool)) if (matches(args)) matching.push(rule);
-    return matching;
+    const matching = this.covering(tool).filter((rule) => argsMatcher(rule)(args));
+    return {
+      matching,
+      broken: findBrokenRule({ server, tool }, matching, (name) => this.readKnownTools(name)),
+    };
   }
 
-  /** The first rule that holds for this call, if it names another server. That server need not be running. */
-  brokenBy(tool: string, args: JsonObject, now: number): Rule | undefined {
-    const deciding = this.matching(tool, args, now).find(
-      (rule) => rule.server === this.serverName || namesItsTool(rule) || this.mayOffer(rule.server, tool),
-    );
-    return deciding?.server === this.serverName ? undefined : deciding;
-  }
-
-  private mayOffer(server: string, tool: string): boolean {
-    const offered = readOfferedTools(this.store, server);
-    const names = [...(offered ?? []), ...this.lastListed(server)];
-    // A server that has been started, but has never come up, may offer any tool.
-    if (names.length === 0) return offered !== undefined;
-    return names.some((name) => rivalKey(name) === rivalKey(tool));
+  private readKnownTools(server: string): string[] | undefined {
+    const [offered, listed] = [readOfferedTools(this.store, server), this.lastListed(server)];
+    return offered || listed.length > 0 ? [...(offered ?? []), ...listed] : undefined;
   }
 
   private reload(): void {
@@ -96,7 +86,7 @@ export class LiveRules {
       const fault = error instanceof UserError ? '' : `Cannot read ${rulesFile(this.store)}: `;
       const inForce =
         rules.length > 0 ? `its last valid version, with ${plural(rules.length, 'rule')},` : 'no rule';
-      this.warn(`${fault}${errorMessage(error)}. Until it is corrected, ${inForce} is in force.`);
+      warn(`${fault}${errorMessage(error)}. Until it is corrected, ${inForce} is in force.`);
       return rules;
     }
   }

@@ -1,44 +1,66 @@
 import { homedir } from 'node:os';
 import { UserError } from '../../base/errors.ts';
+import { stringifyExact } from '../../base/exact-json.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
-import { printable } from '../../base/printable.ts';
 import type { Overlong } from '../../mcp/framing.ts';
-import { messagesIn, requestId } from '../../mcp/messages.ts';
-import { addPrefix, removePrefix } from '../../mcp/splice.ts';
+import { META, messagesIn, requestId } from '../../mcp/messages.ts';
+import { addPrefix, isBatch, removePrefix, without } from '../../mcp/splice.ts';
 import { findClient, projectOfSource } from '../../model/clients/index.ts';
-import type { Rule } from '../../model/rule.ts';
 import type { Session } from '../../model/session.ts';
-import type { WatchOptions } from '../../model/wrap-options.ts';
+import type { CaptureOptions } from '../../model/wrap-options.ts';
 import { liveFile } from '../../store/live.ts';
 import { type SessionEnding, SessionLog } from '../../store/session-log.ts';
-import type { OpenCall } from './calls.ts';
-import { Guard } from './guard.ts';
-import { findHost, namedHost } from './host.ts';
+import { describeObjection } from '../guard/decision.ts';
+import { Guard } from '../guard/guard.ts';
+import { namedHost, readHost } from '../guard/host.ts';
+import { LiveRules } from '../guard/live-rules.ts';
 import { keepIndexerRunning } from './indexer.ts';
-import { LiveRules } from './live-rules.ts';
-import { type Routed, refuse } from './routed.ts';
-import { Tracker } from './tracker.ts';
+import type { OpenCall } from './open-calls.ts';
+import { ProtocolReader } from './protocol-reader.ts';
 
-export function warn(message: string): void {
-  process.stderr.write(`mcp-attrib: ${printable(message)}\n`);
+/** What becomes of a client's line. */
+export interface Delivery {
+  /** For the server. Absent when every message on the line was stopped. */
+  forward?: Buffer;
+  /** For the client, with its newline: the answers to the calls that were stopped. */
+  reply?: Buffer;
+}
+
+function refusal({ id, params }: JsonObject, text: string): JsonObject {
+  const stateless = `${META}protocolVersion` in asObject(asObject(params)._meta);
+  const result = {
+    content: [{ type: 'text', text }],
+    isError: true,
+    ...(stateless && { resultType: 'complete' }),
+  };
+  return { jsonrpc: '2.0', id: id ?? null, result };
+}
+
+/** Takes the calls that were stopped off a line and answers them. `objections` are by place among `messages`. */
+function refuse(line: Buffer, messages: JsonObject[], objections: Map<number, string>): Delivery {
+  const refusals = messages.flatMap((message, index) => {
+    const objection = objections.get(index);
+    return objection && message.id !== undefined ? [refusal(message, objection)] : [];
+  });
+  const reply = refusals[0] && Buffer.from(`${stringifyExact(isBatch(line) ? refusals : refusals[0])}\n`);
+  return { forward: without(line, [...objections.keys()]), reply };
 }
 
 /**
- * One watched connection, whatever carries it: the single place where a call is logged, renamed or stopped.
+ * One connection between a client and a server, whatever carries it: the single place where a call is logged, renamed or stopped.
  * It is given whole lines, and no fault inside it keeps a line from going on.
  */
-export class Watcher {
+export class Interceptor {
   /** Whether a client's line may be changed or stopped, and so has to be held until it is whole. */
   readonly changesRequests: boolean;
   private readonly log: SessionLog;
-  private readonly tracker: Tracker;
+  private readonly reader: ProtocolReader;
   private readonly guard: Guard;
-  private readonly rules: LiveRules;
   private readonly releaseIndexer?: () => void;
 
   /** `secrets` are the server's own, from `knownSecrets`. */
   constructor(
-    private readonly options: WatchOptions,
+    private readonly options: CaptureOptions,
     transport: Session['transport'],
     secrets: readonly string[],
     server_address?: string,
@@ -48,7 +70,7 @@ export class Watcher {
     const source_project = source && projectOfSource(source, homedir());
     const session = {
       server_name: options.name,
-      ...(group ? namedHost(group) : findHost(transport === 'library' ? process.pid : process.ppid)),
+      ...(group ? namedHost(group) : readHost(transport === 'library' ? process.pid : process.ppid)),
       transport,
       server_address,
       cwd,
@@ -60,27 +82,24 @@ export class Watcher {
       sqlite: options.sqlite || undefined,
     };
     this.changesRequests = prefix !== undefined || options.onCollision === 'block';
-    this.log = new SessionLog(store, session, warn);
-    this.guard = new Guard(this.log, options.onCollision === 'block', warn);
-    this.rules = new LiveRules(store, options.name, warn);
-    this.log.attempt(() => this.rules.load());
-    this.tracker = new Tracker(this.log, options, secrets, {
+    this.log = new SessionLog(store, session);
+    this.guard = new Guard(this.log, options.onCollision === 'block');
+    const rules = new LiveRules(store);
+    this.log.attempt(() => rules.load());
+    this.reader = new ProtocolReader(this.log, options, secrets, {
       listed: () => this.log.attempt(() => this.guard.warnOfCollisions()),
-      rulesFor: (tool, args, at) => {
-        const matching = this.rules.matching(tool, args, at);
-        return matching.length > 0 ? matching.map(({ id }) => id) : undefined;
-      },
+      checkRules: (tool, args, at) => this.log.attempt(() => rules.check(options.name, tool, args, at)),
     });
     if (options.sqlite) this.releaseIndexer = keepIndexerRunning(store);
   }
 
   /** While it does, the server's lines go through `toClient` before they are forwarded. */
   get awaitsList(): boolean {
-    return this.tracker.awaitsList;
+    return this.reader.awaitsList;
   }
 
   get hasOpenCalls(): boolean {
-    return this.tracker.calls.openCount > 0;
+    return this.reader.calls.size > 0;
   }
 
   /** The server has answered the handshake, and the client is waiting for nothing. */
@@ -110,15 +129,15 @@ export class Watcher {
   }
 
   /** Logs a client's line and decides what goes on. It is a promise only while a peer's list is awaited. */
-  toServer(line: Buffer): Routed | Promise<Routed> {
+  toServer(line: Buffer): Delivery | Promise<Delivery> {
     const at = performance.now();
     const messages = messagesIn(line);
     const mayStop =
       this.options.onCollision === 'block' && messages.some(({ method }) => method === 'tools/call');
-    const listing = mayStop ? this.log.attempt(() => this.guard.peersListing(at)) : undefined;
+    const waiting = mayStop ? this.log.attempt(() => this.guard.waitForPeersToList(at)) : undefined;
     const route = (now: number) =>
       this.log.attempt(() => this.route(line, messages, now)) ?? { forward: line };
-    return listing ? listing.catch(() => {}).then(() => route(performance.now())) : route(at);
+    return waiting ? waiting.catch(() => {}).then(() => route(performance.now())) : route(at);
   }
 
   /** Logs a server's line that goes on as it is. */
@@ -137,52 +156,46 @@ export class Watcher {
   /** Logs the calls that are still open as unanswered. Only the first ending counts. */
   end(ending: SessionEnding): void {
     if (this.log.session.ended) return;
-    const open_calls = this.tracker.calls.openCount || undefined;
-    this.log.attempt(() => this.tracker.calls.giveUpAll());
+    const open_calls = this.reader.calls.size || undefined;
+    this.log.attempt(() => this.reader.calls.giveUpAll());
     this.log.end({ ...ending, open_calls });
     this.log.attempt(() => this.releaseIndexer?.());
   }
 
-  private trackClient(message: JsonObject, at: number) {
-    const call = this.log.attempt(() => this.tracker.fromClient(message, at));
-    if (call?.start.rules) call.start.rule_server = this.ruleBrokenBy(message, call, at)?.server;
-    return call;
-  }
-
-  private ruleBrokenBy({ params }: JsonObject, { start }: OpenCall, at: number): Rule | undefined {
-    const args = asObject(asObject(params).arguments);
-    return this.log.attempt(() => this.rules.brokenBy(start.tool_name, args, at));
+  private trackClient(message: JsonObject, at: number): OpenCall | undefined {
+    return this.log.attempt(() => this.reader.fromClient(message, at));
   }
 
   /** Returns which of the line's messages are pages of tools. */
   private trackServer(line: Buffer | Overlong, at: number): number[] {
     const isPage = messagesIn(line).map((message) =>
-      this.log.attempt(() => this.tracker.fromServer(message, at)),
+      this.log.attempt(() => this.reader.fromServer(message, at)),
     );
-    return isPage.includes(true) ? isPage.flatMap((page, index) => (page ? index : [])) : [];
+    return isPage.flatMap((page, index) => (page ? index : []));
   }
 
-  private route(line: Buffer, messages: JsonObject[], at: number): Routed {
+  private route(line: Buffer, messages: JsonObject[], at: number): Delivery {
     const renamed: number[] = [];
-    let objections: Map<number, string> | undefined;
-    for (let index = 0; index < messages.length; index++) {
-      const message = messages[index] as JsonObject;
+    const objections = new Map<number, string>();
+    for (const [index, message] of messages.entries()) {
       const call = this.trackClient(message, at);
       if (!call) continue;
       const { name } = asObject(message.params);
       if (typeof name === 'string' && name !== call.start.tool_name) renamed.push(index);
       const objection = this.options.onCollision === 'block' && this.stop(message, call, at);
-      if (objection) objections = (objections ?? new Map()).set(index, objection);
+      if (objection) objections.set(index, objection);
     }
     const forward = renamed.length > 0 ? removePrefix(line, this.options.prefix as string, renamed) : line;
-    return objections ? refuse(forward, messages, objections) : { forward };
+    return objections.size > 0 ? refuse(forward, messages, objections) : { forward };
   }
 
   /** Logs the call as blocked if the guard objects to it, and returns the objection. */
   private stop(message: JsonObject, call: OpenCall, at: number): string | undefined {
-    const broken = call.start.rule_server ? this.ruleBrokenBy(message, call, at) : undefined;
-    const objection = this.log.attempt(() => this.guard.objection(call.start.tool_name, broken, at));
-    if (objection) this.tracker.block(requestId(message.id), call, objection);
-    return objection;
+    const objection = this.log.attempt(() =>
+      this.guard.findObjection(call.start.tool_name, call.brokenRule, at),
+    );
+    const reason = objection && describeObjection(this.options.name, objection);
+    if (reason) this.reader.block(requestId(message.id), call, reason);
+    return reason;
   }
 }

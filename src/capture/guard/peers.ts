@@ -1,28 +1,29 @@
 import { statSync } from 'node:fs';
+import { Cache } from '../../base/cache.ts';
 import type { Tool } from '../../model/catalog.ts';
-import { namingOf } from '../../model/clients/index.ts';
-import { type Collision, collisionsAmong, type Offering } from '../../model/collision.ts';
+import type { Server } from '../../model/server.ts';
 import type { Session } from '../../model/session.ts';
 import { arePeers } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { isAlive, type LiveSession, liveDir, registeredSessions } from '../../store/live.ts';
 
 const RECHECK_MS = 10;
+const MAX_CATALOGS = 500;
 
 /** The other wrappers of this one's client, as the store shows them. */
 export class Peers {
   private cached?: { changedAt: number; sessions: LiveSession[] };
   private checkedAt = 0;
-  private readonly catalogs = new Map<string | undefined, Tool[] | undefined>();
+  private readonly catalogs = new Cache<Tool[]>(MAX_CATALOGS);
 
   constructor(
     private readonly store: string,
-    private readonly self: Session,
+    private readonly self: Pick<Session, 'host' | 'server_name' | 'source_project'>,
   ) {}
 
   /** The same array for as long as nothing changes. It may hold wrappers that have died since. */
   registered(now = performance.now()): LiveSession[] {
-    // No model acts on a new peer's tools this soon, and a peer is waited for once it has started.
+    // A peer that started within the last few milliseconds has no tools yet that a model could have called.
     if (this.cached && now - this.checkedAt < RECHECK_MS) return this.cached.sessions;
     this.checkedAt = now;
     const readAt = Date.now();
@@ -35,7 +36,7 @@ export class Peers {
     return sessions;
   }
 
-  /** As of this moment. */
+  /** The peers that are running at this moment. */
   alive(): Session[] {
     this.checkedAt = 0;
     return this.registered()
@@ -43,18 +44,9 @@ export class Peers {
       .map(({ session }) => session);
   }
 
-  offering({ server_name: name, prefix, server_info: serverInfo, catalog_hash, hidden }: Session): Offering {
-    if (!this.catalogs.has(catalog_hash))
-      this.catalogs.set(catalog_hash, loadCatalog(this.store, catalog_hash));
-    const tools = this.catalogs.get(catalog_hash) ?? [];
+  /** A session's server, with the tools that its client shows. */
+  readServer({ server_name: name, prefix, server_info: serverInfo, catalog_hash, hidden }: Session): Server {
+    const tools = this.catalogs.get(catalog_hash ?? '', () => loadCatalog(this.store, catalog_hash) ?? []);
     return { name, prefix, serverInfo, tools: tools.filter((tool) => !hidden?.includes(tool.name)) };
-  }
-
-  /** The collisions between `peers` and this server, which by default offers its listed tools. */
-  collisionsWith(peers: Session[], own = this.offering(this.self)): Collision[] {
-    const servers = [own, ...peers.map((peer) => this.offering(peer))];
-    return collisionsAmong(servers, namingOf(this.self.client)).filter(({ claims }) =>
-      claims.some(({ server }) => server === own),
-    );
   }
 }

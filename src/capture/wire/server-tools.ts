@@ -1,23 +1,18 @@
-import { memoizeByName } from '../../base/cache.ts';
-import { matchesGlob } from '../../base/glob.ts';
 import { asString, type JsonObject } from '../../base/json.ts';
-import type { Callee } from '../../model/call-start.ts';
-import { MAX_TOOLS, type Tool, toolsIn } from '../../model/catalog.ts';
-import type { WatchOptions } from '../../model/wrap-options.ts';
+import { filterTools, MAX_TOOLS, type Tool, toolsIn } from '../../model/catalog.ts';
+import type { CaptureOptions } from '../../model/wrap-options.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { SessionLog } from '../../store/session-log.ts';
 
 /** Puts the pages of `tools/list` together, and knows the server's current tools. */
-export class Listing {
+export class ServerTools {
   private tools = new Map<string, Tool>();
   private unfinished?: { cursor: string; tools: Tool[] };
   private triedRecalling = false;
-  /** Remembered until the list changes. */
-  callee = this.callees();
 
   constructor(
     private readonly log: SessionLog,
-    private readonly options: WatchOptions,
+    private readonly options: CaptureOptions,
     private readonly secrets: readonly string[],
   ) {}
 
@@ -35,9 +30,11 @@ export class Listing {
     return true;
   }
 
-  /** By the server's own name for it. */
-  tool(name: string): Tool | undefined {
-    return this.tools.get(name);
+  /** The tool that a client means by a name. Names without the prefix stay valid, since MCP Apps use them. */
+  resolve(exposed: string): Tool {
+    const { prefix } = this.options;
+    const stripped = prefix && exposed.startsWith(prefix) ? exposed.slice(prefix.length) : exposed;
+    return this.tools.get(stripped) ?? this.tools.get(exposed) ?? { name: stripped };
   }
 
   changed(): void {
@@ -53,31 +50,9 @@ export class Listing {
     if (tools) this.adopt(tools, hash, true);
   }
 
-  private callees(): (exposed: string) => Callee {
-    return memoizeByName((exposed) => {
-      const tool_name = this.ownName(exposed);
-      const exposed_name = exposed === tool_name ? undefined : exposed;
-      return { tool_name, exposed_name, catalog_hash: this.log.session.catalog_hash };
-    });
-  }
-
-  /** The server's own name for a tool. Bare names stay valid, since MCP Apps call tools by them. */
-  private ownName(exposed: string): string {
-    const { prefix } = this.options;
-    if (!prefix || !exposed.startsWith(prefix)) return exposed;
-    const stripped = exposed.slice(prefix.length);
-    return this.tools.has(exposed) && !this.tools.has(stripped) ? exposed : stripped;
-  }
-
   private adopt(tools: Tool[], catalog_hash: string | undefined, catalog_remembered: true | undefined): void {
     this.tools = new Map(tools.map((tool) => [tool.name, tool]));
-    this.callee = this.callees();
-    const { hide, only } = this.options;
-    const listedIn = (patterns: string[], name: string) =>
-      patterns.some((pattern) => matchesGlob(pattern, name));
-    const hidden = [...this.tools.keys()].filter(
-      (name) => listedIn(hide, name) || (only.length > 0 && !listedIn(only, name)),
-    );
+    const hidden = filterTools(tools, this.options).hidden.map(({ name }) => name);
     this.log.update({
       catalog_hash,
       catalog_remembered,

@@ -2,16 +2,16 @@ import { errorMessage } from '../../base/errors.ts';
 import { parseExact, stringifyExact } from '../../base/exact-json.ts';
 import { asObject } from '../../base/json.ts';
 import type { EndReason } from '../../model/session.ts';
-import type { WatchOptions } from '../../model/wrap-options.ts';
-import type { Routed } from '../wire/routed.ts';
-import { Watcher } from '../wire/watcher.ts';
+import type { CaptureOptions } from '../../model/wrap-options.ts';
+import type { Delivery } from '../wire/interceptor.ts';
+import { Interceptor } from '../wire/interceptor.ts';
 
 const INTERNAL_ERROR = -32603;
 
-const open = new Set<Tap>();
+const open = new Set<TransportSession>();
 
 function endAll(): void {
-  for (const tap of open) tap.end('client_closed');
+  for (const session of open) session.end('client_closed');
 }
 
 /** A message that has no JSON form cannot be logged, and is the transport's to refuse. */
@@ -23,38 +23,38 @@ function lineOf(message: unknown): Buffer {
   }
 }
 
-export interface Outgoing {
+interface Outgoing {
   forward?: unknown;
   reply?: unknown;
 }
 
-/** A watcher for messages that are objects. One that needs no change comes back as the very same object. */
-export class Tap {
-  private readonly watcher: Watcher;
+/** An interceptor for messages that are objects. One that needs no change comes back as the very same object. */
+export class TransportSession {
+  private readonly interceptor: Interceptor;
 
-  constructor(options: WatchOptions, secrets: string[]) {
-    this.watcher = new Watcher(options, 'library', secrets);
+  constructor(options: CaptureOptions, secrets: string[]) {
+    this.interceptor = new Interceptor(options, 'library', secrets);
     if (open.size === 0) process.on('exit', endAll);
     open.add(this);
   }
 
   claimPrefix(): Promise<void> {
-    return this.watcher.claimPrefix();
+    return this.interceptor.claimPrefix();
   }
 
   outgoing(message: unknown): Outgoing | Promise<Outgoing> {
     const line = lineOf(message);
-    const read = ({ forward, reply }: Routed) => ({
+    const read = ({ forward, reply }: Delivery) => ({
       forward: forward === line ? message : forward && parseExact(forward.toString()),
       reply: reply && parseExact(reply.toString()),
     });
-    const routed = this.watcher.toServer(line);
-    return routed instanceof Promise ? routed.then(read) : read(routed);
+    const delivery = this.interceptor.toServer(line);
+    return delivery instanceof Promise ? delivery.then(read) : read(delivery);
   }
 
   incoming(message: unknown): unknown {
     const line = lineOf(message);
-    const changed = this.watcher.toClient(line);
+    const changed = this.interceptor.toClient(line);
     return changed === line ? message : JSON.parse(changed.toString());
   }
 
@@ -67,11 +67,11 @@ export class Tap {
   /** Over stateless HTTP a request is cancelled without any message. */
   cancelled(request: unknown): void {
     const params = { requestId: asObject(request).id };
-    this.watcher.readFromClient(lineOf({ method: 'notifications/cancelled', params }));
+    this.interceptor.readFromClient(lineOf({ method: 'notifications/cancelled', params }));
   }
 
   end(end_reason: EndReason): void {
-    this.watcher.end({ end_reason });
+    this.interceptor.end({ end_reason });
     open.delete(this);
     if (open.size === 0) process.off('exit', endAll);
   }

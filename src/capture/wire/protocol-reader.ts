@@ -3,16 +3,17 @@ import { META, type RequestId, requestId, serverInfoIn } from '../../mcp/message
 import { findClient } from '../../model/clients/index.ts';
 import { cutText } from '../../model/privacy/cut.ts';
 import { maskKnown } from '../../model/privacy/mask.ts';
-import type { WatchOptions } from '../../model/wrap-options.ts';
+import type { CaptureOptions } from '../../model/wrap-options.ts';
 import type { SessionLog } from '../../store/session-log.ts';
 import { followArgsMode } from '../../store/settings.ts';
-import { Calls, type OpenCall } from './calls.ts';
-import { Listing } from './listing.ts';
+import type { RuleCheck } from '../guard/live-rules.ts';
+import { type OpenCall, OpenCalls } from './open-calls.ts';
+import { ServerTools } from './server-tools.ts';
 
 const MAX_NAME_LENGTH = 100;
 
 /** A request of the client's whose response matters. */
-type Awaited =
+type PendingRequest =
   | { kind: 'call'; call: OpenCall }
   | { kind: 'task result'; call: OpenCall }
   | { kind: 'task state'; taskId: Json }
@@ -20,37 +21,36 @@ type Awaited =
   | { kind: 'list'; cursor: string | undefined }
   | { kind: 'handshake' };
 
-export interface TrackerEvents {
+export interface ReaderCallbacks {
   /** A complete tool list has just been stored. */
   listed(): void;
-  /** The ids of the rules that a call's full arguments match. */
-  rulesFor(tool: string, args: JsonObject, at: number): string[] | undefined;
+  checkRules(tool: string, args: JsonObject, at: number): RuleCheck | undefined;
 }
 
 /** Reads the messages of one connection, in any revision of the protocol, and logs what they show. */
-export class Tracker {
-  readonly calls: Calls;
-  private readonly listing: Listing;
+export class ProtocolReader {
+  readonly calls: OpenCalls;
+  private readonly tools: ServerTools;
   /** The server's own requests have ids too, but their responses travel the other way. */
-  private readonly awaited = new Map<RequestId, Awaited[]>();
+  private readonly awaited = new Map<RequestId, PendingRequest[]>();
   private listsAwaited = 0;
-  private greeted = false;
+  private knowsClient = false;
 
   constructor(
     private readonly log: SessionLog,
-    options: WatchOptions,
+    options: CaptureOptions,
     private readonly secrets: readonly string[],
-    private readonly events: TrackerEvents,
+    private readonly callbacks: ReaderCallbacks,
   ) {
     const argsMode = followArgsMode(log.store, options.args);
-    this.calls = new Calls(log, {
+    this.calls = new OpenCalls(log, {
       hash: log.hash,
       secrets,
       get args() {
         return argsMode();
       },
     });
-    this.listing = new Listing(log, options, secrets);
+    this.tools = new ServerTools(log, options, secrets);
   }
 
   get awaitsList(): boolean {
@@ -61,14 +61,14 @@ export class Tracker {
   fromClient({ id: rawId, method, params: rawParams }: JsonObject, at: number): OpenCall | undefined {
     const id = requestId(rawId);
     const params = asObject(rawParams);
-    if (!this.greeted) this.greetStateless(asObject(params._meta));
+    if (!this.knowsClient) this.noteStatelessClient(asObject(params._meta));
     if (method === 'tools/call') return this.startCall(id, params, at);
 
     const task = this.calls.ofTask(params.taskId);
     if (method === 'tools/list') this.await(id, { kind: 'list', cursor: asString(params.cursor) });
     else if (method === 'server/discover') this.await(id, { kind: 'handshake' });
     else if (method === 'initialize') {
-      this.greet(params.clientInfo, params.protocolVersion);
+      this.noteClient(params.clientInfo, params.protocolVersion);
       this.await(id, { kind: 'handshake' });
     } else if (method === 'notifications/cancelled') this.cancel(requestId(params.requestId), at);
     else if (task && method === 'tasks/result') this.await(id, { kind: 'task result', call: task });
@@ -81,7 +81,7 @@ export class Tracker {
   /** Returns whether this message is a page of tools. */
   fromServer(message: JsonObject, at: number): boolean {
     const { method } = message;
-    if (method === 'notifications/tools/list_changed') this.listing.changed();
+    if (method === 'notifications/tools/list_changed') this.tools.changed();
     if (method === 'notifications/tasks/status' || method === 'notifications/tasks') {
       this.calls.taskChanged(asObject(message.params), at);
     }
@@ -89,13 +89,13 @@ export class Tracker {
     if (!awaited) return false;
 
     const result = asObject(message.result);
-    if (!this.log.session.server_info) this.meetServer(result);
+    if (!this.log.session.server_info) this.noteServer(result);
     if (awaited.kind === 'call' || awaited.kind === 'task result')
       this.calls.answered(awaited.call, message, at);
     else if (awaited.kind === 'task state') this.calls.taskChanged({ taskId: awaited.taskId, ...result }, at);
     else if (awaited.kind === 'task cancel' && !message.error)
       this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
-    else if (awaited.kind === 'list' && this.listing.page(awaited.cursor, result)) this.events.listed();
+    else if (awaited.kind === 'list' && this.tools.page(awaited.cursor, result)) this.callbacks.listed();
     return awaited.kind === 'list';
   }
 
@@ -104,20 +104,19 @@ export class Tracker {
     // An earlier call with the same id may still be waiting to have its response read.
     const queue = this.awaited.get(id as RequestId);
     if (queue?.pop() && queue.length === 0) this.awaited.delete(id as RequestId);
-    this.calls.finish(call, { outcome: 'blocked', error_head: cutText(reason, 400) });
+    this.calls.finish(call, { outcome: 'blocked', reason });
   }
 
   private startCall(id: RequestId | undefined, params: JsonObject, at: number): OpenCall {
-    this.listing.recall();
-    const callee = this.listing.callee(asString(params.name) ?? '');
-    const rules = this.events.rulesFor(callee.tool_name, asObject(params.arguments), at);
-    const tool = this.listing.tool(callee.tool_name) ?? { name: callee.tool_name };
-    const call = this.calls.start(id, params, callee, tool, rules);
+    this.tools.recall();
+    const tool = this.tools.resolve(asString(params.name) ?? '');
+    const rules = this.callbacks.checkRules(tool.name, asObject(params.arguments), at);
+    const call = this.calls.start(id, params, tool, rules);
     this.await(id, { kind: 'call', call });
     return call;
   }
 
-  private await(id: RequestId | undefined, awaited: Awaited): void {
+  private await(id: RequestId | undefined, awaited: PendingRequest): void {
     if (id === undefined) return;
     if (awaited.kind === 'list') this.listsAwaited++;
     // A client that reuses an id too early gets its responses matched in order.
@@ -126,7 +125,7 @@ export class Tracker {
     else this.awaited.set(id, [awaited]);
   }
 
-  private take(id: RequestId | undefined): Awaited | undefined {
+  private take(id: RequestId | undefined): PendingRequest | undefined {
     const queue = this.awaited.get(id as RequestId);
     const awaited = queue?.shift();
     if (queue?.length === 0) this.awaited.delete(id as RequestId);
@@ -139,21 +138,21 @@ export class Tracker {
     if (awaited?.kind === 'call') this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
   }
 
-  private greetStateless(meta: JsonObject): void {
+  private noteStatelessClient(meta: JsonObject): void {
     const protocol = meta[`${META}protocolVersion`];
     if (!protocol && !meta[`${META}clientInfo`]) return;
-    this.greet(meta[`${META}clientInfo`], protocol);
-    this.listing.recall();
+    this.noteClient(meta[`${META}clientInfo`], protocol);
+    this.tools.recall();
   }
 
-  private greet(clientInfo: Json | undefined, protocol: Json | undefined): void {
-    this.greeted = true;
+  private noteClient(clientInfo: Json | undefined, protocol: Json | undefined): void {
+    this.knowsClient = true;
     const announced = this.shortText(asObject(clientInfo).name);
     const client = this.log.session.client ?? findClient(announced)?.id ?? announced;
     this.log.update({ client, announced_client: announced, protocol: this.shortText(protocol) });
   }
 
-  private meetServer(result: JsonObject): void {
+  private noteServer(result: JsonObject): void {
     const info = serverInfoIn(result);
     if (!info) return;
     const { name, title, version } = asObject(info);

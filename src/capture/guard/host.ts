@@ -63,7 +63,7 @@ function windowsLookup(first: number): (pid: number) => Ancestor | undefined {
 }
 
 /** The client: the nearest process, from `pid` upwards, that is no shell or package launcher. */
-export function findHost(pid: number): Host {
+export function readHost(pid: number): Host {
   const lookUp = process.platform === 'win32' ? windowsLookup(pid) : unixProcess;
   const { pidSpace } = thisMachine();
   for (let at = pid, steps = 0; steps < MAX_ANCESTORS; steps++) {

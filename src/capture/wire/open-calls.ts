@@ -1,12 +1,15 @@
 import { stringifyExact } from '../../base/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { RequestId } from '../../mcp/messages.ts';
-import { type DescribedArgs, describeArgs, type Privacy } from '../../model/args.ts';
+import type { Privacy } from '../../model/args.ts';
 import type { CallRecord } from '../../model/call.ts';
-import type { Callee, CallStart } from '../../model/call-start.ts';
 import type { Tool } from '../../model/catalog.ts';
-import { describeResult, type Result, type ResultFields, rpcError, toolResult } from '../../model/result.ts';
+import type { CallStart } from '../../model/line.ts';
+import { rpcError, toolResult } from '../../model/result.ts';
+import type { Rule } from '../../model/rule.ts';
 import type { SessionLog } from '../../store/session-log.ts';
+import type { RuleCheck } from '../guard/live-rules.ts';
+import { type RawEnd, recordEnd, recordStart, type StartedCall } from '../recorder.ts';
 
 const MAX_ID_LENGTH = 200;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
@@ -21,8 +24,7 @@ const firstOf = (meta: JsonObject, keys: string[]) =>
 /** The ids by which a client knows a call, which later join it with the client's transcript. */
 function clientIds(
   params: JsonObject,
-): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> | undefined {
-  if (!params._meta) return conversationOfProcess ? { conversation_id: conversationOfProcess } : undefined;
+): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> {
   const meta = asObject(params._meta);
   const codexTurn = asObject(meta['x-codex-turn-metadata']);
   const traceparent = asString(meta.traceparent);
@@ -39,16 +41,15 @@ function clientIds(
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
-export interface OpenCall {
+export interface OpenCall extends StartedCall {
   /** Its place among the session's calls. */
   number: number;
-  start: CallStart;
   journalled: string;
-  args: DescribedArgs;
   startedAt: number;
+  brokenRule?: Rule;
   task?: string;
-  /** A task that is known to be over, for a client that never fetches its result. */
-  lastKnown?: ResultFields;
+  /** How its task ended, which is logged if the client never fetches the result. */
+  lastKnown?: RawEnd;
 }
 
 /** After `input_required` the client sends the same call again, under a new id, with one of these. */
@@ -56,7 +57,7 @@ const continuesCall = (params: JsonObject) =>
   params.inputResponses !== undefined || params.requestState !== undefined;
 
 /** Follows each logical call from its request to its outcome, through tasks and repeats, as one record. */
-export class Calls {
+export class OpenCalls {
   private count = 0;
   private readonly open = new Map<number, OpenCall>();
   private readonly tasks = new Map<string, OpenCall>();
@@ -67,44 +68,41 @@ export class Calls {
     private readonly privacy: Privacy,
   ) {}
 
-  get openCount(): number {
+  get size(): number {
     return this.open.size;
   }
 
-  start(
-    id: RequestId | undefined,
-    params: JsonObject,
-    callee: Callee,
-    tool: Tool,
-    rules: string[] | undefined,
-  ): OpenCall {
-    const args = describeArgs(params.arguments, this.privacy, tool);
-    const resumed = continuesCall(params) && this.resume(args, params);
-    if (resumed) return resumed;
+  /** `tool` has the server's own name for it, and `params` the name that the client used. */
+  start(id: RequestId | undefined, params: JsonObject, tool: Tool, rules: RuleCheck | undefined): OpenCall {
+    const { session, catalog_hash } = this.log.session;
+    const request = {
+      ts: new Date().toISOString(),
+      id: `${session}-${this.count + 1}`,
+      tool,
+      args: params.arguments,
+      exposed_name: asString(params.name),
+      request_id: id?.toString(),
+      catalog_hash,
+      rules: rules?.matching.length ? rules.matching.map((rule) => rule.id) : undefined,
+      rule_server: rules?.broken?.server,
+      ...clientIds(params),
+    };
+    const { start, args } = recordStart(request, this.privacy);
+    const resumed = continuesCall(params) && this.resume(start, params);
+    if (resumed) return Object.assign(resumed, { brokenRule: rules?.broken });
 
     const number = ++this.count;
-    const start: CallStart = {
-      ts: new Date().toISOString(),
-      id: `${this.log.session.session}-${number}`,
-      tool_name: callee.tool_name,
-      exposed_name: callee.exposed_name,
-      request_id: id?.toString(),
-      catalog_hash: callee.catalog_hash,
-      rules,
-      ...clientIds(params),
-      ...args.fields,
-    };
     const journalled = stringifyExact(start);
     this.log.callStarted(journalled, this.open);
-    const call = { number, start, journalled, args, startedAt: performance.now() };
+    const call = { number, start, journalled, args, startedAt: performance.now(), brokenRule: rules?.broken };
     this.open.set(number, call);
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
 
-  private resume({ tool, fields }: DescribedArgs, params: JsonObject): OpenCall | undefined {
+  private resume({ tool_name, args_hash }: CallStart, params: JsonObject): OpenCall | undefined {
     for (const [call, state] of this.awaitingInput) {
-      const same = call.start.tool_name === tool.name && call.start.args_hash === fields.args_hash;
+      const same = call.start.tool_name === tool_name && call.start.args_hash === args_hash;
       if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
     }
     return undefined;
@@ -120,13 +118,8 @@ export class Calls {
       this.tasks.set(task.taskId, call);
       this.taskChanged(task, at);
     } else if (typeof response.unreadBytes === 'number') {
-      this.finish(call, { outcome: result.isError ? 'error' : 'ok', result_bytes: response.unreadBytes }, at);
-    } else
-      this.finish(
-        call,
-        this.describe(call, response.error ? rpcError(response.error) : toolResult(result)),
-        at,
-      );
+      this.finish(call, { outcome: result.isError ? 'error' : 'ok', bytes: response.unreadBytes }, at);
+    } else this.finish(call, { result: response.error ? rpcError(response.error) : toolResult(result) }, at);
   }
 
   ofTask(taskId: unknown): OpenCall | undefined {
@@ -141,16 +134,18 @@ export class Calls {
     if (task.status !== 'completed' && task.status !== 'failed') return;
     if (task.result || task.error) this.answered(call, task, at);
     else if (task.status === 'completed') call.lastKnown = { outcome: 'unknown' };
-    else call.lastKnown = this.describe(call, { text: asString(task.statusMessage) ?? '', flagged: true });
+    else call.lastKnown = { result: { text: asString(task.statusMessage) ?? '', flagged: true } };
   }
 
   /** Without `at` the call has no duration. */
-  finish(call: OpenCall, fields: ResultFields, at?: number): void {
-    if (!this.open.delete(call.number)) return;
+  finish(call: OpenCall, end: RawEnd, at?: number): void {
+    if (!this.open.has(call.number)) return;
+    const durationMs = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
+    const fields = recordEnd(call, { ...end, durationMs }, this.privacy);
+    this.open.delete(call.number);
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);
-    const duration_ms = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
-    this.log.callEnded(call.start, Object.assign(fields, { duration_ms }));
+    this.log.callEnded(call.start, fields);
   }
 
   giveUpAll(): void {
@@ -159,9 +154,5 @@ export class Calls {
 
   private giveUp(call: OpenCall): void {
     this.finish(call, call.lastKnown ?? { outcome: 'unanswered' });
-  }
-
-  private describe(call: OpenCall, result: Result): ResultFields {
-    return describeResult(result, call.args, this.privacy);
   }
 }

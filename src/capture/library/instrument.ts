@@ -1,10 +1,10 @@
 // The transport is changed in place, not wrapped: the SDK looks at its class and its private fields.
 import type { EndReason } from '../../model/session.ts';
-import type { Tap } from './tap.ts';
+import type { TransportSession } from './transport-session.ts';
 
 type OnMessage = (message: unknown, extra?: unknown) => void;
 
-export interface Hooks {
+export interface Transport {
   start(): Promise<void>;
   send(message: unknown, options?: { requestSignal?: AbortSignal }): Promise<void>;
   close(): Promise<void>;
@@ -14,38 +14,38 @@ export interface Hooks {
 
 /** Whatever handler is assigned to `key`, the transport finds it inside `wrap`. */
 function intercept<K extends 'onmessage' | 'onclose'>(
-  transport: Hooks,
+  transport: Transport,
   key: K,
-  wrap: (handler: Hooks[K]) => Hooks[K],
+  wrap: (handler: Transport[K]) => Transport[K],
 ): void {
   let wrapped = wrap(transport[key]);
-  const set = (handler: Hooks[K]) => {
+  const set = (handler: Transport[K]) => {
     wrapped = wrap(handler);
   };
   Object.defineProperty(transport, key, { get: () => wrapped, set, configurable: true, enumerable: true });
 }
 
-/** Shows a transport's messages to a tap, which is opened when the transport is first used. */
-export function hookInto(transport: Hooks, openTap: () => Tap): void {
+/** Shows a transport's messages to a session, which is opened when the transport is first used. */
+export function instrument(transport: Transport, openSession: () => TransportSession): void {
   const start = transport.start.bind(transport);
   const send = transport.send.bind(transport);
   const close = transport.close.bind(transport);
-  let tap: Tap | undefined;
+  let session: TransportSession | undefined;
   let ended = false;
   let closing = false;
   let delivering: unknown;
   const end = (reason: EndReason) => {
-    tap?.end(reason);
-    tap = undefined;
+    session?.end(reason);
+    session = undefined;
     ended = true;
   };
 
   transport.start = async () => {
     // A second start is the transport's to refuse, and must not end the session that is running.
-    if (tap) return start();
-    [tap, ended, closing] = [openTap(), false, false];
+    if (session) return start();
+    [session, ended, closing] = [openSession(), false, false];
     try {
-      await tap.claimPrefix();
+      await session.claimPrefix();
       await start();
     } catch (error) {
       end('start_failed');
@@ -55,16 +55,16 @@ export function hookInto(transport: Hooks, openTap: () => Tap): void {
 
   transport.send = async (message, options) => {
     if (ended) return send(message, options);
-    tap ??= openTap();
-    const routed = tap.outgoing(message);
-    const { forward, reply } = routed instanceof Promise ? await routed : routed;
+    session ??= openSession();
+    const outgoing = session.outgoing(message);
+    const { forward, reply } = outgoing instanceof Promise ? await outgoing : outgoing;
     if (reply) queueMicrotask(() => transport.onmessage?.(reply));
     if (!forward) return;
-    options?.requestSignal?.addEventListener('abort', () => tap?.cancelled(message), { once: true });
+    options?.requestSignal?.addEventListener('abort', () => session?.cancelled(message), { once: true });
     try {
       await send(forward, options);
     } catch (error) {
-      tap?.failed(message, error);
+      session?.failed(message, error);
       throw error;
     }
   };
@@ -84,7 +84,7 @@ export function hookInto(transport: Hooks, openTap: () => Tap): void {
     return (message, extra) => {
       // The SDK chains handlers, so one message may pass here more than once.
       const outer = delivering;
-      delivering = tap && message !== outer ? tap.incoming(message) : message;
+      delivering = session && message !== outer ? session.incoming(message) : message;
       try {
         handler(delivering, extra);
       } finally {
