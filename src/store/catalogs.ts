@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../base/files.ts';
+import { replaceFile, tryReadJson } from '../base/files.ts';
 import { isObject } from '../base/json.ts';
 import { type Tool, toolsIn } from '../model/catalog.ts';
 import { maskKnown } from '../model/privacy/mask.ts';
 
-const fileOf = (store: string, catalogHash: string) => join(store, 'catalogs', `${catalogHash}.json`);
+const catalogFile = (store: string, catalogHash: string) => join(store, 'catalogs', `${catalogHash}.json`);
 const byText = (a: string, b: string) => (a < b ? -1 : Number(a > b));
 
 /** Stores a tool list under the hash of its content. The order of tools and keys does not count. */
@@ -20,7 +20,7 @@ export function saveCatalog(store: string, tools: Tool[], secrets: readonly stri
       : value;
   });
   const catalogHash = hash('sha256', text).slice(0, 16);
-  const file = fileOf(store, catalogHash);
+  const file = catalogFile(store, catalogHash);
   if (!existsSync(file)) replaceFile(file, text);
   return catalogHash;
 }
@@ -29,9 +29,6 @@ export function saveCatalog(store: string, tools: Tool[], secrets: readonly stri
 export function loadCatalog(store: string, catalogHash: string | undefined): Tool[] | undefined {
   // The hash may come from someone else's log, and must not be able to name another path.
   if (!catalogHash || !/^\w+$/.test(catalogHash)) return undefined;
-  try {
-    return toolsIn(JSON.parse(readFileSync(fileOf(store, catalogHash), 'utf8')));
-  } catch {
-    return undefined;
-  }
+  const list = tryReadJson(catalogFile(store, catalogHash));
+  return list === undefined ? undefined : toolsIn(list);
 }

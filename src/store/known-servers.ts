@@ -1,47 +1,57 @@
-// The tools that each config entry last listed, to a wrapper or to `scan`. A client may cache a list, so a
-// call can reach a wrapper that never saw one, and a transcript rarely holds schemas at all.
+// The tools that each server last listed, to a wrapper or to `scan`. A client may cache a list, so a call can
+// reach a wrapper that never saw one, and a transcript rarely holds schemas at all.
 import { hash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../base/files.ts';
+import * as v from 'valibot';
+import { replaceFile, tryReadJson } from '../base/files.ts';
+import { lineParser, optionalText, type Parsed } from '../model/line-parser.ts';
+import { isWithin } from '../model/project.ts';
+import { type ServerOrigin, serverKey } from '../model/server.ts';
 
-/** One key in two projects may be two servers, so the config file, or else the folder, is part of it. */
-export interface Entry {
-  server_name: string;
-  source?: string;
-  project?: string;
-}
+const parseKnownServer = lineParser({
+  ts: v.string(),
+  server_name: v.string(),
+  source: optionalText,
+  entry_project: optionalText,
+  project: optionalText,
+  client: optionalText,
+  prefix: optionalText,
+  catalog_hash: v.string(),
+});
 
-export interface KnownServer extends Entry {
-  ts: string;
-  catalog_hash: string;
-  client?: string;
-  prefix?: string;
-}
+/** A server has one for each folder that it ran in, so that an import can tell what a folder had. */
+export type KnownServer = Parsed<typeof parseKnownServer>;
 
-const folderOf = (store: string) => join(store, 'servers');
-
-function fileOf(store: string, { server_name, source, project }: Entry): string {
-  const name = hash('sha256', JSON.stringify([server_name, source, project])).slice(0, 16);
-  return join(folderOf(store), `${name}.json`);
-}
-
-function read(file: string): KnownServer | undefined {
-  try {
-    return JSON.parse(readFileSync(file, 'utf8'));
-  } catch {
-    return undefined;
-  }
-}
+const serversDir = (store: string) => join(store, 'servers');
 
 export function rememberServer(store: string, server: KnownServer): void {
-  replaceFile(fileOf(store, server), JSON.stringify(server));
+  const name = hash('sha256', JSON.stringify([server.server_name, server.source, server.project])).slice(
+    0,
+    16,
+  );
+  replaceFile(join(serversDir(store), `${name}.json`), JSON.stringify(server));
 }
 
-export const recallServer = (store: string, entry: Entry) => read(fileOf(store, entry));
-
+/** The newest first. */
 export function knownServers(store: string): KnownServer[] {
-  const folder = folderOf(store);
-  const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
-  return files.flatMap((name) => read(join(folder, name)) ?? []);
+  const dir = serversDir(store);
+  return (existsSync(dir) ? readdirSync(dir) : [])
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => parseKnownServer(tryReadJson(join(dir, name))) ?? [])
+    .sort((a, b) => Date.parse(b.ts) - Date.parse(a.ts));
 }
+
+/** The first of `known` that is about this server, in whichever folder it ran. */
+export function findKnownServer(known: KnownServer[], origin: ServerOrigin): KnownServer | undefined {
+  const key = serverKey(origin);
+  const ownProject = origin.entry_project ?? origin.source_project;
+  return known.find((server) => {
+    // A record need not say which project its entry belongs to. The folder that it ran in then tells.
+    const source_project = isWithin(server.project, ownProject) ? ownProject : undefined;
+    return serverKey({ ...server, source_project }) === key;
+  });
+}
+
+export const recallServer = (store: string, origin: ServerOrigin) =>
+  findKnownServer(knownServers(store), origin);

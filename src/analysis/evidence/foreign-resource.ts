@@ -1,17 +1,16 @@
 import { namedIn, resourcesIn } from '../../model/resources.ts';
 import type { Signal } from '../case.ts';
-import { fruitless } from './fruitless.ts';
-import { askedOnPurpose } from './on-purpose.ts';
+import { askedOnPurpose, describeFailure } from './repeats.ts';
 
 const OUT_OF_REACH = /denied|not allowed|not permitted|forbidden|outside/i;
 
 export const foreignResource: Signal = (call) => {
   const { record, serverKey, rivals, history } = call;
-  const trouble = fruitless(call);
+  const trouble = describeFailure(call);
   if (!trouble) return undefined;
   // A missing file says nothing about its folder, but a refused one does.
-  const resourcesOf = OUT_OF_REACH.test(record.error_head ?? '') ? resourcesIn : namedIn;
-  for (const resource of resourcesOf(record)) {
+  const findResources = OUT_OF_REACH.test(record.error_head ?? '') ? resourcesIn : namedIn;
+  for (const resource of findResources(record)) {
     const workedOn = history.workedOn(resource);
     if (workedOn.includes(serverKey)) continue;
     const owner = rivals.find((rival) => workedOn.includes(rival.key));

@@ -4,7 +4,7 @@ import { fits } from '../schemas.ts';
 
 export const notOffered: Signal = (call) => {
   const { record, unlisted, rivals } = call;
-  // A source that records no results cannot have seen a tool succeed that the server does not have.
+  // Where the source records no results, a call of a tool that the server lacks is taken to have failed.
   if (!unlisted || !(isFailure(record.outcome) || record.outcome === 'unknown')) return undefined;
   const owner = rivals.find(({ tool }) => fits(call, tool));
   return (

@@ -1,8 +1,6 @@
 import type { Case, Signal } from '../case.ts';
 import { isUndoing, mayUndo } from '../undoing.ts';
-import { fruitless, succeeded } from './fruitless.ts';
-import { askedOnPurpose } from './on-purpose.ts';
-import { isSameRequest } from './same-request.ts';
+import { askedOnPurpose, describeFailure, isSameRequest, succeeded } from './repeats.ts';
 
 const wasUndone = ({ record, isWrite, history }: Case) =>
   isWrite &&
@@ -13,7 +11,7 @@ const wasUndone = ({ record, isWrite, history }: Case) =>
 export const redoneElsewhere: Signal = (call) => {
   const { record, rivals, isWrite, history } = call;
   const undone = wasUndone(call);
-  const trouble = undone ? 'was undone' : fruitless(call);
+  const trouble = undone ? 'was undone' : describeFailure(call);
   for (const rival of trouble ? rivals : []) {
     const redo = history
       .callsAfter(rival.name)

@@ -10,7 +10,7 @@ export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): R
     if (!applies || !coversTool(rule, record.tool_name)) continue;
     if (record.rules?.includes(rule.id)) return rule;
     const matches = matchesSummary(rule, record.args_summary);
-    // An earlier rule that might have matched keeps a later one from being sure, unless the two agree.
+    // An earlier rule may have matched a value that was not logged. Then this one holds only if the two agree.
     if (matches) return mightClaim.every((server) => server === rule.server) ? rule : undefined;
     if (matches === undefined) mightClaim.push(rule.server);
   }

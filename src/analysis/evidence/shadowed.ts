@@ -1,10 +1,10 @@
 import { resourcesIn } from '../../model/resources.ts';
 import { isOversized } from '../anomalies/oversized-result.ts';
 import type { Case, Signal } from '../case.ts';
-import { fruitless } from './fruitless.ts';
+import { describeFailure } from './repeats.ts';
 
-/** Nothing found in a repo, folder or table that this server is known to hold is an ordinary answer. */
-const isAtHome = ({ record, serverKey, history }: Case) =>
+/** If the server is known to hold the repo, folder or table, finding nothing there is an ordinary answer. */
+const namesOwnResource = ({ record, serverKey, history }: Case) =>
   resourcesIn(record).some((resource) => history.workedOn(resource).includes(serverKey));
 
 export const shadowed: Signal = (call) => {
@@ -14,8 +14,8 @@ export const shadowed: Signal = (call) => {
   );
   if (passedOver.length === 0) return undefined;
   const oversized = isOversized(record.result_bytes);
-  const trouble = oversized ? 'came back oversized' : fruitless(call);
-  if (!trouble || (!oversized && isAtHome(call))) return undefined;
+  const trouble = oversized ? 'came back oversized' : describeFailure(call);
+  if (!trouble || (!oversized && namesOwnResource(call))) return undefined;
   const reached = history.gotHits();
   const hidden = passedOver.find(({ name }) => !reached.includes(name));
   return (
