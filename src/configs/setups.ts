@@ -8,7 +8,7 @@ import type { PluginServer } from './plugins/index.ts';
 import { type ConfiguredServer, canRun, finalServer } from './server.ts';
 
 /** The servers that one client sees together. */
-export interface Setup {
+export interface ClientSetup {
   client: Client;
   /** The configured servers that the client runs. */
   servers: ConfiguredServer[];
@@ -27,7 +27,7 @@ export const scopeRank = ({ project, config }: ConfiguredServer) =>
 const areMerged = (group: Group<ConfiguredServer>) =>
   group.every(({ merges }) => merges.some((merge) => group[0].merges.includes(merge)));
 
-function setupOf(client: Client, members: ConfiguredServer[], pluginServers: PluginServer[]): Setup {
+function setupOf(client: Client, members: ConfiguredServer[], pluginServers: PluginServer[]): ClientSetup {
   const sorted = members
     .filter((server) => canRun(server) || server.disabled)
     .sort((a, b) => scopeRank(a) - scopeRank(b));
@@ -64,7 +64,7 @@ function byProfile(client: Client, servers: ConfiguredServer[]): ConfiguredServe
 export function setupsOf(
   { servers, pluginServers = [], named, cwd }: LoadedConfigs & { pluginServers?: PluginServer[] },
   everywhere = named,
-): Setup[] {
+): ClientSetup[] {
   return distinct([...servers, ...pluginServers].flatMap(({ readers }) => readers)).flatMap((client) => {
     const own = servers.filter(({ readers }) => readers.includes(client));
     const here = named ? [cwd] : projectFolders(cwd);

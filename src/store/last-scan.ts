@@ -1,20 +1,27 @@
 // The servers that the last `scan` saw together. A plain log names no rivals, so it takes them from here.
 
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../base/files.ts';
+import * as v from 'valibot';
+import { replaceFile, tryReadJson } from '../base/files.ts';
 import { asArray, asObject } from '../base/json.ts';
 import type { Tool } from '../model/catalog.ts';
 import { saveCatalog } from './catalogs.ts';
-import type { KnownServer } from './known-servers.ts';
 
 /** One for each client that has the server. A server that could not be listed has no `catalog_hash`. */
-export type LastScanned = Omit<KnownServer, 'catalog_hash'> & { catalog_hash?: string };
+const LastScannedSchema = v.object({
+  ts: v.string(),
+  server_name: v.string(),
+  source: v.optional(v.string()),
+  project: v.optional(v.string()),
+  client: v.optional(v.string()),
+  prefix: v.optional(v.string()),
+  catalog_hash: v.optional(v.string()),
+});
+export type LastScanned = v.InferOutput<typeof LastScannedSchema>;
 
 const fileIn = (store: string) => join(store, 'last-scan.json');
 
-export interface ScanEntry
-  extends Pick<KnownServer, 'server_name' | 'source' | 'project' | 'client' | 'prefix'> {
+export interface ScanEntry extends Omit<LastScanned, 'ts' | 'catalog_hash'> {
   tools?: Tool[];
   secrets?: string[];
 }
@@ -36,12 +43,6 @@ export function saveLastScan(store: string, seen: ScanEntry[]): void {
 }
 
 export function readLastScan(store: string): LastScanned[] {
-  try {
-    const servers = asArray(JSON.parse(readFileSync(fileIn(store), 'utf8')).servers);
-    return servers.filter(
-      (server) => typeof asObject(server).server_name === 'string',
-    ) as unknown as LastScanned[];
-  } catch {
-    return [];
-  }
+  const servers: unknown[] = asArray(asObject(tryReadJson(fileIn(store))).servers);
+  return servers.filter((server) => v.is(LastScannedSchema, server));
 }

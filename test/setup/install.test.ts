@@ -8,7 +8,6 @@ import {
   readdirSync,
   statSync,
   symlinkSync,
-  watch,
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -157,28 +156,33 @@ describe('writing', () => {
     expect(read(box.file)).toBe(`${box.original}\n`);
   });
 
-  test('SIGKILL at any step of writing leaves the old file or the new one', async () => {
-    const box = withConfig(
-      JSON.stringify({ mcpServers: { a: npx }, history: 'x'.repeat(4 << 20) }),
-      'client/agent.json',
+  test('SIGKILL at any step of writing leaves the old file or the new one', () => {
+    const box = withConfig({ a: npx });
+    // Kills the process at its nth change to the disk. A write gets half way first.
+    const killer = box.write(
+      'killer.cjs',
+      `const fs = require('node:fs');
+      let left = Number(process.env.KILL_AT);
+      for (const name of ['writeFileSync', 'chmodSync', 'renameSync', 'rmSync']) {
+        const real = fs[name];
+        fs[name] = (path, ...rest) => {
+          if (--left !== 0) return real(path, ...rest);
+          if (name === 'writeFileSync') real(path, rest[0].slice(0, rest[0].length / 2));
+          process.kill(process.pid, 'SIGKILL');
+        };
+      }
+      require('node:module').syncBuiltinESMExports();`,
     );
-    box.install();
-    const whole = [box.original, read(box.file)];
-    let killed = 0;
-    for (let delay = 0; delay < 12; delay++) {
+    const survivors = new Set();
+    for (let step = 1; ; step++) {
       box.write(box.file, box.original);
-      const { child, done } = start(box, ['install', '--yes', '--config', box.file]);
-      // Timed from the first sign of writing, since most of a run is spent before it.
-      const watcher = watch(join(box.home, 'client'), () =>
-        setTimeout(() => child.kill('SIGKILL'), Math.random() * delay * 2),
-      );
-      killed += Number((await done).status === null);
-      watcher.close();
-      expect(whole.includes(read(box.file))).toBe(true);
+      const env = { NODE_OPTIONS: `--require ${JSON.stringify(killer)}`, KILL_AT: `${step}` };
+      if (box.run(['install', '--yes', '--config', box.file], { env }).status !== null) break;
+      survivors.add(read(box.file));
     }
-    expect(killed).toBeGreaterThan(0);
+    expect([...survivors]).toEqual([box.original, read(box.file)]);
     box.uninstall();
-    expect(read(box.file) === box.original).toBe(true);
+    expect(read(box.file)).toBe(box.original);
   });
 
   test('no secret is shown', () => {

@@ -1,12 +1,16 @@
 // What is known about a conversation's servers apart from its transcript: configs, catalogs and `--catalog`.
+
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { Cache } from '../../base/cache.ts';
 import { groupBy } from '../../base/collections.ts';
-import { type ConfiguredServer, configuredServers } from '../../configs/configured.ts';
+import { type LoadedConfigs, loadConfigs } from '../../configs/configured.ts';
 import { discoverConfigs } from '../../configs/discover.ts';
+import { type ConfiguredServer, canRun, finalServer } from '../../configs/server.ts';
+import { setupsOf } from '../../configs/setups.ts';
 import type { Privacy } from '../../model/args.ts';
 import type { Tool } from '../../model/catalog.ts';
+import type { Client } from '../../model/clients/client.ts';
 import { findClient, projectOfSource } from '../../model/clients/index.ts';
 import { isWithin } from '../../model/project.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
@@ -22,18 +26,21 @@ const MAX_REMEMBERED = 200;
 
 export interface SetupServer extends PartialServer {
   catalog?: string;
-  /** `given` by `--catalog`, or `usual` for this client in this project. Otherwise only its name is of use. */
+  /**
+   * Why the client is taken to have had it: it was `given` with `--catalog`, or is `usual` for this client in this
+   * project. Without either, it only helps to resolve tools' names.
+   */
   standing?: 'given' | 'usual';
 }
 
 export interface Setup {
   servers: SetupServer[];
   names: NameResolver;
-  /** For a call to any of these servers. */
+  /** How to mask a call that went to any of these servers. */
   privacyOf(servers: string[]): Privacy;
 }
 
-interface ScannedSetting extends ConversationInfo {
+interface ScannedConversation extends ConversationInfo {
   /** The servers that the last `scan` saw for its client. */
   scanned?: LastScanned[];
 }
@@ -44,7 +51,7 @@ export class Setups {
   private readonly hash: Privacy['hash'];
   private readonly argsSetting: ReturnType<typeof readArgsSetting>;
   private readonly setups = new Cache<Setup>(MAX_REMEMBERED);
-  private readonly configs = new Cache<ConfiguredServer[]>(MAX_REMEMBERED);
+  private readonly configs = new Cache<LoadedConfigs>(MAX_REMEMBERED);
   private readonly catalogs = new Cache<Tool[] | undefined>(MAX_REMEMBERED);
 
   constructor(private readonly store: string) {
@@ -58,57 +65,66 @@ export class Setups {
     return this.catalogs.get(catalog, () => loadCatalog(this.store, catalog));
   }
 
-  of(setting: ScannedSetting, source: Source): Setup {
-    const key = JSON.stringify([setting.client, setting.project, source.path, setting.scanned?.length]);
-    return this.setups.get(key, () => this.make(setting, source));
+  of(info: ScannedConversation, source: Source): Setup {
+    const key = JSON.stringify([info.client, info.project, source.path, info.scanned?.length]);
+    return this.setups.get(key, () => this.make(info, source));
   }
 
   /**
    * A plain log names no rivals, and often no client. It is taken to come from the client that has the most of
    * its servers, by the last `scan` or else by what was listed earlier, and gets that client's other servers.
    */
-  withLikeliestClient(setting: ConversationInfo, called: string[]): ScannedSetting {
+  withLikeliestClient(info: ConversationInfo, called: string[]): ScannedConversation {
     const clientOf = ({ client }: LastScanned) => findClient(client)?.id;
     const fits = (server: LastScanned) =>
-      called.includes(server.server_name) && (!setting.client || clientOf(server) === setting.client);
+      called.includes(server.server_name) && (!info.client || clientOf(server) === info.client);
     const listings = (this.lastScan.some(fits) ? this.lastScan : this.known).filter(fits);
     const coverOf = (group: LastScanned[]) => new Set(group.map(({ server_name }) => server_name)).size;
     // The sort is stable, so of equals the latest comes first.
     const groups = [...groupBy(listings, (server) => clientOf(server) ?? '').values()];
     const best = groups.sort((a, b) => coverOf(b) - coverOf(a))[0]?.[0];
-    if (!best) return setting;
+    if (!best) return info;
     const client = clientOf(best);
     const scanned = this.lastScan.includes(best)
       ? this.lastScan.filter((one) => clientOf(one) === client)
       : [];
-    return { ...setting, client, project: setting.project ?? best.project, scanned };
+    return { ...info, client, project: info.project ?? best.project, scanned };
   }
 
-  private entriesIn(files: string[], cwd: string): ConfiguredServer[] {
-    return this.configs.get(JSON.stringify([cwd, files]), () => configuredServers({ files, cwd }));
+  private load(cwd: string, client?: Client, files?: string[]): LoadedConfigs {
+    return this.configs.get(JSON.stringify([cwd, client?.id, files]), () =>
+      loadConfigs({ cwd, client, files }),
+    );
   }
 
-  private make({ client, project, scanned }: ScannedSetting, source: Source): Setup {
+  private make({ client, project, scanned }: ScannedConversation, source: Source): Setup {
     const cwd = project && isAbsolute(project) ? project : source.cwd;
     const profile = findClient(client);
     const hasConfigs = profile?.layout !== undefined;
-    const files = discoverConfigs(cwd, hasConfigs ? [profile] : undefined);
-    const entries = this.entriesIn(files, cwd);
+    const loaded = this.load(cwd, hasConfigs ? profile : undefined);
     // An agent that is configured in code is taken to have run where `import` ran.
     const folder = project ?? (hasConfigs ? undefined : cwd);
 
-    const configured = entries
-      .filter((entry) => isWithin(cwd, entry.project))
-      .sort((a, b) => Number(!a.project) - Number(!b.project))
-      .map((entry) =>
-        memberOf(
-          entry,
-          hasConfigs && isWithin(folder, entry.project),
-          this.lastListing(entry, folder, entries),
-        ),
-      );
-    const listings = this.known.filter(({ source }) => !(hasConfigs && source && files.includes(source)));
-    const ran = listings.flatMap((known) => memberFrom(known, client, folder) ?? []);
+    // A transcript does not say which profile was in use, so the servers of all of them count.
+    const configured = setupsOf(loaded)
+      .flatMap(({ servers, disabled }) => [...servers, ...disabled.filter(canRun)])
+      .map((entry): SetupServer => {
+        const { name, prefix, disabled } = finalServer(entry);
+        if (!hasConfigs || !isWithin(folder, entry.project)) return { name, prefix };
+        const known = this.lastListing(entry, folder, loaded.servers);
+        return {
+          name,
+          prefix: prefix ?? known?.prefix,
+          catalog: known?.catalog_hash,
+          standing: disabled ? undefined : 'usual',
+        };
+      });
+    // The client's configs overrule what their entries listed at some earlier time.
+    const listings = this.known.filter(
+      ({ source }) => !(hasConfigs && loaded.configs.some(({ path }) => path === source)),
+    );
+    const local = [...configured, ...listings.flatMap((known) => fromListing(known, client, folder) ?? [])];
+    if (!hasConfigs) local.sort((a, b) => rankOf(b) - rankOf(a));
     const given = (source.catalogs ?? []).map((server): SetupServer => {
       const prefix = server.prefix ?? configured.find(({ name }) => name === server.name)?.prefix;
       return { ...server, prefix, standing: 'given' };
@@ -121,36 +137,38 @@ export class Setups {
         standing: 'usual',
       }),
     );
-    const byStanding = [...configured, ...ran].sort((a, b) => rankOf(b) - rankOf(a));
     // Of several with one name, the first counts.
-    const members = new Map(
-      [...given, ...fromScan, ...(hasConfigs ? [...configured, ...ran] : byStanding)]
-        .reverse()
-        .map((member) => [member.name, member]),
+    const byName = new Map(
+      [...given, ...fromScan, ...local].reverse().map((server) => [server.name, server]),
     );
-    const servers = [...members.values()].map((member) => ({
-      ...member,
-      tools: this.toolsOf(member.catalog),
+    const servers = [...byName.values()].map((server) => ({
+      ...server,
+      tools: this.toolsOf(server.catalog),
     }));
 
     const elsewhere = new Set(
-      listings.filter(({ server_name }) => members.has(server_name)).flatMap(({ source }) => source ?? []),
+      listings.flatMap(({ server_name, source }) => (source && byName.has(server_name) ? source : [])),
     );
     // A plain log's client may be a guess, and its secrets are masked whichever client's config has them.
     for (const file of scanned ? discoverConfigs(cwd) : []) elsewhere.add(file);
-    const guarded = [...entries, ...this.entriesIn([...elsewhere], cwd)];
+    const entries = [...loaded.servers, ...this.load(cwd, undefined, [...elsewhere]).servers];
     return {
       servers,
       names: new NameResolver(servers, hasConfigs ? client : undefined),
-      privacyOf: (names) => {
-        const named = guarded.filter(({ name }) => names.includes(name));
-        // Until the user has chosen for the store, one entry with `--args keys` speaks for all of this client's servers.
-        const deciding = this.argsSetting === undefined ? guarded : named;
-        const keysOnly =
-          (this.argsSetting ?? 'summary') !== 'summary' || deciding.some((entry) => entry.args === 'keys');
-        const args = keysOnly ? 'keys' : 'summary';
-        return { hash: this.hash, secrets: named.flatMap(({ secrets }) => secrets), args };
-      },
+      privacyOf: (names) => this.privacyOf(names, entries),
+    };
+  }
+
+  private privacyOf(names: string[], entries: ConfiguredServer[]): Privacy {
+    const named = entries.filter(({ name }) => names.includes(name));
+    // Until the user has chosen for the store, one entry with `--args keys` speaks for all of this client's servers.
+    const deciding = this.argsSetting === undefined ? entries : named;
+    const keysOnly =
+      (this.argsSetting ?? 'summary') !== 'summary' || deciding.some(({ args }) => args === 'keys');
+    return {
+      hash: this.hash,
+      secrets: named.flatMap(({ secrets }) => secrets),
+      args: keysOnly ? 'keys' : 'summary',
     };
   }
 
@@ -165,39 +183,26 @@ export class Setups {
   }
 }
 
+/** With no config to go by, the record of a server that says the most about it wins. */
 const rankOf = ({ standing, catalog }: SetupServer) =>
   Number(standing !== undefined) + Number(catalog !== undefined);
 
-function memberOf(
-  { name, prefix, disabled }: ConfiguredServer,
-  isOurs: boolean,
-  known?: KnownServer,
-): SetupServer {
-  if (!isOurs) return { name, prefix };
-  return {
-    name,
-    prefix: prefix ?? known?.prefix,
-    catalog: known?.catalog_hash,
-    standing: disabled ? undefined : 'usual',
-  };
-}
-
-/** What a server that listed its tools to a wrapper or to `scan` is to this conversation, if anything. */
-function memberFrom(
+/** A server that once listed its tools to a wrapper or to `scan`, if this conversation may have had it too. */
+function fromListing(
   known: KnownServer,
   client: string | undefined,
   folder: string | undefined,
 ): SetupServer | undefined {
-  const member = { name: known.server_name, catalog: known.catalog_hash, prefix: known.prefix };
-  const its = findClient(known.client);
+  const server = { name: known.server_name, catalog: known.catalog_hash, prefix: known.prefix };
+  const owner = findClient(known.client);
   const ownProject = known.source && projectOfSource(known.source, homedir());
   const isHere =
-    (its?.layout && !its.layout.projectFiles && its.id === client) ||
+    (owner?.layout && !owner.layout.projectFiles && owner.id === client) ||
     isWithin(folder, ownProject ?? known.project);
-  if (client ? its?.id === client : !its?.layout) {
-    if (isHere) return { ...member, standing: 'usual' };
-    return client ? undefined : member;
+  if (client ? owner?.id === client : !owner?.layout) {
+    if (isHere) return { ...server, standing: 'usual' };
+    return client ? undefined : server;
   }
   // An unknown host may have borrowed a config that is in its folder or is written for bare names.
-  return !client && isHere && (ownProject || its?.naming.flat) ? member : undefined;
+  return !client && isHere && (ownProject || owner?.naming.flat) ? server : undefined;
 }

@@ -55,7 +55,7 @@ export interface RuleList {
 }
 
 /** The files that may name a tool. A prefix renames a server's tools, so `install` searches all of these first. */
-export interface RuleSearch {
+interface RuleSearch {
   /** Folders and files, searched with all that is in them. Any part of a path may hold a `*`. */
   user(machine: Machine): string[];
   /** The same, relative to a project. */

@@ -1,6 +1,6 @@
 // Turns an entry with a URL into one with a command, and back.
 
-import { asArray, asObject, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { asArray, asObject, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
 import type { Launch } from '../../configs/launch.ts';
 import type { Flag } from '../../configs/wrap-flags.ts';
 import { flagValue, flagValues, headerVariables, type Wrapping, wrappedUrl } from '../../configs/wrapping.ts';
@@ -53,15 +53,6 @@ export function toCommandEntry(launch: Launch, layout: Layout): Flag[] {
   return flags;
 }
 
-function stashIn(text: Json | undefined): JsonObject | undefined {
-  try {
-    const stash = JSON.parse(`${text}`);
-    return isObject(stash) ? stash : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A variable that a wrapper takes its URL or a header from, and that an entry with a URL could not stand in for. */
 export function strandedVariable({ holder, keys }: Launch, layout: Layout, wrapping: Wrapping) {
   const env = asObject(holder[keys.env]);
@@ -74,8 +65,9 @@ export function strandedVariable({ holder, keys }: Launch, layout: Layout, wrapp
 export function toUrlEntry({ holder, keys }: Launch, layout: Layout, wrapping: Wrapping): void {
   const { [WAS]: was, ...env } = asObject(holder[keys.env]);
   // A wrapper that was written by hand has no stash.
-  const { urlKey = keys.url, ...stashed } =
-    stashIn(was) ?? (layout.types?.remote ? { type: layout.types.remote } : {});
+  const stash = tryParseJson(`${was}`);
+  const usual: JsonObject = layout.types?.remote ? { type: layout.types.remote } : {};
+  const { urlKey = keys.url, ...stashed } = isObject(stash) ? stash : usual;
   const pairs = Object.entries(headerVariables(wrapping));
   const headers = Object.fromEntries(pairs.map(([header, variable]) => [header, env[variable] ?? '']));
   const url = wrappedUrl(wrapping, env);

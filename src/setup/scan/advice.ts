@@ -7,7 +7,7 @@ import { UserError } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
 import { type ConfigSelection, commandFor, isPicked } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
-import type { Setup } from '../../configs/setups.ts';
+import type { ClientSetup } from '../../configs/setups.ts';
 import { FLAT } from '../../model/clients/naming.ts';
 import { collisionsAmong } from '../../model/collision.ts';
 import { findBlocker, reasonToLeave } from '../install/blockers.ts';
@@ -54,7 +54,11 @@ function simulateInstall(
 }
 
 /** What `install` selects when it is given these servers and the files of their setup by name. */
-function narrowed(selection: ConfigSelection, setup: Setup, servers: ConfiguredServer[]): ConfigSelection {
+function narrowed(
+  selection: ConfigSelection,
+  setup: ClientSetup,
+  servers: ConfiguredServer[],
+): ConfigSelection {
   const configs = selection.named ? selection.configs : distinct(setup.servers.map(({ config }) => config));
   const config = selection.options.config ?? configs.map(({ path }) => path);
   return {
@@ -79,7 +83,7 @@ export function installersFor(scanned: ConfigSelection, listings: ListResults) {
   const outcomeOf = (selection: ConfigSelection, mode: PrefixMode) =>
     simulations.get(installCommand(selection, mode), () => simulateInstall(selection, mode, listings));
 
-  return (setup: Setup, entries: Map<ScannedServer, ConfiguredServer>): Installer => {
+  return (setup: ClientSetup, entries: Map<ScannedServer, ConfiguredServer>): Installer => {
     const entriesOf = (servers: ScannedServer[]) =>
       servers.flatMap((server) => (server.unwrappable ? [] : (entries.get(server) ?? [])));
     const only = (servers: ConfiguredServer[]) => narrowed(whole, setup, servers);

@@ -7,7 +7,7 @@ import { duplicateKeyFindings, keyInSeveralScopes, unknownShapeFindings } from '
 import type { PluginServer } from '../../configs/plugins/index.ts';
 import { type ConfigSelection, isPicked } from '../../configs/selection.ts';
 import { type ConfiguredServer, finalServer } from '../../configs/server.ts';
-import { type Setup, setupsOf } from '../../configs/setups.ts';
+import { type ClientSetup, setupsOf } from '../../configs/setups.ts';
 import { estimateToolTokens, filterTools, type Tool } from '../../model/catalog.ts';
 import type { Client } from '../../model/clients/client.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -55,7 +55,7 @@ function picked(selection: ConfigSelection): ConfigSelection {
   };
 }
 
-export const pickedSetups = (selection: ConfigSelection): Setup[] => setupsOf(picked(selection));
+export const pickedSetups = (selection: ConfigSelection): ClientSetup[] => setupsOf(picked(selection));
 
 function rowOf(server: ConfiguredServer, { tools }: ListResult, readers: Client[]): ServerRow {
   const { name, source, prefix, filter } = finalServer(server);
@@ -86,7 +86,11 @@ function unreachable({ name }: ConfiguredServer, { error, fix = '' }: ListResult
     : [];
 }
 
-export function judgeConfigs(selection: ConfigSelection, setups: Setup[], listings: ListResults): ScanResult {
+export function judgeConfigs(
+  selection: ConfigSelection,
+  setups: ClientSetup[],
+  listings: ListResults,
+): ScanResult {
   const { options, configs } = selection;
   const listingOf = (server: ConfiguredServer) => listings.get(server) ?? {};
   const configured = distinct(setups.flatMap(({ servers }) => servers));
@@ -94,7 +98,7 @@ export function judgeConfigs(selection: ConfigSelection, setups: Setup[], listin
     setups.flatMap(({ client, servers }) => (servers.includes(server) ? client : []));
   const installerOf = installersFor(selection, listings);
 
-  const findingsOf = (setup: Setup) => {
+  const findingsOf = (setup: ClientSetup) => {
     const entries = new Map(
       setup.servers.map((server): [ScannedServer, ConfiguredServer] => [
         { ...toScannedServer(server, listingOf(server)), unwrappable: !canBeWrapped(server, selection) },
