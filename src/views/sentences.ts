@@ -1,9 +1,10 @@
+// The sentences that every format of the report shares.
 import { count, listOf, percent, plural } from '../base/wording.ts';
 import type { Coverage, Overview, Rate } from '../reports/overview/shape.ts';
 
 function headline({ contested, wrong, suspect, right, undecided }: Rate): string {
   const of = plural(contested, 'contested call');
-  // Calls that could not be judged are not right, so none proven wrong is not 0%.
+  // With undecided calls left, "0%" would read as an all-clear.
   const proven =
     wrong > 0 || right === contested
       ? `${count(wrong)} of ${of} went to the wrong server (${percent(wrong / contested)})`
@@ -14,7 +15,7 @@ function headline({ contested, wrong, suspect, right, undecided }: Rate): string
   return `${[proven, suspected, open].filter(Boolean).join('; ')}.`;
 }
 
-/** The wrong-server rate in words, a sentence or two an item. */
+/** The wrong-server rate, as a few sentences. */
 export function rateInWords({
   wrong_server: rate,
   coverage,

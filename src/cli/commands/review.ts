@@ -24,7 +24,7 @@ async function* keyPresses(): AsyncGenerator<string> {
   try {
     for await (const [chunk] of on(process.stdin, 'data', { close: ['end'] })) {
       const text = decoder.write(chunk);
-      // An arrow key arrives as an escape and letters, which are no answers.
+      // An arrow key arrives as an escape and letters, which must not count as answers.
       for (const key of text.startsWith('\x1b') ? '' : text) {
         if (key === '\x03' || key === '\x04') return;
         yield key.toLowerCase();

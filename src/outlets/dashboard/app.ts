@@ -15,10 +15,9 @@ import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
 import { queryStamp } from '../../reports/status.ts';
 import { Address, type PagePath } from '../../views/html/address.ts';
 import { callCards, callListCard } from '../../views/html/call.ts';
-import { filterForm } from '../../views/html/filter-form.ts';
-import { layout, type Page } from '../../views/html/layout.ts';
 import { card, html, link } from '../../views/html/markup.ts';
 import { noCallsCard, overviewCards } from '../../views/html/overview.ts';
+import { filterForm, layout, type Page } from '../../views/html/page.ts';
 import { periodInWords } from '../../views/report.ts';
 import { guard } from './guard.ts';
 
@@ -94,10 +93,10 @@ export async function dashboardApp(setup: DashboardSetup, opening: Filters) {
   app.get(
     '/calls',
     page((index, address, filters) => {
-      const listing = queryCallPage(index, address.query, filters);
+      const list = queryCallPage(index, address.query, filters);
       const content =
-        listing.calls.length > 0
-          ? callListCard(listing, address)
+        list.calls.length > 0
+          ? callListCard(list, address)
           : noCallsCard(Object.keys(address.query).length > 0);
       return { title: 'Calls', form: filterForm(queryFilterChoices(index), address), content };
     }),
