@@ -1,0 +1,50 @@
+// Finds the observations that may be of the same call as a given one, when no id can tell.
+import { findClient } from '../../model/clients/index.ts';
+import { rivalKey } from '../../model/collision.ts';
+import type { Observation, ObservationSource } from '../../model/observation.ts';
+
+/** Observations of one source in a span of time. Both ends are inclusive. */
+export interface Search {
+  source: ObservationSource;
+  since: string;
+  until: string;
+  newestFirst?: boolean;
+}
+
+/** What matching needs to know of the other observations. The index supplies it. */
+export interface Surroundings {
+  /** Those that have this one's arguments, and whose calls have no observation yet from this one's source. */
+  withSameArguments(observation: Observation, search: Search): Iterable<Observation>;
+  /** All that are so far known to be of this one's call, itself included. */
+  ofSameCall(observation: Observation): Observation[];
+  /** Whether the server that `addressed` names had a wrapper in the running client that `wire` came from. */
+  ranInSameHost(addressed: Observation, wire: Observation): boolean;
+}
+
+const isSpecific = (client: string | null) =>
+  client !== 'flat' && findClient(client ?? undefined) !== undefined;
+
+/** Two clients differ only if both are known. */
+export const mayBeSameClient = (a: string | null, b: string | null) =>
+  a === b || !isSpecific(a) || !isSpecific(b);
+
+/** Two observations with the same id have been matched already, so two ids mean two calls. */
+const excludeEachOther = (a: Observation, b: Observation) =>
+  a.source === b.source || (a.client_call_id !== null && b.client_call_id !== null);
+
+/** The observations with this one's tool and arguments that could still become part of its call. */
+export function* lookalikes(own: Observation, search: Search, around: Surroundings): Generator<Observation> {
+  for (const other of around.withSameArguments(own, search)) {
+    const isAlike =
+      other.store === own.store &&
+      rivalKey(other.tool_name) === rivalKey(own.tool_name) &&
+      mayBeSameClient(other.client_id, own.client_id);
+    if (!isAlike) continue;
+    const theirs = around.ofSameCall(other);
+    if (!around.ofSameCall(own).some((a) => theirs.some((b) => excludeEachOther(a, b)))) yield other;
+  }
+}
+
+/** A call that the user declined never left the client, and one without arguments cannot be compared. */
+export const isComparable = ({ args_hash, outcome }: Observation) =>
+  args_hash !== null && outcome !== 'rejected';
