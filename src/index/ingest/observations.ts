@@ -1,0 +1,103 @@
+import { isUndoing } from '../../analysis/undoing.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { canonicalTime, MAX_TIME } from '../../base/times.ts';
+import { type CallRecord, parseCallRecord } from '../../model/call.ts';
+import { conversationIdIn } from '../../model/conversation.ts';
+import type { ObservationSource } from '../../model/observation.ts';
+import { resourcesIn } from '../../model/resources.ts';
+import type { Index } from '../connection.ts';
+import type { TargetIds } from './targets.ts';
+
+// SQLite's JSON functions fail past 1,000 levels, which a shorter line cannot reach.
+const SURELY_SHALLOW_LENGTH = 2000;
+
+/** Where some lines of the log come from. */
+interface LogFolder {
+  store: string;
+  /** The source of those lines that name none. */
+  source: ObservationSource;
+  pruned: boolean;
+}
+
+function columnsOf(record: CallRecord, source: ObservationSource) {
+  const resources = record.outcome === 'ok' ? resourcesIn(record) : [];
+  return {
+    id: record.id,
+    source,
+    ts_inferred: Number(Boolean(record.ts_inferred)),
+    session: record.session,
+    conversation: conversationIdIn(record, source),
+    conversation_id: record.conversation_id,
+    outcome: record.outcome,
+    duration_ms: record.duration_ms,
+    result_bytes: record.result_bytes,
+    args_hash: record.args_hash,
+    result_hash: record.result_hash,
+    client_call_id: record.client_call_id,
+    resources: resources.length > 0 ? resources.join('\n') : null,
+    candidates: record.candidates && JSON.stringify(record.candidates),
+    format: record.format,
+    is_masked: Number(Boolean(record.masked)),
+    has_request: Number(Boolean(record.prompt)),
+    has_mismatch: Number(Boolean(record.mismatch)),
+    missing: record.unknown_server ? 'server' : record.unknown_tool ? 'tool' : null,
+    rule_server: record.rule_server,
+    undoing: Number(isUndoing(record)),
+  };
+}
+
+function statementsFor(columns: string[]) {
+  const values = `(${columns.map(() => '?')})`;
+  return {
+    insert: `INSERT OR IGNORE INTO observations (${columns}) VALUES ${values}`,
+    update: `UPDATE observations SET (${columns}) = ${values} WHERE seq = ?`,
+  };
+}
+
+/** Returns a function that takes one line into the index, and answers whether it was a call's record. */
+export function observationReader(index: Index, targets: TargetIds, folder: LogFolder) {
+  const { store } = folder;
+  let statements: ReturnType<typeof statementsFor> | undefined;
+  let earliest = MAX_TIME;
+
+  /** The last line with an id wins, as when a hook logs a call's start and then its end. */
+  const save = (id: string, line: string, columns: object): number | bigint | undefined => {
+    statements ??= statementsFor(Object.keys(columns));
+    const inserted = index.run(statements.insert, Object.values(columns));
+    if (inserted.changes > 0) return inserted.lastInsertRowid;
+    // A call that two stores hold stays with the first.
+    const earlier = index.get<{ seq: number; ts: string }>(
+      'SELECT seq, ts FROM observations JOIN call_targets USING (target) WHERE id = ? AND line != ? AND store = ?',
+      [id, line, store],
+    );
+    if (!earlier) return undefined;
+    index.run(statements.update, Object.values(columns), earlier.seq);
+    index.staleSince(earlier.ts);
+    return earlier.seq;
+  };
+
+  return (fact: JsonObject, line: string): boolean => {
+    const record = parseCallRecord(fact);
+    const ts = canonicalTime(record?.ts);
+    if (!record || !ts) return false;
+    if (line.length > SURELY_SHALLOW_LENGTH && !index.value('SELECT json_valid(?)', line)) return false;
+    const target = targets.of({
+      store,
+      server_name: record.server_name,
+      tool_name: record.tool_name,
+      client: record.client ?? null,
+      client_id: record.client_id ?? null,
+      project: record.project ?? null,
+      attribution_gap: record.unattributable ? 'unattributable' : record.candidates ? 'unresolved' : null,
+    });
+    const columns = columnsOf(record, fact.source === 'hook' ? 'hook' : folder.source);
+    const seq = save(record.id, line, Object.assign(columns, { ts, target, pruned: Number(folder.pruned), line }));
+    if (seq === undefined) return true;
+    index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
+    if (ts < earliest) {
+      earliest = ts;
+      index.staleSince(ts);
+    }
+    return true;
+  };
+}
