@@ -10,7 +10,7 @@ import { queryObservations, type StoredObservation } from './observations.ts';
 type Method = NonNullable<StoredObservation['matched_by']>;
 
 const COPIED = `seq, id, ts, target, session, outcome, duration_ms, result_bytes, args_hash, result_hash,
-  client_call_id, resources, has_mismatch, missing, rule_server, undoing, pruned`;
+  client_call_id, resources, has_mismatch, unknown, rule_server, undoing, pruned`;
 
 const INSERT_LONE_CALLS = `
   REPLACE INTO call_rows (${COPIED}, sources, origin, first_seq, conversation, conversation_id, request_from)

@@ -12,7 +12,7 @@ CREATE TABLE observations (
   seq INTEGER PRIMARY KEY, id TEXT UNIQUE, source TEXT, ts TEXT, ts_inferred INTEGER, target INTEGER,
   session TEXT, conversation TEXT, conversation_id TEXT, outcome TEXT, duration_ms REAL, result_bytes INTEGER,
   args_hash TEXT, result_hash TEXT, client_call_id TEXT, resources TEXT, candidates TEXT, format TEXT,
-  is_masked INTEGER, has_request INTEGER, has_mismatch INTEGER, missing TEXT, rule_server TEXT, undoing INTEGER,
+  is_masked INTEGER, has_request INTEGER, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER,
   -- The next four are null while it is its call's only observation. See matches.ts.
   matched_to INTEGER, matched_by TEXT, merged_into INTEGER, call_sources TEXT,
@@ -34,7 +34,7 @@ CREATE TABLE call_rows (
   seq INTEGER PRIMARY KEY, first_seq INTEGER, id TEXT, ts TEXT, target INTEGER, sources TEXT, origin TEXT,
   session TEXT, conversation TEXT, conversation_id TEXT, addressed_target INTEGER, addressed_session TEXT,
   request_from INTEGER, outcome TEXT, duration_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
-  client_call_id TEXT, resources TEXT, has_mismatch INTEGER, missing TEXT, rule_server TEXT, undoing INTEGER,
+  client_call_id TEXT, resources TEXT, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER
 );
 CREATE INDEX calls_by_time ON call_rows (ts);

@@ -40,7 +40,7 @@ function columnsOf(record: CallRecord, source: ObservationSource) {
     is_masked: Number(Boolean(record.masked)),
     has_request: Number(Boolean(record.prompt)),
     has_mismatch: Number(Boolean(record.mismatch)),
-    missing: record.unknown_server ? 'server' : record.unknown_tool ? 'tool' : null,
+    unknown: record.unknown_server ? 'server' : record.unknown_tool ? 'tool' : null,
     rule_server: record.rule_server,
     undoing: Number(isUndoing(record)),
   };

@@ -1,0 +1,95 @@
+// Reads what the analysis needs to know about a call: its target, its rules, its label and its rivals.
+import { ruleFor } from '../../analysis/evidence/rule.ts';
+import { addRivals, type Contest } from '../../analysis/rivals.ts';
+import { Cache } from '../../base/cache.ts';
+import type { LabelFact } from '../../model/label.ts';
+import type { CallTarget } from '../../model/observation.ts';
+import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
+import { queryObservedRecord } from '../calls/records.ts';
+import type { Index } from '../connection.ts';
+import { Connections } from '../connections/query.ts';
+import { wrapperWasRunning } from './running.ts';
+
+const MAX_TARGETS = 50_000;
+
+/** The columns of `call_rows` that decide a call's rivals. */
+export interface CallRow {
+  seq: number;
+  ts: string;
+  target: number;
+  session: string | null;
+  addressed_target: number | null;
+  addressed_session: string | null;
+  rule_server: string | null;
+}
+
+export const CALL_COLUMNS = 'seq, ts, target, session, addressed_target, addressed_session, rule_server';
+
+type Label = Pick<LabelFact, 'label' | 'meant'>;
+
+/** A contest that includes the rivals that the model, a label or a rule named. */
+export interface CallContest extends Contest {
+  /** The running, wrapped server that the model addressed, where another one got the call. */
+  addressed?: string;
+  label?: Label;
+}
+
+/** A user who says that a call went to the wrong server knows of a rival, even if the log does not. */
+export const isContested = ({ rivals, label }: CallContest) => rivals.length > 0 || label?.label === 'wrong';
+
+/** A label given under a call's own id outranks one under another observation's, and otherwise the latest wins. */
+const LABELS = `
+  SELECT call, label, meant FROM labels CROSS JOIN observations USING (id)
+  WHERE label IN ('right', 'wrong') ORDER BY call = seq, labels.ts`;
+
+/** It remembers what it has read, so make a new one after lines have been ingested or grouped. */
+export class CallReader {
+  private readonly connections: Connections;
+  private readonly labels: Map<number, Label>;
+  private readonly targets = new Cache<CallTarget>(MAX_TARGETS);
+  private readonly rulesByTool = new Cache<Rule[]>();
+
+  constructor(
+    readonly index: Index,
+    private readonly rulesByStore: Map<string, Rule[]>,
+  ) {
+    this.connections = new Connections(index);
+    const labels = index.all<{ call: number; label: 'right' | 'wrong'; meant: string | null }>(LABELS);
+    this.labels = new Map(labels.map(({ call, label, meant }) => [call, { label, meant: meant ?? undefined }]));
+  }
+
+  target(id: number): CallTarget {
+    const query = () => this.index.get('SELECT * FROM call_targets WHERE target = ?', id) as CallTarget;
+    return this.targets.get(String(id), query);
+  }
+
+  rules({ store, tool_name }: CallTarget): Rule[] {
+    const rules = this.rulesByStore.get(store) ?? [];
+    if (rules.length === 0) return rules;
+    return this.rulesByTool.get(`${store}\0${tool_name}`, () => rules.filter((rule) => coversTool(rule, tool_name)));
+  }
+
+  contest(call: CallRow): CallContest {
+    const target = this.target(call.target);
+    const { server_name } = target;
+    const contest: CallContest = this.connections.contest(target, call.session, call.ts);
+    contest.label = this.labels.get(call.seq);
+    if (call.addressed_target !== null) {
+      const addressed = this.target(call.addressed_target);
+      if (addressed.server_name !== server_name && wrapperWasRunning(this.index, addressed, call.ts))
+        contest.addressed = addressed.server_name;
+      const clientSide = this.connections.contest(addressed, call.addressed_session, call.ts).rivals;
+      contest.rivals = addRivals(server_name, contest.rivals, { clientSide, named: [contest.addressed] });
+    }
+    if (contest.label) contest.rivals = addRivals(server_name, contest.rivals, { named: [contest.label.meant] });
+
+    // The record is slow to fetch, so it is read only if a rule could name another server.
+    const rules = target.attribution_gap ? [] : this.rules(target);
+    if (rules.some((rule) => rule.server !== server_name && (namesItsTool(rule) || call.rule_server))) {
+      const servers = [server_name, ...contest.rivals.map(({ name }) => name)];
+      const rule = ruleFor(queryObservedRecord(this.index, call.seq), rules, servers);
+      contest.rivals = addRivals(server_name, contest.rivals, { named: [rule?.server] });
+    }
+    return contest;
+  }
+}
