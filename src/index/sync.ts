@@ -1,12 +1,10 @@
 import type { Progress } from '../base/progress.ts';
 import { MIN_TIME } from '../base/times.ts';
 import { readAndKeepRules, readRules } from '../store/rules-file.ts';
-import { Context } from './analyse/context.ts';
-import { dropCopies } from './analyse/copies.ts';
-import { join } from './analyse/join.ts';
-import { judgeWaiting } from './analyse/judging.ts';
-import { sweep } from './analyse/sweep.ts';
-import { joinUntimed } from './analyse/untimed.ts';
+import { analyseSince } from './analyse/analyse-calls.ts';
+import { CallReader } from './analyse/call-reader.ts';
+import { updateVerdicts } from './analyse/verdicts.ts';
+import { groupIntoCalls } from './calls/group.ts';
 import type { Index } from './connection.ts';
 import { ingest } from './ingest/files.ts';
 import type { Stores } from './stores.ts';
@@ -17,26 +15,21 @@ export function sync(index: Index, stores: Stores, progress: Progress): void {
   const rules = new Map(stores.dirs.map((store) => [store, read(store)]));
   ingest(index, stores, progress);
 
-  const spelt = JSON.stringify([...rules.values()]);
-  if (spelt !== index.meta('rules')) {
+  const serialized = JSON.stringify([...rules.values()]);
+  if (serialized !== index.meta('rules')) {
     index.staleSince(MIN_TIME);
-    index.setMeta('rules', spelt);
+    index.setMeta('rules', serialized);
   }
 
-  const staleSince = () => index.meta<string>('stale since');
-  if (staleSince() === undefined && !index.value('SELECT 1 FROM unjudged')) return;
-  const context = new Context(index, rules);
-  if (staleSince() !== undefined) {
-    index.transaction(() => {
-      dropCopies(index, staleSince() as string);
-      join(context, staleSince() as string);
-      joinUntimed(context);
-    });
-    // Joining may have moved it further back.
-    const since = staleSince() as string;
-    index.run('DELETE FROM spans WHERE until > ?', since);
-    sweep(context, since, progress);
+  if (index.meta('stale since') !== undefined) index.transaction(() => groupIntoCalls(index));
+  // Grouping may have moved this further back.
+  const staleSince = index.meta<string>('stale since');
+  if (staleSince === undefined && !index.value('SELECT 1 FROM verdict_queue')) return;
+  const reader = new CallReader(index, rules);
+  if (staleSince !== undefined) {
+    index.run('DELETE FROM spans WHERE until > ?', staleSince);
+    analyseSince(reader, staleSince, progress);
     index.setMeta('stale since', null);
   }
-  judgeWaiting(context, progress);
+  updateVerdicts(reader, progress);
 }

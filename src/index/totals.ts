@@ -7,26 +7,26 @@ import { startOfDay } from 'date-fns/startOfDay';
 import { MAX_TIME, MIN_TIME } from '../base/times.ts';
 import type { Filters } from '../model/filters.ts';
 import type { Index } from './connection.ts';
-import { HAS_FAILED, IS_SHOWN, ORIGIN, WAS_STOPPED } from './schema.ts';
+import { HAS_FAILED, WAS_STOPPED } from './schema.ts';
 
 /** Its columns are those of the table span_totals. */
 const SUMS = `
-  SELECT :span AS span, min(c.ts) AS ts, route, ${ORIGIN} AS origin, verdict, meant_server, rivals, collides_with,
+  SELECT :span AS span, min(c.ts) AS ts, target, origin, verdict, meant_server, rivals, collides_with,
     twins, is_write, count(*) AS calls, sum(${HAS_FAILED}) AS failures, total(result_bytes) AS result_bytes,
     max(id) AS call_id, '[' || coalesce(group_concat(duration_ms), '') || ']' AS durations,
     sum(${WAS_STOPPED}) AS stopped
   FROM call_rows c LEFT JOIN verdicts USING (seq)
-  WHERE c.ts >= :since AND c.ts < :until AND ${IS_SHOWN} AND coalesce(:session, '') IN ('', session)
-  GROUP BY route, origin, verdict, meant_server, rivals, collides_with, twins, is_write`;
+  WHERE c.ts >= :since AND c.ts < :until AND NOT pruned AND coalesce(:session, '') IN ('', session)
+  GROUP BY target, origin, verdict, meant_server, rivals, collides_with, twins, is_write`;
 
 const STORED_SUMS = 'SELECT * FROM span_totals WHERE span = :span';
 
 /** Gives sums the columns of the view `totals`. */
 const asTotals = (sums: string) => `
-  SELECT ts, :day, store, server_name, tool_name, client, client_id, project, :session, origin, gap,
+  SELECT ts, :day, store, server_name, tool_name, client, client_id, project, :session, origin, attribution_gap,
     coalesce(verdict, 'uncontested'), meant_server, coalesce(rivals, '[]'), collides_with, twins, is_write,
     calls, failures, CAST(result_bytes AS INTEGER), call_id, durations, stopped
-  FROM (${sums}) CROSS JOIN routes USING (route)`;
+  FROM (${sums}) CROSS JOIN call_targets USING (target)`;
 
 interface Span {
   day: string;

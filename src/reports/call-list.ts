@@ -134,7 +134,7 @@ export type FilterChoices = Record<'server' | 'tool' | 'client' | 'project', str
 export function queryFilterChoices(index: Index): FilterChoices {
   const values = (column: string) =>
     index.column<string>(
-      `SELECT DISTINCT ${column} FROM routes WHERE ${column} != '' ORDER BY 1 LIMIT ${MOST_CHOICES}`,
+      `SELECT DISTINCT ${column} FROM call_targets WHERE ${column} != '' ORDER BY 1 LIMIT ${MOST_CHOICES}`,
     );
   return {
     server: values('server_name'),

@@ -1,10 +1,11 @@
 import { justAfter, MAX_TIME, MIN_TIME } from '../base/times.ts';
-import { parseRecord } from '../index/analyse/context.ts';
+import { parseRecord } from '../index/calls/records.ts';
+import { JOIN_LINE } from '../index/calls/schema.ts';
 import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
-import { IS_SHOWN, ORIGIN, PARTNERS_CONVERSATION } from '../index/schema.ts';
 import type { CallRecord } from '../model/call.ts';
 import type { Filters } from '../model/filters.ts';
+import type { ObservationSource, Origin } from '../model/observation.ts';
 import type { Evidence, Verdict } from '../model/verdict.ts';
 
 /** What the index adds to a record. */
@@ -17,7 +18,8 @@ export interface CallAnalysis {
   twins: string[];
   /** Known for contested calls only. */
   is_write: boolean | null;
-  origin: 'wire' | 'transcript' | 'both';
+  origin: Origin;
+  sources: ObservationSource[];
   store: string;
 }
 
@@ -29,15 +31,18 @@ export interface CallCursor {
 }
 
 export interface IndexedCall extends CallCursor {
-  /** The record as it stands in the log, but with the conversation that its transcript gives. */
+  /** The record as it stands in the log, but with the conversation that the client's side gives. */
   line: string;
-  partner: number | null;
+  /** The `seq` of the first of its observations to be indexed. */
+  first_seq: number;
+  /** The `seq` of the observation that points to the user's request. */
+  request_from: number | null;
   analysis: CallAnalysis;
 }
 
 export interface CallSelection extends Filters {
   verdict?: Verdict;
-  /** For use within reports/ only: a further condition on `c` (call_rows), `routes` and `v` (verdicts), with its named parameters. */
+  /** For use within reports/ only: a further condition on `c` (call_rows), `call_targets`, `v` (verdicts) and `line`. */
   where?: { sql: string; parameters?: Record<string, unknown> };
 }
 
@@ -46,7 +51,8 @@ type Row = Omit<IndexedCall, 'analysis'> &
 
 const PAGE = 2000;
 
-const LINE = `iif(${PARTNERS_CONVERSATION} IS NULL, line, json_set(line, '$.conversation_id', ${PARTNERS_CONVERSATION}))`;
+const LINE = `iif(addressed_target NOT NULL AND conversation_id NOT NULL,
+  json_set(line, '$.conversation_id', conversation_id), line)`;
 
 function select(
   index: Index,
@@ -56,10 +62,10 @@ function select(
   scan = '',
 ): IndexedCall[] {
   const rows = index.all<Row>(
-    `SELECT c.seq, c.ts, ${LINE} AS line, partner, verdict, rivals, meant_server, evidence, collides_with,
-       twins, is_write, ${ORIGIN} AS origin, store
-     FROM call_rows c ${scan} CROSS JOIN routes USING (route) LEFT JOIN verdicts v USING (seq)
-     WHERE ${IS_SHOWN} AND ${matchesFilters('c.ts')}
+    `SELECT c.seq, c.ts, ${LINE} AS line, first_seq, request_from, verdict, rivals, meant_server, evidence, collides_with,
+       twins, is_write, origin, sources, store
+     FROM call_rows c ${scan} CROSS JOIN call_targets USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
+     WHERE NOT pruned AND ${matchesFilters('c.ts')}
        AND coalesce(:verdict, '') IN ('', coalesce(verdict, 'uncontested')) AND (${selection.where?.sql ?? 'true'}) ${tail}`,
     {
       ...parametersOf(selection),
@@ -69,11 +75,12 @@ function select(
     },
   );
   const list = (json: string | null) => (json === null ? [] : JSON.parse(json));
-  return rows.map(({ seq, ts, line, partner, ...row }) => ({
+  return rows.map(({ seq, ts, line, first_seq, request_from, ...row }) => ({
     seq,
     ts,
     line,
-    partner,
+    first_seq,
+    request_from,
     analysis: {
       verdict: (row.verdict ?? 'uncontested') as Verdict,
       rivals: list(row.rivals),
@@ -82,7 +89,8 @@ function select(
       collides_with: list(row.collides_with),
       twins: list(row.twins),
       is_write: row.is_write === null ? null : row.is_write === 1,
-      origin: row.origin as CallAnalysis['origin'],
+      origin: row.origin as Origin,
+      sources: list(row.sources),
       store: row.store as string,
     },
   }));
@@ -121,12 +129,9 @@ export function callsBefore(
 export const callsIndexedAfter = (index: Index, selection: CallSelection, seq: number, limit = PAGE) =>
   select(index, selection, 'AND c.seq > :seq ORDER BY c.seq LIMIT :limit', { seq, limit }, 'NOT INDEXED');
 
-/** The id of a transcript's record finds the call that it was joined with. */
+/** The id of any of a call's observations finds it. */
 export function callById(index: Index, id: string): IndexedCall | undefined {
-  const seq = index.value<number>(
-    'SELECT iif(imported AND partner, partner, seq) FROM call_rows WHERE id = ?',
-    id,
-  );
+  const seq = index.value<number>('SELECT call FROM observations WHERE id = ?', id);
   return seq === undefined ? undefined : select(index, {}, 'AND c.seq = :seq', { seq })[0];
 }
 

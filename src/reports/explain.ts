@@ -1,7 +1,7 @@
 import { describeAnomaly, type Occurrence } from '../analysis/anomalies/index.ts';
 import { UserError } from '../base/errors.ts';
 import { shifted } from '../base/times.ts';
-import { parseRecord } from '../index/analyse/context.ts';
+import { queryObservedRecord } from '../index/calls/records.ts';
 import type { Index } from '../index/connection.ts';
 import type { Stores } from '../index/stores.ts';
 import type { CallRecord } from '../model/call.ts';
@@ -60,10 +60,9 @@ export async function queryExplanation(
     call.id,
   );
 
-  const partnerLine = index.value<string>('SELECT line FROM call_rows WHERE seq = ?', found.partner);
-  const imported = partnerLine ? parseRecord(partnerLine) : call;
+  const request = found.request_from === null ? undefined : queryObservedRecord(index, found.request_from);
   // A path in someone else's log says nothing about this machine's files.
-  const text = imported.prompt && call.store === stores.home ? await lookups.readPrompt(imported) : undefined;
+  const text = request?.prompt && call.store === stores.home ? await lookups.readPrompt(request) : undefined;
   return {
     call,
     source: presence?.source ?? null,
@@ -73,6 +72,6 @@ export async function queryExplanation(
     })),
     before: callsBefore(index, nearby, found, NEIGHBOURS).reverse().map(withVerdict),
     after: callsAfter(index, nearby, found, NEIGHBOURS).map(withVerdict),
-    prompt: imported.prompt ? { text: text ?? null, servers: imported.prompt.servers } : null,
+    prompt: request?.prompt ? { text: text ?? null, servers: request.prompt.servers } : null,
   };
 }

@@ -16,6 +16,6 @@ export const queryWireSession = (index: Index, call: IndexedCall) =>
     asString(recordIn(call).session) ?? null,
   );
 
-/** A call that is both on the wire and in a transcript has two ids, and may have been sent under either. */
-export const queryCallIds = (index: Index, { seq, partner }: IndexedCall) =>
-  index.column<string>('SELECT id FROM call_rows WHERE seq IN (?, ?)', seq, partner);
+/** A call has an id from each source that saw it, and may have been sent under any of them. */
+export const queryCallIds = (index: Index, { seq }: IndexedCall) =>
+  index.column<string>('SELECT id FROM observations WHERE call = ?', seq);

@@ -29,8 +29,8 @@ export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
   if (meant && meant.length > MAX_NAME_LENGTH)
     throw new UserError(`--meant takes a server's name, of at most ${MAX_NAME_LENGTH} characters.`);
   const standing = index.all<Pick<LabelFact, 'id' | 'via' | 'label'>>(
-    "SELECT id, via, label FROM call_rows JOIN labels USING (id) WHERE seq IN (?, ?) AND label != 'none'",
-    [call.seq, call.partner],
+    "SELECT id, via, label FROM observations JOIN labels USING (id) WHERE call = ? AND label != 'none'",
+    call.seq,
   );
   // `label ID none` takes back an answer from a review too, while an undo in a review leaves other labels alone.
   const clearsAll = label === 'none' && given.via === 'choice';
@@ -54,8 +54,8 @@ const drawOf = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12),
 export function reviewSample(index: Index, size: number): { ids: string[]; answered: number } {
   index.db.function('draw', { deterministic: true }, (id) => drawOf(String(id)));
   const drawn = index.all<{ id: string; answered: number }>(
-    `WITH answers AS (SELECT seq FROM labels CROSS JOIN call_rows USING (id) WHERE via = 'review' AND label != 'none')
-     SELECT id, seq IN answers OR coalesce(partner, 0) IN answers AS answered
+    `WITH answers AS (SELECT call FROM labels CROSS JOIN observations USING (id) WHERE via = 'review' AND label != 'none')
+     SELECT id, seq IN answers AS answered
      FROM verdicts CROSS JOIN call_rows USING (seq) WHERE NOT pruned ORDER BY draw(id) LIMIT ? + (SELECT count(*) FROM answers)`,
     size,
   );
@@ -81,9 +81,9 @@ export function reviewEstimate(index: Index, filters: Filters): Estimate | null 
   const answers = index.all<Answer>(
     `SELECT id, label, given, min(given, ts) AS made,
        label != 'skip' AND NOT pruned AND ${matchesFilters()}
-         AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq IN (call_rows.seq, partner)) AS counts
+         AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq = call) AS counts
      FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
-     CROSS JOIN call_rows ON id = reviewed CROSS JOIN routes USING (route) ORDER BY made DESC`,
+     CROSS JOIN observations ON id = reviewed CROSS JOIN call_targets USING (target) ORDER BY made DESC`,
     parametersOf(filters),
   );
   const inOrderGiven = answers.toSorted((a, b) => Date.parse(a.given) - Date.parse(b.given));

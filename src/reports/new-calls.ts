@@ -13,16 +13,15 @@ export interface Mark {
 
 export const markOf = (index: Index): Mark => ({
   build: index.meta<string>('build') as string,
-  seq: index.value<number>('SELECT max(seq) FROM call_rows') ?? 0,
+  seq: index.value<number>('SELECT max(seq) FROM observations') ?? 0,
   ts: index.value<string>('SELECT max(ts) FROM call_rows') ?? MIN_TIME,
 });
 
 /** The calls that were indexed after `mark`, a page at a time. */
 export function* callsSince(index: Index, selection: CallSelection, mark: Mark): Generator<IndexedCall[]> {
   const sameBuild = markOf(index).build === mark.build;
-  // A wire call whose transcript record was shown already is no new call.
-  const isNew = (call: IndexedCall) =>
-    sameBuild ? (call.partner ?? call.seq) > mark.seq : call.ts > mark.ts;
+  // A call that was shown already is not new when another source reports it.
+  const isNew = (call: IndexedCall) => (sameBuild ? call.first_seq > mark.seq : call.ts > mark.ts);
   let page = callsIndexedAfter(index, selection, sameBuild ? mark.seq : 0);
   for (; page.length > 0; page = callsIndexedAfter(index, selection, (page.at(-1) as IndexedCall).seq)) {
     yield page.filter(isNew);

@@ -105,7 +105,12 @@ test('printed output is a copy only where its conversation has a rollout', () =>
 test.each([
   ['record', 'the wire, even unanswered', [seen('h', 0), seen('w', 0, { outcome: 'unanswered' })], 'w'],
   ['record', 'a hook before a transcript', [seen('t', 0), seen('h', 0)], 'h'],
-  ['record', 'not a hook that saw only the start', [seen('t', 0), seen('h', 0, { outcome: 'unanswered' })], 't'],
+  [
+    'record',
+    'not a hook that saw only the start',
+    [seen('t', 0), seen('h', 0, { outcome: 'unanswered' })],
+    't',
+  ],
   ['addressed', 'never the wire', [seen('w', 0)], undefined],
   ['conversation', 'the wire if no other knows', [seen('t', 0), seen('w', 0, { conversation: 'c' })], 'w'],
   ['request', 'whichever has it', [seen('t', 0), seen('h', 0, { has_request: true })], 'h'],

@@ -19,7 +19,9 @@ const openFor = ({ duration_ms }: Observation) => Math.min(duration_ms ?? USUAL_
 const latestMatchTime = (own: Observation) => shifted(own.ts, openFor(own) + SLACK_MS);
 
 const canMatch = (own: Observation, around: Surroundings) =>
-  !own.ts_inferred && isComparable(own) && around.ofSameCall(own).every(({ outcome }) => outcome !== 'rejected');
+  !own.ts_inferred &&
+  isComparable(own) &&
+  around.ofSameCall(own).every(({ outcome }) => outcome !== 'rejected');
 
 const nearby = (own: Observation, source: ObservationSource, around: Surroundings) =>
   lookalikes(own, { source, since: shifted(own.ts, -SLACK_MS), until: latestMatchTime(own) }, around);

@@ -35,7 +35,8 @@ const MARK_CONTESTED = `
   INSERT INTO verdicts (seq, ts, host_server_tool) VALUES (?, ?, ?)
   ON CONFLICT DO UPDATE SET ts = excluded.ts, host_server_tool = excluded.host_server_tool`;
 
-const INSERT_FINDING = 'INSERT INTO findings SELECT ?, ts, target, session, id, ?, ?, ? FROM call_rows WHERE seq = ?';
+const INSERT_FINDING =
+  'INSERT INTO findings SELECT ?, ts, target, session, id, ?, ?, ? FROM call_rows WHERE seq = ?';
 
 function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
   const target = reader.target(row.target);

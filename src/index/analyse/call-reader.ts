@@ -55,7 +55,9 @@ export class CallReader {
   ) {
     this.connections = new Connections(index);
     const labels = index.all<{ call: number; label: 'right' | 'wrong'; meant: string | null }>(LABELS);
-    this.labels = new Map(labels.map(({ call, label, meant }) => [call, { label, meant: meant ?? undefined }]));
+    this.labels = new Map(
+      labels.map(({ call, label, meant }) => [call, { label, meant: meant ?? undefined }]),
+    );
   }
 
   target(id: number): CallTarget {
@@ -66,7 +68,9 @@ export class CallReader {
   rules({ store, tool_name }: CallTarget): Rule[] {
     const rules = this.rulesByStore.get(store) ?? [];
     if (rules.length === 0) return rules;
-    return this.rulesByTool.get(`${store}\0${tool_name}`, () => rules.filter((rule) => coversTool(rule, tool_name)));
+    return this.rulesByTool.get(`${store}\0${tool_name}`, () =>
+      rules.filter((rule) => coversTool(rule, tool_name)),
+    );
   }
 
   contest(call: CallRow): CallContest {
@@ -81,7 +85,8 @@ export class CallReader {
       const clientSide = this.connections.contest(addressed, call.addressed_session, call.ts).rivals;
       contest.rivals = addRivals(server_name, contest.rivals, { clientSide, named: [contest.addressed] });
     }
-    if (contest.label) contest.rivals = addRivals(server_name, contest.rivals, { named: [contest.label.meant] });
+    if (contest.label)
+      contest.rivals = addRivals(server_name, contest.rivals, { named: [contest.label.meant] });
 
     // The record is slow to fetch, so it is read only if a rule could name another server.
     const rules = target.attribution_gap ? [] : this.rules(target);

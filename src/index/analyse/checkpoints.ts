@@ -34,7 +34,7 @@ export class Checkpoints {
     index.run('DELETE FROM findings WHERE checkpoint >= ?', this.last.checkpoint);
   }
 
-  /** After the call at this time and place in the order. */
+  /** Saves the state just after the call with this time and `seq`. */
   save(ts: string, seq: number): void {
     const checkpoint = this.last.checkpoint + 1;
     this.last = { checkpoint, ts, seq };

@@ -1,22 +1,15 @@
-import { findClient } from '../../model/clients/index.ts';
+import { mayBeSameClient } from '../../analysis/matching/lookalikes.ts';
+import type { CallTarget } from '../../model/observation.ts';
 import { isWithin } from '../../model/project.ts';
 import type { Index } from '../connection.ts';
 import type { ConnectionRow } from '../connections/schema.ts';
-import type { Route } from '../ingest/routes.ts';
 
 // Far more than the copies of one server that ever run at once.
 const LATEST_SESSIONS = 200;
 
-const isSpecific = (client: string | null) =>
-  client !== 'flat' && findClient(client ?? undefined) !== undefined;
-
-/** Two clients differ only if both are known. */
-export const mayBeSameClient = (a: string | null, b: string | null) =>
-  a === b || !isSpecific(a) || !isSpecific(b);
-
 /** The hosts in which the server that a transcript addressed had a wrapper, for that client and project. */
-export function hostsRunning(index: Index, addressed: Route, ts: string): string[] {
-  if (addressed.gap) return [];
+export function hostsRunning(index: Index, addressed: Omit<CallTarget, 'client'>, ts: string): string[] {
+  if (addressed.attribution_gap) return [];
   const running = index.all<ConnectionRow>(
     `SELECT host, client_id, source_project FROM (
        SELECT * FROM connection_rows WHERE server_name = :server AND started <= :ts AND NOT imported AND store = :store
@@ -33,5 +26,5 @@ export function hostsRunning(index: Index, addressed: Route, ts: string): string
     .map(({ host }) => host);
 }
 
-export const wrapperWasRunning = (index: Index, addressed: Route, ts: string) =>
+export const wrapperWasRunning = (index: Index, addressed: CallTarget, ts: string) =>
   hostsRunning(index, addressed, ts).length > 0;

@@ -15,7 +15,16 @@ type QueuedCall = CallRow & { request_from: number | null };
 const QUEUED = `
   SELECT ${CALL_COLUMNS}, request_from FROM verdict_queue CROSS JOIN call_rows USING (seq) ORDER BY seq LIMIT ${PAGE}`;
 
-const DECIDED = ['rivals', 'collides_with', 'twins', 'is_write', 'verdict', 'meant_server', 'evidence', 'looked_ahead'];
+const DECIDED = [
+  'rivals',
+  'collides_with',
+  'twins',
+  'is_write',
+  'verdict',
+  'meant_server',
+  'evidence',
+  'looked_ahead',
+];
 const NEW_VALUES = DECIDED.map((column) => `excluded.${column}`);
 
 const SAVE_IF_CHANGED = `

@@ -46,7 +46,11 @@ function joinById(index: Index, matches: Matches): void {
   }
 }
 
-function* queryUnmatched(index: Index, source: ObservationSource, since: string): Generator<StoredObservation> {
+function* queryUnmatched(
+  index: Index,
+  source: ObservationSource,
+  since: string,
+): Generator<StoredObservation> {
   let after = { ts: since, seq: 0 };
   for (;;) {
     const page = queryObservations(
@@ -81,7 +85,11 @@ function joinWithoutIds(index: Index, matches: Matches, sources: ObservationSour
       if (other) matches.add(own, other, 'time');
     }
   }
-  for (const own of queryObservations(index, `${untimed} AND matched_to IS NULL ORDER BY ts DESC, id`, formats)) {
+  for (const own of queryObservations(
+    index,
+    `${untimed} AND matched_to IS NULL ORDER BY ts DESC, id`,
+    formats,
+  )) {
     const other = matchUntimed(own, around);
     if (other) matches.add(own, other, 'order');
   }

@@ -24,7 +24,7 @@ const INSERT_MERGED_CALL = `
   SELECT ${COPIED}, call_sources, ?, ?, ?, ?, ?, ?, ? FROM observations WHERE seq = ?`;
 
 const earliestOf = (observations: StoredObservation[]) =>
-  observations.reduce((earliest, { ts }) => (ts < earliest ? ts : earliest), MAX_TIME);
+  observations.map(({ ts }) => ts).sort()[0] ?? MAX_TIME;
 
 export class Matches {
   /** Most matches that are undone are then made again, and those change no verdict. */
@@ -71,7 +71,8 @@ export class Matches {
   finish(): void {
     this.markStale();
     this.index.run(INSERT_LONE_CALLS);
-    const merged = 'SELECT seq FROM changed_observations CROSS JOIN observations USING (seq) WHERE call != seq';
+    const merged =
+      'SELECT seq FROM changed_observations CROSS JOIN observations USING (seq) WHERE call != seq';
     for (const table of ['call_rows', 'verdicts', 'verdict_queue'])
       this.index.run(`DELETE FROM ${table} WHERE seq IN (${merged})`);
     this.index.run('DELETE FROM changed_observations');
@@ -93,13 +94,19 @@ export class Matches {
     for (const { seq, matched_to, matched_by } of observations) {
       index.run(
         'UPDATE observations SET matched_to = ?, matched_by = ?, merged_into = ?, call_sources = ? WHERE seq = ?',
-        [matched_to, matched_by, seq === lead.seq ? null : lead.seq, isAlone ? null : JSON.stringify(sources), seq],
+        [
+          matched_to,
+          matched_by,
+          seq === lead.seq ? null : lead.seq,
+          isAlone ? null : JSON.stringify(sources),
+          seq,
+        ],
       );
       index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     }
     if (isAlone) return;
-    const [addressed, conversation, request] = (['addressed', 'conversation', 'request'] as const).map((field) =>
-      bestFor(field, observations),
+    const [addressed, conversation, request] = (['addressed', 'conversation', 'request'] as const).map(
+      (field) => bestFor(field, observations),
     );
     index.run(INSERT_MERGED_CALL, [
       originOf(sources),

@@ -85,7 +85,9 @@ export class StoredSurroundings implements Surroundings {
     const name = `${source}_without_${own.source}`;
     const condition = `source = '${source}' AND instr(coalesce(call_sources, ''), '${own.source}') = 0`;
     if (!this.indexed.has(name)) {
-      this.index.db.exec(`CREATE INDEX IF NOT EXISTS ${name} ON observations (args_hash, ts) WHERE ${condition}`);
+      this.index.db.exec(
+        `CREATE INDEX IF NOT EXISTS ${name} ON observations (args_hash, ts) WHERE ${condition}`,
+      );
       this.indexed.add(name);
     }
     return condition;

@@ -82,6 +82,6 @@ WHERE NOT c.pruned;
 -- Beside min(), SQLite takes the plain columns from the same row, which is the conversation's first call.
 CREATE VIEW conversations AS
 SELECT conversation AS id, client, client_id, project, store, min(ts) AS started,
-  (SELECT max(ts) FROM call_rows WHERE conversation = c.conversation) AS ended
+  (SELECT max(ts) FROM call_rows WHERE conversation = c.conversation AND NOT pruned) AS ended
 FROM call_rows c CROSS JOIN call_targets USING (target)
 WHERE conversation IS NOT NULL AND NOT pruned GROUP BY conversation;`;

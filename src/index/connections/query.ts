@@ -10,6 +10,7 @@ import { Cache } from '../../base/cache.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { justAfter, MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
 import type { Tool } from '../../model/catalog.ts';
+import type { CallTarget } from '../../model/observation.ts';
 import type { Server } from '../../model/server.ts';
 import { sessionServer } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
@@ -17,11 +18,6 @@ import type { Index } from '../connection.ts';
 import { type ConnectionRow, hostKey, MAX_LENGTHS_MS, serverKeyIn, untilOf } from './schema.ts';
 
 /** What a call went to. With a `gap`, its server or its tool could not be told. */
-interface CalledTool extends Pick<ConnectionRow, 'store' | 'server_name' | 'client_id' | 'project'> {
-  tool_name: string;
-  gap: string | null;
-}
-
 type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & { ts: string };
 
 // Each class of length is searched only as far back as a connection of that length can reach.
@@ -46,7 +42,7 @@ export class Connections {
 
   constructor(private readonly index: Index) {}
 
-  contest(called: CalledTool, session: string | null, ts: string): Contest {
+  contest(called: CallTarget, session: string | null, ts: string): Contest {
     const own = this.connections.get(
       `call ${session} ${called.server_name} ${called.client_id} ${called.project} ${called.store}`,
       () => this.queryOwn(called, session),
@@ -54,7 +50,7 @@ export class Connections {
     // A wrapper may outlive thousands of peers, so only those near the call are fetched.
     const interval = own.started && !isMistimed(ts, own) ? tenMinutesAround(ts) : own;
     // A call whose server or tool is not known can be neither accused nor cleared.
-    const others = called.gap ? [] : this.during(own.host, interval);
+    const others = called.attribution_gap ? [] : this.during(own.host, interval);
     return findContest({ ts, tool_name: called.tool_name }, own, others);
   }
 
@@ -90,7 +86,7 @@ export class Connections {
     });
   }
 
-  private queryOwn(called: CalledTool, session: string | null): ServerConnection {
+  private queryOwn(called: CallTarget, session: string | null): ServerConnection {
     const { store, server_name } = called;
     const client = called.client_id ?? undefined;
     const row = this.index.get<ConnectionRow>(

@@ -10,36 +10,29 @@ import { dailyFiles } from '../../store/paths.ts';
 import { witnessFile } from '../../store/witnesses.ts';
 import { type Index, OutdatedIndex } from '../connection.ts';
 import type { Stores } from '../stores.ts';
-import { callSink } from './calls.ts';
-import { Routes } from './routes.ts';
-import { sessionSink } from './sessions.ts';
+import { observationReader } from './observations.ts';
+import { sessionReader } from './sessions.ts';
+import { TargetIds } from './targets.ts';
 
-function labelSink(index: Index): Sink['take'] {
+/** Takes one line of the log into the index. Returns false if the line is not of the right form. */
+type LineReader = (fact: JsonObject, line: string) => boolean;
+
+function labelReader(index: Index): LineReader {
   return (line) => {
     const fact = parseLabelFact(line);
     const ts = canonicalTime(fact?.ts);
     if (!fact || !ts) return false;
     const { id, via = 'choice', label, meant = null } = fact;
     index.run('REPLACE INTO labels VALUES (?, ?, ?, ?, ?)', [id, via, label, meant, ts]);
-    // A label given before a transcript's call was joined belongs to the joined call.
-    index.run(
-      'INSERT OR IGNORE INTO unjudged SELECT iif(imported AND partner, partner, seq) FROM call_rows WHERE id = ?',
-      id,
-    );
+    index.run('INSERT OR IGNORE INTO verdict_queue SELECT call FROM observations WHERE id = ?', id);
     return true;
   };
 }
 
+const CALL_FOLDERS = ['calls', 'imported'] as const;
 const BYTES_PER_COMMIT = 8 << 20;
 const FINGERPRINT_BYTES = 512;
 const RECORD_START = '{"v":1,"ts":';
-
-export interface Sink {
-  /** Takes one fact into the index. Returns false if it is not of the right form. */
-  take(fact: JsonObject, line: string): boolean;
-  /** Writes what it has held back. */
-  flush?(): void;
-}
 
 interface Cursor {
   path: string;
@@ -63,23 +56,23 @@ function fingerprint(path: string, offset: number): string {
 }
 
 /** Returns how many unreadable lines that was: one or none. */
-function takeLine(raw: string, sink: Sink): number {
+function takeLine(raw: string, read: LineReader): number {
   const line = raw.trim();
   if (line === '' || line[0] === '#' || line.startsWith('//')) return 0;
   const fact = tryParseJson(line);
-  if (isObject(fact)) return Number(!sink.take(fact, line));
+  if (isObject(fact)) return Number(!read(fact, line));
   // A writer that checked for a torn line just before another tore one has joined onto it.
   const joined = line.slice(line.lastIndexOf(RECORD_START));
   const whole = tryParseJson(joined);
-  if (isObject(whole)) sink.take(whole, joined);
+  if (isObject(whole)) read(whole, joined);
   return 1;
 }
 
-function ingestFile(index: Index, cursor: Cursor, sink: Sink, advanced: (bytes: number) => void): void {
+function ingestFile(index: Index, cursor: Cursor, read: LineReader, advanced: (bytes: number) => void): void {
   const { size, mtimeMs } = statSync(cursor.path);
   const lines = readFileLines(cursor.path, cursor.offset);
   const take = ({ text, at, next }: Line) => {
-    const unreadable = text === undefined ? 1 : takeLine(text, sink);
+    const unreadable = text === undefined ? 1 : takeLine(text, read);
     // A last line without its newline is read again next time, which changes nothing if it was whole.
     if (next === at) cursor.torn = unreadable;
     else cursor.unreadable += unreadable;
@@ -94,7 +87,6 @@ function ingestFile(index: Index, cursor: Cursor, sink: Sink, advanced: (bytes: 
       else take(next.value);
     }
     advanced(cursor.offset - from);
-    sink.flush?.();
     index.run('REPLACE INTO files VALUES (:path, :offset, :fingerprint, :size, :mtime, :unreadable, :torn)', {
       ...cursor,
       fingerprint: fingerprint(cursor.path, cursor.offset),
@@ -112,25 +104,29 @@ function ingestFile(index: Index, cursor: Cursor, sink: Sink, advanced: (bytes: 
 
 /** Reads what is new in the stores' files. A file that was removed or rewritten outdates the whole index. */
 export function ingest(index: Index, stores: Stores, progress: Progress): void {
-  const routes = new Routes(index);
-  const sources = [
+  const targets = new TargetIds(index);
+  const observations = (store: string, folder: 'calls' | 'imported', pruned: boolean) =>
+    observationReader(index, targets, { store, source: folder === 'calls' ? 'wire' : 'transcript', pruned });
+  const inputs = [
     ...stores.dirs.flatMap((store) => [
-      { paths: dailyFiles(store, 'sessions'), sink: { take: sessionSink(index, routes, store) } },
-      { paths: dailyFiles(store, 'calls'), sink: callSink(index, routes, store, false) },
-      { paths: dailyFiles(store, 'imported'), sink: callSink(index, routes, store, true) },
-      ...(['calls', 'imported'] as const).map((kind) => ({
-        paths: [witnessFile(store, kind)].filter(existsSync),
-        sink: callSink(index, routes, store, kind === 'imported', true),
+      { paths: dailyFiles(store, 'sessions'), read: sessionReader(index, targets, store) },
+      ...CALL_FOLDERS.map((folder) => ({
+        paths: dailyFiles(store, folder),
+        read: observations(store, folder, false),
+      })),
+      ...CALL_FOLDERS.map((folder) => ({
+        paths: [witnessFile(store, folder)].filter(existsSync),
+        read: observations(store, folder, true),
       })),
     ]),
     {
       paths: [...new Set([...stores.dirs, stores.home])].map(labelsFile).filter(existsSync),
-      sink: { take: labelSink(index) },
+      read: labelReader(index),
     },
   ];
   const cursors = new Map(index.all<Cursor>('SELECT * FROM files').map((cursor) => [cursor.path, cursor]));
 
-  const grown = sources.flatMap(({ paths, sink }) =>
+  const grown = inputs.flatMap(({ paths, read }) =>
     paths.flatMap((path) => {
       const { size, mtimeMs } = statSync(path);
       const known = cursors.get(path);
@@ -139,17 +135,17 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
       if (known && (known.size === size || fingerprint(path, known.offset) !== known.fingerprint))
         throw new OutdatedIndex();
       const cursor = { path, offset: 0, fingerprint: '', size, mtime: 0, unreadable: 0, ...known, torn: 0 };
-      return { cursor, sink, bytes: size - cursor.offset };
+      return { cursor, read, bytes: size - cursor.offset };
     }),
   );
   if (cursors.size > 0) throw new OutdatedIndex();
 
   const total = grown.reduce((sum, { bytes }) => sum + bytes, 0);
-  let read = 0;
-  for (const { cursor, sink } of grown) {
-    ingestFile(index, cursor, sink, (bytes) => {
-      read += bytes;
-      progress.update('Indexing', read / total);
+  let done = 0;
+  for (const { cursor, read } of grown) {
+    ingestFile(index, cursor, read, (bytes) => {
+      done += bytes;
+      progress.update('Indexing', done / total);
     });
   }
 }

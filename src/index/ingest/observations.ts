@@ -91,7 +91,11 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
       attribution_gap: record.unattributable ? 'unattributable' : record.candidates ? 'unresolved' : null,
     });
     const columns = columnsOf(record, fact.source === 'hook' ? 'hook' : folder.source);
-    const seq = save(record.id, line, Object.assign(columns, { ts, target, pruned: Number(folder.pruned), line }));
+    const seq = save(
+      record.id,
+      line,
+      Object.assign(columns, { ts, target, pruned: Number(folder.pruned), line }),
+    );
     if (seq === undefined) return true;
     index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     if (ts < earliest) {

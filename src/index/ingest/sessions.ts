@@ -9,8 +9,7 @@ import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
 import { type ConnectionRow, hostKey, lengthClass, serverKeyIn } from '../connections/schema.ts';
-import type { Sink } from './files.ts';
-import type { Routes } from './routes.ts';
+import type { TargetIds } from './targets.ts';
 
 const toJson = (value: unknown) => (value === undefined ? null : JSON.stringify(value));
 
@@ -114,8 +113,8 @@ function outranks(known: ConnectionRow, row: ConnectionRow, ts: string): boolean
   return known.store !== row.store || isLateStart || isGuessedEnd;
 }
 
-export function sessionSink(index: Index, routes: Routes, store: string): Sink['take'] {
-  return (line) => {
+export function sessionReader(index: Index, targets: TargetIds, store: string) {
+  return (line: unknown): boolean => {
     const fact = parseSessionLine(line);
     const row = fact && toRow(fact, store);
     const ts = canonicalTime(fact?.ts);
@@ -139,11 +138,19 @@ export function sessionSink(index: Index, routes: Routes, store: string): Sink['
       ending: row.ended && !hasLoggedItsEnd(known) ? wrapper : undefined,
     });
     for (const { kind, detail } of anomalies) {
-      const route = routes.idOf({ store, server_name, tool_name: '', client, client_id, project, gap: null });
+      const target = targets.of({
+        store,
+        server_name,
+        tool_name: '',
+        client,
+        client_id,
+        project,
+        attribution_gap: null,
+      });
       index.run('INSERT INTO findings VALUES (?, ?, ?, ?, NULL, ?, NULL, NULL)', [
         kind,
         ts,
-        route,
+        target,
         session,
         detail,
       ]);

@@ -21,7 +21,8 @@ export class TargetIds {
     const key = [store, server_name, tool_name, client, client_id, project, attribution_gap].join('\0');
     return this.known.get(
       key,
-      () => this.index.value(INSERT, { ...target, key, client_id: client_id ?? clientIdOf(client) }) as number,
+      () =>
+        this.index.value(INSERT, { ...target, key, client_id: client_id ?? clientIdOf(client) }) as number,
     );
   }
 }

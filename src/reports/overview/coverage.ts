@@ -1,5 +1,5 @@
 import { asArray } from '../../base/json.ts';
-import { parseRecord } from '../../index/analyse/context.ts';
+import { parseRecord } from '../../index/calls/records.ts';
 import type { Index } from '../../index/connection.ts';
 import { matchesFilters, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import { unreadableLines } from '../../index/ingest/files.ts';
@@ -87,7 +87,10 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
     unknown_catalogs: namesOf([...called, ...wrapped]).filter((name) => !listed.includes(name)),
     unresolved_servers: namesOf(unresolved).map((server_name) => {
       const rows = unresolved.filter((row) => row.server_name === server_name);
-      const line = index.value<string>('SELECT line FROM call_rows WHERE id = ?', rows[0]?.call_id) as string;
+      const line = index.value<string>(
+        'SELECT line FROM observations WHERE id = ?',
+        rows[0]?.call_id,
+      ) as string;
       return {
         server_name,
         candidates: asArray(parseRecord(line).candidates).map(String),
