@@ -5,10 +5,10 @@ import type { Progress } from '../../base/progress.ts';
 import { shifted } from '../../base/times.ts';
 import type { Origin } from '../../model/observation.ts';
 import { queryObservedRecord } from '../calls/records.ts';
+import { wrapperWasRunning } from '../connections/running.ts';
 import { CALL_COLUMNS, type CallReader, type CallRow, isContested } from './call-reader.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { hostServerTool, ServerFacts } from './history.ts';
-import { wrapperWasRunning } from './running.ts';
 
 const CALLS_PER_CHECKPOINT = 4000;
 

@@ -8,7 +8,7 @@ import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
 import { queryObservedRecord } from '../calls/records.ts';
 import type { Index } from '../connection.ts';
 import { Connections } from '../connections/query.ts';
-import { wrapperWasRunning } from './running.ts';
+import { wrapperWasRunning } from '../connections/running.ts';
 
 const MAX_TARGETS = 50_000;
 

@@ -2,8 +2,8 @@
 import type { Search, Surroundings } from '../../analysis/matching/lookalikes.ts';
 import type { Observation } from '../../model/observation.ts';
 import { argumentsAgree } from '../../model/same-arguments.ts';
-import { hostsRunning } from '../analyse/running.ts';
 import type { Index } from '../connection.ts';
+import { hostsRunning } from '../connections/running.ts';
 import { queryObservedRecord } from './records.ts';
 
 // This keeps a dense run of masked calls from taking quadratic time.

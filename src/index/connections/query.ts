@@ -17,7 +17,6 @@ import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
 import { type ConnectionRow, hostKey, MAX_LENGTHS_MS, serverKeyIn, untilOf } from './schema.ts';
 
-/** What a call went to. With a `gap`, its server or its tool could not be told. */
 type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & { ts: string };
 
 // Each class of length is searched only as far back as a connection of that length can reach.

@@ -2,7 +2,7 @@ import { mayBeSameClient } from '../../analysis/matching/lookalikes.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import { isWithin } from '../../model/project.ts';
 import type { Index } from '../connection.ts';
-import type { ConnectionRow } from '../connections/schema.ts';
+import type { ConnectionRow } from './schema.ts';
 
 // Far more than the copies of one server that ever run at once.
 const LATEST_SESSIONS = 200;
