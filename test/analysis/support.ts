@@ -125,6 +125,16 @@ export class Log {
     });
   }
 
+  /** A hook's line. By default it opens between the transcript's call and the wire's. */
+  hooked(server_name, name, args = {}, how = {}) {
+    const base = { server_name, session: 'conversation', client: 'claude-code', project: '/work/app' };
+    return this.record('calls', { ...base, source: 'hook' }, name, args, {
+      at: this.now - 0.05,
+      duration_ms: 300,
+      ...how,
+    });
+  }
+
   rules(...rules) {
     this.box.write(join(this.box.store, 'rules.json'), { rules });
   }

@@ -145,6 +145,63 @@ describe('across servers', () => {
   });
 });
 
+describe('with a hook', () => {
+  const query = (log, sql) => JSON.parse(log.box.run(['query', '--json', '--sql', sql]).stdout);
+
+  test.each([id, {}])('three sources make one call, with %j', async (how) => {
+    const [log, orders] = databases();
+    const wireId = orders.call('run_sql', sql, how);
+    log.hooked('orders', 'run_sql', sql, how);
+    log.said('orders', 'run_sql', sql, { ...how, names: ['stock'] });
+    expect(await log.calls()).toMatchObject([
+      {
+        id: wireId,
+        origin: 'both',
+        sources: ['wire', 'hook', 'transcript'],
+        duration_ms: 100,
+        meant_server: 'stock',
+      },
+    ]);
+  });
+
+  test("a hook's last line replaces its first, and the transcript stands in until it comes", async () => {
+    const log = new Log();
+    const hookId = log.hooked('mail', 'send', {}, { ...id, outcome: 'unanswered' });
+    log.said('mail', 'send', {}, { ...id, ...failed() });
+    const both = { origin: 'transcript', sources: ['hook', 'transcript'] };
+    expect(await log.calls()).toMatchObject([{ ...both, outcome: 'error', duration_ms: 500 }]);
+    log.hooked('mail', 'send', {}, { ...id, ...failed(), id: hookId });
+    expect(await log.calls()).toMatchObject([{ ...both, id: hookId, duration_ms: 300 }]);
+  });
+
+  test("a hook alone shows a misdelivery, and a label under the hook's id overrules it", async () => {
+    const [log, orders] = databases();
+    const hookId = log.hooked('stock', 'run_sql', sql, { at: log.now + 9.9 });
+    expect(log.box.run(['label', hookId, 'right']).status).toBe(0);
+    orders.call('run_sql', sql);
+    expect(await seen(log)).toEqual(['both orders right label misdelivered']);
+  });
+
+  test("a wire call is in its client's conversation, not in the one that its wrapper started in", () => {
+    const [log, orders] = databases();
+    const first = { conversation_id: 'first' };
+    orders.call('run_sql', { sql: 'SELECT 2' }, { ...first, at: 10 });
+    for (const at of [20, 30]) orders.call('run_sql', sql, { ...first, at });
+    log.said('orders', 'run_sql', sql, { at: 20, session: 'second', conversation_id: 'its-subagent' });
+    log.hooked('orders', 'run_sql', sql, { at: 30, session: 'second' });
+    const where = { client: 'claude-code', project: '/work/app' };
+    expect(query(log, 'SELECT * FROM conversations ORDER BY started')).toMatchObject([
+      { ...where, id: 'first', started: log.time(10), ended: log.time(10) },
+      { ...where, id: 'second', started: log.time(20), ended: log.time(30) },
+    ]);
+    expect(query(log, 'SELECT conversation_id AS id FROM calls ORDER BY ts').map(({ id }) => id)).toEqual([
+      'first',
+      'its-subagent',
+      'second',
+    ]);
+  });
+});
+
 test('a hub is credited with its calls, and no claim is made about what is behind it', async () => {
   const log = new Log();
   const hub = log.server('hub', [tool('run_sql', { sql: 'string', backend: 'string' })]);

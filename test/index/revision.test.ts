@@ -17,9 +17,10 @@ const step = fc.record({
   reached: fc.constantFrom(0, 0, 1, undefined),
   addressed: fc.constantFrom('a', 'b', undefined),
   names: fc.constantFrom(undefined, ['a'], ['b']),
-  hasId: fc.boolean(),
+  hooked: fc.boolean(),
+  hasIds: fc.tuple(fc.boolean(), fc.boolean(), fc.boolean()),
   // Lines reach the index in batches, and a slow call's or a transcript's may come batches late.
-  lateness: fc.tuple(fc.constantFrom(0, 0, 1), fc.nat(2)),
+  lateness: fc.tuple(fc.constantFrom(0, 0, 1), fc.nat(2), fc.nat(1)),
 });
 const story = fc.tuple(
   fc.constantFrom('flat', 'claude-code'),
@@ -31,14 +32,28 @@ test('an index built step by step equals one built at once', async () => {
     const log = new Log();
     const servers = log.servers(['a', 'b'], TOOLS, { client });
     const batches = Array.from({ length: 5 }, () => []);
-    for (const [n, { wait, request, how, reached, addressed, names, hasId, lateness }] of steps.entries()) {
+    for (const [n, step] of steps.entries()) {
+      const { wait, request, how, reached, addressed, names, hooked, hasIds, lateness } = step;
       log.now += wait;
-      const fields = { ...how, client, client_call_id: hasId ? `toolu_${n}` : undefined };
-      const [forWire, forTranscript] = lateness.map((late) => batches[Math.floor(n / 6) + late]);
+      const [onWire, inTranscript, inHook] = hasIds.map((hasId) => ({
+        ...how,
+        client,
+        client_call_id: hasId ? `toolu_${n}` : undefined,
+      }));
+      const [forWire, forTranscript, forHook] = lateness.map((late) => batches[Math.floor(n / 6) + late]);
       log.held = forWire;
-      servers[reached]?.call(...request, { ...fields, at: log.now });
+      servers[reached]?.call(...request, { ...onWire, at: log.now });
       log.held = forTranscript;
-      if (addressed) log.said(addressed, ...request, { ...fields, names });
+      if (addressed) log.said(addressed, ...request, { ...inTranscript, names });
+      if (!addressed || !hooked) continue;
+      log.held = batches[Math.floor(n / 6)];
+      const id = log.hooked(addressed, ...request, {
+        ...inHook,
+        outcome: 'unanswered',
+        duration_ms: undefined,
+      });
+      log.held = forHook;
+      log.hooked(addressed, ...request, { ...inHook, id });
     }
     log.held = undefined;
     for (const batch of batches.filter(({ length }) => length > 0)) {

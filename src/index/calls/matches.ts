@@ -112,7 +112,7 @@ export class Matches {
       originOf(sources),
       Math.min(...observations.map(({ seq }) => seq)),
       conversation?.conversation,
-      conversation?.conversation_id ?? lead.conversation_id,
+      conversation?.conversation_id ?? conversation?.conversation,
       request?.has_request ? request.seq : null,
       addressed?.target,
       addressed?.session,
