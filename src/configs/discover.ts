@@ -69,6 +69,8 @@ export const discoverConfigs = (cwd: string, among: Client[] = clients) =>
 
 export const realPath = (file: string) => (existsSync(file) ? realpathSync(file) : file);
 
+export const isSameFile = (a: string, b: string) => realPath(a) === realPath(b);
+
 export function distinctFiles(files: string[]): string[] {
   const real = files.map(realPath);
   return files.filter((_, index) => real.indexOf(real[index] as string) === index);
@@ -84,7 +86,7 @@ export function findAliases(file: string): string[] {
   return [...new Set([file, ...linked])];
 }
 
-// Any client could be behind these, so only the folder that holds one says whose it is.
+// Many clients use these file names, so such a file is told apart only by the folder that holds it.
 const COMMON_NAME = /^(?:mcp|settings|config|\*)\.\w+$/;
 
 /** The clients that read a file of this path, wherever their folder is. */

@@ -1,5 +1,6 @@
 // An entry as the client understands it: variables filled in, and our wrapper seen through.
 
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Cache } from '../base/cache.ts';
 import type { Group } from '../base/collections.ts';
@@ -11,11 +12,47 @@ import { findClient } from '../model/clients/index.ts';
 import { sanitisePrefix } from '../model/prefix.ts';
 import { knownSecrets } from '../model/privacy/known-secrets.ts';
 import type { ConfigEntry, ConfigFile } from './config-file.ts';
-import { type Launch, launchOf } from './launch.ts';
-import { findReadersInUse, readSwitches } from './readers.ts';
+import { currentMachine, existingFiles } from './discover.ts';
+import { tryReadDocument } from './document.ts';
+import {
+  flagValue,
+  headerVariables,
+  type Launch,
+  launchOf,
+  type Wrapping,
+  wrappedUrl,
+  wrappingOf,
+} from './launch.ts';
 import { filterOf, outerRules } from './tool-rules.ts';
 import { expander, referenceIn } from './variables.ts';
-import { flagValue, headerVariables, type Wrapping, wrappedUrl, wrappingOf } from './wrapping.ts';
+
+const hasLeftTraces = ({ layout }: Client) => layout?.traces?.(currentMachine()).some(existsSync);
+
+/**
+ * A file's usual reader always counts. Another counts if it has a config of its own among `configs` or has left
+ * traces, or if the usual one should have left traces and has not.
+ */
+export function findReadersInUse(config: ConfigFile, configs: ConfigFile[]): Client[] {
+  const isUsualUnused = config.usualClients.every((client) => hasLeftTraces(client) === false);
+  return config.clients.filter(
+    (client) =>
+      isUsualUnused ||
+      hasLeftTraces(client) ||
+      configs.some(({ usualClients }) => usualClients.includes(client)),
+  );
+}
+
+/** Gives a test of whether a client's own files turn a server off from outside its entry. */
+export function readSwitches(client: Client, configs: ConfigFile[], cwd: string) {
+  const { switchesOff, settingsFiles } = client.layout ?? {};
+  const settings = (settingsFiles?.(currentMachine(), cwd) ?? []).flatMap(existingFiles);
+  const documents = [
+    ...configs.filter(({ clients }) => clients.includes(client)),
+    ...settings.flatMap((file) => tryReadDocument(file) ?? []),
+  ];
+  return (server: string, project = cwd) =>
+    documents.some(({ value }) => switchesOff?.(value, server, project));
+}
 
 export interface ConfiguredServer {
   name: string;

@@ -1,7 +1,7 @@
 import type { ScannedServer } from '../analysis/scan/input.ts';
+import { flagValue } from '../configs/launch.ts';
 import { type ConfiguredServer, finalServer } from '../configs/server.ts';
 import { referenceIn } from '../configs/variables.ts';
-import { flagValue } from '../configs/wrapping.ts';
 import { filterTools } from '../model/catalog.ts';
 import type { ListResult } from './listing/list.ts';
 

@@ -86,6 +86,12 @@ describe('a file that several clients read', () => {
     expect(scan(box).servers).toMatchObject([{ clients: ['claude-desktop', 'cursor'] }]);
   });
 
+  test('.mcp.json is judged for Copilot CLI once that has run, although it has no config of its own', () => {
+    const box = withConfig({ s: one }, 'project/.mcp.json');
+    box.write('.copilot/session-state/1/events.jsonl', '');
+    expect(scan(box).servers).toMatchObject([{ clients: ['claude-code', 'copilot-cli'] }]);
+  });
+
   test('.mcp.json is not judged for clients that the user does not have', () => {
     const box = withConfig({ a: one, b: one }, 'project/.mcp.json');
     expect(scan(box)).toMatchObject({ status: 0, servers: [{ clients: ['claude-code'] }, {}] });

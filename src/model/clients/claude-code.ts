@@ -59,7 +59,7 @@ export const claudeCode: Client = {
       { at: 'permissions.allow', stem },
       { at: 'projects.*.allowedTools', stem },
     ],
-    ruleFiles: (machine, project) => [
+    settingsFiles: (machine, project) => [
       `${claudeFolder(machine)}/settings*.json`,
       `${project}/.claude/settings*.json`,
       `${MANAGED[machine.platform] ?? '/etc/claude-code'}/managed-settings.json`,

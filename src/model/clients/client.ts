@@ -88,7 +88,7 @@ export interface Layout {
   mergesPlugins?: boolean;
   /** It leaves out a plugin's server whose command or URL equals that of a configured one. */
   hidesDuplicates?: boolean;
-  /** Names the setting of one of its `ruleFiles` that allows or denies this server by its command or URL. */
+  /** Names the setting of one of its `settingsFiles` that allows or denies this server by its command or URL. */
   launchPolicy?(settings: JsonObject, command: string[], url: string | undefined): string | undefined;
   /** On Windows it starts each server with `cmd.exe /c`. */
   startsThroughCmd?: boolean;
@@ -111,11 +111,9 @@ export interface Layout {
   variables?: VariableSyntax[];
   /** Whether one of the client's config files turns a server off from outside its entry. */
   switchesOff?(config: JsonObject, server: string, project: string): boolean;
-  /** Files that hold no entry but may turn one off. */
+  /** Files that hold no entry, but may turn one off, deny it or name its tools. */
   settingsFiles?(machine: Machine, project: string): string[];
   rules?: RuleList[];
-  /** Where such rules may be, besides the config files. */
-  ruleFiles?(machine: Machine, project: string): string[];
   ruleSearch?: RuleSearch;
 }
 

@@ -33,15 +33,13 @@ export const cline: Client = {
     types: { local: 'stdio', remote: 'streamableHttp' },
     variables: ['${env:V}'],
     rules: [{ at: 'disabledTools', restricts: true, stem: (name) => uncutName({ name }, '') }],
-    ruleFiles: (machine) => [
-      machine.env.CLINE_GLOBAL_SETTINGS_PATH || `${clineDataFolder(machine)}/settings/global-settings.json`,
-    ],
     ruleSearch: {
       user: (machine) => [
         ...['.cline', 'Documents/Cline/Hooks', 'Documents/Cline/Rules'].map(
           (path) => `${machine.home}/${path}`,
         ),
         `${clineDataFolder(machine)}/settings`,
+        ...[machine.env.CLINE_GLOBAL_SETTINGS_PATH || []].flat(),
         ...inVscodeFolders(machine, 'globalStorage/saoudrizwan.claude-dev/settings'),
       ],
       project: ['.cline', '.clinerules'],

@@ -25,7 +25,6 @@ const shared: Omit<Layout, 'userFiles'> = {
     { at: 'exclude', restricts: true, stem },
     { at: 'ask', restricts: true, stem },
   ],
-  ruleFiles: inFolder(['permissions.yaml']),
   ruleSearch: {
     user: (machine) => [continueFolder(machine)],
     project: ['.continue'],

@@ -16,6 +16,8 @@ export const copilotCli: Client = {
   layout: {
     userFiles: (machine) => [`${copilotFolder(machine)}/mcp-config.json`],
     projectFiles: ['.mcp.json', '.github/mcp.json'],
+    traces: (machine) =>
+      ['session-state', 'mcp-config.json'].map((name) => `${copilotFolder(machine)}/${name}`),
     root: 'mcpServers',
     types: { local: 'stdio', remote: 'http' },
     variables: ['$V', '${V}'],

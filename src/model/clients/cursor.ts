@@ -21,14 +21,6 @@ export const cursor: Client = {
       { at: 'permissions.allow', stem },
       { at: 'mcpAllowlist', stem: (server) => `${server}:` },
     ],
-    ruleFiles: ({ home }, project) => [
-      `${home}/.cursor/cli-config.json`,
-      `${project}/.cursor/cli.json`,
-      ...[home, project].flatMap((base) => [
-        `${base}/.cursor/permissions.json`,
-        `${base}/.cursor/hooks.json`,
-      ]),
-    ],
     ruleSearch: {
       user: ({ home }) => [`${home}/.cursor`],
       project: ['.cursor', '.cursorrules', 'AGENTS.md'],

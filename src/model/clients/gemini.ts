@@ -44,8 +44,6 @@ export const gemini: Client = {
         where: (rule, server) => restricts(rule) && [server, '*'].includes(`${rule.mcpName}`),
       },
     ],
-    ruleFiles: (machine, project) =>
-      [geminiFolder(machine), `${project}/.gemini`].map((folder) => `${folder}/policies/*.toml`),
     ruleSearch: {
       user: (machine) => [geminiFolder(machine), '/etc/gemini-cli'],
       project: ['.gemini', 'GEMINI.md'],

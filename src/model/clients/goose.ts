@@ -29,7 +29,6 @@ export const goose: Client = {
       { at: 'user.ask_before', restricts: true, stem },
       { at: 'user.always_allow', stem },
     ],
-    ruleFiles: (machine) => [`${folder(machine)}/permission.yaml`],
     ruleSearch: {
       user: (machine) => [
         folder(machine),

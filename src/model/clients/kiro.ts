@@ -18,7 +18,6 @@ export const kiro: Client = {
       { at: 'tools', stem },
       { at: 'allowedTools', stem },
     ],
-    ruleFiles: ({ home }, project) => [home, project].map((base) => `${base}/.kiro/agents/*.json`),
     ruleSearch: {
       user: ({ home }) => [`${home}/.kiro`],
       project: ['.kiro'],

@@ -1,5 +1,5 @@
 import type { Client } from './client.ts';
-import { dotConfig, xdgConfig } from './folders.ts';
+import { dotConfig } from './folders.ts';
 import { safe } from './naming.ts';
 
 const stem = (server: string) => `mcp__${safe(server)}__`;
@@ -27,15 +27,11 @@ export const windsurf: Client = {
       { at: 'permissions.ask', restricts: true, stem },
       { at: 'permissions.allow', stem },
     ],
-    ruleFiles: (machine, project) => [
-      `${dotConfig(machine)}/devin/config.json`,
-      `${project}/.devin/config*.json`,
-    ],
     ruleSearch: {
       user: (machine) => [
         `${machine.home}/.codeium/*.json`,
         `${machine.home}/.codeium/windsurf/*.json`,
-        `${machine.platform === 'win32' ? machine.appData : xdgConfig(machine)}/devin`,
+        `${dotConfig(machine)}/devin`,
       ],
       project: ['.windsurf', '.devin'],
       bareNames: true,

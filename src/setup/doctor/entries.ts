@@ -1,4 +1,5 @@
 // The checks of `doctor` for each entry: whether it is wrapped, can start, and has logged.
+
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -7,22 +8,58 @@ import { groupBy } from '../../base/collections.ts';
 import { errorMessage } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
-import { distinctFiles } from '../../configs/discover.ts';
+import { listOf } from '../../base/wording.ts';
+import { clientsReading, isSameFile } from '../../configs/discover.ts';
 import { duplicateKeyFindings, unknownShapeFindings } from '../../configs/findings.ts';
+import { flagValue, flagValues, type Wrapping } from '../../configs/launch.ts';
 import { masked } from '../../configs/masked.ts';
 import { type ConfigSelection, commandFor, unwrapCommandFor } from '../../configs/selection.ts';
+import type { Merge } from '../../configs/server.ts';
 import { type ConfiguredServer, canRun } from '../../configs/server.ts';
 import { setupsOf } from '../../configs/setups.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import { parseWrapOptions } from '../../configs/wrap-flags.ts';
-import { flagValue, flagValues, type Wrapping } from '../../configs/wrapping.ts';
-import { findBreakage, needsReinstall, reasonToLeave } from '../install/blockers.ts';
+import { findClient } from '../../model/clients/index.ts';
+import { findBreakage, reasonToLeave } from '../install/blockers.ts';
 import { hasStaticCredential, sharedWithTeam } from '../install/entry-checks.ts';
 import { onPath } from '../install/launcher.ts';
+import { givesWrapperNodeOptions } from '../install/node-options.ts';
 import { readSessionFacts } from '../listing/stored.ts';
 import { askedPrefix } from '../scan-input.ts';
 import type { Check } from './check.ts';
-import { checkRefusal } from './merges.ts';
+
+/** A key that the client does not take in this kind of entry. */
+function refusedKey({ config, entry, launch }: ConfiguredServer): string | undefined {
+  const { local = [], remote = [] } = config.layout.refuses ?? {};
+  const refused = launch.words.length > 0 ? local : launch.url === undefined ? [] : remote;
+  return refused.find((key) => entry.value[key] !== undefined);
+}
+
+/** Finds an entry that makes its client refuse the whole config, by itself or once it is merged. */
+export function checkRefusal(
+  server: ConfiguredServer,
+  { options }: ConfigSelection,
+): Pick<Check, 'status' | 'message' | 'fix'> | undefined {
+  const alone: Merge[] = server.merged ? [] : [{ layers: [server], server }];
+  for (const { layers, place, server: merged } of [...alone, ...server.merges]) {
+    const key = refusedKey(merged);
+    if (!key) continue;
+    const others = layers.filter((layer) => layer !== server).map(({ source }) => source);
+    const how = others.length > 0 ? `merged with the entry in ${listOf(others)}, ` : '';
+    const [kind, transport] =
+      merged.launch.words.length > 0 ? ['command', 'stdio'] : ['URL', 'streamable_http'];
+    const wrapped = layers.find((layer) => layer.wrapped);
+    return {
+      status: 'problem',
+      message: `${how}it has "${key}" beside a ${kind}. ${server.readers[0]?.title} then does not start${place ? ` in the ${place}` : ''}, and says "${key} is not supported for ${transport}"`,
+      fix:
+        wrapped && others.length > 0
+          ? `Run: ${unwrapCommandFor(wrapped, options)}`
+          : `Remove "${key}" or the ${kind}${others.length > 0 ? ', or give the entries different keys' : ''}.`,
+    };
+  }
+  return undefined;
+}
 
 type Diagnosis = Omit<Check, 'place' | 'subject'>;
 
@@ -69,6 +106,19 @@ function isMissing(program: string, { env }: ConfiguredServer): boolean {
     : !/[/\\]/.test(program) && onPath(program, env.PATH).length === 0;
 }
 
+/** What an earlier release, or a copy from another file, left in a wrapped entry that `install` now mends. */
+function needsReinstall(server: ConfiguredServer): string | undefined {
+  const { wrapping, config, url, secrets } = server;
+  if (givesWrapperNodeOptions(server)) return 'its NODE_OPTIONS acts on the wrapper as well as on the server';
+  if (flagValue(wrapping, '--url') && secrets.some((secret) => url?.includes(secret)))
+    return 'its URL holds a key, and is on a command line that every user of this machine can read';
+  const client = findClient(flagValue(wrapping, '--client'));
+  const readers = clientsReading(config.path);
+  return client && readers.length > 0 && !config.clients.includes(client)
+    ? `its calls are logged as coming from ${client.title}`
+    : undefined;
+}
+
 /** What running `install` again would mend. */
 function outdated(server: ConfiguredServer, wrapping: Wrapping): string | undefined {
   const { name, source, filter, prefix, expand } = server;
@@ -82,7 +132,7 @@ function outdated(server: ConfiguredServer, wrapping: Wrapping): string | undefi
   if (flagValue(wrapping, '--name') !== name)
     return `its calls are logged as ${flagValue(wrapping, '--name')}`;
   const written = flagValue(wrapping, '--source');
-  if (written && isAbsolute(written) && distinctFiles([written, source]).length > 1) {
+  if (written && isAbsolute(written) && !isSameFile(written, source)) {
     return `its calls are logged as coming from ${written}`;
   }
   const asked = askedPrefix(server);

@@ -3,12 +3,10 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../base/collections.ts';
-import { clientsReading, currentMachine, existingFiles } from '../../configs/discover.ts';
+import { currentMachine, existingFiles } from '../../configs/discover.ts';
 import { readObject } from '../../configs/document.ts';
 import type { ConfigSelection } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
-import { flagValue } from '../../configs/wrapping.ts';
-import { findClient } from '../../model/clients/index.ts';
 import {
   launchKeysOf,
   overrideHint,
@@ -19,7 +17,7 @@ import {
   unsupportedEntry,
   unsupportedScheme,
 } from './entry-checks.ts';
-import { givesWrapperNodeOptions, setsNodeOptions } from './node-options.ts';
+import { setsNodeOptions } from './node-options.ts';
 import { allReadersOf, readScope } from './scope.ts';
 
 /** Whether an entry sets both the command and its arguments, so that a merge takes neither from another file. */
@@ -84,7 +82,7 @@ function readPolicyRisk(server: ConfiguredServer, selection: ConfigSelection): s
     if (!layout?.launchPolicy) continue;
     const { projects } = readScope(server, selection);
     const patterns = distinct(
-      projects.flatMap((folder) => layout.ruleFiles?.(currentMachine(), folder) ?? []),
+      projects.flatMap((folder) => layout.settingsFiles?.(currentMachine(), folder) ?? []),
     );
     for (const file of patterns.flatMap(existingFiles)) {
       const list = layout.launchPolicy(readObject(file), server.command, server.url);
@@ -121,17 +119,4 @@ export function reasonToLeave(server: ConfiguredServer, selection: ConfigSelecti
   const blocker = shared ? undefined : findBlocker(server, selection);
   if (blocker) return blocker.canOverride ? `${blocker.reason}. ${overrideHint(server)}` : blocker.reason;
   return shared ?? (server.remote ? signInRisk(server, selection) : undefined);
-}
-
-/** What an earlier release, or a copy from another file, left in a wrapped entry that `install` now mends. */
-export function needsReinstall(server: ConfiguredServer): string | undefined {
-  const { wrapping, config, url, secrets } = server;
-  if (givesWrapperNodeOptions(server)) return 'its NODE_OPTIONS acts on the wrapper as well as on the server';
-  if (flagValue(wrapping, '--url') && secrets.some((secret) => url?.includes(secret)))
-    return 'its URL holds a key, and is on a command line that every user of this machine can read';
-  const client = findClient(flagValue(wrapping, '--client'));
-  const readers = clientsReading(config.path);
-  return client && readers.length > 0 && !config.clients.includes(client)
-    ? `its calls are logged as coming from ${client.title}`
-    : undefined;
 }

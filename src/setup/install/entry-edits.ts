@@ -5,12 +5,11 @@ import { asObject, type JsonObject } from '../../base/json.ts';
 import { valueAt } from '../../configs/document.ts';
 import { duplicateKeyFindings } from '../../configs/findings.ts';
 import { sameValue } from '../../configs/formats/align.ts';
-import { type Launch, launchOf } from '../../configs/launch.ts';
+import { type Launch, launchOf, wrappingOf } from '../../configs/launch.ts';
 import { maskedCommand } from '../../configs/masked.ts';
 import type { ConfigSelection } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { entryRules, outerRules, renamed, type ToolRule } from '../../configs/tool-rules.ts';
-import { wrappingOf } from '../../configs/wrapping.ts';
 import type { ChangeSummary, FileEdit } from './plan.ts';
 import { checkRenames, type Rename } from './renames/check.ts';
 

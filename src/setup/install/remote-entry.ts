@@ -2,8 +2,8 @@
 
 import { asArray, asObject, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
 import type { Launch } from '../../configs/launch.ts';
+import { flagValue, flagValues, headerVariables, type Wrapping, wrappedUrl } from '../../configs/launch.ts';
 import type { Flag } from '../../configs/wrap-flags.ts';
-import { flagValue, flagValues, headerVariables, type Wrapping, wrappedUrl } from '../../configs/wrapping.ts';
 import type { Layout } from '../../model/clients/client.ts';
 import { REMOTE_ONLY_KEYS } from '../../model/clients/entry-keys.ts';
 

@@ -10,6 +10,7 @@ import {
   currentMachine,
   discoverConfigs,
   distinctFiles,
+  isSameFile,
   projectFolders,
 } from '../../configs/discover.ts';
 import { readObject } from '../../configs/document.ts';
@@ -17,13 +18,14 @@ import type { ConfigSelection } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import type { Client } from '../../model/clients/client.ts';
 import { findClient } from '../../model/clients/index.ts';
+import { isWithin } from '../../model/project.ts';
 
 /** Whatever `--client` says, the clients that read this path will apply their rules. */
 export const allReadersOf = ({ client, config, source }: ConfiguredServer): Client[] =>
   distinct([findClient(client) ?? [], config.clients, clientsReading(source)].flat());
 
 export const isSameEntry = (a: ConfiguredServer, b: ConfiguredServer) =>
-  a.name === b.name && a.project === b.project && distinctFiles([a.source, b.source]).length === 1;
+  a.name === b.name && a.project === b.project && isSameFile(a.source, b.source);
 
 const foldersIn = (map: JsonObject) => Object.keys(map).filter((key) => isAbsolute(key));
 
@@ -31,7 +33,7 @@ const foldersIn = (map: JsonObject) => Object.keys(map).filter((key) => isAbsolu
 function readProjects(server: ConfiguredServer, cwd: string): string[] {
   const { project, config } = server;
   const here = projectFolders(cwd);
-  if (project) return distinct([project, ...(cwd.startsWith(project) ? here : [])]);
+  if (project) return distinct([project, ...(isWithin(cwd, project) ? here : [])]);
   const lists = allReadersOf(server).flatMap(
     ({ layout }) => layout?.ruleSearch?.projectLists?.(currentMachine()) ?? [],
   );

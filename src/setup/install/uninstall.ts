@@ -7,12 +7,11 @@ import { storeDir } from '../../base/store-dir.ts';
 import { listOf } from '../../base/wording.ts';
 import { type ConfigFile, configOf } from '../../configs/config-file.ts';
 import { configuredServers, loadConfigs } from '../../configs/configured.ts';
-import { distinctFiles } from '../../configs/discover.ts';
+import { distinctFiles, isSameFile } from '../../configs/discover.ts';
 import { sameValue } from '../../configs/formats/align.ts';
-import { launchOf, setWords } from '../../configs/launch.ts';
+import { launchOf, setWords, type Wrapping, wrappingOf } from '../../configs/launch.ts';
 import { type ConfigSelection, isPicked } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
-import { type Wrapping, wrappingOf } from '../../configs/wrapping.ts';
 import { readRememberedTools } from '../listing/stored.ts';
 import { readBackupFolders, readBackups } from './backups.ts';
 import { mergedWith } from './blockers.ts';
@@ -139,7 +138,7 @@ export function readSpentBackups(
   store: string,
   { named, options, configs }: ConfigSelection,
 ): { config: string; folder: string }[] {
-  const isSelected = (file: string) => configs.some(({ path }) => distinctFiles([path, file]).length === 1);
+  const isSelected = (file: string) => configs.some(({ path }) => isSameFile(path, file));
   const holdsNoWrapper = (file: string) => {
     const { faults, servers } = loadConfigs({ files: [file] });
     return faults.length === 0 && !servers.some(({ wrapped }) => wrapped);

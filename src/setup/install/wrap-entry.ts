@@ -2,12 +2,11 @@
 import { relative } from 'node:path';
 import type { JsonObject } from '../../base/json.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
-import { launchOf, setWords } from '../../configs/launch.ts';
+import { flagValue, launchOf, setWords } from '../../configs/launch.ts';
 import type { SelectionOptions } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import type { Flag } from '../../configs/wrap-flags.ts';
-import { flagValue } from '../../configs/wrapping.ts';
 import type { ArgsMode } from '../../store/settings.ts';
 import { keepNodeOptionsForServer } from './node-options.ts';
 import type { PrefixMode } from './prefixes.ts';

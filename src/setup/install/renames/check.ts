@@ -5,15 +5,14 @@ import { distinct, groupBy } from '../../../base/collections.ts';
 import { UserError } from '../../../base/errors.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { listOf } from '../../../base/wording.ts';
-import { currentMachine, distinctFiles } from '../../../configs/discover.ts';
+import { currentMachine, isSameFile } from '../../../configs/discover.ts';
 import { valueAt } from '../../../configs/document.ts';
 import { lineAt } from '../../../configs/formats/format.ts';
 import { masked } from '../../../configs/masked.ts';
 import type { ConfigSelection } from '../../../configs/selection.ts';
 import { type ConfiguredServer, canRun } from '../../../configs/server.ts';
 import { entryRules, outerRules, ownName, restricts, rulesIn } from '../../../configs/tool-rules.ts';
-import type { Tool } from '../../../model/catalog.ts';
-import { filterTools } from '../../../model/catalog.ts';
+import { filterTools, type Tool } from '../../../model/catalog.ts';
 import type { Client } from '../../../model/clients/client.ts';
 import { allReadersOf, type EntryScope, isSameEntry, readEntriesOfSameKey, readScope } from '../scope.ts';
 import { findStaleReferences, type NameFormat, type Renaming, searchTermsFor } from './references.ts';
@@ -40,14 +39,9 @@ function nameFormatsOf({ naming, layout }: Client, name: string): NameFormat[] {
     ...(layout?.rules?.map(({ stem }) => stem(name)) ?? []),
     ...(layout?.ruleSearch?.stems?.(name) ?? []),
   ];
-  const shown = [naming.toolName, naming.nameInSharedNamespace].flatMap((namer): NameFormat[] =>
-    namer ? [(tool) => namer({ name }, tool)] : [],
-  );
-  const inRules = distinct(stems).map(
-    (stem): NameFormat =>
-      (tool) =>
-        stem + tool,
-  );
+  const namers = [naming.toolName, naming.nameInSharedNamespace].filter((namer) => namer !== undefined);
+  const shown = namers.map((namer) => (tool: string) => namer({ name }, tool));
+  const inRules = distinct(stems).map((stem) => (tool: string) => stem + tool);
   return [...shown, ...inRules].filter((format) => format('') !== '');
 }
 
@@ -73,7 +67,7 @@ function filesToSearch(server: ConfiguredServer, { projects, configs }: EntrySco
   const machine = currentMachine();
   const [readers, places] = [allReadersOf(server), placesOf(server)];
   const inProject = (folder: string) => [
-    ...readers.flatMap(({ layout }) => layout?.ruleFiles?.(machine, folder) ?? []),
+    ...readers.flatMap(({ layout }) => layout?.settingsFiles?.(machine, folder) ?? []),
     ...places.flatMap(({ project }) => project.map((path) => `${folder}/${path}`)),
   ];
   const patterns = [
@@ -90,10 +84,10 @@ function filesToSearch(server: ConfiguredServer, { projects, configs }: EntrySco
 
 /** For the file of a renamed entry: its value without the rules that this same change rewrites. */
 function withoutRewrittenRules({ path, value }: RuleFile, alike: ConfiguredServer[]): JsonObject | undefined {
-  const carried = alike.filter(({ source }) => distinctFiles([source, path]).length === 1);
-  if (!value || carried.length === 0) return undefined;
+  const inFile = alike.filter(({ source }) => isSameFile(source, path));
+  if (!value || inFile.length === 0) return undefined;
   const copy = structuredClone(value);
-  for (const { config, entry, name, prefix = '' } of carried) {
+  for (const { config, entry, name, prefix = '' } of inFile) {
     const own = entryRules(valueAt(copy, entry.path) as JsonObject);
     for (const rule of [...own, ...outerRules({ ...config, value: copy }, name)])
       if (ownName(rule, prefix) !== undefined) rule.rewrite('');
@@ -101,7 +95,7 @@ function withoutRewrittenRules({ path, value }: RuleFile, alike: ConfiguredServe
   return copy;
 }
 
-/** Gives a function that describes each stale reference in a file. `alike` are the entries that are renamed alike. */
+/** Gives a function that describes each stale reference in a file. `alike` get the same key and prefix. */
 function staleReferenceFinder(rename: Rename, alike: ConfiguredServer[], selection: ConfigSelection) {
   const { server } = rename;
   const renaming = renamingOf(rename, readScope(server, selection));
@@ -124,8 +118,8 @@ function staleReferenceFinder(rename: Rename, alike: ConfiguredServer[], selecti
       const place = at >= 0 && text.includes('\n') ? `${path}:${lineAt(text, at)}` : path;
       // A value that only looks like a tool's name, such as one that starts with `github_`, may be a token.
       const old = masked(reference.text, []);
-      const successor = old === reference.text ? reference.replacement : old;
-      return `"${old}" in ${place} would no longer apply to ${server.name}. Add "${successor}" beside it.`;
+      const replacement = old === reference.text ? reference.replacement : old;
+      return `"${old}" in ${place} would no longer apply to ${server.name}. Add "${replacement}" beside it.`;
     });
   };
 }
