@@ -1,4 +1,4 @@
-// An entry as the client understands it: variables filled in, and our wrapper seen through.
+// An entry as its client understands it: which clients load it, and what it starts once its variables are filled in.
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -107,6 +107,13 @@ export const finalServer = (server: ConfiguredServer) => server.merged ?? server
 /** The entries that are merged into its final form. */
 export const layersHere = (server: ConfiguredServer): ConfiguredServer[] =>
   server.merges.find((merge) => merge.server === server.merged)?.layers ?? [server];
+
+/** The fields by which the store knows this entry. */
+export const originOf = ({ name, source, project }: ConfiguredServer) => ({
+  server_name: name,
+  source,
+  entry_project: project,
+});
 
 export const canRun = ({ command, remote }: ConfiguredServer) => remote || command.length > 0;
 

@@ -6,7 +6,7 @@ import { Cache } from '../../base/cache.ts';
 import { groupBy } from '../../base/collections.ts';
 import { type LoadedConfigs, loadConfigs } from '../../configs/configured.ts';
 import { discoverConfigs } from '../../configs/discover.ts';
-import { type ConfiguredServer, canRun, finalServer } from '../../configs/server.ts';
+import { type ConfiguredServer, canRun, finalServer, originOf } from '../../configs/server.ts';
 import { setupsOf } from '../../configs/setups.ts';
 import type { Privacy } from '../../model/args.ts';
 import type { Tool } from '../../model/catalog.ts';
@@ -15,7 +15,7 @@ import { findClient, projectOfSource } from '../../model/clients/index.ts';
 import { isWithin } from '../../model/project.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { keyedHash } from '../../store/hash-key.ts';
-import { type KnownServer, knownServers } from '../../store/known-servers.ts';
+import { findKnownServer, type KnownServer, knownServers } from '../../store/known-servers.ts';
 import { type LastScanned, readLastScan } from '../../store/last-scan.ts';
 import { readArgsSetting } from '../../store/settings.ts';
 import type { ConversationInfo } from './format.ts';
@@ -55,7 +55,7 @@ export class Setups {
   private readonly catalogs = new Cache<Tool[] | undefined>(MAX_REMEMBERED);
 
   constructor(private readonly store: string) {
-    this.known = knownServers(store).sort((a, b) => Number(a.ts < b.ts) - Number(a.ts > b.ts));
+    this.known = knownServers(store);
     this.lastScan = readLastScan(store);
     this.hash = keyedHash(store);
     this.argsSetting = readArgsSetting(store);
@@ -105,13 +105,15 @@ export class Setups {
     // An agent that is configured in code is taken to have run where `import` ran.
     const folder = project ?? (hasConfigs ? undefined : cwd);
 
+    const listedHere = this.known.filter((known) => isWithin(folder, known.project));
     // A transcript does not say which profile was in use, so the servers of all of them count.
     const configured = setupsOf(loaded)
       .flatMap(({ servers, disabled }) => [...servers, ...disabled.filter(canRun)])
       .map((entry): SetupServer => {
         const { name, prefix, disabled } = finalServer(entry);
         if (!hasConfigs || !isWithin(folder, entry.project)) return { name, prefix };
-        const known = this.lastListing(entry, folder, loaded.servers);
+        const known =
+          findKnownServer(listedHere, originOf(entry)) ?? findKnownServer(this.known, originOf(entry));
         return {
           name,
           prefix: prefix ?? known?.prefix,
@@ -170,16 +172,6 @@ export class Setups {
       secrets: named.flatMap(({ secrets }) => secrets),
       args: keysOnly ? 'keys' : 'summary',
     };
-  }
-
-  private lastListing(entry: ConfiguredServer, folder: string | undefined, entries: ConfiguredServer[]) {
-    const listings = this.known.filter(
-      ({ server_name, source }) => server_name === entry.name && source === entry.source,
-    );
-    // One file can hold a key once for each project, and then only a listing from this project will do.
-    const isOnlyOne =
-      entries.filter(({ name, source }) => name === entry.name && source === entry.source).length === 1;
-    return listings.find(({ project }) => isWithin(folder, project)) ?? (isOnlyOne ? listings[0] : undefined);
   }
 }
 

@@ -8,7 +8,7 @@ import { shellWord } from '../../base/printable.ts';
 import { readText } from '../../configs/document.ts';
 import { masked } from '../../configs/masked.ts';
 import { loginCommandFor } from '../../configs/selection.ts';
-import { type ConfiguredServer, canRun, finalServer } from '../../configs/server.ts';
+import { type ConfiguredServer, canRun, finalServer, originOf } from '../../configs/server.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import type { ToolListing } from '../../mcp/handshake.ts';
 import { listRemoteTools, SignInRequired } from '../../mcp/http/list-remote.ts';
@@ -75,10 +75,10 @@ function start(server: ConfiguredServer, { cwd, timeoutMs }: ListOptions) {
 }
 
 function remember({ store, cwd }: ListOptions, server: ConfiguredServer, tools: Tool[]): void {
-  const { name, source, project = cwd, client, prefix, secrets } = server;
+  const { project = cwd, client, prefix, secrets } = server;
   try {
     const [ts, catalog_hash] = [new Date().toISOString(), saveCatalog(store, tools, secrets)];
-    rememberServer(store, { ts, server_name: name, source, project, client, prefix, catalog_hash });
+    rememberServer(store, { ts, ...originOf(server), project, client, prefix, catalog_hash });
   } catch {
     // A scan in CI may have no home to write to, and its result does not depend on the store.
   }

@@ -2,11 +2,11 @@
 
 import { tryParseJson } from '../../base/json.ts';
 import { readFileLines } from '../../base/lines.ts';
-import type { ConfiguredServer } from '../../configs/server.ts';
+import { type ConfiguredServer, originOf } from '../../configs/server.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
-import { type KnownServer, knownServers } from '../../store/known-servers.ts';
+import { findKnownServer, knownServers } from '../../store/known-servers.ts';
 import { dailyFiles } from '../../store/paths.ts';
 
 /** The newest day first. */
@@ -21,12 +21,8 @@ export function* readSessionFacts(store: string): Generator<SessionFact | OfferF
 
 /** Gives the tools that an entry last listed, to a wrapper or to `scan`. */
 export function readRememberedTools(store: string): (server: ConfiguredServer) => Tool[] | undefined {
-  const newestFirst = knownServers(store).sort((a, b) => Date.parse(b.ts) - Date.parse(a.ts));
-  return ({ name, source, project }) => {
-    const isIt = (known: KnownServer) =>
-      known.server_name === name && known.source === source && (!project || known.project === project);
-    return loadCatalog(store, newestFirst.find(isIt)?.catalog_hash);
-  };
+  const known = knownServers(store);
+  return (server) => loadCatalog(store, findKnownServer(known, originOf(server))?.catalog_hash);
 }
 
 const differ = (a?: string, b?: string) => a && b && a !== b;
