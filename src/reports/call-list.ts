@@ -1,6 +1,4 @@
 // The dashboard's list of calls: one page of it, and the values that it can be filtered by.
-
-import * as v from 'valibot';
 import { ANOMALY_KINDS } from '../analysis/anomalies/index.ts';
 import { UserError } from '../base/errors.ts';
 import type { Index } from '../index/connection.ts';
@@ -10,7 +8,7 @@ import { VERDICTS } from '../model/verdict.ts';
 import { type CallCursor, type CallSelection, callsAfter, callsBefore, type IndexedCall } from './calls.ts';
 
 const PAGE = 50;
-const MOST_CHOICES = 500;
+const MAX_CHOICES = 500;
 const MAX_SEARCH_LENGTH = 200;
 
 const ONLY: Record<string, string> = {
@@ -29,13 +27,13 @@ const CONDITIONS = {
   store: 'store = :store',
 };
 
-// These are few, so looking them up is quicker than reading every call until the page is full.
+// Few calls have these verdicts, so looking them up is quicker than reading every call until the page is full.
 const RARE_VERDICTS = ['wrong', 'suspect', 'right'];
 const HAS_RARE_VERDICT = 'c.seq IN (SELECT seq FROM verdicts WHERE verdict = :verdict)';
 
 const SEARCHED = ['id', 'server_name', 'tool_name', 'exposed_name', 'outcome', 'args_summary', 'error_head'];
 
-/** The whole line is tried first because that is quick. It alone would also match the names of fields. */
+/** Searching the raw line first is quick, and rules out most calls. The second test keeps field names from matching. */
 const holdsWord = (name: string) =>
   ['line', `json_extract(line, ${SEARCHED.map((field) => `'$.${field}'`)})`]
     .map((text) => `${text} LIKE :${name} ESCAPE '\\'`)
@@ -47,36 +45,25 @@ const likePattern = (word: string) =>
     .slice(1, -1)
     .replace(/[\\%_]/g, '\\$&')}%`;
 
-const oneOf = <Choice extends string>(key: string, choices: readonly Choice[]) =>
-  v.nullish(
-    v.picklist(choices, ({ received }) => `${key} cannot be ${received}. Choose from ${choices.join(', ')}.`),
-  );
+/** What narrows the list beyond the filters, and which page of it is wanted, as a URL gives them. */
+type ListQuery = Partial<
+  Record<keyof typeof CONDITIONS | 'q' | 'verdict' | 'only' | 'before' | 'after', string | null>
+>;
 
-/** What narrows the list beyond the filters, and which page of it is wanted. */
-const ListQuery = v.object({
-  q: v.nullish(
-    v.pipe(v.string(), v.maxLength(MAX_SEARCH_LENGTH, `Search for at most ${MAX_SEARCH_LENGTH} characters.`)),
-  ),
-  verdict: oneOf('verdict', VERDICTS),
-  only: oneOf('only', SUBSETS),
-  anomaly: oneOf('anomaly', ANOMALY_KINDS),
-  min_ms: v.nullish(
-    v.pipe(
-      v.string(),
-      v.check(
-        (text) => Number(text) >= 0,
-        ({ received }) => `min_ms cannot be ${received}. Give a number.`,
-      ),
-    ),
-  ),
-  meant: v.nullish(v.string()),
-  store: v.nullish(v.string()),
-  before: v.nullish(v.string()),
-  after: v.nullish(v.string()),
-});
+function checkChoice(key: string, value: string | null | undefined, choices: readonly string[]): void {
+  if (value && !choices.includes(value))
+    throw new UserError(`${key} cannot be "${value}". Choose from ${choices.join(', ')}.`);
+}
 
-function toSelection(query: v.InferOutput<typeof ListQuery>, filters: Filters): CallSelection {
-  const { q, verdict, only } = query;
+function toSelection(query: ListQuery, filters: Filters): CallSelection {
+  const { q, verdict, only, anomaly, min_ms } = query;
+  checkChoice('verdict', verdict, VERDICTS);
+  checkChoice('only', only, SUBSETS);
+  checkChoice('anomaly', anomaly, ANOMALY_KINDS);
+  if (min_ms && !(Number(min_ms) >= 0)) throw new UserError(`min_ms cannot be "${min_ms}". Give a number.`);
+  if (q && q.length > MAX_SEARCH_LENGTH)
+    throw new UserError(`Search for at most ${MAX_SEARCH_LENGTH} characters.`);
+
   const words = (q?.match(/\S+/g) ?? []).map((word, at) => [`word${at}`, likePattern(word)] as const);
   const given = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => query[key]);
   const conditions = [
@@ -88,7 +75,7 @@ function toSelection(query: v.InferOutput<typeof ListQuery>, filters: Filters): 
   const parameters = Object.fromEntries([...given.map((key) => [key, query[key]]), ...words]);
   return {
     ...filters,
-    verdict: verdict ?? undefined,
+    verdict: VERDICTS.find((known) => known === verdict),
     where: { sql: conditions.join(' AND '), parameters },
   };
 }
@@ -109,9 +96,7 @@ export interface CallPage {
 }
 
 /** Pages go by position and not by number, so that new calls do not shift them. */
-export function queryCallPage(index: Index, given: object, filters: Filters): CallPage {
-  const { success, output: query, issues } = v.safeParse(ListQuery, given);
-  if (!success) throw new UserError(issues[0].message);
+export function queryCallPage(index: Index, query: ListQuery, filters: Filters): CallPage {
   const selection = toSelection(query, filters);
   const after = parseCursor(query.after);
   const newer = after ? callsAfter(index, selection, after, PAGE + 1) : [];
@@ -134,7 +119,7 @@ export type FilterChoices = Record<'server' | 'tool' | 'client' | 'project', str
 export function queryFilterChoices(index: Index): FilterChoices {
   const values = (column: string) =>
     index.column<string>(
-      `SELECT DISTINCT ${column} FROM call_targets WHERE ${column} != '' ORDER BY 1 LIMIT ${MOST_CHOICES}`,
+      `SELECT DISTINCT ${column} FROM call_targets WHERE ${column} != '' ORDER BY 1 LIMIT ${MAX_CHOICES}`,
     );
   return {
     server: values('server_name'),

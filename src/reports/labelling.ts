@@ -44,15 +44,15 @@ export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
 export const isKnownServer = (index: Index, name: string) =>
   index.value('SELECT 1 FROM connection_rows WHERE server_name = ?', name) === 1;
 
-/** A call's place in the draw, from 0 to 1. It is random, but comes out the same every time. */
-const drawOf = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;
+/** Reviews take calls in the order of this number from 0 to 1, which is random but the same on every run. */
+const drawPosition = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;
 
 /**
  * The sample under review, with its answered calls first. The draw never changes, so a review resumes where
  * it stopped. When one sample of `size` has been answered, the next begins.
  */
 export function reviewSample(index: Index, size: number): { ids: string[]; answered: number } {
-  index.db.function('draw', { deterministic: true }, (id) => drawOf(String(id)));
+  index.db.function('draw', { deterministic: true }, (id) => drawPosition(String(id)));
   const drawn = index.all<{ id: string; answered: number }>(
     `WITH answers AS (SELECT call FROM labels CROSS JOIN observations USING (id) WHERE via = 'review' AND label != 'none')
      SELECT id, seq IN answers AS answered
@@ -92,7 +92,7 @@ export function reviewEstimate(index: Index, filters: Filters): Estimate | null 
   let unit = 0;
   for (const { label, made, counts } of answers) {
     while ((inOrderGiven.at(-1)?.given ?? MIN_TIME) >= made)
-      furthest = Math.max(furthest, drawOf((inOrderGiven.pop() as Answer).id));
+      furthest = Math.max(furthest, drawPosition((inOrderGiven.pop() as Answer).id));
     if (!counts) continue;
     unit ||= furthest;
     const weight = unit / furthest;
