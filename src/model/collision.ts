@@ -4,8 +4,6 @@ import type { Tool } from './catalog.ts';
 import type { Namer, Naming } from './clients/client.ts';
 import type { Server } from './server.ts';
 
-export type Offering = Server;
-
 export interface Claim {
   server: Server;
   tool: Tool;

@@ -24,12 +24,10 @@ const parseKnownServer = lineParser({
 export type KnownServer = Parsed<typeof parseKnownServer>;
 
 const serversDir = (store: string) => join(store, 'servers');
+const shortHash = (text: string) => hash('sha256', text).slice(0, 16);
 
 export function rememberServer(store: string, server: KnownServer): void {
-  const name = hash('sha256', JSON.stringify([server.server_name, server.source, server.project])).slice(
-    0,
-    16,
-  );
+  const name = shortHash(JSON.stringify([server.server_name, server.source, server.project]));
   replaceFile(join(serversDir(store), `${name}.json`), JSON.stringify(server));
 }
 
@@ -55,3 +53,25 @@ export function findKnownServer(known: KnownServer[], origin: ServerOrigin): Kno
 
 export const recallServer = (store: string, origin: ServerOrigin) =>
   findKnownServer(knownServers(store), origin);
+
+// A server that makes up new names all the time must not grow its file for ever.
+const MAX_OFFERED_TOOLS = 10_000;
+
+const offeredToolsFile = (store: string, server: string) =>
+  join(serversDir(store), `${shortHash(server)}.tools`);
+
+/**
+ * The name of every tool that a server has ever listed, or undefined if no wrapper has started it. A rule needs
+ * them while the server that it names is down, or lists only a tool for signing in.
+ */
+export function readOfferedTools(store: string, server: string): string[] | undefined {
+  const names = tryReadJson(offeredToolsFile(store, server));
+  return Array.isArray(names) ? names.map(String) : undefined;
+}
+
+export function addOfferedTools(store: string, server: string, names: string[]): void {
+  const earlier = readOfferedTools(store, server);
+  const all = [...new Set([...(earlier ?? []), ...names])];
+  if (all.length !== earlier?.length)
+    replaceFile(offeredToolsFile(store, server), JSON.stringify(all.slice(-MAX_OFFERED_TOOLS)));
+}

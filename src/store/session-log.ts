@@ -11,9 +11,8 @@ import { Appender, appendOnce } from './append.ts';
 import { saveCatalog } from './catalogs.ts';
 import { hashWith, keyedHash } from './hash-key.ts';
 import { Journal, type JournalledCalls } from './journal.ts';
-import { recallServer, rememberServer } from './known-servers.ts';
+import { addOfferedTools, recallServer, rememberServer } from './known-servers.ts';
 import { HEARTBEAT_MS, journalFile, liveFile, noteSilences, silenceFile } from './live.ts';
-import { addOfferedTools } from './offered-tools.ts';
 import { dailyFile } from './paths.ts';
 import { recoverDeadSessions } from './recover.ts';
 
@@ -80,10 +79,19 @@ export class SessionLog {
 
   storeCatalog(tools: Tool[], secrets: readonly string[]): string | undefined {
     return this.attempt(() => {
-      const { server_name, source, project, client, prefix } = this.session;
+      const { server_name, source, entry_project, project, client, prefix } = this.session;
       const catalog_hash = saveCatalog(this.store, tools, secrets);
       const ts = new Date().toISOString();
-      rememberServer(this.store, { ts, server_name, source, project, client, prefix, catalog_hash });
+      rememberServer(this.store, {
+        ts,
+        server_name,
+        source,
+        entry_project,
+        project,
+        client,
+        prefix,
+        catalog_hash,
+      });
       addOfferedTools(
         this.store,
         server_name,

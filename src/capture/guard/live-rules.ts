@@ -6,8 +6,7 @@ import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
 import { argsMatcher, coversTool, type Rule } from '../../model/rule.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
-import { knownServers } from '../../store/known-servers.ts';
-import { readOfferedTools } from '../../store/offered-tools.ts';
+import { knownServers, readOfferedTools } from '../../store/known-servers.ts';
 import {
   forgetDeletedRules,
   readAndKeepRules,

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { UserError } from '../../base/errors.ts';
 import { stringifyExact } from '../../base/exact-json.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
+import { readEntryProject } from '../../configs/entry-project.ts';
 import type { Overlong } from '../../mcp/framing.ts';
 import { META, messagesIn, requestId } from '../../mcp/messages.ts';
 import { addPrefix, isBatch, removePrefix, without } from '../../mcp/splice.ts';
@@ -68,15 +69,17 @@ export class Interceptor {
     const { store, source, prefix, group } = options;
     const cwd = process.cwd();
     const source_project = source && projectOfSource(source, homedir());
+    const project = source_project ?? process.env.CLAUDE_PROJECT_DIR ?? cwd;
     const session = {
       server_name: options.name,
       ...(group ? namedHost(group) : readHost(transport === 'library' ? process.pid : process.ppid)),
       transport,
       server_address,
       cwd,
-      project: source_project ?? process.env.CLAUDE_PROJECT_DIR ?? cwd,
+      project,
       source,
       source_project,
+      entry_project: readEntryProject(source, options.name, project),
       client: findClient(options.client)?.id ?? options.client,
       prefix,
       sqlite: options.sqlite || undefined,
