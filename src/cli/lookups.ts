@@ -4,6 +4,7 @@ import { distinct } from '../base/collections.ts';
 import { readPrompt } from '../capture/transcripts/prompt.ts';
 import { configuredServers } from '../configs/configured.ts';
 import { clientsReading, discoverConfigs } from '../configs/discover.ts';
+import { flagValue } from '../configs/launch.ts';
 import { commandFor } from '../configs/selection.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Lookups, ServerSource } from '../reports/lookups.ts';
@@ -19,10 +20,11 @@ function findScanCommand(servers: ServerSource[]): string {
 }
 
 export const lookups: Lookups = {
-  readServerEntries: (files) => [
-    ...configuredServers(),
-    ...(files.length > 0 ? configuredServers({ files }) : []),
-  ],
+  readServerEntries: (files) =>
+    [...configuredServers(), ...(files.length > 0 ? configuredServers({ files }) : [])].map((server) => ({
+      ...server,
+      loggedAs: flagValue(server.wrapping, '--name'),
+    })),
   findScanCommand,
   readPrompt,
 };

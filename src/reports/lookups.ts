@@ -15,6 +15,8 @@ export interface ServerEntry {
   client: string | undefined;
   project?: string;
   wrapped: boolean;
+  /** The name that its wrapper logs its calls under. */
+  loggedAs?: string;
   disabled: boolean;
 }
 

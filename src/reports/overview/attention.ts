@@ -1,6 +1,14 @@
 import { shellWord } from '../../base/printable.ts';
 import { listOf, plural } from '../../base/wording.ts';
-import type { AnomalyGroup, AttentionItem, CollisionHit, KnownCollision, Overview, Pair } from './shape.ts';
+import type {
+  AnomalyGroup,
+  AttentionItem,
+  CollisionHit,
+  Coverage,
+  KnownCollision,
+  Overview,
+  Pair,
+} from './shape.ts';
 
 const explain = (id: string, storeOptions: string) => `mcp-attrib explain ${shellWord(id)}${storeOptions}`;
 
@@ -64,6 +72,18 @@ function unhitCollisionItems(known: KnownCollision[], next_step: string): Attent
   ];
 }
 
+function misnamedItem({ server_name, logged_as }: Coverage['misnamed_servers'][number]): AttentionItem {
+  const message = `The wrapper of ${server_name} has "--name ${logged_as}", so its calls are counted and judged as calls to ${logged_as}.`;
+  return {
+    kind: 'misnamed',
+    message,
+    server_name,
+    tool_name: null,
+    call_id: null,
+    next_step: 'mcp-attrib doctor',
+  };
+}
+
 /** What needs attention, worst first: what is proven before what is likely, and writes before reads. */
 export function listAttention(
   overview: Omit<Overview, 'attention'>,
@@ -74,6 +94,8 @@ export function listAttention(
   const collision_hits = overview.collision_hits.filter(({ fixed }) => !fixed);
   const pairs = overview.wrong_server.pairs.toSorted((a, b) => Number(b.is_write) - Number(a.is_write));
   return [
+    // These come first because the verdicts below them may be false.
+    ...overview.coverage.misnamed_servers.map(misnamedItem),
     ...pairs.filter(({ wrong }) => wrong > 0).map((pair) => pairItem('wrong', pair, storeOptions)),
     ...collision_hits.filter(({ is_write }) => is_write).map((hit) => collisionItem(hit, scanCommand)),
     ...pairs.filter(({ wrong }) => wrong === 0).map((pair) => pairItem('suspect', pair, storeOptions)),

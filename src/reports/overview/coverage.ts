@@ -53,6 +53,16 @@ function unwrappedAmong(configured: ServerEntry[], { server, client, project, se
     .map(({ name }) => name);
 }
 
+/** A `--name` that differs from the entry's key is the user's choice, unless it is the key of another entry. */
+function misnamedAmong(configured: ServerEntry[], loggedNames: string[]): Coverage['misnamed_servers'] {
+  const enabled = configured.filter(({ disabled }) => !disabled);
+  const taken = loggedNames.filter((logged) => enabled.some(({ name }) => name === logged));
+  return taken.flatMap((logged_as) => {
+    const copies = enabled.filter(({ name, loggedAs }) => loggedAs === logged_as && name !== logged_as);
+    return distinct(copies.map(({ name }) => name)).map((server_name) => ({ server_name, logged_as }));
+  });
+}
+
 /** What the figures cannot show. */
 export function queryCoverage(index: Index, stores: Stores, filters: Filters, lookups: Lookups): Coverage {
   const called = selectFiltered<Called>(
@@ -84,6 +94,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
     unreadable_lines: unreadableLines(index),
     unwrapped_servers: distinct([...unwrappedAmong(configured ?? [], filters), ...onlyInTranscripts]),
     unconfigured_servers: onlyInTranscripts.filter((name) => entriesOf(name)?.length === 0),
+    misnamed_servers: misnamedAmong(configured ?? [], wrappedNames),
     unknown_catalogs: namesOf([...called, ...wrapped]).filter((name) => !listed.includes(name)),
     unresolved_servers: namesOf(unresolved).map((server_name) => {
       const rows = unresolved.filter((row) => row.server_name === server_name);

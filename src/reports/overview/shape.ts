@@ -74,6 +74,8 @@ export interface Coverage {
   unwrapped_servers: string[];
   /** Those of them that no config has, such as a plugin's or a connector, and which `install` cannot wrap. */
   unconfigured_servers: string[];
+  /** Entries whose calls are logged under another entry's name, as happens when a wrapped entry is copied. */
+  misnamed_servers: { server_name: string; logged_as: string }[];
   unknown_catalogs: string[];
   unresolved_servers: { server_name: string; candidates: string[]; calls: number }[];
   unattributable_calls: number;
@@ -84,7 +86,7 @@ export interface Coverage {
 }
 
 export interface AttentionItem {
-  kind: 'wrong' | 'suspect' | 'collision' | 'known_collision' | AnomalyKind;
+  kind: 'misnamed' | 'wrong' | 'suspect' | 'collision' | 'known_collision' | AnomalyKind;
   message: string;
   server_name: string | null;
   tool_name: string | null;
