@@ -12,7 +12,7 @@ import type {
 
 const explain = (id: string, storeOptions: string) => `mcp-attrib explain ${shellWord(id)}${storeOptions}`;
 
-/** A call that was blocked or declined did no harm, which the reader must not have to look up. */
+/** Says how many of the calls were blocked or declined, since those did no harm. */
 function stoppedNote(stopped: number, all: number): string {
   if (stopped === 0) return '';
   const which = all === 1 ? 'It was' : stopped === all ? 'All were' : plural(stopped, 'was', 'were');

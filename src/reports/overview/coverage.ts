@@ -29,13 +29,13 @@ interface Connected {
   uncertain: number;
 }
 
-const distinct = (names: string[]) => [...new Set(names)].sort();
-const namesOf = (rows: { server_name: string }[]) => distinct(rows.map(({ server_name }) => server_name));
+const sortedSet = (names: string[]) => [...new Set(names)].sort();
+const namesOf = (rows: { server_name: string }[]) => sortedSet(rows.map(({ server_name }) => server_name));
 
 /** The user's configs are read as they are now, and never for someone else's store. */
 function readConfigured(stores: Stores, connected: Connected[], lookups: Lookups): ServerEntry[] | undefined {
   if (!stores.dirs.includes(stores.home)) return undefined;
-  const files = distinct(
+  const files = sortedSet(
     connected.flatMap(({ source, store }) => (source && store === stores.home ? source : [])),
   );
   return lookups.readServerEntries(files);
@@ -59,11 +59,11 @@ function misnamedAmong(configured: ServerEntry[], loggedNames: string[]): Covera
   const taken = loggedNames.filter((logged) => enabled.some(({ name }) => name === logged));
   return taken.flatMap((logged_as) => {
     const copies = enabled.filter(({ name, loggedAs }) => loggedAs === logged_as && name !== logged_as);
-    return distinct(copies.map(({ name }) => name)).map((server_name) => ({ server_name, logged_as }));
+    return sortedSet(copies.map(({ name }) => name)).map((server_name) => ({ server_name, logged_as }));
   });
 }
 
-/** What the figures cannot show. */
+/** The gaps in what was seen, such as unwrapped servers and unknown tool lists. */
 export function queryCoverage(index: Index, stores: Stores, filters: Filters, lookups: Lookups): Coverage {
   const called = selectFiltered<Called>(
     index,
@@ -92,7 +92,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
 
   return {
     unreadable_lines: unreadableLines(index),
-    unwrapped_servers: distinct([...unwrappedAmong(configured ?? [], filters), ...onlyInTranscripts]),
+    unwrapped_servers: sortedSet([...unwrappedAmong(configured ?? [], filters), ...onlyInTranscripts]),
     unconfigured_servers: onlyInTranscripts.filter((name) => entriesOf(name)?.length === 0),
     misnamed_servers: misnamedAmong(configured ?? [], wrappedNames),
     unknown_catalogs: namesOf([...called, ...wrapped]).filter((name) => !listed.includes(name)),
@@ -110,7 +110,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
     }),
     unattributable_calls: sumOf(called.filter(({ gap }) => gap === 'unattributable')),
     uncertain_hosts: namesOf(wrapped.filter(({ uncertain }) => uncertain)),
-    assumed_flat: distinct(
+    assumed_flat: sortedSet(
       called
         .filter(({ hit, client }) => hit && !findClient(client ?? undefined))
         .map(({ client }) => client ?? 'unnamed'),
