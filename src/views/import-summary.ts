@@ -1,16 +1,13 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { count, plural } from '../base/wording.ts';
-import type { Counts, ImportSummary } from '../capture/transcripts/summary.ts';
+import type { ImportSummary } from '../model/import-summary.ts';
 import { paragraph, table } from './terminal.ts';
 
 const MAX_LISTED = 10;
 
 const shortPath = (path: string) =>
   path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
-
-const total = (summary: ImportSummary, field: keyof Counts) =>
-  [...summary.formats.values()].reduce((sum, counts) => sum + Number(counts[field]), 0);
 
 function listing(heading: string, items: string[]): string[] {
   const rest =
@@ -19,26 +16,8 @@ function listing(heading: string, items: string[]): string[] {
   return items.length > 0 ? [[paragraph(heading), ...lines].join('\n')] : [];
 }
 
-export function summaryJson(summary: ImportSummary) {
-  return {
-    files: total(summary, 'files'),
-    calls: total(summary, 'calls'),
-    new_calls: total(summary, 'new_calls'),
-    formats: [...summary.formats.values()],
-    skipped_lines: summary.skippedLines,
-    unread_files: summary.unreadFiles,
-    unresolved: [...summary.unresolved.values()],
-    unmarked_tools: [...summary.unmarked],
-    unattributable: summary.unattributable,
-    undated: summary.undated,
-    unread_fields: Object.fromEntries(summary.unreadFields),
-    pruned: summary.pruned,
-  };
-}
-
 export function summaryText(summary: ImportSummary): string {
-  const { files, calls, new_calls, formats, unresolved, unmarked_tools, unattributable, pruned } =
-    summaryJson(summary);
+  const { files, calls, new_calls, formats, unresolved, unmarked_tools, unattributable, pruned } = summary;
   const columns = ['Files', 'MCP calls', 'New'].map((title) => ({ title, align: 'right' as const }));
   const rows = formats
     .toSorted((a, b) => b.calls - a.calls || a.title.localeCompare(b.title))
@@ -73,29 +52,29 @@ export function summaryText(summary: ImportSummary): string {
 }
 
 /** What could not be read, for stderr. */
-export function summaryWarnings({ skippedLines, unreadFields, unreadFiles }: ImportSummary): string[] {
-  const lines = skippedLines.reduce((sum, skipped) => sum + skipped.lines, 0);
+export function summaryWarnings({ skipped_lines, unread_fields, unread_files }: ImportSummary): string[] {
+  const lines = skipped_lines.reduce((sum, skipped) => sum + skipped.lines, 0);
   return [
     ...listing(
       `Skipped ${plural(lines, 'line')} (not whole JSON, lacking a field or over 32 MiB):`,
-      skippedLines.map(
+      skipped_lines.map(
         ({ file, lines, first_line }) =>
           `${shortPath(file)}${first_line ? `:${first_line}` : ''}${lines > 1 ? ` and ${count(lines - 1)} more` : ''}`,
       ),
     ),
-    ...[...unreadFields].map(
+    ...Object.entries(unread_fields).map(
       ([field, calls]) => `Left out ${field} in ${plural(calls, 'call')}, where it is not a plain number.`,
     ),
     ...listing(
-      `Could not import ${plural(unreadFiles.length, 'file')}:`,
-      unreadFiles.map(({ file, reason }) => `${shortPath(file)}: ${reason}`),
+      `Could not import ${plural(unread_files.length, 'file')}:`,
+      unread_files.map(({ file, reason }) => `${shortPath(file)}: ${reason}`),
     ),
   ];
 }
 
-export const placesText = (places: { title: string; path: string }[]) =>
+export const locationsText = (locations: { title: string; path: string }[]) =>
   table(
     [{ title: 'Looked for' }, { title: 'In' }],
-    places.map(({ title, path }) => [title, shortPath(path)]),
+    locations.map(({ title, path }) => [title, shortPath(path)]),
     1000,
   );

@@ -1,3 +1,5 @@
+// The contract between a transcript format and the import. A format recognises its records and tells a `Listener`
+// what each one holds. To add a format, write a `TranscriptFormat` and list it in formats/index.ts.
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Outcome } from '../../model/call.ts';
 import type { Tool } from '../../model/catalog.ts';
@@ -27,7 +29,7 @@ export interface CallEnding {
 export interface TranscriptCall {
   /** What the call's result refers to. It may be a placeholder, or come again in the same file. */
   id?: string;
-  /** `id` is unique nowhere, whatever it looks like. */
+  /** `id` is a counter that starts again, even where it looks random. */
   counter?: boolean;
   /** Unique within the conversation, for when `id` proves not to be unique everywhere. */
   key?: string;
@@ -55,7 +57,7 @@ export interface ConversationInfo {
   subagent?: boolean;
 }
 
-/** How much an inventory covers: some tools, every server, every tool of its servers, or everything. */
+/** How much a list of tools covers: some tools, every server, every tool of its servers, or everything. */
 export type ListCoverage = 'some' | 'servers' | 'tools' | 'all';
 
 export interface ListedTool {
@@ -71,18 +73,18 @@ export interface PromptDetails {
 }
 
 export interface Listener {
-  readonly setting: ConversationInfo;
+  readonly conversation: ConversationInfo;
   /** Another id starts another conversation. Otherwise what is left out stays as it was. */
-  enter(setting: ConversationInfo): void;
+  enter(conversation: ConversationInfo): void;
   prompt(text: string, details?: PromptDetails): void;
-  /** Other text, which tells apart conversations that have no ids. */
+  /** Text that is not the user's. It is only hashed, to tell apart conversations that have no ids. */
   note(text: string): void;
   call(call: TranscriptCall): void;
   /** The server and tool that the open call with this id really went to. */
   rename(id: string | undefined, name: RawToolName): void;
   /** `ending` is asked for only if the call is open, since most results belong to built-in tools. */
   end(id: string | undefined, ending: () => CallEnding): void;
-  toolList(tools: ListedTool[], extent: ListCoverage): void;
+  toolList(tools: ListedTool[], coverage: ListCoverage): void;
 }
 
 /** Where a client keeps transcripts: a file, or a folder and which of the paths below it are such. */
@@ -103,17 +105,19 @@ export interface TranscriptFormat {
   client?: string;
   /** Its MCP tools cannot be told from other tools without knowing the servers. */
   unmarked?: boolean;
-  /** Version 0.1 took its files for API messages, so its ids owed nothing to a conversation, key or time. */
+  /** Any client may have written it, so the client is inferred from the servers that it calls. */
+  anyClient?: boolean;
+  /** Version 0.1 took its files for API messages, and stored their calls without a time or a conversation id. */
   wasReadAsApi?: boolean;
   /** The format whose files hold the same calls and say more of them, so that this one gives way to it. */
   copyOf?: string;
   locations?(machine: Machine): TranscriptLocation[];
   /** For a format whose lines are not JSON. Undefined for a line of no interest. */
   parse?(line: string): JsonObject | undefined;
-  /** What only the file's place says. */
+  /** What the file's path, and the files beside it, say of its conversation. */
   readSurroundings?(file: string): ConversationInfo;
   recognises(record: JsonObject): boolean;
-  /** A record that proves nothing. It decides only for a file that holds no other kind. */
+  /** The record fits this format without proving it. That decides only if all of a file's records are like it. */
   resembles?(record: JsonObject): boolean;
   /** Throws a `UserError` to refuse the whole file. Any other error skips the record. */
   read(record: JsonObject, listener: Listener): void;

@@ -3,8 +3,9 @@
 import { hash } from 'node:crypto';
 import { isObject } from '../../base/json.ts';
 import { maskText } from '../../model/privacy/mask.ts';
+import type { TranscriptCall } from './format.ts';
 
-const TELLING_LENGTH = 1000;
+const MAX_HASHED_TEXT = 1000;
 const RANDOM_ID_LENGTH = 20;
 const MAX_DEPTH = 64;
 
@@ -28,14 +29,14 @@ export const isUnique = (id: string) => !isPlaceholder(id) && UNIQUE.some((patte
 /** A unique id that is too short to be random was typed by someone, who may have typed it for another call too. */
 export const isRandom = (uniqueId: string) => uniqueId.length >= RANDOM_ID_LENGTH;
 
-/** 64 bits in 13 characters. */
+/** A plain hash of 64 bits, in 13 characters. */
 export const digest = (...parts: unknown[]) =>
   BigInt(`0x${hash('sha256', JSON.stringify(parts)).slice(0, 16)}`)
     .toString(36)
     .padStart(13, '0');
 
 /** Tells whether a transcript still holds a request. No id depends on it. */
-export const digestOfText = (text: string) => digest(maskText(text.slice(0, TELLING_LENGTH)));
+export const digestOfText = (text: string) => digest(maskText(text.slice(0, MAX_HASHED_TEXT)));
 
 export type Fingerprinter = (...parts: unknown[]) => string;
 
@@ -54,4 +55,12 @@ export const keyTag = (keyedHash: (text: string) => string) => `${keyedHash('fin
 export function fingerprinter(keyedHash: (text: string) => string): Fingerprinter {
   const tag = keyTag(keyedHash);
   return (...parts) => tag + keyedHash(serialize(parts, 0));
+}
+
+export const uniqueIdOf = ({ id, counter }: TranscriptCall) =>
+  id && !counter && isUnique(id) ? id : undefined;
+
+export function randomIdOf(call: TranscriptCall): string | undefined {
+  const id = uniqueIdOf(call);
+  return id && isRandom(id) ? id : undefined;
 }

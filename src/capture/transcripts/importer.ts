@@ -1,214 +1,234 @@
-// Turns batches of sightings into lines of the store.
+// Stores the calls of a transcript. Each batch that the reader gives goes through four steps: find the ids that
+// its calls already have, resolve their servers, write the calls, and write what the conversation was offered.
 import { existsSync } from 'node:fs';
+import { groupBy } from '../../base/collections.ts';
 import { type CallRecord, isSuccess } from '../../model/call.ts';
+import type { ImportSummary } from '../../model/import-summary.ts';
 import type { OfferFact } from '../../model/session.ts';
 import { appendOnce } from '../../store/append.ts';
 import { saveCatalog } from '../../store/catalogs.ts';
 import { keyedHash } from '../../store/hash-key.ts';
-import { readHorizon } from '../../store/horizon.ts';
 import { dailyFile } from '../../store/paths.ts';
 import { readArgsSetting } from '../../store/settings.ts';
-import { Conversation, type Notes, type Offer } from './conversation.ts';
+import { ConversationServers, type Offer, type SavedConversation } from './conversation.ts';
 import type { Transcript } from './files/open.ts';
 import type { ConversationInfo } from './format.ts';
-import { Identities } from './identities.ts';
-import { digest, type Fingerprinter, fingerprinter } from './ids.ts';
-import { ImportLedger } from './ledger.ts';
-import { serversNamedIn } from './mentions.ts';
-import { type Position, randomIdOf, sessionAt } from './position.ts';
-import type { Prompt } from './prompt.ts';
-import { type Batch, type Mark, Reading, type Sighting } from './read-state.ts';
+import { digest, type Fingerprinter, fingerprinter, randomIdOf } from './ids.ts';
+import { CallIds } from './ledger/call-ids.ts';
+import type { ImportLedger } from './ledger/ledger.ts';
+import { type Prompt, serversNamedIn } from './prompt.ts';
+import { sessionOf } from './read-state.ts';
+import { type Batch, type Checkpoint, type FoundCall, TranscriptReader } from './reader.ts';
 import { Setups } from './setup.ts';
 import type { Source } from './sources.ts';
-import type { ImportSummary } from './summary.ts';
+import { countCall, countFile, countUnmarkedTool } from './summary.ts';
 import { toRecord } from './to-record.ts';
 
+/** The client of API messages whose calls name their servers, as those of a provider's MCP connector do. */
 const HOSTED = 'hosted-api';
 
-/** Ends the import, where a fault in a transcript ends only the reading of that file. */
+/** Ends the whole import, where any other error ends only the reading of one file. */
 export class StoreError extends Error {}
 
-interface Cursor extends Mark {
+export interface ImportJob {
+  transcript: Transcript;
+  source: Source;
+  /** The file is read to pick up what is new in it, and not because the user imported it. */
+  isRefresh: boolean;
+}
+
+/** Where the last import of a file stopped. The fingerprint tells whether the file is still the same up to there. */
+interface Cursor extends Checkpoint {
   fingerprint: string;
 }
 
 /** The part of a batch that belongs to one conversation. */
-type Group = Batch & { setting: ConversationInfo };
+interface ConversationBatch extends Batch {
+  session: string;
+  conversation: ConversationInfo;
+}
 
-function bySession({ calls, inventories }: Batch): Map<string, Group> {
-  const groups = new Map<string, Group>();
-  const groupAt = (position: Position) => {
-    const session = sessionAt(position) ?? '';
-    const group = groups.get(session) ?? { calls: [], inventories: [], setting: position.setting };
-    groups.set(session, group);
-    return group;
-  };
-  for (const call of calls) groupAt(call.position).calls.push(call);
-  for (const inventory of inventories) groupAt(inventory.position).inventories.push(inventory);
-  return groups;
+function byConversation({ calls, toolLists }: Batch): ConversationBatch[] {
+  const groups = groupBy([...calls, ...toolLists], ({ state }) => sessionOf(state) ?? '');
+  return [...groups].map(([session, items]) => ({
+    session,
+    conversation: items[0].state.conversation,
+    calls: items.filter((item) => 'call' in item),
+    toolLists: items.filter((item) => 'tools' in item),
+  }));
 }
 
 export class Importer {
-  readonly ledger: ImportLedger;
   private readonly setups: Setups;
-  private readonly horizon: string;
-  private readonly identities: Identities;
-  private readonly fingerprinter: Fingerprinter;
+  private readonly callIds: CallIds;
+  private readonly fingerprint: Fingerprinter;
   private readonly wantsSummaries: boolean;
 
   constructor(
     private readonly store: string,
+    private readonly ledger: ImportLedger,
     private readonly summary: ImportSummary,
   ) {
-    this.horizon = readHorizon(store);
     this.setups = new Setups(store);
-    this.ledger = new ImportLedger(store, this.horizon);
-    this.identities = new Identities(this.ledger);
-    this.fingerprinter = fingerprinter(keyedHash(store));
+    this.callIds = new CallIds(ledger);
+    this.fingerprint = fingerprinter(keyedHash(store));
     this.wantsSummaries = readArgsSetting(store) === 'summary';
   }
 
-  /** `resume` reads only what is new since the last time. */
-  read(transcript: Transcript, source: Source, resume: boolean, onProgress: (offset: number) => void): void {
-    const { file } = transcript;
-    const fingerprint = (offset: number) => this.fingerprinter(transcript.fingerprint(offset));
-    const cursor = resume ? this.write(() => this.ledger.get<Cursor>('cursor', file)) : undefined;
-    const from = cursor && cursor.fingerprint === fingerprint(cursor.offset) ? cursor : undefined;
-    const deliver = (batch: Batch) =>
-      this.write(() => {
-        for (const [session, group] of bySession(batch))
-          this.take(session, group, transcript, source, resume);
-        this.ledger.append();
+  import(job: ImportJob, onProgress: (offset: number) => void): void {
+    const { transcript, isRefresh } = job;
+    const { ledger } = this;
+    const fingerprintUpTo = ({ offset }: Checkpoint) => this.fingerprint(transcript.fingerprint(offset));
+    const cursor = isRefresh ? this.inStore(() => ledger.get<Cursor>('cursor', transcript.file)) : undefined;
+    const from = cursor && cursor.fingerprint === fingerprintUpTo(cursor) ? cursor : undefined;
+
+    const reader = new TranscriptReader(transcript, this.fingerprint, from);
+    for (const batch of reader.batches()) {
+      this.inStore(() => {
+        for (const part of byConversation(batch)) this.storeBatch(part, job);
+        ledger.flush();
       });
-    const reading = new Reading(transcript, deliver, this.fingerprinter, from);
-    const mark = reading.read(onProgress);
-    const next = mark && { ...mark, fingerprint: fingerprint(mark.offset) };
-    this.write(() => this.ledger.set('cursor', file, next));
-    this.summary.read(transcript, reading.skipped);
+      onProgress(reader.offset);
+    }
+
+    const end = reader.resumeAt();
+    const next = end && { ...end, fingerprint: fingerprintUpTo(end) };
+    this.inStore(() => ledger.set('cursor', transcript.file, next));
+    countFile(this.summary, transcript, reader.skipped);
   }
 
-  private write<T>(work: () => T): T {
+  private inStore<T>(work: () => T): T {
     try {
       const result = work();
-      this.ledger.commit('if due');
+      this.ledger.commitIfDue();
       return result;
     } catch (cause) {
       throw new StoreError('the store cannot be written', { cause });
     }
   }
 
-  private take(
-    derived: string,
-    group: Group,
-    transcript: Transcript,
-    source: Source,
-    unasked: boolean,
-  ): void {
-    const { calls, inventories } = group;
+  private storeBatch(batch: ConversationBatch, job: ImportJob): void {
+    const { calls, toolLists } = batch;
+    const { transcript, source } = job;
     const { format } = transcript;
-    const { names } = this.setups.of(group.setting, source);
-    const isServerCall = ({ call }: Sighting) => names.resolve(call.name) !== undefined;
-    const { session, ids } = this.identities.recognise(calls, derived, transcript, isServerCall);
-    const began = new Date(group.setting.began ?? calls[0]?.time ?? transcript.modified).toISOString();
-    const notes = this.ledger.get<Notes>('conversation', session) ?? {
+    const { names } = this.setups.of(batch.conversation, source);
+    const isMcpCall = ({ call }: FoundCall) => names.resolve(call.name) !== undefined;
+    const { session, ids } = this.callIds.findStored(calls, batch.session, transcript, isMcpCall);
+
+    const began = new Date(batch.conversation.began ?? calls[0]?.time ?? transcript.modified).toISOString();
+    const saved = this.ledger.get<SavedConversation>('conversation', session) ?? {
       began,
       seen: [],
       members: [],
       written: [],
     };
-    if (format.copyOf && notes.formats?.includes(format.copyOf)) return;
-    if (calls.length > 0) notes.formats = [...new Set([...(notes.formats ?? []), format.id])];
+    if (format.copyOf && saved.formats?.includes(format.copyOf)) return;
+    if (calls.length > 0) saved.formats = [...new Set([...(saved.formats ?? []), format.id])];
 
-    const called = [...notes.seen, ...calls.map(({ call }) => call)].flatMap(({ name }) => name.server ?? []);
-    const setting =
-      format.id === 'plain' ? this.setups.withLikeliestClient(group.setting, called) : group.setting;
-    const setup = this.setups.of(setting, source);
-    const conversation = new Conversation(notes, setup, setting.client, (hash) => this.setups.toolsOf(hash));
-    for (const { tools, extent } of inventories) conversation.list(tools, extent);
-    for (const { call } of calls) conversation.meet(call.name);
-    conversation.resolveNames();
+    const called = [...saved.seen, ...calls.map(({ call }) => call)].flatMap(({ name }) => name.server ?? []);
+    const conversation = format.anyClient
+      ? this.setups.withLikeliestClient(batch.conversation, called)
+      : batch.conversation;
+    const setup = this.setups.of(conversation, source);
+    const servers = new ConversationServers(saved, setup, conversation.client, (hash) =>
+      this.setups.toolsOf(hash),
+    );
+    for (const { tools, coverage } of toolLists) servers.addToolList(tools, coverage);
+    for (const { call } of calls) servers.see(call.name);
+    servers.resolveNames();
 
-    const records = this.recordsOf(calls, ids, session, conversation, transcript);
-    const absent = conversation.absentServers();
-    for (const [sighting, record] of records) {
-      const { call, mark } = sighting;
-      if (!randomIdOf(call)) {
-        record.id = ids.get(sighting) ?? this.identities.newId(sighting);
-        record.fingerprint = sighting.id;
-      }
-      if (call.ending?.noSuchTool && absent.has(record.server_name)) record.unknown_server = true;
-      // A document is written anew as it grows, which moves its calls.
-      const offset = transcript.layout === 'document' ? 0 : mark.offset;
-      const added = this.ledger.add(record, { origin: transcript.file, offset, unasked });
-      notes.hasCalls ||= added !== 'pruned';
-      this.summary.count(format, record, added, call);
-    }
-    if (notes.hasCalls) this.writeOffers(session, setting, conversation);
-    this.ledger.set('conversation', session, conversation.toNotes());
+    const records = this.toRecords(calls, ids, session, servers, transcript);
+    this.writeCalls(records, ids, servers, job);
+    if (saved.hasCalls) this.writeOffers(session, conversation, servers);
+    this.ledger.set('conversation', session, servers.toSaved());
   }
 
-  private recordsOf(
-    calls: Sighting[],
-    ids: Map<Sighting, string>,
+  /** The records of the calls that went to an MCP server. `servers` learns how each of them ended. */
+  private toRecords(
+    calls: FoundCall[],
+    ids: Map<FoundCall, string>,
     session: string,
-    conversation: Conversation,
+    servers: ConversationServers,
     { format, file }: Transcript,
-  ) {
-    const servers = conversation.serverNames();
+  ): Map<FoundCall, CallRecord> {
+    const serverNames = servers.serverNames();
     const pointers = new Map<Prompt | undefined, CallRecord['prompt']>();
-    const records: [Sighting, CallRecord][] = [];
-    for (const sighting of calls) {
-      const { call, prompt, position } = sighting;
-      const seen = conversation.meet(call.name);
+    const records = new Map<FoundCall, CallRecord>();
+    for (const found of calls) {
+      const { call, prompt, state } = found;
+      const seen = servers.see(call.name);
       const { to } = seen;
       if (!to) {
-        if (format.unmarked) this.summary.passOver(sighting);
+        if (format.unmarked) countUnmarkedTool(this.summary, call.name.exposed);
         continue;
       }
       if (prompt && !pointers.has(prompt)) {
-        pointers.set(prompt, { servers: serversNamedIn(prompt.text, servers), file, at: prompt.at });
+        pointers.set(prompt, { servers: serversNamedIn(prompt.text, serverNames), file, at: prompt.at });
       }
       const isBare = [to.tool, `${to.prefix}${to.tool}`].includes(call.name.exposed ?? '');
       const hosted = format.unmarked && !format.client && !isBare;
-      const client = position.setting.client ?? (hosted ? HOSTED : undefined);
-      const privacy = conversation.setup.privacyOf([to.server, ...(to.candidates ?? [])]);
+      const privacy = servers.setup.privacyOf([to.server, ...(to.candidates ?? [])]);
       // A call that was stored without values gets none later, say after `uninstall`, unless the user asks.
-      const keysOnly = !this.wantsSummaries && this.ledger.get('keys only', ids.get(sighting) ?? sighting.id);
-      const record = toRecord(sighting, to, keysOnly ? { ...privacy, args: 'keys' } : privacy, {
+      const keysOnly = !this.wantsSummaries && this.ledger.get('keys only', ids.get(found) ?? found.id);
+      const record = toRecord(found, to, keysOnly ? { ...privacy, args: 'keys' } : privacy, {
         session,
-        client,
+        client: state.conversation.client ?? (hosted ? HOSTED : undefined),
         format: format.id,
         prompt: pointers.get(prompt),
       });
-      conversation.notes.hosted ||= hosted;
+      servers.saved.hosted ||= hosted;
       seen.offered ||= isSuccess(record.outcome);
       if (call.ending) seen[call.ending.noSuchTool ? 'refused' : 'addressed'] = true;
-      records.push([sighting, record]);
+      records.set(found, record);
     }
     return records;
   }
 
-  private writeOffers(session: string, setting: ConversationInfo, conversation: Conversation): void {
-    const { notes, setup } = conversation;
-    const [, ts = ''] = [notes.began, this.horizon].sort();
+  private writeCalls(
+    records: Map<FoundCall, CallRecord>,
+    ids: Map<FoundCall, string>,
+    servers: ConversationServers,
+    { transcript, isRefresh }: ImportJob,
+  ): void {
+    const absent = servers.absentServers();
+    for (const [found, record] of records) {
+      const { call, checkpoint } = found;
+      if (!randomIdOf(call)) {
+        record.id = ids.get(found) ?? this.callIds.newId(found);
+        record.fingerprint = found.id;
+      }
+      if (call.ending?.noSuchTool && absent.has(record.server_name)) record.unknown_server = true;
+      // A document is written anew as it grows, which moves its calls.
+      const offset = transcript.layout === 'document' ? 0 : checkpoint.offset;
+      const added = this.ledger.add(record, { origin: transcript.file, offset }, isRefresh);
+      servers.saved.hasCalls ||= added !== 'pruned';
+      countCall(this.summary, transcript.format, call, record, added);
+    }
+  }
+
+  /** Appends an `offer` line for each server whose tools differ from those last written for this conversation. */
+  private writeOffers(session: string, conversation: ConversationInfo, servers: ConversationServers): void {
+    const { saved, setup } = servers;
+    const [, ts = ''] = [saved.began, this.ledger.horizon].sort();
     const file = dailyFile(this.store, 'sessions', ts);
-    const written = new Map(existsSync(file) ? notes.written : []);
+    const written = new Map(existsSync(file) ? saved.written : []);
     const offers = new Map<string, Offer>();
     // An offer cannot be taken back, so a server that turns out to have another name is left with no tools.
     for (const server of written.keys()) offers.set(server, { server, tools: [], complete: false });
-    for (const offer of conversation.offers()) offers.set(offer.server, offer);
+    for (const offer of servers.offers()) offers.set(offer.server, offer);
 
+    const client = conversation.client ?? (saved.hosted ? HOSTED : undefined);
     let lines = '';
     for (const { server, prefix, tools, catalog, complete } of offers.values()) {
       const catalog_hash = catalog ?? saveCatalog(this.store, tools, setup.privacyOf([server]).secrets);
-      const client = setting.client ?? (notes.hosted ? HOSTED : undefined);
-      const about = { session, server_name: server, client, prefix, catalog_hash, complete };
-      const check = digest(ts, about);
+      const fields = { session, server_name: server, client, prefix, catalog_hash, complete };
+      const check = digest(ts, fields);
       if (written.get(server) === check) continue;
       written.set(server, check);
-      lines += `${JSON.stringify({ v: 1, ts, event: 'offer', ...about, project: setting.project } satisfies OfferFact)}\n`;
+      const fact: OfferFact = { v: 1, ts, event: 'offer', ...fields, project: conversation.project };
+      lines += `${JSON.stringify(fact)}\n`;
     }
     if (lines) appendOnce(file, lines);
-    notes.written = [...written];
+    saved.written = [...written];
   }
 }

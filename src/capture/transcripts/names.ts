@@ -34,10 +34,10 @@ function unhash(
   // The end of a key such as `docs.example` only looks like a hash.
   const isHashed = (server: NamedServer) =>
     name.match(HASH)?.some((hash) => !safe(server.name).includes(hash));
-  for (const [key, spelt] of splitsOf(plain)) {
+  for (const [key, logged] of splitsOf(plain)) {
     const guessed = REPLACED.map((mark) => ({ name: key.replaceAll('_', mark) }));
     for (const server of [...servers, ...guessed].filter(isHashed)) {
-      const tools = REPLACED.map((mark) => spelt.replaceAll('_', mark));
+      const tools = REPLACED.map((mark) => logged.replaceAll('_', mark));
       const tool = tools.find((tool) => namers.some((namer) => namer(server, tool) === name));
       if (tool) return { server, tool };
     }
@@ -90,10 +90,10 @@ function onServer({ name, prefix, tools }: PartialServer, tool: string): Resolve
   return { server: name, known: true, ...own, definition: find(own.tool) };
 }
 
-function among(readings: Resolved[], spelt: string): Resolved | undefined {
+function among(readings: Resolved[], logged: string): Resolved | undefined {
   const [first] = readings;
   const candidates = [...new Set(readings.map(({ server }) => server))].sort();
-  return first && candidates.length > 1 ? { server: spelt, tool: first.tool, candidates } : first;
+  return first && candidates.length > 1 ? { server: logged, tool: first.tool, candidates } : first;
 }
 
 function longest(stems: Stem[], name: string): Stem[] {
@@ -164,20 +164,20 @@ export class NameResolver {
     );
   }
 
-  private onNamed(spelt: string, tool: string): Resolved {
-    const key = this.client === 'cursor' ? spelt.replace(CURSOR_SCOPE, '') : spelt;
+  private onNamed(logged: string, tool: string): Resolved {
+    const key = this.client === 'cursor' ? logged.replace(CURSOR_SCOPE, '') : logged;
     const tests = [
-      (name: string) => name === spelt,
+      (name: string) => name === logged,
       (name: string) => safe(name) === key || name === key,
       // Cursor puts the project's folder before a project's keys.
-      (name: string) => key !== spelt && spelt.startsWith('project-') && key.endsWith(`-${name}`),
+      (name: string) => key !== logged && logged.startsWith('project-') && key.endsWith(`-${name}`),
     ];
     const servers = tests
       .map((test) => this.servers.filter(({ name }) => test(name)))
       .find(({ length }) => length);
     // Only some of Claude Code's versions tell a true name such as `plugin:kit:notes`, and all have the sanitised one.
-    const server = this.client === 'claude-code' ? safe(spelt) : spelt;
-    return among(servers?.map((server) => onServer(server, tool)) ?? [], spelt) ?? { server, tool };
+    const server = this.client === 'claude-code' ? safe(logged) : logged;
+    return among(servers?.map((server) => onServer(server, tool)) ?? [], logged) ?? { server, tool };
   }
 
   private byStem(name: string): Resolved | undefined {

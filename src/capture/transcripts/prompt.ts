@@ -1,4 +1,5 @@
-// A request is never copied into the store. A call keeps a pointer, which is followed here.
+// The user's request is never copied into the store. A call keeps only the servers that the request names and a
+// pointer into the transcript, which `explain` follows.
 import { statSync } from 'node:fs';
 import { configuredServers } from '../../configs/configured.ts';
 import type { CallRecord } from '../../model/call.ts';
@@ -9,6 +10,38 @@ import type { Listener } from './format.ts';
 import { digestOfText } from './ids.ts';
 
 const MAX_PROMPT_LENGTH = 100_000;
+const ASCII_RUN = /[!-~]+/g;
+const PATH_OR_ADDRESS = /[/\\]|\w@\w/;
+
+const escaped = (word: string) => word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
+function wholeWord(server: string): RegExp {
+  const words = server
+    .split(/[\s_.-]+/)
+    .filter(Boolean)
+    .map(escaped);
+  // A dot within a word makes it a host or a file, and a hyphen makes it another name.
+  return new RegExp(`(?<![\\wÀ-ɏ.]|\\w-)${words.join('[\\s_.-]')}(?![\\wÀ-ɏ]|[.-]\\w)`, 'gi');
+}
+
+/** The servers that a request names as whole words, outside paths and URLs. */
+export function serversNamedIn(text: string, servers: Iterable<string>): string[] {
+  let rest = text.replace(ASCII_RUN, (run) => (PATH_OR_ADDRESS.test(run) ? '/' : run));
+  const named: string[] = [];
+  const blanked = new Set<string>();
+  // The longest goes first, so that "github work" names github-work and not github as well.
+  for (const server of [...new Set(servers)].sort((a, b) => b.length - a.length)) {
+    if (server.length > 200 || !/[\p{L}\d]/u.test(server)) continue;
+    const pattern = wholeWord(server);
+    const without = rest.replace(pattern, '/');
+    const spelling = pattern.source.toLowerCase();
+    if (without === rest && !blanked.has(spelling)) continue;
+    named.push(server);
+    blanked.add(spelling);
+    rest = without;
+  }
+  return named.sort();
+}
 
 export interface Prompt {
   text: string;
@@ -21,14 +54,15 @@ export const promptOf = (text: string, offset: number): Prompt => ({
   at: `${offset}:${digestOfText(text).slice(-6)}`,
 });
 
-export function promptAt(transcript: Transcript, at: string | undefined): Prompt | undefined {
+/** The request that the pointer `at` leads to, if the transcript still holds it. */
+export function findPrompt(transcript: Transcript, at: string | undefined): Prompt | undefined {
   const [, start, check] = /^(\d+)(:\w+)$/.exec(at ?? '') ?? [];
   if (!check) return undefined;
   const offset = Number(start);
   let found: Prompt | undefined;
   const ignore = () => {};
   const listener: Listener = {
-    setting: {},
+    conversation: {},
     enter: ignore,
     note: ignore,
     toolList: ignore,
@@ -53,7 +87,7 @@ export function promptAt(transcript: Transcript, at: string | undefined): Prompt
 export async function readPrompt({ prompt, project }: CallRecord): Promise<string | undefined> {
   try {
     if (!prompt || !statSync(prompt.file).isFile()) return undefined;
-    const text = withTranscript(prompt.file, (transcript) => promptAt(transcript, String(prompt.at)))?.text;
+    const text = withTranscript(prompt.file, (transcript) => findPrompt(transcript, String(prompt.at)))?.text;
     if (!text) return undefined;
     const known = configuredServers({ cwd: project }).flatMap(({ secrets }) => secrets);
     return withinWindow(text, (part) => summarizeProse(part, known));

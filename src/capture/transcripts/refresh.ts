@@ -1,13 +1,13 @@
 import { errorMessage } from '../../base/errors.ts';
 import { warn } from '../../base/warn.ts';
-import { changedFiles, readImports } from './sources.ts';
+import { findChangedFiles, readImports } from './sources.ts';
 
 let warned = false;
 
 /** Picks up what is new in the imported sources. With nothing new it only looks at sizes and times. */
 export async function refreshImports(store: string): Promise<void> {
   try {
-    if (changedFiles(readImports(store), store).length === 0) return;
+    if (findChangedFiles(readImports(store), store).length === 0) return;
     await (await import('./run.ts')).importChanges(store);
   } catch (error) {
     if (warned) return;

@@ -1,4 +1,4 @@
-// The files and folders that were imported. Every reading command loads this, so it needs only built-ins.
+// The files and folders that were imported. Every reading command loads this, so it imports none of the formats.
 import { type Dirent, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { errorCode, errorMessage, UserError } from '../../base/errors.ts';
@@ -20,7 +20,7 @@ export interface Source {
 export interface Imports {
   /** The latest first. */
   sources: Source[];
-  /** Each file as it was when it was last read, and when that was. */
+  /** For each file, its stamp when it was last read, and the time of that reading. */
   stamps: Record<string, [string, number]>;
 }
 
@@ -35,11 +35,11 @@ const NEVER_TRANSCRIPTS =
   /^(?:node_modules|\.git|\.mcp-attrib|\.DS_Store|\.project_root)$|-(?:wal|shm|journal)$/;
 const DATABASE = /\.(?:db|sqlite3?)$/;
 
-const fileOf = (store: string) => privateFile(store, 'import', 'sources.json');
+const sourcesFile = (store: string) => privateFile(store, 'import', 'sources.json');
 
 /** Users edit this file. One that cannot be read is never taken for empty, or the next import would replace it. */
 export function readImports(store: string): Imports {
-  const file = fileOf(store);
+  const file = sourcesFile(store);
   if (!existsSync(file)) return { sources: [], stamps: {} };
   try {
     const { sources = [], stamps = {} }: Partial<Imports> = JSON.parse(readFileSync(file, 'utf8').trim());
@@ -53,7 +53,7 @@ export function readImports(store: string): Imports {
 }
 
 export const saveImports = (store: string, imports: Imports) =>
-  replaceFile(fileOf(store), `${JSON.stringify(imports, null, 2)}\n`);
+  replaceFile(sourcesFile(store), `${JSON.stringify(imports, null, 2)}\n`);
 
 const isDatabase = (file: string) => DATABASE.test(file);
 
@@ -112,7 +112,7 @@ export function findFiles(sources: Source[], store: string, onError: OnError = (
 const BIG_DATABASE_BYTES = 50 << 20;
 const BIG_DATABASE_REST_MS = 60_000;
 
-export function changedFiles({ sources, stamps }: Imports, store: string): SourceFile[] {
+export function findChangedFiles({ sources, stamps }: Imports, store: string): SourceFile[] {
   return findFiles(sources, store).filter(({ file, stamp, stats }) => {
     const [last, readAt = 0] = stamps[file] ?? [];
     const isResting =

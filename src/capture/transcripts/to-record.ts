@@ -2,15 +2,15 @@ import { describeArgs, type Privacy } from '../../model/args.ts';
 import type { CallRecord } from '../../model/call.ts';
 import { MORE } from '../../model/privacy/cut.ts';
 import { describeResult } from '../../model/result.ts';
+import { uniqueIdOf } from './ids.ts';
 import { NO_TOOL, type Resolved } from './names.ts';
-import { uniqueIdOf } from './position.ts';
-import type { Sighting } from './read-state.ts';
+import type { FoundCall } from './reader.ts';
 
 type Context = Pick<CallRecord, 'session' | 'client' | 'format' | 'prompt'>;
 
 /** A call as the wrapper would have logged it, as far as the transcript tells. */
-export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, context: Context): CallRecord {
-  const { call, time, position } = sighting;
+export function toRecord(found: FoundCall, to: Resolved, privacy: Privacy, context: Context): CallRecord {
+  const { call, time, state } = found;
   const { result, outcome, bytes, time: ended } = call.ending ?? { outcome: 'unanswered' };
   const args = describeArgs(call.args, privacy, to.definition ?? { name: to.tool });
   const { args_summary, args_hash, omitted_hash, masked, cut, writes, resources } = args.fields;
@@ -30,11 +30,11 @@ export function toRecord(sighting: Sighting, to: Resolved, privacy: Privacy, con
     media_bytes: described?.media_bytes,
     client: context.client,
     session: context.session,
-    id: sighting.id,
-    project: position.setting.project,
+    id: found.id,
+    project: state.conversation.project,
     exposed_name: exposed === to.tool ? undefined : exposed,
     client_call_id: uniqueIdOf(call),
-    conversation_id: (position.setting.thread ?? context.session) || undefined,
+    conversation_id: (state.conversation.thread ?? context.session) || undefined,
     args_hash: call.argsLost && call.args === undefined ? undefined : args_hash,
     omitted_hash,
     result_hash: described?.result_hash,

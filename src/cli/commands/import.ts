@@ -1,9 +1,8 @@
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
-import { sourcesFor, usualLocations } from '../../capture/transcripts/request.ts';
-import { importSources } from '../../capture/transcripts/run.ts';
-import { ImportSummary } from '../../capture/transcripts/summary.ts';
-import { placesText, summaryJson, summaryText, summaryWarnings } from '../../views/import-summary.ts';
+import { importSources, prepareSources, usualLocations } from '../../capture/transcripts/run.ts';
+import { emptySummary } from '../../capture/transcripts/summary.ts';
+import { locationsText, summaryText, summaryWarnings } from '../../views/import-summary.ts';
 import { defineCommand, STORE_HELP } from '../define.ts';
 
 interface Options {
@@ -14,21 +13,21 @@ interface Options {
 
 async function run(paths: string[], options: Options): Promise<void> {
   const store = storeDir(options.store);
-  const sources = sourcesFor(paths, options.catalog, store);
-  const summary = sources.length > 0 ? await importSources(store, sources) : new ImportSummary();
-  const readNothing = summary.formats.size === 0;
+  const sources = prepareSources(paths, options.catalog, store);
+  const summary = sources.length > 0 ? await importSources(store, sources) : emptySummary();
+  const readNothing = summary.formats.length === 0;
 
   for (const warning of summaryWarnings(summary)) warn(warning);
-  if (options.json) console.log(JSON.stringify(summaryJson(summary), null, 2));
+  if (options.json) console.log(JSON.stringify(summary, null, 2));
   else if (!readNothing) console.log(summaryText(summary));
   else if (paths.length > 0) console.log('Found no transcripts.');
   else
     console.log(
-      `${placesText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH`,
+      `${locationsText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH`,
     );
 
   // Other files are to be expected in a folder, but one that was named was meant to be read.
-  const failed = summary.unreadFiles.filter(
+  const failed = summary.unread_files.filter(
     ({ file }) => readNothing || sources.some(({ path }) => path === file),
   );
   if (failed.length > 0) process.exitCode = 2;

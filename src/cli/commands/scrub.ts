@@ -5,7 +5,7 @@ import { UserError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import { progressBar } from '../../base/progress.ts';
 import { plural } from '../../base/wording.ts';
-import { aroundRewrite } from '../../capture/transcripts/ledger.ts';
+import { aroundRewrite } from '../../capture/transcripts/ledger/ledger.ts';
 import { withImportLock } from '../../capture/transcripts/run.ts';
 import { removeIndex } from '../../index/index-file.ts';
 import { indexLock } from '../../index/read.ts';

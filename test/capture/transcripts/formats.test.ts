@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openSqlite } from '../../../src/base/sqlite.ts';
+import { parseTime } from '../../../src/capture/transcripts/formats/time.ts';
 import { readPrompt } from '../../../src/capture/transcripts/prompt.ts';
 import { refreshImports } from '../../../src/capture/transcripts/refresh.ts';
-import { parseTime } from '../../../src/capture/transcripts/time.ts';
 import * as samples from './samples.ts';
 import { at, claude, importing, jsonl, toolu } from './support.ts';
 

@@ -38,7 +38,7 @@ const slotsOf = (value) =>
 
 async function expectSoundImport(content) {
   const { again, summary } = await importAnew(content);
-  for (const { reason } of summary.unreadFiles) expect(reason).not.toContain('cannot be read');
+  for (const { reason } of summary.unread_files) expect(reason).not.toContain('cannot be read');
   const lines = box.logged('imported');
   for (const line of lines) {
     expect(isCallRecord(line) && Date.parse(line.ts) > 0).toBe(true);

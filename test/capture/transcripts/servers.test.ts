@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { serversNamedIn } from '../../../src/capture/transcripts/mentions.ts';
-import { readPrompt } from '../../../src/capture/transcripts/prompt.ts';
+import { readPrompt, serversNamedIn } from '../../../src/capture/transcripts/prompt.ts';
 import { refreshImports } from '../../../src/capture/transcripts/refresh.ts';
 import { describeArgs } from '../../../src/model/args.ts';
 import { saveCatalog } from '../../../src/store/catalogs.ts';

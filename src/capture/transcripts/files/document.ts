@@ -2,7 +2,7 @@
 import { UserError } from '../../../base/errors.ts';
 import { type Line, readChunks } from '../../../base/lines.ts';
 import { MAX_RECORD_BYTES } from '../format.ts';
-import { bytesAt } from './lines.ts';
+import { bytesAt } from './bytes.ts';
 
 /** The members of a document that hold its messages. */
 export const LISTS = ['messages', 'input', 'output', 'history', 'requests'];

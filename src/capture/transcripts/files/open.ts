@@ -8,9 +8,9 @@ import { formats } from '../formats/index.ts';
 import { opencode } from '../formats/opencode.ts';
 import { refuseIfUnread } from '../formats/unread.ts';
 import { digest } from '../ids.ts';
+import { bytesAt, decompressed, windowBytes } from './bytes.ts';
 import { readPieces } from './document.ts';
 import { isDocument, parseEntries, recordsIn, type TranscriptEntry } from './entries.ts';
-import { bytesAt, decompressed, windowBytes } from './lines.ts';
 import { opencodeEntries } from './opencode-db.ts';
 
 // A server's stderr can fill the start of a log.

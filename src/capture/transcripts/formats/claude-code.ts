@@ -4,8 +4,8 @@ import { claudeFolder } from '../../../model/clients/claude-code.ts';
 import { desktopFolders } from '../../../model/clients/folders.ts';
 import type { CallEnding, ListedTool, Listener, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { parseTime } from '../time.ts';
 import { betweenTags, failure, NO_OUTPUT, objectsIn, resultOf, textOf, withoutTagged } from './content.ts';
+import { parseTime } from './time.ts';
 
 // Only versions that give no reason in a field are known by their words.
 const REFUSALS = [
@@ -137,7 +137,7 @@ export const claudeCode: TranscriptFormat = {
   read(record, listener) {
     const id = asString(record.sessionId ?? record.session_id);
     const project = asString(record.cwd);
-    if ((id && id !== listener.setting.id) || (project && !listener.setting.project)) {
+    if ((id && id !== listener.conversation.id) || (project && !listener.conversation.project)) {
       listener.enter({ id, project, began: parseTime(record.timestamp) });
     }
     if (record.type === 'user' && isFromUser(record)) readRequest(asObject(record.message).content, listener);

@@ -5,8 +5,8 @@ import type { Machine } from '../../../model/clients/client.ts';
 import { desktopFolders } from '../../../model/clients/folders.ts';
 import { rpcError, toolResult } from '../../../model/result.ts';
 import type { CallEnding, Listener, TranscriptFormat } from '../format.ts';
-import { parseTime } from '../time.ts';
 import { listOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 const LINE = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) \[([^\]]+)\] \[([^\]]+)\] (?:Message from (client|server): )?/;
 const LEVEL = /^(?:info|warn|error|debug)$/;

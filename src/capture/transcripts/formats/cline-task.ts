@@ -4,8 +4,8 @@ import { UserError } from '../../../base/errors.ts';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { vscodeFolders } from '../../../model/clients/folders.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
-import { parseTime } from '../time.ts';
 import { argsOf, parseIfJson, resultOf, textOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 // Calls have no ids, and only one is open at a time.
 const OPEN_CALL = 'open';

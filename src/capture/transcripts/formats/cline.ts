@@ -4,9 +4,9 @@ import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { clineDataFolder } from '../../../model/clients/cline.ts';
 import { toolResult } from '../../../model/result.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
-import { parseTime } from '../time.ts';
 import { failure, objectsIn, parseIfJson, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
+import { parseTime } from './time.ts';
 
 const REFUSALS = [
   String.raw`^Tool \S+ (?:is disabled by policy|was blocked by a runtime hook)`,
@@ -61,7 +61,7 @@ export const cline: TranscriptFormat = {
     if (record.messages) {
       const thread = asString(record.sessionId);
       const subagent = (record.agent ?? 'lead') !== 'lead';
-      listener.enter({ id: (subagent && listener.setting.id) || thread, thread, subagent });
+      listener.enter({ id: (subagent && listener.conversation.id) || thread, thread, subagent });
       return;
     }
     const [time, text, blocks] = [parseTime(record.ts), textOf(record.content), objectsIn(record.content)];

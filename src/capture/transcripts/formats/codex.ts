@@ -4,8 +4,8 @@ import { codexFolder } from '../../../model/clients/codex.ts';
 import { rpcError, toolResult } from '../../../model/result.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { parseTime } from '../time.ts';
 import { argsOf, definitionOf, failure, objectsIn, resultOf, textOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 const WORDING = {
   rejected:
@@ -141,7 +141,7 @@ export const codex: TranscriptFormat = {
     if (type === 'event_msg') readEvent(payload, timestamp, listener);
     else if (type === 'response_item') readItem(payload, timestamp, listener);
     // A fork replays its parent's header after its own.
-    else if (type === 'session_meta' && !listener.setting.id) {
+    else if (type === 'session_meta' && !listener.conversation.id) {
       const { subagent } = asObject(payload.source);
       const parent = asString(asObject(asObject(subagent).thread_spawn).parent_thread_id);
       const thread = asString(payload.id);

@@ -6,9 +6,9 @@ import { wordSet } from '../../../base/words.ts';
 import { continueFolder } from '../../../model/clients/continue.ts';
 import { outcomeOfText } from '../../../model/outcome.ts';
 import type { CallEnding, RawToolName, TranscriptFormat } from '../format.ts';
-import { parseTime } from '../time.ts';
 import { argsOf, failure, objectsIn, parseIfJson, pathOfUri, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
+import { parseTime } from './time.ts';
 
 const WORDING = {
   rejected: /^This command has been disabled by security policy/,
@@ -72,7 +72,7 @@ export const continueSession: TranscriptFormat = {
     }
     const { role, content } = asObject(record.message);
     if (role === 'user') listener.prompt(textOf(content));
-    const isCli = listener.setting.client === 'continue-cli';
+    const isCli = listener.conversation.client === 'continue-cli';
     for (const state of objectsIn(record.toolCallStates ?? [record.toolCallState ?? null])) {
       const { name, arguments: args } = asObject(asObject(state.toolCall).function);
       if (typeof name !== 'string' || state.status === 'generating') continue;

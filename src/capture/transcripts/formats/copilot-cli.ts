@@ -4,8 +4,8 @@ import { copilotFolder } from '../../../model/clients/copilot-cli.ts';
 import { rpcError } from '../../../model/result.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { parseTime } from '../time.ts';
 import { argsOf, failure, resultOf, textOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 const EVENT = /^(?:session\.start|user\.message|tool\.execution_start)$/;
 const WORDING = { rejected: /^The user rejected/, noSuchTool: /^Tool '[^']*' does not exist/ };

@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { asObject, asString, isObject } from '../../../base/json.ts';
 import type { TranscriptFormat } from '../format.ts';
-import { parseTime } from '../time.ts';
 import { argsOf, betweenTags, objectsIn, textOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
 const PATH = new RegExp(String.raw`(?:(${UUID})[/\\]subagents[/\\][^/\\]+|(${UUID})\.jsonl)$`);

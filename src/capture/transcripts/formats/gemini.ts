@@ -4,9 +4,9 @@ import { asObject, asString, type Json, type JsonObject } from '../../../base/js
 import { geminiFolder } from '../../../model/clients/gemini.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { MAX_PATH_LENGTH } from '../position.ts';
-import { parseTime } from '../time.ts';
+import { MAX_PATH_LENGTH } from '../read-state.ts';
 import { failure, objectsIn, parseIfJson, resultOf, textOf, type Wording } from './content.ts';
+import { parseTime } from './time.ts';
 
 const DISPLAY_NAME = /^(\S+) \((.+) MCP Server\)$/;
 const WORDING = {
@@ -120,7 +120,7 @@ export const gemini: TranscriptFormat = {
 
   read(record, listener) {
     if (typeof record.sessionId === 'string') {
-      const { id, subagent } = listener.setting;
+      const { id, subagent } = listener.conversation;
       const began = parseTime(record.startTime);
       listener.enter({ id: subagent ? id : record.sessionId, began });
     }

@@ -3,8 +3,8 @@ import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { wordSet } from '../../../base/words.ts';
 import type { CallEnding, TranscriptCall, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { parseTime } from '../time.ts';
 import { failure, objectsIn, resultOf, textOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 const WORDING = {
   // A plugin refuses a call by throwing, which is stored just like a server's error, so only its words can tell.

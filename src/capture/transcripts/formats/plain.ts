@@ -4,8 +4,8 @@ import { OUTCOMES } from '../../../model/call.ts';
 import { findClient } from '../../../model/clients/index.ts';
 import { rpcError } from '../../../model/result.ts';
 import type { CallEnding, TranscriptFormat } from '../format.ts';
-import { parseTime } from '../time.ts';
 import { argsOf } from './content.ts';
+import { parseTime } from './time.ts';
 
 function endingOf({ outcome, error }: JsonObject): CallEnding {
   const stated = OUTCOMES.find((known) => known === asString(outcome)?.toLowerCase());
@@ -23,6 +23,7 @@ function millisecondsOf(value: Json | undefined): number | undefined {
 export const plain: TranscriptFormat = {
   id: 'plain',
   title: 'Plain log',
+  anyClient: true,
   locations: (machine) => [{ path: join(machine.home, '.claude', 'agent-tool-calls.jsonl') }],
 
   recognises: (record) => typeof record.server_name === 'string' && typeof record.tool_name === 'string',

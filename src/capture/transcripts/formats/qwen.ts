@@ -4,9 +4,9 @@ import { asObject, asString, isObject, type Json, type JsonObject } from '../../
 import { qwenFolder } from '../../../model/clients/qwen.ts';
 import type { CallEnding, Listener, TranscriptCall, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { parseTime } from '../time.ts';
 import { NO_OUTPUT, objectsIn, resultOf, textOf, withoutTagged } from './content.ts';
 import { endingOfResponse } from './gemini.ts';
+import { parseTime } from './time.ts';
 
 // A subagent's own file says only in words why a call failed.
 const WORDING = {
@@ -78,7 +78,7 @@ export const qwen: TranscriptFormat = {
 
   read(record, listener) {
     const time = parseTime(record.timestamp);
-    const project = listener.setting.project ?? asString(record.cwd);
+    const project = listener.conversation.project ?? asString(record.cwd);
     listener.enter({ id: asString(record.sessionId), project, began: time });
     readTelemetry(asObject(asObject(record.systemPayload).uiEvent), listener);
     const parts = objectsIn(asObject(record.message).parts);

@@ -6,9 +6,9 @@ import { vscodeFolders } from '../../../model/clients/folders.ts';
 import { safe } from '../../../model/clients/naming.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
-import { parseTime } from '../time.ts';
 import { argsOf, objectsIn, pathOfUri, resultOf, textOf } from './content.ts';
 import { readSideFile } from './side-file.ts';
+import { parseTime } from './time.ts';
 
 // The values of VS Code's ToolConfirmKind for which a tool does not run.
 const [DENIED, SKIPPED] = [0, 5];

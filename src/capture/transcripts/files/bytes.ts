@@ -1,3 +1,4 @@
+// Reads a range of a file's bytes, and unpacks Zstandard as a stream.
 import { readSync } from 'node:fs';
 import { Decompress } from 'fzstd';
 

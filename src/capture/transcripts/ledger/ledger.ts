@@ -3,22 +3,20 @@
 import { hash } from 'node:crypto';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { errorCode } from '../../base/errors.ts';
-import { asString } from '../../base/json.ts';
-import { readFileLines } from '../../base/lines.ts';
-import { createPrivately } from '../../base/lock.ts';
-import { type Database, openSqlite } from '../../base/sqlite.ts';
-import { type CallRecord, parseCallLine } from '../../model/call.ts';
-import { toLine } from '../../model/line.ts';
-import { MORE } from '../../model/privacy/cut.ts';
-import { isOnlyAType } from '../../model/privacy/mask.ts';
-import { appendOnce } from '../../store/append.ts';
-import { keyedHash } from '../../store/hash-key.ts';
-import { readHorizon } from '../../store/horizon.ts';
-import { dailyFile, dailyFiles, privateFile } from '../../store/paths.ts';
-import { isRandom, keyTag } from './ids.ts';
-import { type Encounter, type Kept, type Origin, revised } from './revision.ts';
-import type { Match, PrunedCall } from './unmatched.ts';
+import { errorCode } from '../../../base/errors.ts';
+import { readFileLines } from '../../../base/lines.ts';
+import { createPrivately } from '../../../base/lock.ts';
+import { type Database, openSqlite } from '../../../base/sqlite.ts';
+import { type CallRecord, parseCallLine } from '../../../model/call.ts';
+import { toLine } from '../../../model/line.ts';
+import { MORE } from '../../../model/privacy/cut.ts';
+import { isOnlyAType } from '../../../model/privacy/mask.ts';
+import { appendOnce } from '../../../store/append.ts';
+import { keyedHash } from '../../../store/hash-key.ts';
+import { readHorizon } from '../../../store/horizon.ts';
+import { dailyFile, dailyFiles, privateFile } from '../../../store/paths.ts';
+import { isRandom, keyTag } from '../ids.ts';
+import { type CallSource, revise, type StoredCall } from './revision.ts';
 
 const SCHEMA = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
@@ -32,19 +30,33 @@ const UNMATCHED = 'SELECT calls.* FROM fingerprints CROSS JOIN calls USING (id) 
 const COMMIT_MS = 3000;
 const DAY = /^\d{4}-\d\d-\d\d$/;
 
-interface Row extends Kept {
+interface LedgerRow extends StoredCall {
   digest: string;
   /** The daily files that have a line of this call. */
   days: string;
-  /** The import that last met it. */
+  /** The import that last read it. */
   run: number;
 }
 
-type Kind = 'size' | 'cursor' | 'conversation' | 'session' | 'keys only' | 'state';
+export type StoredIds = Pick<CallRecord, 'id' | 'session'>;
+
+/** A call without a time that `prune` removed. Only the ledger remembers it. */
+export interface PrunedCall extends StoredIds, Pick<CallSource, 'origin'> {}
+
+/** `known` was stored by an earlier import, and `again` has already been read by this one. */
+export type AddResult = 'new' | 'known' | 'again' | 'pruned';
+
+type NoteKind =
+  | 'size' // By day: how much of that file in `imported/` has been read.
+  | 'cursor' // By transcript: where its next reading starts.
+  | 'conversation' // By session: what is known of its servers.
+  | 'session' // By derived session: the one that its calls were first stored under.
+  | 'keys only' // By call: it was stored without its arguments' values.
+  | 'state'; // The tag of the hash key in use, and whether transcripts were read again under that key.
 
 const digestOf = (line: string) => hash('sha1', line, 'base64').slice(0, 12);
 
-const fileOf = (store: string) => privateFile(store, 'import', 'ledger.db');
+const ledgerFile = (store: string) => privateFile(store, 'import', 'ledger.db');
 
 const isKeysOnly = ({ args_summary, cut }: CallRecord) =>
   cut !== undefined &&
@@ -56,60 +68,68 @@ const isKeysOnly = ({ args_summary, cut }: CallRecord) =>
 export const isDamage = (error: unknown) => /^SQLITE_(?:CORRUPT|NOTADB)/.test(errorCode(error) ?? '');
 
 export function discardLedger(store: string): void {
-  for (const suffix of ['-wal', '-shm', '']) rmSync(fileOf(store) + suffix, { force: true });
+  for (const suffix of ['-wal', '-shm', '']) rmSync(ledgerFile(store) + suffix, { force: true });
 }
 
 export class ImportLedger {
+  /** Calls from before this time were pruned. */
+  readonly horizon: string;
   private readonly db: Database;
   private readonly statements;
   private readonly pending = new Map<string, string>();
   private readonly keyTag: string;
-  private readonly run = Date.now();
+  private run = Date.now();
   private committedAt = performance.now();
 
-  constructor(
-    private readonly store: string,
-    private readonly horizon: string,
-  ) {
+  constructor(private readonly store: string) {
+    this.horizon = readHorizon(store);
     this.keyTag = keyTag(keyedHash(store));
-    createPrivately(fileOf(store));
-    this.db = openSqlite(fileOf(store)).exec(SCHEMA);
+    createPrivately(ledgerFile(store));
+    this.db = openSqlite(ledgerFile(store)).exec(SCHEMA);
     this.statements = {
-      call: this.db.prepare<[string], Row>('SELECT * FROM calls WHERE id = ?'),
+      call: this.db.prepare<[string], LedgerRow>('SELECT * FROM calls WHERE id = ?'),
       putCall: this.db.prepare('INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)'),
-      meetCall: this.db.prepare('UPDATE calls SET run = ? WHERE id = ?'),
-      callWith: this.db.prepare<[string], Match>(
+      setRun: this.db.prepare('UPDATE calls SET run = ? WHERE id = ?'),
+      callWith: this.db.prepare<[string], StoredIds>(
         'SELECT id, session FROM fingerprints JOIN calls USING (id) WHERE fingerprint = ?',
       ),
       putFingerprint: this.db.prepare('INSERT OR REPLACE INTO fingerprints VALUES (?, ?)'),
       putUnmatched: this.db.prepare('INSERT OR IGNORE INTO fingerprints VALUES (?, NULL)'),
       note: this.db
-        .prepare<[Kind, string], string>('SELECT value FROM notes WHERE kind = ? AND key = ?')
+        .prepare<[NoteKind, string], string>('SELECT value FROM notes WHERE kind = ? AND key = ?')
         .pluck(),
       putNote: this.db.prepare('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)'),
     };
   }
 
-  get<T>(kind: Kind, key: string): T | undefined {
+  get<T>(kind: NoteKind, key: string): T | undefined {
     return JSON.parse(this.statements.note.get(kind, key) ?? 'null') ?? undefined;
   }
 
-  set(kind: Kind, key: string, value: unknown): void {
+  set(kind: NoteKind, key: string, value: unknown): void {
     this.statements.putNote.run(kind, key, JSON.stringify(value ?? null));
   }
 
-  /** Saves now and then. What was appended after the last time is found again by the next `catchUp`. */
-  commit(when: 'now' | 'if due'): void {
-    if (when === 'if due' && performance.now() < this.committedAt + COMMIT_MS) return;
+  /** Lines that were appended after the last commit are found again by the next `catchUp`. */
+  commitIfDue(): void {
+    if (performance.now() >= this.committedAt + COMMIT_MS) this.commit();
+  }
+
+  commit(): void {
     this.db.exec('COMMIT; BEGIN');
     this.committedAt = performance.now();
+  }
+
+  /** Calls that were read so far count as `known` from here on, and no longer as `again`. */
+  startNewRun(): void {
+    this.run++;
   }
 
   has(id: string): boolean {
     return this.statements.call.get(id) !== undefined;
   }
 
-  callWith(fingerprint: string): Match | undefined {
+  callWith(fingerprint: string): StoredIds | undefined {
     return this.statements.callWith.get(fingerprint);
   }
 
@@ -120,7 +140,7 @@ export class ImportLedger {
   /** The last line of each call that has no fingerprint yet, in the order in which the calls were stored. */
   readUnmatchedLines(): CallRecord[] {
     const rows = this.db
-      .prepare<[string], Row & { id: string }>(`${UNMATCHED} AND ts >= ?`)
+      .prepare<[string], LedgerRow & { id: string }>(`${UNMATCHED} AND ts >= ?`)
       .all(this.horizon);
     const ids = new Set(rows.map(({ id }) => id));
     const records = new Map<string, CallRecord>();
@@ -134,7 +154,7 @@ export class ImportLedger {
     return [...records.values()];
   }
 
-  unmatchedPrunedCalls(): PrunedCall[] {
+  queryUnmatchedPruned(): PrunedCall[] {
     return this.db
       .prepare<[string], PrunedCall>(`${UNMATCHED} AND inferred AND ts < ? ORDER BY ts`)
       .all(this.horizon);
@@ -156,7 +176,7 @@ export class ImportLedger {
   }
 
   /** Fingerprints and cursors mean nothing without the key that they were made with. */
-  private startAfresh(): void {
+  private forgetFingerprints(): void {
     this.db.exec("DELETE FROM fingerprints; DELETE FROM notes WHERE kind IN ('size', 'cursor', 'state')");
     this.db
       .prepare('INSERT INTO fingerprints SELECT id, NULL FROM calls WHERE inferred AND ts < ?')
@@ -164,8 +184,9 @@ export class ImportLedger {
     this.set('state', 'key', this.keyTag);
   }
 
+  /** Reads the lines of `imported/` that the ledger does not know yet. */
   catchUp(): void {
-    if (this.get('state', 'key') !== this.keyTag) this.startAfresh();
+    if (this.get('state', 'key') !== this.keyTag) this.forgetFingerprints();
     const files = dailyFiles(this.store, 'imported');
     const sizes = new Map(files.map((file) => [basename(file, '.jsonl'), statSync(file).size]));
     const days = this.db.prepare<[], string>("SELECT key FROM notes WHERE kind = 'size'").pluck().all();
@@ -180,49 +201,50 @@ export class ImportLedger {
       let end = from;
       for (const { text = '', at, next } of readFileLines(dailyFile(this.store, 'imported', day), from)) {
         // A last line without its newline may still be growing.
-        if (next > at) this.recall(text, day);
+        if (next > at) this.indexLine(text, day);
         end = next;
       }
       this.set('size', day, end);
     }
   }
 
-  private recall(line: string, day: string): void {
+  private indexLine(line: string, day: string): void {
     const record = parseCallLine(line);
     if (!record) return;
     const days = withDay(this.statements.call.get(record.id)?.days, day);
     this.put(record, digestOf(line), days, { origin: null, offset: null }, 0);
   }
 
-  private put(record: CallRecord, digest: string, days: string, from: Origin, run: number): void {
+  private put(record: CallRecord, digest: string, days: string, from: CallSource, run: number): void {
     const { id, ts, ts_inferred, session, outcome } = record;
-    const kept = [ts, Number(ts_inferred === true), String(session), Number(outcome !== 'unanswered')];
-    this.statements.putCall.run(id, kept, digest, days, from.origin, from.offset, run);
-    const fingerprint = asString(record.fingerprint);
+    const columns = [ts, Number(ts_inferred === true), String(session), Number(outcome !== 'unanswered')];
+    this.statements.putCall.run(id, columns, digest, days, from.origin, from.offset, run);
+    const fingerprint = record.fingerprint;
     if (fingerprint?.startsWith(this.keyTag)) this.setFingerprint(id, fingerprint);
-    else if (!isRandom(asString(record.client_call_id) ?? '')) this.statements.putUnmatched.run(id);
+    else if (!isRandom(record.client_call_id ?? '')) this.statements.putUnmatched.run(id);
     if (isKeysOnly(record)) this.set('keys only', id, true);
   }
 
-  /** Queues a call's line, if it says anything new. `again` is a call that this import has already met. */
-  add(found: CallRecord, origin: Encounter): 'new' | 'known' | 'again' | 'pruned' {
-    const kept = this.statements.call.get(found.id);
-    const record = kept ? revised(kept, found, origin) : found;
-    if ((kept ?? found).ts < this.horizon || (record && record.ts < this.horizon)) return 'pruned';
+  /** Queues a call's line, if it says anything new. */
+  add(found: CallRecord, source: CallSource, isRefresh: boolean): AddResult {
+    const stored = this.statements.call.get(found.id);
+    const record = stored ? revise(stored, found, source, isRefresh) : found;
+    if ((stored ?? found).ts < this.horizon || (record && record.ts < this.horizon)) return 'pruned';
     if (record) {
       const line = toLine(record);
       const digest = digestOf(line);
       // A call that moves to an earlier day is written to both, so that its last line is the same in either.
-      const days = withDay(kept?.days, record.ts.slice(0, 10));
-      for (const day of digest === kept?.digest ? [] : days.split(' ')) {
+      const days = withDay(stored?.days, record.ts.slice(0, 10));
+      for (const day of digest === stored?.digest ? [] : days.split(' ')) {
         this.pending.set(day, `${this.pending.get(day) ?? ''}${line}\n`);
       }
-      this.put(record, digest, days, origin, this.run);
-    } else this.statements.meetCall.run(this.run, found.id);
-    return kept ? (kept.run === this.run ? 'again' : 'known') : 'new';
+      this.put(record, digest, days, source, this.run);
+    } else this.statements.setRun.run(this.run, found.id);
+    return stored ? (stored.run === this.run ? 'again' : 'known') : 'new';
   }
 
-  append(): void {
+  /** Appends the queued lines. */
+  flush(): void {
     for (const [day, lines] of this.pending) {
       const file = dailyFile(this.store, 'imported', day);
       appendOnce(file, lines);
@@ -238,11 +260,11 @@ export class ImportLedger {
 
 /** Runs `work` on a ledger that has read all of `imported/`. The caller holds the import's lock. */
 export function withLedger<T>(store: string, work: (ledger: ImportLedger) => T): T {
-  const ledger = new ImportLedger(store, readHorizon(store));
+  const ledger = new ImportLedger(store);
   try {
     ledger.catchUp();
     const result = work(ledger);
-    ledger.commit('now');
+    ledger.commit();
     return result;
   } finally {
     ledger.close();
@@ -253,7 +275,7 @@ export function withLedger<T>(store: string, work: (ledger: ImportLedger) => T):
 export function aroundRewrite(store: string, rewrite: () => void): void {
   const update = (work: (ledger: ImportLedger) => void) => {
     try {
-      if (existsSync(fileOf(store))) withLedger(store, work);
+      if (existsSync(ledgerFile(store))) withLedger(store, work);
     } catch (error) {
       if (!isDamage(error)) throw error;
       discardLedger(store);
