@@ -1,10 +1,9 @@
 // The contract between a transcript format and the import. A format recognises its records and tells a `Listener`
 // what each one holds. To add a format, write a `TranscriptFormat` and list it in formats/index.ts.
 import type { Json, JsonObject } from '../../base/json.ts';
-import type { Outcome } from '../../model/call.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { Machine } from '../../model/clients/client.ts';
-import type { Result } from '../../model/result.ts';
+import type { RawEnd } from '../recorder.ts';
 
 /** A tool as a transcript spells it: under the name that the model saw, by server and tool, or both. */
 export interface RawToolName {
@@ -15,12 +14,7 @@ export interface RawToolName {
   isMcp?: boolean;
 }
 
-export interface CallEnding {
-  result?: Result;
-  /** Where it cannot be read from the result. */
-  outcome?: Outcome;
-  /** The size of a result that the transcript does not hold. */
-  bytes?: number;
+export interface CallEnding extends Pick<RawEnd, 'result' | 'outcome' | 'bytes'> {
   time?: number;
   /** The client said that it has no such tool. */
   noSuchTool?: boolean;

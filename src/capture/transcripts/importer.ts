@@ -22,7 +22,7 @@ import { type Batch, type Checkpoint, type FoundCall, TranscriptReader } from '.
 import { Setups } from './setup.ts';
 import type { Source } from './sources.ts';
 import { countCall, countFile, countUnmarkedTool } from './summary.ts';
-import { toRecord } from './to-record.ts';
+import { toCallRecord } from './to-record.ts';
 
 /** The client of API messages whose calls name their servers, as those of a provider's MCP connector do. */
 const HOSTED = 'hosted-api';
@@ -170,7 +170,7 @@ export class Importer {
       const privacy = servers.setup.privacyOf([to.server, ...(to.candidates ?? [])]);
       // A call that was stored without values gets none later, say after `uninstall`, unless the user asks.
       const keysOnly = !this.wantsSummaries && this.ledger.get('keys only', ids.get(found) ?? found.id);
-      const record = toRecord(found, to, keysOnly ? { ...privacy, args: 'keys' } : privacy, {
+      const record = toCallRecord(found, to, keysOnly ? { ...privacy, args: 'keys' } : privacy, {
         session,
         client: state.conversation.client ?? (hosted ? HOSTED : undefined),
         format: format.id,
