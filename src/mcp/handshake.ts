@@ -4,7 +4,7 @@ import { asObject, asString, isTooDeep, type JsonObject, MAX_DEPTH } from '../ba
 import { version } from '../base/package.ts';
 import { count } from '../base/wording.ts';
 import { MAX_TOOLS, type Tool, toolsIn } from '../model/catalog.ts';
-import type { ServerInfo } from '../model/session.ts';
+import type { ServerInfo } from '../model/server.ts';
 import { META, serverInfoIn } from './messages.ts';
 import { HttpError, isDenial } from './net/refusal.ts';
 

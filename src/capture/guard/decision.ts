@@ -1,9 +1,8 @@
 // Decides whether a call must be stopped, and says why. It does no I/O: peers.ts and live-rules.ts find the facts.
 import { shellWord } from '../../base/printable.ts';
 import type { Naming } from '../../model/clients/client.ts';
-import { type Collision, collisionsAmong, rivalKey } from '../../model/collision.ts';
+import { type Collision, rivalKey } from '../../model/collision.ts';
 import { describeRule, namesItsTool, type Rule } from '../../model/rule.ts';
-import type { Server } from '../../model/server.ts';
 import type { Session } from '../../model/session.ts';
 
 const NAMES_SHOWN = 5;
@@ -29,12 +28,6 @@ export function findBrokenRule(
   );
   return deciding?.server === call.server ? undefined : deciding;
 }
-
-/** The collisions in which `own` has a part. */
-export const findCollisionsWith = (own: Server, peers: Server[], naming: Naming): Collision[] =>
-  collisionsAmong([own, ...peers], naming).filter(({ claims }) =>
-    claims.some(({ server }) => server === own),
-  );
 
 /** Nothing is stopped on a guess, whether about who the peers are or about how the client names tools. */
 export const mayStopCollisions = ({ host_uncertain }: Pick<Session, 'host_uncertain'>, naming: Naming) =>

@@ -4,20 +4,13 @@ import { printable } from '../../base/printable.ts';
 import { warn } from '../../base/warn.ts';
 import type { Naming } from '../../model/clients/client.ts';
 import { namingOf } from '../../model/clients/index.ts';
-import type { Collision } from '../../model/collision.ts';
+import { type Collision, collisionsWith } from '../../model/collision.ts';
 import type { Rule } from '../../model/rule.ts';
 import type { Server } from '../../model/server.ts';
 import type { Session } from '../../model/session.ts';
 import { isAlive, type LiveSession } from '../../store/live.ts';
 import type { SessionLog } from '../../store/session-log.ts';
-import {
-  describeCollisions,
-  describeFix,
-  findCollisionsWith,
-  mayStopCollisions,
-  type Objection,
-  serversIn,
-} from './decision.ts';
+import { describeCollisions, describeFix, mayStopCollisions, type Objection, serversIn } from './decision.ts';
 import { Peers } from './peers.ts';
 
 const LIST_WAIT_MS = 5000;
@@ -139,6 +132,6 @@ export class Guard {
 
   private collisionsWithPeers(own: Server): Collision[] {
     const peers = this.peers.alive().map((peer) => this.peers.readServer(peer));
-    return findCollisionsWith(own, peers, this.naming);
+    return collisionsWith(own, peers, this.naming);
   }
 }

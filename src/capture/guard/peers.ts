@@ -2,8 +2,7 @@ import { statSync } from 'node:fs';
 import { Cache } from '../../base/cache.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { Server } from '../../model/server.ts';
-import type { Session } from '../../model/session.ts';
-import { arePeers } from '../../model/session.ts';
+import { arePeers, type Session, sessionServer } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { isAlive, type LiveSession, liveDir, registeredSessions } from '../../store/live.ts';
 
@@ -14,7 +13,7 @@ const MAX_CATALOGS = 500;
 export class Peers {
   private cached?: { changedAt: number; sessions: LiveSession[] };
   private checkedAt = 0;
-  private readonly catalogs = new Cache<Tool[]>(MAX_CATALOGS);
+  private readonly catalogs = new Cache<Tool[] | undefined>(MAX_CATALOGS);
 
   constructor(
     private readonly store: string,
@@ -45,8 +44,11 @@ export class Peers {
   }
 
   /** A session's server, with the tools that its client shows. */
-  readServer({ server_name: name, prefix, server_info: serverInfo, catalog_hash, hidden }: Session): Server {
-    const tools = this.catalogs.get(catalog_hash ?? '', () => loadCatalog(this.store, catalog_hash) ?? []);
-    return { name, prefix, serverInfo, tools: tools.filter((tool) => !hidden?.includes(tool.name)) };
+  readServer(session: Session): Server {
+    const hash = session.catalog_hash ?? '';
+    return sessionServer(
+      session,
+      this.catalogs.get(hash, () => loadCatalog(this.store, hash)),
+    );
   }
 }

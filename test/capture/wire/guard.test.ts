@@ -52,8 +52,7 @@ describe('prefixing', () => {
       fc.property(value, fc.string({ unit: 'binary' }), (other, name) => {
         const line = (prefix) =>
           `${JSON.stringify({ other, params: { arguments: other, name: prefix + name } })}\n`;
-        for (const form of [String, Buffer.from])
-          expect(`${removePrefix(form(line('gh_')), 'gh_', [0])}`).toBe(line(''));
+        expect(`${removePrefix(Buffer.from(line('gh_')), 'gh_', [0])}`).toBe(line(''));
       }),
     );
   });

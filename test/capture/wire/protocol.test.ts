@@ -71,7 +71,7 @@ test('a cancelled call stays cancelled when its result comes late', async () => 
   expect(outcomes(played)).toEqual(['a cancelled']);
 });
 
-test('the last replies of a long burst are logged while the wrapper is still running', async () => {
+test('many calls that are open at once are all logged without waiting for the wrapper to end', async () => {
   const box = sandbox();
   const wrapper = await wrappedMock(box, 's', ['echo']);
   await Promise.all(Array.from({ length: 333 }, (_, n) => wrapper.call('echo', { n })));
