@@ -116,7 +116,7 @@ async function callMany(c, n, times, { params = SMALL, pauseMs } = {}) {
     const time = await call(c, params);
     times?.push(time);
   }
-  // This has the wrapper log what it has put off, which must not be charged to the next contender.
+  // A result is logged after it is forwarded. That work must not be charged to the next contender.
   await c.link.time('ping');
 }
 

@@ -1,4 +1,4 @@
-/** Calls and transcripts are visited in order, so starting afresh when full costs little and bounds memory. */
+/** Remembers computed values by key. It empties itself when full, which costs little as work goes in time order. */
 export class Cache<Value> {
   private readonly entries = new Map<string, Value>();
 

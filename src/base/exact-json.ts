@@ -7,7 +7,7 @@ const MAX_VALUES = 1_000_000;
 const ENVELOPE_DEPTH = 3;
 const ALWAYS_AFFORDABLE_LENGTH = 100_000;
 
-// V8 skips ahead only over atoms that are spelt out, which makes this several times faster than \d{16}.
+// This means \d{16}. V8 searches several times faster when the first digits are written out one by one.
 const MAYBE_BIG_INTEGER = /\d\d\d\d\d\d\d\d\d{8}/;
 const BIG_INTEGER = /^-?[1-9]\d{15,400}$/;
 const TOKEN = /["[\]{},]|[-\d][-+.\deE]{15,}/g;
@@ -19,8 +19,8 @@ const TAGGED = new RegExp(`"${TAG}(-?\\d+)"`, 'g');
 /** `JSON.parse`, but big integers keep their digits and absurd nesting or width takes bounded memory. */
 export function parseExact(text: string): Json {
   if (text.length < ALWAYS_AFFORDABLE_LENGTH && !MAYBE_BIG_INTEGER.test(text)) return JSON.parse(text);
-  const { tamed, tagged } = limitSize(text);
-  return JSON.parse(tamed, tagged ? untag : undefined);
+  const { limited, tagged } = limitSize(text);
+  return JSON.parse(limited, tagged ? untag : undefined);
 }
 
 export const tryParseExact = (text: string) => tryParseJson(text, parseExact);
@@ -38,14 +38,14 @@ export function stringifyExact(value: unknown): string {
 const untag = (_: string, value: unknown) =>
   typeof value === 'string' && value.startsWith(TAG) ? BigInt(value.slice(TAG.length)) : value;
 
-function limitSize(text: string): { tamed: string; tagged: boolean } {
-  let tamed = '';
+function limitSize(text: string): { limited: string; tagged: boolean } {
+  let limited = '';
   let copied = 0;
   let depth = 0;
   let values = 0;
   let tagged = false;
   const replace = (start: number, end: number, replacement: string) => {
-    tamed += text.slice(copied, start) + replacement;
+    limited += text.slice(copied, start) + replacement;
     copied = TOKEN.lastIndex = end;
   };
 
@@ -58,7 +58,7 @@ function limitSize(text: string): { tamed: string; tagged: boolean } {
       if (depth < MAX_DEPTH && ++values < 3 * MAX_VALUES) depth++;
       else replace(at, closingBracket(text, at + 1) + 1, '"…"');
     } else if (token === ',') {
-      // The envelope is spared for longer, since a message's id may follow its huge result.
+      // The outer levels get a larger allowance, since a message's id may follow its huge result.
       const allowed = depth > ENVELOPE_DEPTH ? MAX_VALUES : 2 * MAX_VALUES;
       if (++values > allowed) replace(at, closingBracket(text, at), '');
     } else if (BIG_INTEGER.test(token) && !Number.isSafeInteger(Number(token))) {
@@ -66,5 +66,5 @@ function limitSize(text: string): { tamed: string; tagged: boolean } {
       replace(at, at + token.length, `"${TAG}${token}"`);
     }
   }
-  return { tamed: tamed + text.slice(copied), tagged };
+  return { limited: limited + text.slice(copied), tagged };
 }

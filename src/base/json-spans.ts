@@ -59,8 +59,8 @@ export function member(text: string, object: Span | undefined, key: string): Spa
   if (!object || text[object.start] !== '{') return undefined;
   const spans = children(text, object);
   const isKey = ({ start, end }: Span, index: number) => {
-    const spelt = index % 2 === 0 ? text.slice(start + 1, end - 1) : undefined;
-    return (spelt?.includes('\\') ? JSON.parse(`"${spelt}"`) : spelt) === key;
+    const raw = index % 2 === 0 ? text.slice(start + 1, end - 1) : undefined;
+    return (raw?.includes('\\') ? JSON.parse(`"${raw}"`) : raw) === key;
   };
   const at = spans.findLastIndex(isKey);
   return at === -1 ? undefined : spans[at + 1];

@@ -1,4 +1,4 @@
-/** Spells out control and direction characters, so that a server's text cannot drive a terminal. */
+/** Escapes control and direction characters, so that a server's text cannot drive a terminal. */
 export const printable = (text: string) =>
   text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (char) =>
     char === '\n' ? '\\n' : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,

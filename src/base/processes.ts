@@ -4,14 +4,14 @@ import { hostname, uptime } from 'node:os';
 import { errorCode } from './errors.ts';
 
 /** Enough to tell later, from another process, whether this one still runs. */
-export interface ProcessMark extends Machine {
+export interface ProcessMark extends MachineId {
   pid: number;
   /** On Linux its start in clock ticks since boot, since pids are reused. Elsewhere the time of the mark. */
   since: number;
 }
 
-/** Two names for a set of pids. Each can change while the other stays, so either one identifies it. */
-interface Machine {
+/** Says where a pid is valid. Either field can change while the other stays, so a match of one is enough. */
+interface MachineId {
   /** Survives a reboot: the host name, and on Linux the pid namespace, which sets containers apart. */
   machine: string;
   /** Survives a new host name, which a laptop may get from every network that it joins. */
@@ -21,7 +21,7 @@ interface Machine {
 const onLinux = process.platform === 'linux';
 const CLOCK_SLACK_MS = 60_000;
 
-function readMachine(): Machine {
+function readMachine(): MachineId {
   const name = hostname();
   // macOS has no pid namespaces, and a store is on a local disk.
   if (process.platform === 'darwin') return { machine: name, pidSpace: 'darwin' };
@@ -35,9 +35,9 @@ function readMachine(): Machine {
   }
 }
 
-let machine: Machine | undefined;
+let machine: MachineId | undefined;
 
-export function thisMachine(): Machine {
+export function thisMachine(): MachineId {
   machine ??= readMachine();
   return machine;
 }

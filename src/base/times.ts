@@ -1,4 +1,4 @@
-// The index holds every time in one spelling, so that times compare as text.
+// The index holds every time in one format, so that times compare as text.
 
 const CANONICAL =
   /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;

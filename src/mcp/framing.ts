@@ -44,7 +44,7 @@ export class Framer {
     for (let start = 0; start < chunk.length; ) {
       const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
       const piece = end - start === chunk.length ? chunk : chunk.subarray(start, end);
-      // A line that has partly gone on is too late to hold.
+      // A line can be held only from its start, since a part that was forwarded cannot be changed.
       if (this.length === 0) this.held = order === 'hold';
       this.add(piece);
       const passing = order === 'hold' && !this.held;

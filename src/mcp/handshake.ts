@@ -9,7 +9,7 @@ import { META, serverInfoIn } from './messages.ts';
 import { HttpError, isDenial } from './net/refusal.ts';
 
 export const MAX_LIST_BYTES = 64 << 20;
-// Of a fuller page `messagesIn` may have left a part out, and a missing tool would hide a collision.
+// `messagesIn` may have dropped part of a page with more values, and a missing tool would hide a collision.
 const MAX_PAGE_VALUES = 500_000;
 
 const clientInfo = { name: 'mcp-attrib', version };

@@ -13,6 +13,8 @@ type Output<Fields extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Field
  * Makes the parser of one kind of log line from the schemas of its fields. Lines may be written by hand, so an
  * optional field of the wrong type is dropped, and unknown fields stay. A bad required field gives undefined.
  */
+// The annotation lets the bundler leave out the parsers that the wrapper does not call.
+/* @__NO_SIDE_EFFECTS__ */
 export function lineParser<Fields extends v.ObjectEntries>(
   fields: Fields,
 ): (value: unknown) => Output<Fields> | undefined {

@@ -14,7 +14,7 @@ const PLAIN_VALUE = /^[\w./:-]{2,40}$/;
 const STATEMENT = /(?<![\w-])([A-Za-z][\w-]{1,40})\\?"?[ ]?[:=][ ]?\\?"?([\w./:-]{1,40})(?![\w./:-])/g;
 
 const plain = (name: string) => name.toLowerCase().replace(/[_-]/g, '');
-// A server may turn "me" into a login or "latest" into a number. Only like with like is a mismatch.
+// A server may turn "me" into a login or "latest" into a number. So only two values of one shape are compared.
 const shapeOf = (value: string) => value.replace(/\d/g, '9').replace(/[A-Z]/g, 'A');
 
 function isComparable(key: string, value: string): boolean {

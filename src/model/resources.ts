@@ -51,11 +51,8 @@ export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string
   return [...new Set(named)].slice(0, MAX_RESOURCES);
 }
 
-/** Older lines do not say what they name, so their summary has to. */
-export const namedIn = ({ resources, args_summary }: CallRecord): string[] =>
-  Array.isArray(resources)
-    ? resources.filter((resource) => typeof resource === 'string')
-    : findResources(args_summary);
+/** For a line without `resources`, they are worked out from its summary. */
+export const namedIn = ({ resources, args_summary }: CallRecord) => resources ?? findResources(args_summary);
 
 /** What a call names, and the folders of its files: all that its success shows a server to hold. */
 export function resourcesIn(record: CallRecord): string[] {

@@ -12,7 +12,7 @@ import { isWriteCall } from './writes.ts';
 /** A result, whether it came over the wire or from a transcript. */
 export interface Result {
   text: string;
-  /** Blocks that are not text, spelt out only to be measured and hashed. */
+  /** Blocks that are not text, serialized only to be measured and hashed. */
   other?: string;
   /** The base64 of images and the like, which a model does not read as tokens. */
   media?: string;

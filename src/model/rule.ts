@@ -31,7 +31,7 @@ export function describeRule({ tool, args, server }: Rule): string {
   return `${[calls, conditions.join(', ')].filter(Boolean).join(' with ')} belongs on ${server}`;
 }
 
-/** Whether `test` holds for a text or number at the end of `keys`, or for a marker that stands in its way. */
+/** Whether `test` accepts a value at the path `keys`. Where masking or cutting ends the path, it gets the marker. */
 function holdsAt(value: Json | undefined, keys: string[], test: (text: string) => boolean, at = 0): boolean {
   if (Array.isArray(value))
     return value.some((item) => !Array.isArray(item) && holdsAt(item, keys, test, at));
@@ -42,7 +42,7 @@ function holdsAt(value: Json | undefined, keys: string[], test: (text: string) =
   return typeof value === 'string' && !isIntact(value) && test(value);
 }
 
-// macOS spells accents in file names apart from their letters. Normalising is slow, and ASCII needs none.
+// macOS stores an accent in a file name as a character of its own. Normalising is slow, and ASCII needs none.
 const folded = (text: string) => (/[^ -~]/.test(text) ? text.toLowerCase().normalize() : text.toLowerCase());
 
 function compile(rule: Rule) {

@@ -47,6 +47,6 @@ export function argumentsWrite(args: JsonObject): boolean | undefined {
   return SQL_WRITE.test(sql) || (SQL_READ.test(sql) ? false : undefined);
 }
 
-/** Older lines do not say whether they write, so their summary has to. */
+/** A line without `writes`, such as one written by hand, is judged by its summary and then by its tool. */
 export const isWriteCall = (tool: Tool, call: Pick<CallRecord, 'writes' | 'args_summary'>): boolean =>
-  typeof call.writes === 'boolean' ? call.writes : (argumentsWrite(call.args_summary) ?? isWriteTool(tool));
+  call.writes ?? argumentsWrite(call.args_summary) ?? isWriteTool(tool);

@@ -4,7 +4,7 @@ import { errorCode } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { privateFile } from './paths.ts';
 
-// Joining the key to a text this long would cost a copy of it.
+// A longer text is hashed in two steps, since joining the key to it would copy it.
 const LONG_TEXT = 1 << 20;
 
 export const keyFile = (store: string) => privateFile(store, 'key');

@@ -42,11 +42,11 @@ export function registeredSessions(store: string): LiveSession[] {
         const seenAt = statSync(file).mtimeMs;
         const notedAt =
           statSync(silenceFile(store, session.session), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-        // An older note is about a silence that has ended.
+        // An older note is from an earlier silence, after which the heartbeat came back.
         const missedAt = notedAt > seenAt + SILENT_TOO_LONG_MS ? notedAt : undefined;
         return { file, session, owner, reached, seenAt, missedAt, deathSeen: text.endsWith('\n') };
       } catch {
-        // It ended while we looked.
+        // The session ended, and removed its file, after the folder was listed.
         return [];
       }
     });

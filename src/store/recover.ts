@@ -25,7 +25,7 @@ import {
 import { dailyFile } from './paths.ts';
 import { readArgsMode } from './settings.ts';
 
-/** Renaming is atomic, so one process wins. The name says who, so that the claim dies with its holder. */
+/** Renames a dead session's file, so that only one process recovers it. The name holds its pid, in case it dies too. */
 function claim(store: string, dead: LiveSession): string | undefined {
   const [, pid, since] = /\.(\d+)-(\d+)\.json$/.exec(basename(dead.file)) ?? [];
   if (pid && isRunning({ ...thisMachine(), pid: Number(pid), since: Number(since) })) return undefined;

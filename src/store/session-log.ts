@@ -68,7 +68,7 @@ export class SessionLog {
     if (JSON.stringify(Object.assign(this.session, changes)) !== before) this.publish('update');
   }
 
-  /** Tells the peers that the client has sent a colliding name here. Returns all that it has sent. */
+  /** Tells the peers that the client has sent a colliding name here. Returns every such name so far. */
   noteReached(collision: string): string[] {
     if (!this.reached.has(collision)) {
       this.reached.add(collision);

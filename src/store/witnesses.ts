@@ -4,17 +4,17 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '../base/files.ts';
 
-type Kind = 'calls' | 'imported';
+type CallFolder = 'calls' | 'imported';
 
 /** What `prune` has to keep from before its horizon, so that no verdict after it changes. */
 export interface Witnesses {
-  lines: Record<Kind, string[]>;
+  lines: Record<CallFolder, string[]>;
   /** Sessions that made no call which stays, but ran beside one that did. */
   sessions: string[];
 }
 
 export const witnessDir = (store: string) => join(store, 'evidence');
-export const witnessFile = (store: string, kind: Kind) => join(witnessDir(store), `${kind}.jsonl`);
+export const witnessFile = (store: string, kind: CallFolder) => join(witnessDir(store), `${kind}.jsonl`);
 
 export function writeWitnesses(store: string, { lines }: Witnesses): void {
   for (const kind of ['calls', 'imported'] as const) {

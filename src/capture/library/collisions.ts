@@ -4,7 +4,7 @@ import { collisionsAmong, collisionsWithin } from '../../model/collision.ts';
 import { fetchToolLists, type NamedServers } from './tool-lists.ts';
 
 /** Tools that the client sees under one name: of several servers, or of one whose names it cuts or cleans. */
-export interface Collision {
+export interface NameCollision {
   /** The name as the client finally sees it. */
   name: string;
   servers: string[];
@@ -20,7 +20,7 @@ export interface CollisionOptions {
 export class CollisionError extends Error {
   override readonly name = 'CollisionError';
 
-  constructor(readonly collisions: Collision[]) {
+  constructor(readonly collisions: NameCollision[]) {
     const lines = collisions.map(({ name, servers, tools }) =>
       printable(
         servers.length > 1
@@ -37,7 +37,7 @@ export class CollisionError extends Error {
 export async function findCollisions(
   servers: NamedServers,
   options: CollisionOptions = {},
-): Promise<Collision[]> {
+): Promise<NameCollision[]> {
   const [lists, naming] = [await fetchToolLists(servers), namingOf(options.client)];
   return [...collisionsAmong(lists, naming), ...lists.flatMap((list) => collisionsWithin(list, naming))].map(
     ({ name, claims }) => ({

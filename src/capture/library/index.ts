@@ -3,9 +3,9 @@ export type { CallRecord, Mismatch, Outcome, PromptPointer } from '../../model/c
 export { type AttributeOptions, attribute, type ClientTransport } from './attribute.ts';
 export {
   assertNoCollisions,
-  type Collision,
   CollisionError,
   type CollisionOptions,
   findCollisions,
+  type NameCollision as Collision,
 } from './collisions.ts';
 export type { NamedServers, ToolList, ToolLister, ToolPage, ToolSource } from './tool-lists.ts';

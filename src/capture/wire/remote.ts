@@ -19,7 +19,7 @@ const FINISH_MS = 2000;
 const CLOSE_MS = 1000;
 const FLUSH_MS = 10_000;
 
-/** Every stream that finds the client lagging waits on the same promise. */
+/** Writes lines for the client. While it is behind with its reading, all writers get one promise to wait on. */
 function deliverTo(stream: Writable): Deliver {
   let lagging: Promise<void> | undefined;
   return (line) => {

@@ -53,7 +53,8 @@ async function drain(fromServer: Readable, patience: () => number): Promise<void
 
 /** Runs the server as a child, relays its stdio, and exits as it did. */
 export async function relayStdio(options: WrapOptions): Promise<void> {
-  // Whatever can wait is done while the server boots: finding its secrets and, with no prefix to claim, the log.
+  // To start quickly, secrets are found and the log is opened while the server boots. Only a prefix must be
+  // claimed before it starts.
   const secrets: string[] = [];
   const intercept = () => new Interceptor(options, 'stdio', secrets);
   const early = options.prefix ? intercept() : undefined;

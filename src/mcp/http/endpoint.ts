@@ -50,7 +50,7 @@ export class Endpoint {
     // A 404 can also come from a tool that ran. A ping runs no tool, so it shows whether the session is the cause.
     const pingError = exchange.isOpen ? await this.ping({ method: 'POST', headers, signal }, url) : error;
     if (!pingError?.suggestsSessionIsGone) throw error;
-    // An answer to the request in other words than the ping's may be the tool's, from just before the session ended.
+    // If the request got another error than the ping, its tool may have run just before the session ended.
     exchange.inDoubt = exchange.isAnsweredBy(error.body) && error.error.message !== pingError.error.message;
     throw new SessionGone();
   }

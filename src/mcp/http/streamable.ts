@@ -102,7 +102,7 @@ export class StreamableSession implements HttpSession {
     }
     if (!exchange.isOpen) return;
     const error = new HttpError(reply.status, body);
-    // An error whose id is null is the server's word on a request that it could not read.
+    // A server that could not read a request answers with an error whose id is null. That error is passed on.
     if (error.error.message) throw error;
     const hint = exchange.hasToolCall ? '' : '. Check the URL';
     throw new Error(`its reply (HTTP ${reply.status}) holds no answer${hint}`);

@@ -68,7 +68,7 @@ export class Credentials {
     if (login?.obtained !== stale.obtained) return login;
     if (!login.tokens.refresh_token) return undefined;
     const tokens = await (await import('./refresh.ts')).refreshTokens(this.target, login);
-    // A login that is over stays, or calls would quietly go on without one where the server allows that.
+    // An expired login stays on file, or calls would quietly go on without one where the server allows that.
     const over = { tokens: { ...login.tokens, refresh_token: undefined } };
     saveLogin(file, { ...login, ...(tokens ? { tokens, obtained: Date.now() } : over) });
     return tokens && this.read(file);

@@ -6,7 +6,7 @@ import type { Target } from '../net/target.ts';
 const TIMEOUT_MS = 30_000;
 const MAX_BYTES = 1 << 20;
 
-/** The SDK's way out, with the relay's proxy and CA. The entry's headers go to its own origin alone. */
+/** The `fetch` that the SDK uses, with the relay's proxy and CA. The entry's headers go to its own origin alone. */
 export const fetchFor =
   (target: Target): FetchLike =>
   async (address, init = {}) => {

@@ -184,8 +184,12 @@ test('a client that stops reading holds the server back, and can still end the w
   });
   const written = () => Number(readFileSync(progress, 'utf8'));
   await until(() => written() > 2);
-  await new Promise((resolve) => setTimeout(resolve, 500));
-  expect(written()).toBeLessThan(50);
+  // However slowly the client reads, the server gets only a few buffers ahead of it.
+  for (let read = 0; read < 100; read++) {
+    await until(() => child.stdout.read(65536) !== null);
+    await new Promise((resolve) => setTimeout(resolve, 2));
+    expect(written() - read).toBeLessThan(50);
+  }
   child.kill('SIGTERM');
   expect(await once(child, 'exit')).toEqual([null, 'SIGTERM']);
 });
