@@ -19,7 +19,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 const optionalAmount = v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER)));
 
 /** Checks a line of `calls/` or `imported/`. docs/log-format.md describes each field. */
-export const parseCallRecord = lineParser({
+export const parseCallRecord = lineParser(() => ({
   v: v.literal(1),
   /** When the call was made, in ISO 8601. */
   ts: v.string(),
@@ -88,7 +88,7 @@ export const parseCallRecord = lineParser({
   prompt: v.optional(
     v.object({ servers: v.array(v.string()), file: v.string(), at: v.union([v.number(), v.string()]) }),
   ),
-});
+}));
 
 // This type is published, so it must not refer to line-parser.ts, whose types need valibot.
 export type CallRecord = NonNullable<ReturnType<typeof parseCallRecord>>;
@@ -106,9 +106,6 @@ export const isFailure = (outcome: Outcome) =>
   outcome === 'error' || outcome === 'soft_error' || outcome === 'unanswered';
 
 export const isSuccess = (outcome: Outcome) => outcome === 'ok' || outcome === 'empty';
-
-/** Whether the required fields are sound. */
-export const isCallRecord = (value: unknown): value is CallRecord => parseCallRecord(value) !== undefined;
 
 /** The record on a line of the log, with every digit of its big integers. */
 export const parseCallLine = (line: string) => parseCallRecord(tryParseExact(line));

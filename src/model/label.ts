@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { lineParser, optionalText, type Parsed } from './line-parser.ts';
 
-export const parseLabelFact = lineParser({
+export const parseLabelFact = lineParser(() => ({
   v: v.optional(v.literal(1)),
   ts: v.string(),
   id: v.pipe(v.string(), v.nonEmpty()),
@@ -10,7 +10,7 @@ export const parseLabelFact = lineParser({
   meant: optionalText,
   /** Only `review` draws calls at random, so only its labels enter the estimate. Absent means `choice`. */
   via: v.optional(v.picklist(['choice', 'review'])),
-});
+}));
 
 /** A line of `labels.jsonl`. The last line per call and `via` wins. */
 export type LabelFact = Parsed<typeof parseLabelFact>;

@@ -12,19 +12,20 @@ type Output<Fields extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Field
 /**
  * Makes the parser of one kind of log line from the schemas of its fields. Lines may be written by hand, so an
  * optional field of the wrong type is dropped, and unknown fields stay. A bad required field gives undefined.
+ * The schema is built on first use, so that a wrapper's start pays for none.
  */
-// The annotation lets the bundler leave out the parsers that the wrapper does not call.
-/* @__NO_SIDE_EFFECTS__ */
 export function lineParser<Fields extends v.ObjectEntries>(
-  fields: Fields,
+  fields: () => Fields,
 ): (value: unknown) => Output<Fields> | undefined {
-  const schema = v.object(fields);
+  let schema: v.ObjectSchema<Fields, undefined> | undefined;
   return (value) => {
     if (!isObject(value)) return undefined;
+    schema ??= v.object(fields());
+    const { entries } = schema;
     const { issues } = v.safeParse(schema, value);
     if (!issues) return value as Output<Fields>;
     const faulty = new Set(issues.map(({ path }) => path?.[0].key as string));
-    if ([...faulty].some((key) => fields[key]?.type !== 'optional')) return undefined;
+    if ([...faulty].some((key) => entries[key]?.type !== 'optional')) return undefined;
     return Object.fromEntries(Object.entries(value).filter(([key]) => !faulty.has(key))) as Output<Fields>;
   };
 }

@@ -17,7 +17,7 @@ export type { ServerInfo };
 const END_REASONS = ['client_closed', 'signal', 'server_exited', 'start_failed', 'wrapper_killed'] as const;
 export type EndReason = (typeof END_REASONS)[number];
 
-const parseSessionFact = lineParser({
+const parseSessionFact = lineParser(() => ({
   v: v.literal(1),
   ts: v.string(),
   event: v.optional(v.picklist(['start', 'update', 'end'])),
@@ -60,7 +60,7 @@ const parseSessionFact = lineParser({
   open_calls: optionalNumber,
   exit_code: optionalNumber,
   exit_signal: optionalText,
-});
+}));
 
 /** Each line repeats the whole session as it stood at `ts`, so any line can be read alone. */
 export type SessionFact = Parsed<typeof parseSessionFact>;
@@ -69,7 +69,7 @@ export type SessionFact = Parsed<typeof parseSessionFact>;
 export type Session = Omit<SessionFact, 'v' | 'ts' | 'event'> &
   Required<Pick<SessionFact, 'host' | 'transport' | 'cwd' | 'project'>>;
 
-const parseOfferFact = lineParser({
+const parseOfferFact = lineParser(() => ({
   v: v.literal(1),
   /** When the conversation began. */
   ts: v.string(),
@@ -84,7 +84,7 @@ const parseOfferFact = lineParser({
   catalog_hash: optionalText,
   /** The catalog lists every tool, so a tool's absence from it means something. */
   complete: optionalFlag,
-});
+}));
 
 /** A server that a transcript's conversation had. The last line per conversation and server wins. */
 export type OfferFact = Parsed<typeof parseOfferFact>;

@@ -9,7 +9,7 @@ import { lineParser, optionalText, type Parsed } from '../model/line-parser.ts';
 import { isWithin } from '../model/project.ts';
 import { type ServerOrigin, serverKey } from '../model/server.ts';
 
-const parseKnownServer = lineParser({
+const parseKnownServer = lineParser(() => ({
   ts: v.string(),
   server_name: v.string(),
   source: optionalText,
@@ -18,7 +18,7 @@ const parseKnownServer = lineParser({
   client: optionalText,
   prefix: optionalText,
   catalog_hash: v.string(),
-});
+}));
 
 /** A server has one for each folder that it ran in, so that an import can tell what a folder had. */
 export type KnownServer = Parsed<typeof parseKnownServer>;

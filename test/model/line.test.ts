@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseExact, stringifyExact } from '../../src/base/exact-json.ts';
 import { describeArgs } from '../../src/model/args.ts';
-import { isCallRecord } from '../../src/model/call.ts';
+import { parseCallRecord } from '../../src/model/call.ts';
 import { toLine } from '../../src/model/line.ts';
 import { hashWith } from '../../src/store/hash-key.ts';
 
@@ -59,7 +59,7 @@ test('any call fits a line of under 4 KiB that is a valid record', () => {
     fc.property(args, huge, huge, (value, tool_name, project) => {
       const line = lineOf(value, { tool_name, project, error_head: '\u0001'.repeat(200) });
       expect(Buffer.byteLength(line)).toBeLessThan(4095);
-      expect(isCallRecord(JSON.parse(line))).toBe(true);
+      expect(parseCallRecord(JSON.parse(line))).toEqual(JSON.parse(line));
     }),
   );
 });

@@ -110,6 +110,15 @@ function clientToServer(
   });
 }
 
+/**
+ * Left alone, V8 grows the space for new objects by 30 to 100 MB over 100,000 calls, in every wrapper. It complains
+ * on stderr of a flag that it does not know, so this is done only on the versions of Node that are known to have it.
+ */
+function limitHeapGrowth(): void {
+  if (Number.parseInt(process.versions.node, 10) > 24) return;
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+}
+
 /** Connects a client and a server through an interceptor. Resolves when all that the client sent has gone on. */
 export function connect(
   client: Streams,
@@ -117,5 +126,6 @@ export function connect(
   interceptor: Interceptor,
   prefixing: boolean,
 ): Promise<void> {
+  limitHeapGrowth();
   return clientToServer(client, server, interceptor, serverToClient(server, client, interceptor, prefixing));
 }

@@ -5,7 +5,7 @@ import { splitLines } from '../../../src/base/lines.ts';
 import { readPieces } from '../../../src/capture/transcripts/files/document.ts';
 import { refreshImports } from '../../../src/capture/transcripts/refresh.ts';
 import { importSources } from '../../../src/capture/transcripts/run.ts';
-import { isCallRecord } from '../../../src/model/call.ts';
+import { parseCallRecord } from '../../../src/model/call.ts';
 import { keyFile } from '../../../src/store/hash-key.ts';
 import * as samples from './samples.ts';
 import { importing, jsonl } from './support.ts';
@@ -41,7 +41,8 @@ async function expectSoundImport(content) {
   for (const { reason } of summary.unread_files) expect(reason).not.toContain('cannot be read');
   const lines = box.logged('imported');
   for (const line of lines) {
-    expect(isCallRecord(line) && Date.parse(line.ts) > 0).toBe(true);
+    expect(parseCallRecord(line)).toEqual(line);
+    expect(Date.parse(line.ts)).toBeGreaterThan(0);
     expect(Buffer.byteLength(JSON.stringify(line))).toBeLessThan(4096);
   }
   await again();
