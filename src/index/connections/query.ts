@@ -36,7 +36,6 @@ export class Connections {
   private readonly connected = new Cache<ServerConnection[]>();
   // Equal servers, and equal schemas, are one object, so that they are compared and compiled once.
   private readonly servers = new Cache<Server>();
-  private readonly catalogs = new Cache<Tool[] | undefined>();
   private readonly schemas = new Cache<JsonObject>();
 
   constructor(private readonly index: Index) {}
@@ -53,6 +52,7 @@ export class Connections {
     return findContest({ ts, tool_name: called.tool_name }, own, others);
   }
 
+  /** The connections of a host that were open at some time in the interval. */
   during(host: string, { since, until }: Interval): ServerConnection[] {
     return this.connected.get(`${host} ${since} ${until}`, () => {
       const earliestStarts = JSON.stringify([...MAX_LENGTHS_MS.map((ms) => shifted(since, -ms)), MIN_TIME]);
@@ -67,10 +67,14 @@ export class Connections {
     const { session, server_name, host, source_project, imported, started } = row;
     return this.connections.get(`${session} ${server_name}`, () => {
       const [first = { ...row, ts: started }, ...later] = this.index.all<CatalogRow>(
-        'SELECT * FROM connection_catalogs WHERE session = ? AND server_name = ? ORDER BY ts, rowid',
+        `SELECT ts, catalog_hash, hidden, complete FROM connection_catalogs
+         WHERE session = ? AND server_name = ? ORDER BY ts, rowid`,
         [session, server_name],
       );
-      const toVersion = (catalog: CatalogRow) => ({ ts: catalog.ts, server: this.loadServer(row, catalog) });
+      const toVersion = (catalog: CatalogRow) => ({
+        ts: catalog.ts,
+        server: this.loadServer({ ...row, ...catalog }),
+      });
       return {
         server_name,
         host,
@@ -101,19 +105,12 @@ export class Connections {
       client,
       since: MIN_TIME,
       until: MAX_TIME,
-      versions: [{ ts: MIN_TIME, server: this.loadServer(called, {}) }],
+      versions: [{ ts: MIN_TIME, server: this.loadServer({ store, server_name }) }],
     };
   }
 
-  private loadServer(
-    {
-      store,
-      server_name,
-      prefix,
-      server_info,
-    }: Pick<ConnectionRow, 'store' | 'server_name'> & Partial<ConnectionRow>,
-    { catalog_hash, hidden, complete }: Partial<CatalogRow>,
-  ): Server {
+  private loadServer(row: Pick<ConnectionRow, 'store' | 'server_name'> & Partial<ConnectionRow>): Server {
+    const { store, server_name, prefix, server_info, catalog_hash, hidden, complete } = row;
     const fields = [store, server_name, prefix, server_info, catalog_hash, hidden, complete];
     return this.servers.get(fields.join('\0'), () => {
       const tools = catalog_hash ? this.loadTools(store, catalog_hash) : undefined;
@@ -130,8 +127,6 @@ export class Connections {
   private loadTools(store: string, hash: string): Tool[] | undefined {
     const shared = (schema: unknown) =>
       isObject(schema) ? this.schemas.get(JSON.stringify(schema), () => schema) : undefined;
-    return this.catalogs.get(`${store} ${hash}`, () =>
-      loadCatalog(store, hash)?.map((tool) => ({ ...tool, inputSchema: shared(tool.inputSchema) })),
-    );
+    return loadCatalog(store, hash)?.map((tool) => ({ ...tool, inputSchema: shared(tool.inputSchema) }));
   }
 }
