@@ -10,9 +10,7 @@ import {
   optionalTexts,
   type Parsed,
 } from './line-parser.ts';
-import type { Server, ServerInfo } from './server.ts';
-
-export type { ServerInfo };
+import type { Server } from './server.ts';
 
 const END_REASONS = ['client_closed', 'signal', 'server_exited', 'start_failed', 'wrapper_killed'] as const;
 export type EndReason = (typeof END_REASONS)[number];

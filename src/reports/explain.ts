@@ -42,7 +42,7 @@ export async function queryExplanation(
   const found = findCall(index, id);
   const call = withVerdict(found);
   const session = typeof call.session === 'string' ? call.session : null;
-  const presence = index.get<{ host: string; source: string | null }>(
+  const connection = index.get<{ host: string; source: string | null }>(
     'SELECT host, source FROM connection_rows WHERE session = ? AND server_name = ?',
     [session, call.server_name],
   );
@@ -51,7 +51,7 @@ export async function queryExplanation(
     until: shifted(found.ts, NEARBY_MS),
     where: {
       sql: 'session IS :own OR session IN (SELECT session FROM connection_rows WHERE host = :host)',
-      parameters: { own: session, host: presence?.host ?? null },
+      parameters: { own: session, host: connection?.host ?? null },
     },
   };
   const occurrences = index.all<Occurrence>(
@@ -65,7 +65,7 @@ export async function queryExplanation(
   const text = request?.prompt && call.store === stores.home ? await lookups.readPrompt(request) : undefined;
   return {
     call,
-    source: presence?.source ?? null,
+    source: connection?.source ?? null,
     anomalies: occurrences.map((occurrence) => ({
       kind: occurrence.kind,
       message: `${describeAnomaly(occurrence)}.`,
