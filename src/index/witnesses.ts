@@ -18,7 +18,7 @@ function queryLastUsesOfResources(index: Index, horizon: string): number[] {
   const reader = new CallReader(index, new Map());
   const last = new Map<string, CallRow>();
   const calls = index
-    .statement(`SELECT ${CALL_COLUMNS} FROM call_rows WHERE resources NOT NULL ORDER BY ts, seq`)
+    .statement(`SELECT ${CALL_COLUMNS}, resources FROM call_rows WHERE resources NOT NULL ORDER BY ts, seq`)
     .iterate() as Iterable<CallRow & { resources: string }>;
   for (const call of calls) {
     for (const resource of call.resources.split('\n').filter((one) => needed.has(one)))
