@@ -31,6 +31,8 @@ export const parseCallRecord = lineParser(() => ({
   outcome: v.picklist(OUTCOMES),
   id: v.string(),
 
+  /** A hook wrote the line. Otherwise its folder tells whether a wrapper or an import did. */
+  source: v.optional(v.literal('hook')),
   duration_ms: optionalAmount,
   /** The size of what the model reads. Images, audio and other base64 count in `media_bytes` instead. */
   result_bytes: optionalAmount,

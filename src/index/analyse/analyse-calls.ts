@@ -40,15 +40,24 @@ const INSERT_FINDING =
 
 function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
   const target = reader.target(row.target);
-  return Object.assign(row, {
+  const { seq, ts, outcome, duration_ms, result_bytes, args_hash, result_hash, unknown } = row;
+  return {
+    seq,
+    ts,
+    outcome,
+    duration_ms,
+    result_bytes,
+    args_hash,
+    result_hash,
+    unknown,
     server_name: target.server_name,
     tool_name: target.tool_name,
     contest: reader.contest(row),
     on_wire: row.origin !== 'transcript',
     mismatch: row.has_mismatch === 1,
-    wrapperWasRunning: () => wrapperWasRunning(reader.index, target, row.ts),
-    record: () => queryObservedRecord(reader.index, row.seq),
-  });
+    wrapperWasRunning: () => wrapperWasRunning(reader.index, target, ts),
+    record: () => queryObservedRecord(reader.index, seq),
+  };
 }
 
 export function analyseSince(reader: CallReader, staleSince: string, progress: Progress): void {

@@ -10,8 +10,6 @@ import type { Index } from '../connection.ts';
 import { Connections } from '../connections/query.ts';
 import { wrapperWasRunning } from '../connections/running.ts';
 
-const MAX_TARGETS = 50_000;
-
 /** The columns of `call_rows` that decide a call's rivals. */
 export interface CallRow {
   seq: number;
@@ -46,7 +44,7 @@ const LABELS = `
 export class CallReader {
   private readonly connections: Connections;
   private readonly labels: Map<number, Label>;
-  private readonly targets = new Cache<CallTarget>(MAX_TARGETS);
+  private readonly targets = new Map<number, CallTarget>();
   private readonly rulesByTool = new Cache<Rule[]>();
 
   constructor(
@@ -61,8 +59,9 @@ export class CallReader {
   }
 
   target(id: number): CallTarget {
-    const query = () => this.index.get('SELECT * FROM call_targets WHERE target = ?', id) as CallTarget;
-    return this.targets.get(String(id), query);
+    if (!this.targets.has(id))
+      this.targets.set(id, this.index.get('SELECT * FROM call_targets WHERE target = ?', id) as CallTarget);
+    return this.targets.get(id) as CallTarget;
   }
 
   rules({ store, tool_name }: CallTarget): Rule[] {

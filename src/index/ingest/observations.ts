@@ -19,11 +19,14 @@ interface LogFolder {
   pruned: boolean;
 }
 
-function columnsOf(record: CallRecord, source: ObservationSource) {
+function columnsOf(record: CallRecord, line: string, ts: string, target: number, folder: LogFolder) {
+  const source = record.source ?? folder.source;
   const resources = record.outcome === 'ok' ? resourcesIn(record) : [];
   return {
     id: record.id,
     source,
+    ts,
+    target,
     ts_inferred: Number(Boolean(record.ts_inferred)),
     session: record.session,
     conversation: conversationIdIn(record, source),
@@ -43,6 +46,8 @@ function columnsOf(record: CallRecord, source: ObservationSource) {
     unknown: record.unknown_server ? 'server' : record.unknown_tool ? 'tool' : null,
     rule_server: record.rule_server,
     undoing: Number(isUndoing(record)),
+    pruned: Number(folder.pruned),
+    line,
   };
 }
 
@@ -61,14 +66,14 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
   let earliest = MAX_TIME;
 
   /** The last line with an id wins, as when a hook logs a call's start and then its end. */
-  const save = (id: string, line: string, columns: object): number | bigint | undefined => {
+  const save = (columns: ReturnType<typeof columnsOf>): number | bigint | undefined => {
     statements ??= statementsFor(Object.keys(columns));
-    const inserted = index.run(statements.insert, Object.values(columns));
+    const inserted = index.run(statements.insert, ...Object.values(columns));
     if (inserted.changes > 0) return inserted.lastInsertRowid;
     // A call that two stores hold stays with the first.
     const earlier = index.get<{ seq: number; ts: string }>(
       'SELECT seq, ts FROM observations JOIN call_targets USING (target) WHERE id = ? AND line != ? AND store = ?',
-      [id, line, store],
+      [columns.id, columns.line, store],
     );
     if (!earlier) return undefined;
     index.run(statements.update, Object.values(columns), earlier.seq);
@@ -90,12 +95,7 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
       project: record.project ?? null,
       attribution_gap: record.unattributable ? 'unattributable' : record.candidates ? 'unresolved' : null,
     });
-    const columns = columnsOf(record, fact.source === 'hook' ? 'hook' : folder.source);
-    const seq = save(
-      record.id,
-      line,
-      Object.assign(columns, { ts, target, pruned: Number(folder.pruned), line }),
-    );
+    const seq = save(columnsOf(record, line, ts, target, folder));
     if (seq === undefined) return true;
     index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     if (ts < earliest) {
