@@ -21,6 +21,8 @@ test.each([
   ['zed', 'get-page'],
   ['opencode', 'My_Docs_get-page'],
   ['goose', 'mydocs__get-page'],
+  ['goose-cli', 'mydocs__get-page'],
+  ['goose-desktop', 'mydocs__get-page'],
   ['continue', 'my_docs_get-page'],
   ['openai-agents-prefixed', 'mcp_My_Docs__get-page'],
   ['claude-desktop', 'My Docs:get-page'],
@@ -47,6 +49,10 @@ test('a client that has no profile is only assumed to be flat, and one that anno
   expect(namingOf('some-new-client')).toMatchObject({ flat: true, assumed: true });
   expect(namingOf('flat').assumed).toBeUndefined();
   expect(findClient('qwen-cli-mcp-client-my.kb')?.id).toBe('qwen');
+});
+
+test('Zed replaces the characters that a model does not take in a name', () => {
+  expect(finalName(namingOf('zed'), { name: 's' }, 'pages.look up')).toBe('pages_look_up');
 });
 
 test('a client that shortens names never passes its own limit', () => {

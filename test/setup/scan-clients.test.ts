@@ -55,6 +55,11 @@ test('a server that `copilot mcp disable` turned off is not started', () => {
   expect(scan(box).servers).toMatchObject([{ name: 'on' }]);
 });
 
+test("Roo's ${workspaceFolder} is filled in before its server is started", () => {
+  const box = withConfig({ s: { ...one, cwd: '${workspaceFolder}/.roo' } }, 'project/.roo/mcp.json');
+  expect(scan(box)).toMatchObject({ status: 0, servers: [{ client: 'roo', tools: 1 }] });
+});
+
 test('two profiles of VS Code never load together, so one key in both is no finding', () => {
   const box = sandbox();
   for (const folder of ['User', 'User/profiles/1a2b'])
@@ -213,4 +218,19 @@ test('doctor finds a rule for a server that does not exist', () => {
       fix: expect.stringContaining('staging'),
     },
   ]);
+});
+
+test("an import masks a secret that only a Codex project's part of a merged entry holds", () => {
+  const box = sandbox();
+  box.write('.codex/config.toml', toml('s', one));
+  box.write('project/.codex/config.toml', '[mcp_servers.s.env]\nACME_TOKEN = "plum-otter-4471"\n');
+  const call = {
+    ts: '2026-01-01T00:00:00Z',
+    server_name: 's',
+    tool_name: 'x',
+    args: { q: 'plum-otter-4471' },
+  };
+  expect(box.run(['import', box.write('calls.jsonl', `${JSON.stringify(call)}\n`)]).status).toBe(0);
+  expect(box.storeText()).toContain('"q":"[masked]"');
+  expect(box.storeText()).not.toContain('plum-otter');
 });
