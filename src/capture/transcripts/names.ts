@@ -1,13 +1,15 @@
 // From a tool's name as a transcript spells it to the user's config key and the server's own name for it.
 
 import type { Tool } from '../../model/catalog.ts';
-import type { NamedServer, Namer, Naming } from '../../model/clients/client.ts';
-import { clients, namingOf } from '../../model/clients/index.ts';
+import type { LoggedNames, NamedServer, Namer, Naming } from '../../model/clients/client.ts';
+import { clients, findClient, namingOf } from '../../model/clients/index.ts';
 import { safe } from '../../model/clients/naming.ts';
+import { SERVER_CHARACTERS } from '../../model/clients/vscode.ts';
 import { finalName } from '../../model/collision.ts';
 import type { Server } from '../../model/server.ts';
 import type { RawToolName } from './format.ts';
 
+// The hashes that clients add to a name that they changed or cut.
 const HASH = /_(?:[\da-f]{12}|[\da-f]{8}|[\da-z]{7})(?=__|$)/g;
 const MAX_NAME_LENGTH = 128;
 // What a `_` in a changed key has most likely replaced.
@@ -52,11 +54,8 @@ const headOfCut = (name: string, { limit }: Naming) =>
 const UNRESOLVED = '(unresolved)';
 export const NO_TOOL = '(not logged)';
 
+// Naming a tool of this name shows what a client puts before the names of a server's tools.
 const PROBE = 'probe';
-const SHORTENED_TO = 13;
-// Their names are SERVER__TOOL, or were in older versions. Elsewhere that could be any function's name.
-const SEPARATING_CLIENTS = ['cline', 'codex', 'gemini'];
-const CURSOR_SCOPE = /^(?:user|project-\d+)-/;
 
 /** A server of which only the key may be known. */
 export type PartialServer = Pick<Server, 'name'> & Partial<Server>;
@@ -79,8 +78,12 @@ interface Stem {
   server: PartialServer;
 }
 
+const isKey = (logged: string, key: string) => logged === key;
+const isSanitisedKey = (logged: string, key: string) => logged === safe(key);
+
 const loose = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, '_');
 
+/** A tool of a known server, less our prefix. */
 function onServer({ name, prefix, tools }: PartialServer, tool: string): Resolved {
   const find = (wanted: string) => tools?.find((listed) => listed.name === wanted);
   const bare = prefix && tool.startsWith(prefix) ? tool.slice(prefix.length) : '';
@@ -90,6 +93,7 @@ function onServer({ name, prefix, tools }: PartialServer, tool: string): Resolve
   return { server: name, known: true, ...own, definition: find(own.tool) };
 }
 
+/** The one reading of a name, or else the servers that it could mean. */
 function among(readings: Resolved[], logged: string): Resolved | undefined {
   const [first] = readings;
   const candidates = [...new Set(readings.map(({ server }) => server))].sort();
@@ -103,15 +107,19 @@ function longest(stems: Stem[], name: string): Stem[] {
 }
 
 export class NameResolver {
+  private readonly naming: Naming;
+  private readonly loggedNames: LoggedNames;
   private readonly stems: Stem[] = [];
   private readonly tools = new Map<string, Resolved[]>();
 
   /** An unknown client may name tools in any client's way. */
   constructor(
     private readonly servers: PartialServer[],
-    private readonly client: string | undefined,
+    client: string | undefined,
   ) {
-    for (const naming of client ? [namingOf(client)] : new Set(clients.map(({ naming }) => naming))) {
+    this.naming = namingOf(client);
+    this.loggedNames = findClient(client)?.loggedNames ?? {};
+    for (const naming of client ? [this.naming] : new Set(clients.map(({ naming }) => naming))) {
       for (const server of servers) this.learn(naming, server);
     }
   }
@@ -145,18 +153,18 @@ export class NameResolver {
 
   /** Under bare names, any server whose tools are not known could have this one. */
   private unresolved(tool: string): Resolved {
-    const servers = namingOf(this.client).flat ? this.servers.filter(({ tools }) => !tools) : [];
+    const servers = this.naming.flat ? this.servers.filter(({ tools }) => !tools) : [];
     return { server: UNRESOLVED, tool, candidates: servers.map(({ name }) => name).sort() };
   }
 
   private byHash(name: string): Resolved | undefined {
-    const found = unhash(name, namingOf(this.client), this.servers);
+    const found = unhash(name, this.naming, this.servers);
     return found && this.onNamed(found.server.name, found.tool);
   }
 
   /** A name that was cut within its server's key still shows the key's start, but not the tool. */
   private byCutStem(name: string): Resolved | undefined {
-    const head = headOfCut(name, namingOf(this.client));
+    const head = headOfCut(name, this.naming);
     const stems = head ? this.stems.filter(({ text }) => safe(text).startsWith(head)) : [];
     return among(
       stems.map(({ server }) => onServer(server, name)),
@@ -165,18 +173,11 @@ export class NameResolver {
   }
 
   private onNamed(logged: string, tool: string): Resolved {
-    const key = this.client === 'cursor' ? logged.replace(CURSOR_SCOPE, '') : logged;
-    const tests = [
-      (name: string) => name === logged,
-      (name: string) => safe(name) === key || name === key,
-      // Cursor puts the project's folder before a project's keys.
-      (name: string) => key !== logged && logged.startsWith('project-') && key.endsWith(`-${name}`),
-    ];
-    const servers = tests
-      .map((test) => this.servers.filter(({ name }) => test(name)))
+    const { keyTests = [], canonical } = this.loggedNames;
+    const servers = [isKey, ...keyTests, isSanitisedKey]
+      .map((test) => this.servers.filter(({ name }) => test(logged, name)))
       .find(({ length }) => length);
-    // Only some of Claude Code's versions tell a true name such as `plugin:kit:notes`, and all have the sanitised one.
-    const server = this.client === 'claude-code' ? safe(logged) : logged;
+    const server = canonical?.(logged) ?? logged;
     return among(servers?.map((server) => onServer(server, tool)) ?? [], logged) ?? { server, tool };
   }
 
@@ -200,7 +201,7 @@ export class NameResolver {
     const marked = name.startsWith('mcp__');
     const rest = marked ? name.slice('mcp__'.length) : name;
     const at = rest.indexOf('__', 1);
-    if (at === -1 || !(marked || SEPARATING_CLIENTS.includes(this.client ?? ''))) return undefined;
+    if (at === -1 || !(marked || this.loggedNames.hasSeparator)) return undefined;
     return this.onNamed(rest.slice(0, at), rest.slice(at + 2) || NO_TOOL);
   }
 
@@ -208,7 +209,7 @@ export class NameResolver {
   private byShortStem(name: string): Resolved | undefined {
     if (!name.startsWith('mcp_')) return undefined;
     const stems = this.servers.flatMap((server) =>
-      [server.name, server.name.slice(0, SHORTENED_TO)].map((key) => ({
+      [server.name, server.name.slice(0, SERVER_CHARACTERS)].map((key) => ({
         text: `mcp_${loose(key)}_`,
         server,
       })),

@@ -37,6 +37,8 @@ export const claudeCode: Client = {
     namespace: ({ name }) => `mcp__${safe(name)}`,
     settles: 'overwrites',
   },
+  // Only some versions log a true name such as `plugin:kit:notes`, and all of them log the sanitised one.
+  loggedNames: { canonical: (logged) => safe(logged) },
   inherits: everything,
   layout: {
     userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],

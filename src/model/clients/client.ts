@@ -117,12 +117,23 @@ export interface Layout {
   ruleSearch?: RuleSearch;
 }
 
+/** How a client's transcripts name servers and tools, where its `Naming` does not say it all. */
+export interface LoggedNames {
+  /** Any name of the form SERVER__TOOL is an MCP tool. In other clients that could be any function's name. */
+  hasSeparator?: boolean;
+  /** Tests of whether a logged server name stands for a config key, the surest first. */
+  keyTests?: ((logged: string, key: string) => boolean)[];
+  /** The one name for a server that no config has, where its transcripts spell that in several ways. */
+  canonical?(logged: string): string;
+}
+
 export interface Client {
   id: string;
   title: string;
   /** What it sends as `clientInfo.name`. A `*` stands for any text. */
   announces: string[];
   naming: Naming;
+  loggedNames?: LoggedNames;
   /** Absent where it hands on only the basic variables, or where that is not known. */
   inherits?: Inheritance;
   /** Absent for agents that are configured in code. */

@@ -22,6 +22,7 @@ export const cline: Client = {
   id: 'cline',
   title: 'Cline',
   announces: ['Cline', '@cline/core'],
+  loggedNames: { hasSeparator: true },
   naming: { toolName, uncutName, limit: LIMIT },
   layout: {
     userFiles: (machine) => [

@@ -29,6 +29,8 @@ export const codex: Client = {
   id: 'codex',
   title: 'Codex',
   announces: ['codex-mcp-client'],
+  // Older versions named a tool SERVER__TOOL.
+  loggedNames: { hasSeparator: true },
   naming: {
     toolName,
     uncutName: (server, tool) => namespace(server) + SEPARATOR + clean(tool),

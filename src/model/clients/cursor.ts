@@ -1,5 +1,6 @@
 import type { Client } from './client.ts';
 import { everything } from './environment.ts';
+import { safe } from './naming.ts';
 
 const stem = (server: string) => `Mcp(${server}:`;
 
@@ -9,6 +10,13 @@ export const cursor: Client = {
   announces: ['cursor-vscode'],
   // Server and tool may have 60 characters between them.
   naming: { toolName: ({ name }, tool) => `mcp_${name}_${tool}`, limit: 60 + 'mcp__'.length },
+  // Its transcripts put `user-`, or `project-N-` and the project's folder, before a key.
+  loggedNames: {
+    keyTests: [
+      (logged, key) => [key, safe(key)].includes(logged.replace(/^(?:user|project-\d+)-/, '')),
+      (logged, key) => /^project-\d+-/.test(logged) && logged.endsWith(`-${key}`),
+    ],
+  },
   inherits: everything,
   layout: {
     userFiles: ({ home }) => [`${home}/.cursor/mcp.json`],

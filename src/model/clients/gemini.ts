@@ -18,6 +18,8 @@ export const gemini: Client = {
   id: 'gemini',
   title: 'Gemini CLI',
   announces: ['gemini-cli-mcp-client', 'gemini-cli'],
+  // Older versions named a tool SERVER__TOOL.
+  loggedNames: { hasSeparator: true },
   naming: {
     ...shortening(uncutName, 63, (name) => `${name.slice(0, 30)}...${name.slice(-30)}`),
     settles: 'overwrites',

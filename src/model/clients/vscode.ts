@@ -6,7 +6,8 @@ import { GITHUB_PATHS, inVscodeFolders } from './folders.ts';
 import { safe, shortening } from './naming.ts';
 import { opencode } from './opencode.ts';
 
-const SERVER_CHARACTERS = 13;
+/** How much of a server's name goes into the names of its tools. */
+export const SERVER_CHARACTERS = 13;
 
 // The name that the server announces comes before its key, so two keys do not make two namespaces.
 const uncutName: Namer = ({ name, serverInfo }, tool) => {

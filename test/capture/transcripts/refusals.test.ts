@@ -209,3 +209,22 @@ test("Qwen Code's calls from a script count, and a subagent's count once", () =>
   box.import(box.write('chat.jsonl', jsonl(chat)), `${box.home}/in`);
   expect(box.told()).toEqual(['docs find ok', 'docs find ok']);
 });
+
+test.each([
+  [
+    "AI_NoSuchToolError: Model tried to call unavailable tool 'docs__find'. Available tools: a, b",
+    'error',
+    true,
+  ],
+  ['AI_InvalidToolInputError: Invalid input for tool docs__find', 'rejected', undefined],
+])("Cline's %j is not blamed on the server", (reason, outcome, unknown) => {
+  const box = importing();
+  const content = JSON.stringify({ error: `Tool call docs__find was rejected before execution: ${reason}` });
+  const messages = [
+    { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'docs__find', input: {} }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content, is_error: true }] },
+  ];
+  box.import(box.write('s.messages.json', { version: 1, sessionId: 's', messages }));
+  expect(box.imported().map((call) => [call.outcome, call.unknown_tool])).toEqual([[outcome, unknown]]);
+  expect(box.storeText()).not.toContain('Available tools');
+});

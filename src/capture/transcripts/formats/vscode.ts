@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { vscodeFolders } from '../../../model/clients/folders.ts';
 import { safe } from '../../../model/clients/naming.ts';
+import { SERVER_CHARACTERS } from '../../../model/clients/vscode.ts';
 import type { CallEnding, Listener, RawToolName, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
 import { argsOf, objectsIn, pathOfUri, resultOf, textOf } from './content.ts';
@@ -12,7 +13,6 @@ import { parseTime } from './time.ts';
 
 // The values of VS Code's ToolConfirmKind for which a tool does not run.
 const [DENIED, SKIPPED] = [0, 5];
-const SERVER_CHARACTERS = 13;
 const ORIGIN = ' (MCP Server)';
 
 const plainText = (message: Json | undefined) => textOf(asObject(message).value ?? message);
