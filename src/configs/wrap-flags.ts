@@ -3,8 +3,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { UserError } from '../base/errors.ts';
 import { storeDir } from '../base/store-dir.ts';
-import { prefixFault, sanitisePrefix } from '../model/prefix.ts';
-import type { WrapOptions } from '../model/wrap-options.ts';
+import { prefixFault, sanitisePrefix, type WrapOptions } from '../model/wrap-options.ts';
 
 /** The wrapper reads these itself, to start without a library. `wrap --help` prints the same list. */
 export const WRAP_FLAGS: [usage: string, help: string][] = [

@@ -6,8 +6,8 @@ import { wordSet } from '../../base/words.ts';
 import type { Naming } from '../../model/clients/client.ts';
 import { finalName } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
-import { prefixFault, sanitisePrefix } from '../../model/prefix.ts';
 import type { Server } from '../../model/server.ts';
+import { prefixFault, sanitisePrefix } from '../../model/wrap-options.ts';
 import { namesOf, type ScanInput, type ScannedServer } from './input.ts';
 
 const GENERIC = wordSet('search list get create delete query');
