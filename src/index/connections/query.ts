@@ -8,22 +8,18 @@ import {
 } from '../../analysis/rivals.ts';
 import { Cache } from '../../base/cache.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { justAfter, MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
+import { justAfter, MAX_TIME, MIN_TIME } from '../../base/times.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import type { Server } from '../../model/server.ts';
 import { sessionServer } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
-import { type ConnectionRow, hostKey, MAX_LENGTHS_MS, serverKeyIn, untilOf } from './schema.ts';
+import { type ConnectionRow, earliestStarts, hostKey, MAY_BE_OPEN, serverKeyIn, untilOf } from './schema.ts';
 
 type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & { ts: string };
 
-// Each class of length is searched only as far back as a connection of that length can reach.
-const CONNECTED = `
-  SELECT c.* FROM json_each(:earliestStarts) class CROSS JOIN connection_rows c
-  WHERE host = :host AND length_class = class.key AND started >= class.value AND started < :until
-  ORDER BY server_name, started`;
+const CONNECTED = `SELECT c.* FROM ${MAY_BE_OPEN} WHERE host = :host AND started < :until ORDER BY server_name, started`;
 
 function tenMinutesAround(ts: string): Interval {
   const start = ts.slice(0, '2026-01-01T00:0'.length);
@@ -54,13 +50,12 @@ export class Connections {
 
   /** The connections of a host that were open at some time in the interval. */
   during(host: string, { since, until }: Interval): ServerConnection[] {
-    return this.connected.get(`${host} ${since} ${until}`, () => {
-      const earliestStarts = JSON.stringify([...MAX_LENGTHS_MS.map((ms) => shifted(since, -ms)), MIN_TIME]);
-      return this.index
-        .all<ConnectionRow>(CONNECTED, { host, until, earliestStarts })
+    return this.connected.get(`${host} ${since} ${until}`, () =>
+      this.index
+        .all<ConnectionRow>(CONNECTED, { host, until, earliestStarts: earliestStarts(since) })
         .filter((row) => untilOf(row) > since)
-        .map((row) => this.fromRow(row));
-    });
+        .map((row) => this.fromRow(row)),
+    );
   }
 
   fromRow(row: ConnectionRow): ServerConnection {

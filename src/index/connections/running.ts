@@ -2,21 +2,23 @@ import { mayBeSameClient } from '../../analysis/matching/lookalikes.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import { isWithin } from '../../model/project.ts';
 import type { Index } from '../connection.ts';
-import type { ConnectionRow } from './schema.ts';
+import { type ConnectionRow, earliestStarts, MAY_BE_OPEN } from './schema.ts';
 
-// Far more than the copies of one server that ever run at once.
-const LATEST_SESSIONS = 200;
+const RUNNING = `
+  SELECT host, client_id, source_project FROM ${MAY_BE_OPEN}
+  WHERE NOT imported AND server_name = :server_name AND store = :store
+    AND started <= :ts AND coalesce(ended, :ts) >= :ts`;
 
 /** The hosts in which the server that a transcript addressed had a wrapper, for that client and project. */
 export function hostsRunning(index: Index, addressed: Omit<CallTarget, 'client'>, ts: string): string[] {
   if (addressed.attribution_gap) return [];
-  const running = index.all<ConnectionRow>(
-    `SELECT host, client_id, source_project FROM (
-       SELECT * FROM connection_rows WHERE server_name = :server AND started <= :ts AND NOT imported AND store = :store
-       ORDER BY started DESC LIMIT ${LATEST_SESSIONS})
-     WHERE coalesce(ended, :ts) >= :ts`,
-    { server: addressed.server_name, store: addressed.store, ts },
-  );
+  const { server_name, store } = addressed;
+  const running = index.all<ConnectionRow>(RUNNING, {
+    server_name,
+    store,
+    ts,
+    earliestStarts: earliestStarts(ts),
+  });
   return running
     .filter(
       ({ client_id, source_project }) =>

@@ -1,7 +1,7 @@
 // A connection is the time in which a client had one server: a wrapper's session, or one server of an imported
 // conversation.
 import { shortKey } from '../../base/short-key.ts';
-import { justAfter, MAX_TIME } from '../../base/times.ts';
+import { justAfter, MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
 import { type ServerKey, type ServerOrigin, serverKey } from '../../model/server.ts';
 
 export const CONNECTION_SCHEMA = `
@@ -13,7 +13,7 @@ CREATE TABLE connection_rows (
   PRIMARY KEY (session, server_name)
 );
 CREATE INDEX connections_by_host ON connection_rows (host, length_class, started);
-CREATE INDEX connections_by_name ON connection_rows (server_name, started);
+CREATE INDEX wrappers_by_name ON connection_rows (server_name, length_class, started) WHERE NOT imported;
 CREATE INDEX wrappers_by_key ON connection_rows (server_key, started) WHERE NOT imported;
 CREATE INDEX connections_with_new_prefix ON connection_rows (started) WHERE prefix_changed;
 
@@ -74,10 +74,17 @@ export const untilOf = (row: ConnectionRow) => justAfter(knownEnd(row) ?? MAX_TI
  * Connections are classed by the first of these lengths that they fit in, and the last class holds the rest. That
  * lets the index find those that were open at some time without reading all that started before it.
  */
-export const MAX_LENGTHS_MS = [10, 4 * 60, 4 * 24 * 60, 100 * 24 * 60].map((minutes) => minutes * 60_000);
+const MAX_LENGTHS_MS = [10, 4 * 60, 4 * 24 * 60, 100 * 24 * 60].map((minutes) => minutes * 60_000);
 
 export function lengthClass(row: ConnectionRow): number {
   const end = knownEnd(row);
   const length = end ? Date.parse(end) - Date.parse(row.started) : Number.POSITIVE_INFINITY;
   return MAX_LENGTHS_MS.filter((max) => length > max).length;
 }
+
+/** The connections that started recently enough, for their length, to reach the time given to `earliestStarts`. */
+export const MAY_BE_OPEN = `json_each(:earliestStarts) class CROSS JOIN connection_rows c
+  ON length_class = class.key AND started >= class.value`;
+
+export const earliestStarts = (ts: string) =>
+  JSON.stringify([...MAX_LENGTHS_MS.map((ms) => shifted(ts, -ms)), MIN_TIME]);
