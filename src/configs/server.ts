@@ -32,7 +32,7 @@ const hasLeftTraces = ({ layout }: Client) => layout?.traces?.(currentMachine())
  * A file's usual reader always counts. Another counts if it has a config of its own among `configs` or has left
  * traces, or if the usual one should have left traces and has not.
  */
-export function findReadersInUse(config: ConfigFile, configs: ConfigFile[]): Client[] {
+function findReadersInUse(config: ConfigFile, configs: ConfigFile[]): Client[] {
   const isUsualUnused = config.usualClients.every((client) => hasLeftTraces(client) === false);
   return config.clients.filter(
     (client) =>

@@ -12,7 +12,7 @@ export interface ClientSetup {
   client: Client;
   /** The configured servers that the client runs. */
   servers: ConfiguredServer[];
-  /** The entries that would count, but are turned off. */
+  /** The servers that it would run if they were not turned off. */
   disabled: ConfiguredServer[];
   /** The servers that it also has from plugins, extensions and connectors. */
   pluginServers: PluginServer[];
@@ -42,7 +42,9 @@ function setupOf(client: Client, members: ConfiguredServer[], pluginServers: Plu
   return {
     client,
     servers: members.filter((server) => winners.has(server) && !finalServer(server).disabled),
-    disabled: members.filter((server) => winners.has(server) && finalServer(server).disabled),
+    disabled: members.filter(
+      (server) => winners.has(server) && finalServer(server).disabled && canRun(server),
+    ),
     pluginServers: pluginServers.filter(({ readers, hiddenBy }) => readers.includes(client) && !hiddenBy),
     repeated: byKey.filter(
       (group) =>

@@ -3,6 +3,7 @@ import { flagValue } from '../configs/launch.ts';
 import { type ConfiguredServer, finalServer } from '../configs/server.ts';
 import { referenceIn } from '../configs/variables.ts';
 import { filterTools } from '../model/catalog.ts';
+import { serverEnv } from '../model/wrap-options.ts';
 import type { ListResult } from './listing/list.ts';
 
 /** An entry's `tool_prefix`. An empty one, like a missing one, is no prefix. */
@@ -30,6 +31,6 @@ export function toScannedServer(
     tools: filterTools(tools, server.filter).tools,
     wantedPrefix: askedPrefix(server) ?? (written && !unfilled ? written : undefined),
     caveat: caveats.filter(Boolean).join(' '),
-    launch: { command, env, url, headers },
+    launch: { command, env: serverEnv(env), url, headers },
   };
 }

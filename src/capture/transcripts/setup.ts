@@ -6,7 +6,7 @@ import { Cache } from '../../base/cache.ts';
 import { groupBy } from '../../base/collections.ts';
 import { type LoadedConfigs, loadConfigs } from '../../configs/configured.ts';
 import { discoverConfigs } from '../../configs/discover.ts';
-import { type ConfiguredServer, canRun, finalServer, originOf } from '../../configs/server.ts';
+import { type ConfiguredServer, finalServer, originOf } from '../../configs/server.ts';
 import { setupsOf } from '../../configs/setups.ts';
 import type { Privacy } from '../../model/args.ts';
 import type { Tool } from '../../model/catalog.ts';
@@ -108,7 +108,7 @@ export class Setups {
     const listedHere = this.known.filter((known) => isWithin(folder, known.project));
     // A transcript does not say which profile was in use, so the servers of all of them count.
     const configured = setupsOf(loaded)
-      .flatMap(({ servers, disabled }) => [...servers, ...disabled.filter(canRun)])
+      .flatMap(({ servers, disabled }) => [...servers, ...disabled])
       .map((entry): SetupServer => {
         const { name, prefix, disabled } = finalServer(entry);
         if (!hasConfigs || !isWithin(folder, entry.project)) return { name, prefix };

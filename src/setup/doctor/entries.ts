@@ -36,7 +36,7 @@ function refusedKey({ config, entry, launch }: ConfiguredServer): string | undef
 }
 
 /** Finds an entry that makes its client refuse the whole config, by itself or once it is merged. */
-export function checkRefusal(
+function checkRefusal(
   server: ConfiguredServer,
   { options }: ConfigSelection,
 ): Pick<Check, 'status' | 'message' | 'fix'> | undefined {

@@ -104,16 +104,11 @@ export function planPrefixes(
     command: () => commandFor(selection.options, mode ? `install --prefix ${mode}` : 'install'),
   };
   // A disabled entry's prefix must be sound too, for the day that it is switched on.
-  const enabled = new Map(
-    selection.servers.map((server) => [{ ...server, disabled: false }, planOf(server)]),
-  );
-  const inputs = setupsOf({ ...selection, servers: [...enabled.keys()] }, true).map(
-    ({ client, servers }): ScanInput => ({
-      client,
-      installer,
-      servers: servers.map((server) => enabled.get(server) as ScannedServer),
-    }),
-  );
+  const inputs = setupsOf(selection, true).map(({ client, servers, disabled }) => ({
+    client,
+    installer,
+    servers: [...servers, ...disabled].map(planOf),
+  }));
   if (mode === 'all') {
     for (const { servers } of inputs.filter(({ client }) => !tellsServersApart(client)))
       for (const server of servers) if (free.has(server)) server.wantedPrefix ??= autoPrefix(server);
@@ -121,7 +116,7 @@ export function planPrefixes(
   if (choosesPrefixes(mode))
     for (const input of inputs) prefixAutomatically(input, (server) => free.has(server));
 
-  // So must that of an entry which another overrides, and which is therefore in no setup.
+  // An entry that another overrides is in no setup, so its prefix is checked by itself.
   const overridden = targets
     .filter((server) => !inputs.some(({ servers }) => servers.includes(planOf(server))))
     .flatMap((server) => server.readers.map((client) => ({ client, installer, servers: [planOf(server)] })));
