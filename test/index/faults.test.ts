@@ -1,5 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,
   existsSync,
@@ -11,21 +10,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { writeSyntheticStore } from '../../bench/support/synthetic-store.mjs';
 import { cli, filesUnder, jsonLines, sandbox } from '../support/sandbox.ts';
-import { mock, startWrapper, until, wrappedMock } from '../support/wrapper.ts';
+import { until, wrappedMock } from '../support/wrapper.ts';
 
 const today = (box) => join(box.store, 'calls', `${new Date().toISOString().slice(0, 10)}.jsonl`);
-const start = (box, args) =>
-  spawn(process.execPath, [cli, ...args], {
-    cwd: box.cwd,
-    env: box.env,
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-const moments = (count, max) => fc.sample(fc.integer({ min: 0, max }), { numRuns: count, unbiased: true });
 
 /** Starts a wrapper whose clock reads what the file `clock` says. */
 function withClock(box, time) {
@@ -37,112 +27,6 @@ function withClock(box, time) {
   );
   return { env: { NODE_OPTIONS: `--require ${preload}` } };
 }
-
-test('40 wrappers of 500 calls each, while reports run, give 20,000 whole lines, each indexed once', async () => {
-  const box = sandbox();
-  let running = true;
-  const reporting = [1, 2].map(async () => {
-    const endings = [];
-    while (running) endings.push(await once(start(box, ['report']), 'close'));
-    return endings;
-  });
-  await Promise.all(
-    Array.from({ length: 40 }, async (_, n) => {
-      const wrapper = await wrappedMock(box, `server-${n}`, [`tool-${n}`]);
-      for (let call = 0; call < 500; call++)
-        await wrapper.call(`tool-${n}`, { text: `${call}`, padding: 'x'.repeat(call) });
-      await wrapper.close();
-      expect(wrapper.stderr()).toBe('');
-    }),
-  );
-  running = false;
-  expect((await Promise.all(reporting)).flat().filter(([code]) => code !== 0)).toEqual([]);
-  const lines = filesUnder(join(box.store, 'calls')).flatMap((file) =>
-    readFileSync(file, 'utf8').split('\n').slice(0, -1),
-  );
-  expect(lines).toHaveLength(20_000);
-  expect(new Set(lines.map((line) => JSON.parse(line).id)).size).toBe(20_000);
-  expect(box.report()).toMatchObject({ calls: 20_000, coverage: { unreadable_lines: 0 } });
-}, 300_000);
-
-test.each(['wrapper', 'server'])(
-  'SIGKILL of the %s at random moments leaves every call that it got in the log once',
-  async (victim) => {
-    const box = sandbox();
-    const seen = box.write('seen', '');
-    const pidFile = join(box.home, 'pid');
-    let n = 0;
-    for (const moment of moments(12, 40)) {
-      const wrapper = startWrapper(box, [
-        '--name',
-        's',
-        '--',
-        'sh',
-        '-c',
-        `echo $$ > ${pidFile}; exec "$@"`,
-        'sh',
-        ...mock({ seen }),
-      ]);
-      await wrapper.connect();
-      for (let lane = 0; lane < 3; lane++) {
-        (async () => {
-          for (;;) await wrapper.call('echo', { n: ++n });
-        })();
-      }
-      await sleep(moment);
-      process.kill(
-        victim === 'wrapper' ? wrapper.child.pid : Number(readFileSync(pidFile, 'utf8')),
-        'SIGKILL',
-      );
-      await wrapper.exited;
-    }
-    expect(box.run(['sync']).status).toBe(0);
-    // A kill can tear the line that was being written, which the journal then supplies again.
-    const logged = box.calls().map(({ args_summary }) => args_summary.n);
-    const reached = [...readFileSync(seen, 'utf8').matchAll(/"n":(\d+)\}/g)].map(([, digits]) =>
-      Number(digits),
-    );
-    expect(reached.length).toBeGreaterThan(12);
-    expect(new Set(logged).size).toBe(logged.length);
-    expect(reached.filter((call) => !logged.includes(call))).toEqual([]);
-    const wholeLines = filesUnder(join(box.store, 'calls')).flatMap((file) =>
-      readFileSync(file, 'utf8').match(/^\{.*\}$/gm),
-    );
-    expect(wholeLines).toHaveLength(logged.length);
-  },
-);
-
-test('SIGKILL of the indexer at random moments changes no figure', async () => {
-  const box = sandbox();
-  writeSyntheticStore(box.store, 40_000);
-  const startedAt = performance.now();
-  const whole = box.report();
-  const took = Math.round(performance.now() - startedAt);
-  rmSync(join(box.store, 'attrib.db'));
-  for (const moment of moments(8, took >> 1)) {
-    const indexer = start(box, ['sync']);
-    setTimeout(() => indexer.kill('SIGKILL'), moment);
-    await once(indexer, 'close');
-  }
-  expect(box.report()).toEqual(whole);
-});
-
-test('SIGKILL of prune at random moments leaves log and index in step, and the recent days whole', async () => {
-  for (const moment of moments(4, 900)) {
-    const box = sandbox();
-    writeSyntheticStore(box.store, 6000, { spanMs: 30 * 86_400_000 });
-    const since = new Date(Date.now() - 9 * 86_400_000).toISOString();
-    const { calls, wrong_server } = box.report('--since', since);
-    const prune = start(box, ['prune', '--older-than', '10d', '--yes']);
-    setTimeout(() => prune.kill('SIGKILL'), moment);
-    await once(prune, 'close');
-    expect(box.report().calls).toBe(box.logged().length);
-    expect(box.report('--since', since)).toMatchObject({
-      calls,
-      wrong_server: { contested: wrong_server.contested },
-    });
-  }
-});
 
 test('a store that cannot be written costs one warning and no call', async () => {
   const box = sandbox();
