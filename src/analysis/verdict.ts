@@ -24,14 +24,14 @@ const inferred: Signal[] = [
   shadowed,
 ];
 
-export interface Judgement {
+interface DecidedVerdict {
   verdict: Verdict;
   meant_server?: string;
   /** The deciding evidence comes first. */
   evidence: Evidence[];
 }
 
-export function decideVerdict(call: Case): Judgement {
+export function decideVerdict(call: Case): DecidedVerdict {
   const gather = (signals: Signal[]) => signals.flatMap((signal) => signal(call) ?? []);
   const wrongFirst = (a: Evidence, b: Evidence) =>
     Number(b.verdict === 'wrong') - Number(a.verdict === 'wrong');

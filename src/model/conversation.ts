@@ -1,21 +1,7 @@
+// A conversation is a user's chat with a client, together with its subagents. It is not a wrapper's session: a
+// conversation uses many wrappers, and a wrapper can outlive many conversations. The index lists them in a view.
 import type { CallRecord } from './call.ts';
 import type { ObservationSource } from './observation.ts';
-
-/**
- * A user's chat with a client, together with its subagents. It is not a wrapper's session: a conversation uses
- * many wrappers, and a wrapper can outlive many conversations. This is a row of the view `conversations`.
- */
-export interface Conversation {
-  id: string;
-  client: string | null;
-  client_id: string | null;
-  project: string | null;
-  store: string;
-  /** When its first call was made. */
-  started: string;
-  /** When its last call was made. */
-  ended: string;
-}
 
 /**
  * The conversation that one record names. A transcript's `session` is the conversation, while its

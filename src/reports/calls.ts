@@ -46,7 +46,7 @@ export interface CallSelection extends Filters {
   where?: { sql: string; parameters?: Record<string, unknown> };
 }
 
-type Row = Omit<IndexedCall, 'analysis'> &
+type SelectedRow = Omit<IndexedCall, 'analysis'> &
   Record<Exclude<keyof CallAnalysis, 'is_write'>, string | null> & { is_write: number | null };
 
 const PAGE = 2000;
@@ -61,7 +61,7 @@ function select(
   parameters: object,
   scan = '',
 ): IndexedCall[] {
-  const rows = index.all<Row>(
+  const rows = index.all<SelectedRow>(
     `SELECT c.seq, c.ts, ${LINE} AS line, first_seq, request_from, verdict, rivals, meant_server, evidence, collides_with,
        twins, is_write, origin, sources, store
      FROM call_rows c ${scan} CROSS JOIN call_targets USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}

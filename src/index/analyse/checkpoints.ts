@@ -7,7 +7,7 @@ import type { Index } from '../connection.ts';
 const RECENT = 4;
 const KEEP_EVERY = 16;
 
-interface Checkpoint {
+interface CheckpointRow {
   checkpoint: number;
   ts: string;
   seq: number;
@@ -16,7 +16,7 @@ interface Checkpoint {
 
 /** Saves what the detectors remember now and then, so that new calls need not be scanned from the start. */
 export class Checkpoints {
-  last: Checkpoint;
+  last: CheckpointRow;
   readonly scanner: Scanner;
 
   /** Goes back to the last checkpoint before `ts`, and forgets what was found after it. */
@@ -24,7 +24,7 @@ export class Checkpoints {
     private readonly index: Index,
     ts: string,
   ) {
-    const saved = index.get<Checkpoint>(
+    const saved = index.get<CheckpointRow>(
       'SELECT * FROM checkpoints WHERE ts < ? ORDER BY checkpoint DESC LIMIT 1',
       ts,
     );

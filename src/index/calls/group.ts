@@ -32,10 +32,11 @@ function dropCopies(index: Index, matches: Matches, since: string): void {
   }
 }
 
+/** All the observations that share a new one's id are matched afresh, since their order decides where it was reused. */
 function joinById(index: Index, matches: Matches): void {
   const ids = index.column<string>(
-    `SELECT DISTINCT client_call_id FROM ${CHANGED} WHERE EXISTS (SELECT 1 FROM observations other
-       WHERE other.client_call_id = observations.client_call_id AND other.seq != observations.seq)`,
+    `SELECT client_call_id FROM observations WHERE client_call_id IN (SELECT client_call_id FROM ${CHANGED})
+     GROUP BY client_call_id HAVING count(*) > 1`,
   );
   for (const id of ids) {
     const sameId = queryObservations(index, 'client_call_id = ?', id);

@@ -34,7 +34,7 @@ const BYTES_PER_COMMIT = 8 << 20;
 const FINGERPRINT_BYTES = 512;
 const RECORD_START = '{"v":1,"ts":';
 
-interface Cursor {
+interface FileCursor {
   path: string;
   offset: number;
   fingerprint: string;
@@ -55,20 +55,25 @@ function fingerprint(path: string, offset: number): string {
   return hash('sha1', bytes);
 }
 
-/** Returns how many unreadable lines that was: one or none. */
+/** Returns the number of unreadable lines that this adds: one or none. */
 function takeLine(raw: string, read: LineReader): number {
   const line = raw.trim();
   if (line === '' || line[0] === '#' || line.startsWith('//')) return 0;
   const fact = tryParseJson(line);
   if (isObject(fact)) return Number(!read(fact, line));
-  // A writer that checked for a torn line just before another tore one has joined onto it.
+  // If one writer died in the middle of a line just as another was appending, a whole record follows the torn one.
   const joined = line.slice(line.lastIndexOf(RECORD_START));
   const whole = tryParseJson(joined);
   if (isObject(whole)) read(whole, joined);
   return 1;
 }
 
-function ingestFile(index: Index, cursor: Cursor, read: LineReader, advanced: (bytes: number) => void): void {
+function ingestFile(
+  index: Index,
+  cursor: FileCursor,
+  read: LineReader,
+  advanced: (bytes: number) => void,
+): void {
   const { size, mtimeMs } = statSync(cursor.path);
   const lines = readFileLines(cursor.path, cursor.offset);
   const take = ({ text, at, next }: Line) => {
@@ -124,7 +129,9 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
       read: labelReader(index),
     },
   ];
-  const cursors = new Map(index.all<Cursor>('SELECT * FROM files').map((cursor) => [cursor.path, cursor]));
+  const cursors = new Map(
+    index.all<FileCursor>('SELECT * FROM files').map((cursor) => [cursor.path, cursor]),
+  );
 
   const grown = inputs.flatMap(({ paths, read }) =>
     paths.flatMap((path) => {

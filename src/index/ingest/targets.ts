@@ -3,7 +3,7 @@ import { findClient } from '../../model/clients/index.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import type { Index } from '../connection.ts';
 
-export const clientIdOf = (client: string | null) => findClient(client ?? undefined)?.id ?? client;
+const clientIdOf = (client: string | null) => findClient(client ?? undefined)?.id ?? client;
 
 const INSERT = `
   INSERT INTO call_targets
