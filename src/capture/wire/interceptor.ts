@@ -48,8 +48,8 @@ function refuse(line: Buffer, messages: JsonObject[], objections: Map<number, st
 }
 
 /**
- * One connection between a client and a server, whatever carries it: the single place where a call is logged, renamed or stopped.
- * It is given whole lines, and no fault inside it keeps a line from going on.
+ * One connection between a client and a server, whatever carries it: the single place where a call is logged,
+ * renamed or stopped. It is given whole lines, and no fault inside it keeps a line from going on.
  */
 export class Interceptor {
   /** Whether a client's line may be changed or stopped, and so has to be held until it is whole. */
