@@ -25,7 +25,7 @@ test.each([
   ['goose-desktop', 'mydocs__get-page'],
   ['continue', 'my_docs_get-page'],
   ['openai-agents-prefixed', 'mcp_My_Docs__get-page'],
-  ['claude-desktop', 'My Docs:get-page'],
+  ['claude-desktop', 'get-page'],
   ['kiro', 'mcp_My Docs_get_page'],
   ['@langchain/mcp-adapters', 'My Docs_get-page'],
   ['continue-cli-client', 'get-page'],

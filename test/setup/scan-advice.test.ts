@@ -24,7 +24,7 @@ describe('an assumed naming raises no error', () => {
     const { status, findings } = scan(box);
     expect({ status, findings }).toMatchObject({
       status: 0,
-      findings: [{ kind: 'overlap', severity: 'warning' }],
+      findings: [{ kind: 'collision', severity: 'warning' }],
     });
     expect(box.run(['scan']).stdout).not.toContain('No names collide');
     paste(box, findings[0].fix);

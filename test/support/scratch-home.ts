@@ -7,7 +7,7 @@ import { afterAll } from 'vitest';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'mcp-attrib-test-')));
 const clientHomes =
-  /^(XDG_|CLAUDE|CODEX_|COPILOT_|GEMINI_|OPENCODE_|CLINE_|CONTINUE_|QWEN_|GOOSE_|MCP_ATTRIB_(?!TEST_)|(LOCAL)?APPDATA$)/;
+  /^(XDG_|CLAUDE|CODEX_|COPILOT_|GEMINI_|OPENCODE_|CLINE_|CONTINUE_|QWEN_|GOOSE_|MCP_ATTRIB_(?!TEST_|DATA$)|(LOCAL)?APPDATA$)/;
 for (const name of Object.keys(process.env)) if (clientHomes.test(name)) delete process.env[name];
 Object.assign(process.env, { HOME: home, USERPROFILE: home, TZ: 'UTC', NO_COLOR: '1' });
 process.chdir(home);
