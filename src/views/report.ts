@@ -109,7 +109,7 @@ function collisions({ collision_hits, known_collisions }: Overview): Block[] {
   ];
 }
 
-function usage({ servers, tools, stores = [] }: Overview): Block[] {
+function usage({ servers, tools, stores = [], coverage }: Overview): Block[] {
   const titles = ['Calls', 'Failed', 'p50', 'p95', 'Est. tokens'];
   const figures = (row: Usage & Latency) => [
     count(row.calls),
@@ -125,9 +125,18 @@ function usage({ servers, tools, stores = [] }: Overview): Block[] {
   ]);
   const byServer = servers.map((row) => [row.server_name, ...figures(row)]);
   const byTool = tools.map((row) => [row.tool_name, row.server_name, ...figures(row)]);
+  const mayIncludeWaits = servers.some(
+    ({ server_name, p95_ms }) => p95_ms !== null && coverage.unwrapped_servers.includes(server_name),
+  );
+  const notes = mayIncludeWaits
+    ? [{ text: 'Times that come from transcripts include any wait for your approval.' }]
+    : [];
   return [
     ...section('By store', grid(storeTitles, 1, byStore, 'calls-by-store', MOST.servers)),
-    ...section('By server', grid(['Server', ...titles], 1, byServer, 'calls-by-server', MOST.servers)),
+    ...section('By server', [
+      ...grid(['Server', ...titles], 1, byServer, 'calls-by-server', MOST.servers),
+      ...list(notes),
+    ]),
     ...section('By tool', grid(['Tool', 'Server', ...titles], 2, byTool, 'calls-by-tool')),
   ];
 }

@@ -156,3 +156,15 @@ test("a plain log's duration is read in quotes too, and one that cannot be read 
   expect(box.imported().map(({ duration_ms }) => duration_ms)).toEqual([1250, 80, undefined]);
   expect(stderr).toContain('Left out duration_ms in 1 call');
 });
+
+test("a space around a plain log's server makes no second server", () => {
+  const box = importing();
+  box.import(box.write('log.jsonl', jsonl([{ server_name: ' docs ', tool_name: 'find' }])));
+  expect(box.told()).toEqual(['docs find unknown']);
+});
+
+test("the report says that a transcript's times include the wait for approval", () => {
+  const box = importing();
+  box.import(box.write('a.jsonl', jsonl(claude().call(1, toolu(1), 'mcp__docs__find'))));
+  expect(box.run(['report']).stdout).toContain('include any wait for your approval');
+});

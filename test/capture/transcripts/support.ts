@@ -63,3 +63,11 @@ export function claude(sessionId = 'session-1', cwd = '/work/app') {
   ];
   return { record, say, use, result, call, ask: (time, text) => say('user', time, text) };
 }
+
+export const SEARCH = 'mcp__github__search';
+
+/** The text of a Claude Code session with this many calls. */
+export const manyCalls = (count) => {
+  const { call } = claude();
+  return jsonl(Array.from({ length: count }, (_, n) => call(n * 20, toolu(n), SEARCH, { n })).flat());
+};

@@ -29,7 +29,8 @@ export const plain: TranscriptFormat = {
   recognises: (record) => typeof record.server_name === 'string' && typeof record.tool_name === 'string',
 
   read(record, listener) {
-    const [server, tool] = [record.server_name, record.tool_name].map(asString);
+    const server = asString(record.server_name)?.trim();
+    const tool = asString(record.tool_name);
     if (!server || !tool) throw new Error('a line needs server_name and tool_name');
     const time = parseTime(record.ts ?? record.timestamp ?? record.time);
     const took = millisecondsOf(record.duration_ms);
