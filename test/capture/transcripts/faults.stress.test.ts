@@ -125,9 +125,10 @@ test.each([
 ])('results of 12 MB that are not ASCII do not pile up in memory (%j)', (opening, separator, closing) => {
   const output = 'a line → as a tool returns it\n'.repeat(360_000);
   const call = JSON.stringify({ type: 'mcp_call', server_label: 'a', name: 't', output }) + separator;
-  const { summary, peak } = importCapped([opening, ...Array(12).fill(call), closing]);
-  expect(summary.calls).toBe(12);
-  expect(peak).toBeLessThan(250 * MB);
+  const { summary, peak } = importCapped([opening, ...Array(45).fill(call), closing]);
+  expect(summary.calls).toBe(45);
+  // The file has over 500 MB.
+  expect(peak).toBeLessThan(400 * MB);
 });
 
 test.each([

@@ -15,6 +15,7 @@ import {
   qualified,
   type Run,
   rightDelivery,
+  UNRESOLVED,
   unknownToolCalls,
 } from './truth.ts';
 
@@ -119,7 +120,11 @@ export function safeSetup(adapter: Adapter): void {
         kind === 'unknown_tool' ? qualified({ server, tool }) : message,
       );
       expect(alarms.sort()).toEqual(unknownToolCalls(machine, wrapped).map(qualified).sort());
-      expect([...collision_hits, ...known_collisions, ...coverage.unresolved_servers]).toEqual([]);
+      expect([...collision_hits, ...known_collisions]).toEqual([]);
+      const serverless = expected.filter((line) => line.includes(UNRESOLVED)).length;
+      expect(coverage.unresolved_servers).toEqual(
+        serverless > 0 ? [{ server_name: UNRESOLVED, candidates: [], calls: serverless }] : [],
+      );
     });
 
     test('doctor finds no problem', async () => {

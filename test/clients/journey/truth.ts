@@ -5,6 +5,8 @@ import { namerAmong } from '../../../src/model/collision.ts';
 import type { Call } from '../model/model.ts';
 import type { Machine } from '../sandbox/machine.ts';
 
+export const UNRESOLVED = '(unresolved)';
+
 export type Step = Omit<Call, 'args'> & { fails?: boolean };
 export type Run = Awaited<ReturnType<typeof play>>;
 
@@ -76,7 +78,7 @@ export function unknownToolCalls(machine: Machine, { calls }: Run) {
   const unknown = calls.filter((call) => call.received.length === 0 && !isRefused(machine, call));
   // A bare name that no server has does not say which server was meant.
   const { flat } = findClient(profile).naming;
-  return flat ? unknown.map(({ name }) => ({ server: '(unresolved)', tool: name })) : unknown;
+  return flat ? unknown.map(({ name }) => ({ server: UNRESOLVED, tool: name })) : unknown;
 }
 
 /**
