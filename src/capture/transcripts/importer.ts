@@ -18,7 +18,7 @@ import { CallIds } from './ledger/call-ids.ts';
 import type { ImportLedger } from './ledger/ledger.ts';
 import { type Prompt, serversNamedIn } from './prompt.ts';
 import { sessionOf } from './read-state.ts';
-import { type Batch, type Checkpoint, type FoundCall, TranscriptReader } from './reader.ts';
+import { type Batch, type FoundCall, type ReadCheckpoint, TranscriptReader } from './reader.ts';
 import { Setups } from './setup.ts';
 import type { Source } from './sources.ts';
 import { countCall, countFile, countUnmarkedTool } from './summary.ts';
@@ -38,7 +38,7 @@ export interface ImportJob {
 }
 
 /** Where the last import of a file stopped. The fingerprint tells whether the file is still the same up to there. */
-interface Cursor extends Checkpoint {
+interface TranscriptCursor extends ReadCheckpoint {
   fingerprint: string;
 }
 
@@ -78,8 +78,10 @@ export class Importer {
   import(job: ImportJob, onProgress: (offset: number) => void): void {
     const { transcript, isRefresh } = job;
     const { ledger } = this;
-    const fingerprintUpTo = ({ offset }: Checkpoint) => this.fingerprint(transcript.fingerprint(offset));
-    const cursor = isRefresh ? this.inStore(() => ledger.get<Cursor>('cursor', transcript.file)) : undefined;
+    const fingerprintUpTo = ({ offset }: ReadCheckpoint) => this.fingerprint(transcript.fingerprint(offset));
+    const cursor = isRefresh
+      ? this.inStore(() => ledger.get<TranscriptCursor>('cursor', transcript.file))
+      : undefined;
     const from = cursor && cursor.fingerprint === fingerprintUpTo(cursor) ? cursor : undefined;
 
     const reader = new TranscriptReader(transcript, this.fingerprint, from);

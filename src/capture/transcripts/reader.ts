@@ -25,7 +25,7 @@ const MAX_OPEN_CALLS = 5000;
 const MAX_EARLY_LISTS = 100;
 
 /** Where a later reading can take over. */
-export interface Checkpoint {
+export interface ReadCheckpoint {
   offset: number;
   state: ReadState;
 }
@@ -38,10 +38,10 @@ export interface FoundCall {
   state: ReadState;
   prompt?: Prompt;
   /** Just before the entry that holds the call. */
-  checkpoint: Checkpoint;
+  checkpoint: ReadCheckpoint;
 }
 
-interface ToolList {
+interface FoundToolList {
   tools: ListedTool[];
   coverage: ListCoverage;
   state: ReadState;
@@ -49,7 +49,7 @@ interface ToolList {
 
 export interface Batch {
   calls: FoundCall[];
-  toolLists: ToolList[];
+  toolLists: FoundToolList[];
 }
 
 export class TranscriptReader implements Listener {
@@ -57,22 +57,22 @@ export class TranscriptReader implements Listener {
   readonly skipped = { lines: 0, first: 0 };
   private entries = 0;
   private state: ReadState;
-  private checkpoint: Checkpoint;
-  private afterLastEntry: Checkpoint;
+  private checkpoint: ReadCheckpoint;
+  private afterLastEntry: ReadCheckpoint;
   private latestPrompt?: Prompt;
   private batchStart = 0;
   private readonly start: ReadState;
   private readonly batch = new Map<string, FoundCall>();
-  private toolLists: ToolList[] = [];
+  private toolLists: FoundToolList[] = [];
   /** The tool lists of a conversation without an id, which wait for its first call to give it one. */
-  private earlyLists: ToolList[] = [];
+  private earlyLists: FoundToolList[] = [];
   private readonly open = new Set<FoundCall>();
   private readonly openById = new Map<string | undefined, FoundCall[]>();
 
   constructor(
     private readonly transcript: Transcript,
     private readonly fingerprint: Fingerprinter,
-    from?: Checkpoint,
+    from?: ReadCheckpoint,
   ) {
     const { format, file } = transcript;
     this.start = { conversation: { client: format.client, ...format.readSurroundings?.(file) }, history: '' };
@@ -100,7 +100,7 @@ export class TranscriptReader implements Listener {
   }
 
   /** Where to go on once the transcript has grown. Undefined if it has to be read from its start. */
-  resumeAt(): Checkpoint | undefined {
+  resumeAt(): ReadCheckpoint | undefined {
     const { layout } = this.transcript;
     if (layout === 'database') return { offset: this.afterLastEntry.offset, state: this.start };
     if (layout !== 'lines' || this.earlyLists.length > 0) return undefined;

@@ -11,7 +11,7 @@ import { recordsIn, type TranscriptEntry } from './entries.ts';
 
 const ATTEMPTS = 3;
 
-interface Row {
+interface MessageRow {
   id: string;
   role: string | null;
   created: number;
@@ -23,7 +23,7 @@ interface Tables {
   /** The rows of one session, in order. */
   order: string;
   /** A row's data as the parts of an exported message. */
-  partsOf(data: JsonObject, row: Row): JsonObject[];
+  partsOf(data: JsonObject, row: MessageRow): JsonObject[];
 }
 
 const GENERATIONS: Tables[] = [
@@ -86,7 +86,7 @@ function* rows(db: Database, since: number): Generator<TranscriptEntry> {
     const changed = db.prepare<[number], JsonObject>(`
       SELECT id, parent_id AS parentID, directory, time_created AS created FROM (${sessions})
       WHERE id IN (SELECT session_id FROM ${rows} WHERE time_updated >= ?) ORDER BY time_created, id`);
-    const rowsOf = db.prepare<[unknown], Row>(order);
+    const rowsOf = db.prepare<[unknown], MessageRow>(order);
     const dataOf = db.prepare(`SELECT data FROM ${rows} WHERE id = ? AND octet_length(data) <= ?`).pluck();
     for (const { created = null, ...info } of changed.all(since)) {
       yield { records: [{ info: { ...info, time: { created } }, messages: [] }], at, next };

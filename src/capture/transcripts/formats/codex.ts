@@ -1,3 +1,4 @@
+// Codex's rollouts, and the output of `codex exec --json`, which holds the same items.
 import { join } from 'node:path';
 import { asObject, asString, isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { codexFolder } from '../../../model/clients/codex.ts';
@@ -26,11 +27,11 @@ function exposedName(namespace: Json | undefined, name: string): string {
   return namespace.endsWith('__') || name.startsWith('_') ? namespace + name : `${namespace}__${name}`;
 }
 
-export const nameOfItem = (server: string, tool: string): RawToolName =>
+const nameOfItem = (server: string, tool: string): RawToolName =>
   RESOURCE_TOOL.test(tool) ? { server, tool, isMcp: false } : { server, tool };
 
 /** How a call ended, from the item that rollouts and `codex exec --json` both hold. */
-export function endingOfItem({ error, result, status }: JsonObject): CallEnding {
+function endingOfItem({ error, result, status }: JsonObject): CallEnding {
   if (error) return failure(rpcError(error), WORDING);
   if (status === 'declined') return { outcome: 'rejected' };
   const { structured_content = null, is_error, ...rest } = asObject(result);
@@ -154,5 +155,32 @@ export const codex: TranscriptFormat = {
         subagent: Boolean(subagent),
       });
     }
+  },
+};
+
+/** The output of `codex exec --json`, which has no times and counts its ids from zero on every run. */
+export const codexExec: TranscriptFormat = {
+  id: 'codex-exec',
+  title: 'Codex exec',
+  client: 'codex',
+  copyOf: 'codex',
+
+  recognises: ({ type, item }) =>
+    type === 'thread.started' || ((type === 'item.started' || type === 'item.completed') && isObject(item)),
+
+  read(record, listener) {
+    if (record.type === 'thread.started') listener.enter({ id: asString(record.thread_id) });
+    const item = asObject(record.item);
+    const completed = record.type === 'item.completed';
+    if (completed && item.text) listener.note(textOf(item.text));
+    if (item.type !== 'mcp_tool_call' || typeof item.server !== 'string' || typeof item.tool !== 'string')
+      return;
+    listener.call({
+      id: asString(item.id),
+      name: nameOfItem(item.server, item.tool),
+      ...argsOf(item.arguments),
+      ending: completed ? endingOfItem(item) : undefined,
+      continues: record.type !== 'item.started',
+    });
   },
 };
