@@ -1,6 +1,7 @@
 // What evidence is drawn from. The index supplies it, so nothing in analysis/ touches a file or a database.
 
 import type { CallRecord } from '../model/call.ts';
+import type { JudgeAnswer } from '../model/judgement.ts';
 import type { LabelFact } from '../model/label.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Evidence } from '../model/verdict.ts';
@@ -29,6 +30,8 @@ export interface Case extends Contest {
   /** The servers that the user's request names. */
   prompted: string[];
   label?: Pick<LabelFact, 'label' | 'meant'>;
+  /** What the user's model said of the call. */
+  judgement?: JudgeAnswer;
   rules: Rule[];
   history: History;
   checkSchema: SchemaCheck;

@@ -2,6 +2,7 @@ import type { Evidence, Verdict } from '../model/verdict.ts';
 import type { Case, Signal } from './case.ts';
 import { fitsRival } from './evidence/fits-rival.ts';
 import { foreignResource } from './evidence/foreign-resource.ts';
+import { judge } from './evidence/judge.ts';
 import { label } from './evidence/label.ts';
 import { misdelivered } from './evidence/misdelivered.ts';
 import { notOffered } from './evidence/not-offered.ts';
@@ -15,6 +16,7 @@ const stated: Signal[] = [label, rule];
 
 /** Among equal verdicts, the earlier signal names the intended server. */
 const inferred: Signal[] = [
+  judge,
   misdelivered,
   notOffered,
   fitsRival,
@@ -36,7 +38,9 @@ export function decideVerdict(call: Case): DecidedVerdict {
   const wrongFirst = (a: Evidence, b: Evidence) =>
     Number(b.verdict === 'wrong') - Number(a.verdict === 'wrong');
   const evidence = [...gather(stated), ...gather(inferred).sort(wrongFirst)];
-  const verdict = evidence[0]?.verdict ?? 'undecided';
+  // A model's word in a call's favour clears the signs against it, but only the user can call it right.
+  const isCleared = evidence[0]?.kind === 'judge' && evidence[0].verdict === 'right';
+  const verdict = isCleared ? 'undecided' : (evidence[0]?.verdict ?? 'undecided');
   if (verdict === 'right' || verdict === 'undecided') return { verdict, evidence };
   const onlyRival = call.rivals.length === 1 ? call.rivals[0]?.name : undefined;
   return {

@@ -2,7 +2,7 @@ import { CALL_TABLES, CALL_VIEWS } from './calls/schema.ts';
 import { CONNECTION_SCHEMA } from './connections/schema.ts';
 
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 5;
+export const INDEX_VERSION = 6;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;

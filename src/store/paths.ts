@@ -9,7 +9,7 @@ export function dailyFiles(store: string, folder: DailyFolder): string[] {
 }
 
 /** The folders that hold one append-only file per UTC day. */
-export type DailyFolder = 'calls' | 'imported' | 'sessions';
+export type DailyFolder = 'calls' | 'imported' | 'sessions' | 'judgements';
 
 export const dailyFile = (store: string, folder: DailyFolder, ts: string) =>
   join(store, folder, `${ts.slice(0, 10)}.jsonl`);

@@ -38,7 +38,7 @@ const oldFiles = (store: string, folder: DailyFolder, day: string) =>
 
 export function planPruning(store: string, day: string): Pruning {
   const callFiles = [...oldFiles(store, 'calls', day), ...oldFiles(store, 'imported', day)];
-  const files = [...callFiles, ...oldFiles(store, 'sessions', day)];
+  const files = [...callFiles, ...oldFiles(store, 'sessions', day), ...oldFiles(store, 'judgements', day)];
   let calls = 0;
   for (const _ of linesOf(callFiles)) calls++;
   const days = files.map(dayOf).sort();

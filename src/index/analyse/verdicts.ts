@@ -7,6 +7,7 @@ import { queryObservedRecord } from '../calls/records.ts';
 import { CALL_COLUMNS, type CallReader, type CallRow, isContested } from './call-reader.ts';
 import { checkSchema } from './check-schema.ts';
 import { storedHistory } from './history.ts';
+import { queryJudgement } from './judgements.ts';
 
 const PAGE = 1000;
 
@@ -50,6 +51,7 @@ function updateVerdict(reader: CallReader, call: QueuedCall): boolean {
     isWrite,
     prompted: request?.prompt?.servers ?? [],
     rules: reader.rules(reader.target(call.target)),
+    judgement: queryJudgement(index, call.seq),
     history,
     checkSchema,
     ...contest,

@@ -42,6 +42,8 @@ CREATE INDEX calls_by_conversation ON call_rows (conversation, ts) WHERE convers
 CREATE INDEX undoing_calls ON call_rows (session, ts) WHERE undoing;
 
 CREATE TABLE labels (id TEXT, via TEXT, label TEXT, meant TEXT, ts TEXT, PRIMARY KEY (id, via)) WITHOUT ROWID;
+-- What the user's model said of a call. See model/judgement.ts.
+CREATE TABLE judgements (id TEXT PRIMARY KEY, verdict TEXT, meant TEXT, why TEXT, ts TEXT) WITHOUT ROWID;
 
 -- One row per contested call. host_server_tool finds the like calls that a rival got around the same time, and
 -- looked_ahead says that the verdict rests on which of them followed.

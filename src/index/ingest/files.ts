@@ -4,6 +4,7 @@ import { isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
 import { type Line, readFileLines } from '../../base/lines.ts';
 import type { Progress } from '../../base/progress.ts';
 import { canonicalTime } from '../../base/times.ts';
+import { parseJudgement } from '../../model/judgement.ts';
 import { parseLabelFact } from '../../model/label.ts';
 import { labelsFile } from '../../store/labels.ts';
 import { dailyFiles } from '../../store/paths.ts';
@@ -25,6 +26,21 @@ function labelReader(index: Index): LineReader {
     const { id, via = 'choice', label, meant = null } = fact;
     index.run('REPLACE INTO labels VALUES (?, ?, ?, ?, ?)', [id, via, label, meant, ts]);
     index.run('INSERT OR IGNORE INTO verdict_queue SELECT call FROM observations WHERE id = ?', id);
+    return true;
+  };
+}
+
+const SAVE_IF_LATEST = `
+  INSERT INTO judgements VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+  SET (verdict, meant, why, ts) = (excluded.verdict, excluded.meant, excluded.why, excluded.ts) WHERE excluded.ts >= ts`;
+
+function judgementReader(index: Index): LineReader {
+  return (line) => {
+    const fact = parseJudgement(line);
+    const ts = canonicalTime(fact?.ts);
+    if (!fact || !ts) return false;
+    index.run(SAVE_IF_LATEST, [fact.id, fact.verdict, fact.meant, fact.why, ts]);
+    index.run('INSERT OR IGNORE INTO verdict_queue SELECT call FROM observations WHERE id = ?', fact.id);
     return true;
   };
 }
@@ -112,6 +128,7 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
   const targets = new TargetIds(index);
   const observations = (store: string, folder: 'calls' | 'imported', pruned: boolean) =>
     observationReader(index, targets, { store, source: folder === 'calls' ? 'wire' : 'transcript', pruned });
+  const withHome = [...new Set([...stores.dirs, stores.home])];
   const inputs = [
     ...stores.dirs.flatMap((store) => [
       { paths: dailyFiles(store, 'sessions'), read: sessionReader(index, targets, store) },
@@ -124,10 +141,8 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
         read: observations(store, folder, true),
       })),
     ]),
-    {
-      paths: [...new Set([...stores.dirs, stores.home])].map(labelsFile).filter(existsSync),
-      read: labelReader(index),
-    },
+    { paths: withHome.map(labelsFile).filter(existsSync), read: labelReader(index) },
+    { paths: withHome.flatMap((store) => dailyFiles(store, 'judgements')), read: judgementReader(index) },
   ];
   const cursors = new Map(
     index.all<FileCursor>('SELECT * FROM files').map((cursor) => [cursor.path, cursor]),
