@@ -3,6 +3,7 @@ import { matchesGlob } from '../../base/glob.ts';
 import { asArray, asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { Client, Machine } from './client.ts';
 import { everything } from './environment.ts';
+import { disableAllHooks, matcherGroup } from './hook-items.ts';
 import { safe } from './naming.ts';
 
 const stem = (server: string) => `mcp__${safe(server)}__`;
@@ -40,6 +41,16 @@ export const claudeCode: Client = {
   // Only some versions log a true name such as `plugin:kit:notes`, and all of them log the sanitised one.
   loggedNames: { canonical: (logged) => safe(logged) },
   inherits: everything,
+  hooks: {
+    file: (machine) => `${claudeFolder(machine)}/settings.json`,
+    traces: (machine) => [claudeFolder(machine)],
+    settings: {
+      events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
+      item: (command) => matcherGroup('^mcp__.*', command),
+      switchedOff: disableAllHooks,
+    },
+    asks: 'always',
+  },
   layout: {
     userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
     projectFiles: ['.mcp.json'],

@@ -127,6 +127,31 @@ export interface LoggedNames {
   canonical?(logged: string): string;
 }
 
+/** How a client runs a program of the user's before and after each MCP call. */
+export interface Hooks {
+  /** The user's file that registers the hook. */
+  file(machine: Machine): string;
+  /** Files and folders, besides its configs, of which at least one exists if the client is on this machine. */
+  traces(machine: Machine): string[];
+  /** Absent where `file` is not a settings file but a plugin, which the client loads as a module. */
+  settings?: HookSettings;
+  /** Whether the client puts the question to the user when a hook answers "ask". Where it does not, the call runs. */
+  asks: 'always' | 'never' | 'unless-trusted';
+  /** What the user must do before the client runs a new or changed hook. */
+  trustStep?: string;
+}
+
+export interface HookSettings {
+  /** The keys under `hooks` in the file. */
+  events: string[];
+  /** The item that goes in an event's list. It must run `command` for MCP tools only. */
+  item(command: string, event: string): JsonObject;
+  /** What the file needs beside `hooks`. */
+  required?: JsonObject;
+  /** Names the setting, in the hook's file or in a config of the client, that turns all hooks off. */
+  switchedOff?(settings: JsonObject): string | undefined;
+}
+
 export interface Client {
   id: string;
   title: string;
@@ -138,4 +163,6 @@ export interface Client {
   inherits?: Inheritance;
   /** Absent for agents that are configured in code. */
   layout?: Layout;
+  /** Absent where it has no hooks, or where they are not supported. */
+  hooks?: Hooks;
 }

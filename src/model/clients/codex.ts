@@ -1,5 +1,7 @@
+import { asObject } from '../../base/json.ts';
 import type { Client, Machine, NamedServer, Namer } from './client.ts';
 import { basics } from './environment.ts';
+import { matcherGroup } from './hook-items.ts';
 import { sha1 } from './naming.ts';
 
 const LIMIT = 128;
@@ -42,6 +44,19 @@ export const codex: Client = {
       fitted(namespace(server), clean(tool) + toolHash(server, tool), server, tool),
   },
   inherits: basics('LANG LC_ALL TMPDIR TZ __CF_USER_TEXT_ENCODING TMP PROGRAMDATA USERDOMAIN'),
+  hooks: {
+    file: (machine) => `${codexFolder(machine)}/hooks.json`,
+    traces: (machine) => [codexFolder(machine)],
+    settings: {
+      events: ['PreToolUse', 'PostToolUse'],
+      item: (command) => matcherGroup('^mcp__.*', command),
+      switchedOff: ({ features }) =>
+        asObject(features).hooks === false ? 'features.hooks = false' : undefined,
+    },
+    asks: 'never',
+    trustStep:
+      'Start `codex` in a terminal, and trust the hooks when it asks. You can also do that under /hooks.',
+  },
   layout: {
     userFiles: (machine) => ['*.config.toml', 'config.toml'].map((file) => `${codexFolder(machine)}/${file}`),
     projectFiles: ['.codex/config.toml'],

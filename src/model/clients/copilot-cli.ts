@@ -1,6 +1,7 @@
 import { asArray } from '../../base/json.ts';
 import type { Client, Machine } from './client.ts';
 import { GITHUB_PATHS } from './folders.ts';
+import { neverFailing } from './hook-items.ts';
 import { shortening } from './naming.ts';
 
 // It writes non-ASCII letters in Punycode. Names that differ stay different, so leaving them alone is close enough.
@@ -13,6 +14,23 @@ export const copilotCli: Client = {
   title: 'Copilot CLI',
   announces: ['copilot-cli', 'github-copilot-developer'],
   naming: { ...shortening(({ name }, tool) => dashed(`${name}-${tool}`), 64), settles: 'overwrites' },
+  hooks: {
+    file: (machine) => `${copilotFolder(machine)}/hooks/mcp-attrib.json`,
+    traces: (machine) => [copilotFolder(machine)],
+    settings: {
+      events: ['preToolUse', 'preMcpToolCall', 'postToolUse', 'postToolUseFailure'],
+      item: (command, event) => ({
+        type: 'command',
+        // It names an MCP tool SERVER-TOOL, and none of its own tools has a dash.
+        ...(event !== 'preMcpToolCall' && { matcher: '.+-.+' }),
+        bash: neverFailing(command),
+        powershell: neverFailing(command),
+      }),
+      required: { version: 1 },
+    },
+    // No run has shown that it asks.
+    asks: 'never',
+  },
   layout: {
     userFiles: (machine) => [`${copilotFolder(machine)}/mcp-config.json`],
     projectFiles: ['.mcp.json', '.github/mcp.json'],

@@ -18,6 +18,16 @@ export const cursor: Client = {
     ],
   },
   inherits: everything,
+  hooks: {
+    file: ({ home }) => `${home}/.cursor/hooks.json`,
+    traces: ({ home }) => [`${home}/.cursor`],
+    settings: {
+      events: ['beforeMCPExecution', 'afterMCPExecution'],
+      item: (command) => ({ command }),
+      required: { version: 1 },
+    },
+    asks: 'always',
+  },
   layout: {
     userFiles: ({ home }) => [`${home}/.cursor/mcp.json`],
     projectFiles: ['.cursor/mcp.json'],

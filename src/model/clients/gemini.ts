@@ -1,5 +1,6 @@
 import { asArray, asObject, type JsonObject } from '../../base/json.ts';
 import type { Client, Machine, Namer } from './client.ts';
+import { matcherGroup, neverFailing } from './hook-items.ts';
 import { shortening } from './naming.ts';
 
 const uncutName: Namer = ({ name }, tool) =>
@@ -25,6 +26,18 @@ export const gemini: Client = {
     settles: 'overwrites',
   },
   inherits: (name, value) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value),
+  hooks: {
+    file: (machine) => `${geminiFolder(machine)}/settings.json`,
+    // Other programs of Google's keep files in the same folder.
+    traces: (machine) => ['tmp', 'installation_id'].map((name) => `${geminiFolder(machine)}/${name}`),
+    settings: {
+      events: ['BeforeTool', 'AfterTool'],
+      item: (command) => matcherGroup('^mcp_.*', neverFailing(command)),
+      switchedOff: ({ hooksConfig }) =>
+        asObject(hooksConfig).enabled === false ? '"hooksConfig": { "enabled": false }' : undefined,
+    },
+    asks: 'unless-trusted',
+  },
   layout: {
     userFiles: (machine) => [`${geminiFolder(machine)}/settings.json`],
     projectFiles: ['.gemini/settings.json'],

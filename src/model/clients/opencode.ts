@@ -14,6 +14,11 @@ export const opencode: Client = {
   announces: ['opencode'],
   naming: { toolName: ({ name }, tool) => stem(name) + safe(tool), limit: API_LIMIT, settles: 'overwrites' },
   inherits: everything,
+  hooks: {
+    file: (machine) => `${xdgConfig(machine)}/opencode/plugins/mcp-attrib.js`,
+    traces: (machine) => [`${xdgConfig(machine)}/opencode`],
+    asks: 'never',
+  },
   layout: {
     userFiles: ({ home, env }) => [
       ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),

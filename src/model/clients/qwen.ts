@@ -1,6 +1,7 @@
 import type { Client, Machine, Namer } from './client.ts';
 import { everything } from './environment.ts';
 import { gemini } from './gemini.ts';
+import { disableAllHooks, matcherGroup } from './hook-items.ts';
 import { safe } from './naming.ts';
 
 const LIMIT = 63;
@@ -34,6 +35,17 @@ export const qwen: Client = {
   announces: ['qwen-cli-mcp-client', 'qwen-cli-mcp-client-*'],
   naming: { toolName, uncutName, limit: LIMIT },
   inherits: everything,
+  hooks: {
+    file: (machine) => `${qwenFolder(machine)}/settings.json`,
+    traces: (machine) => [qwenFolder(machine)],
+    settings: {
+      events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
+      item: (command) => matcherGroup('^mcp__.*', command),
+      switchedOff: disableAllHooks,
+    },
+    // No run has shown that it asks.
+    asks: 'never',
+  },
   layout: {
     userFiles: (machine) => [`${qwenFolder(machine)}/settings.json`],
     projectFiles: ['.qwen/settings.json', '.mcp.json'],

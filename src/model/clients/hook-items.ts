@@ -1,0 +1,14 @@
+// The parts of a hook's registration that several clients have in common.
+import type { JsonObject } from '../../base/json.ts';
+
+/** A matcher with the commands that it runs, as Claude Code has it and others have copied. */
+export const matcherGroup = (matcher: string, command: string): JsonObject => ({
+  matcher,
+  hooks: [{ type: 'command', command }],
+});
+
+/** For a client that refuses the call when a hook fails, as ours would once Node or this package is removed. */
+export const neverFailing = (command: string) => `${command}; exit 0`;
+
+export const disableAllHooks = (settings: JsonObject) =>
+  settings.disableAllHooks === true ? '"disableAllHooks": true' : undefined;
