@@ -28,6 +28,12 @@ try {
   assert.match(run('report --format html'), /1 call/);
   assert.match(run('--help'), /dashboard/);
   run('doctor --config mcp.json');
+  writeFileSync(join(cwd, 'config.toml'), '[mcp_servers.a]\ncommand = "a"\n');
+  writeFileSync(join(cwd, 'config.yaml'), 'mcpServers:\n  b:\n    command: b\n');
+  assert.match(
+    run('install --config config.toml --config config.yaml --dry-run'),
+    /config.toml.*config.yaml/s,
+  );
   run('uninstall --config mcp.json --yes');
   assert.equal(readFileSync(config, 'utf8'), original);
   const library = await import(createRequire(realpathSync(command)).resolve('mcp-attrib'));

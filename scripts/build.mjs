@@ -1,21 +1,21 @@
-// Bundles src/ into dist/. With --no-types it leaves out the library's declarations, which are slow.
+// Bundles src/ and the libraries that it uses into dist/. With --no-types it leaves out the library's
+// declarations, which are slow.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { readLicenceNotices } from './licences.mjs';
 
 const root = join(import.meta.dirname, '..');
-const { version, dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-const common = { absWorkingDir: root, bundle: true, outdir: 'dist', logLevel: 'warning' };
-// The wrapper and the library need these two. Bundled, they cost no search of node_modules at each start.
-const licenceFiles = { valibot: 'LICENSE.md', 'jsonc-parser': 'LICENSE.md' };
-const external = Object.keys(dependencies).filter((name) => !(name in licenceFiles));
-// The `main` of jsonc-parser is a UMD module, which cannot be bundled.
-const forNode = { ...common, platform: 'node', target: 'node20', external, mainFields: ['module', 'main'] };
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const common = { absWorkingDir: root, bundle: true, outdir: 'dist', logLevel: 'warning', metafile: true };
 const define = { PACKAGE_VERSION: JSON.stringify(version) };
+// The `main` of jsonc-parser is a UMD module, which cannot be bundled.
+const forNode = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'], define };
+const asCommonJs = { ...forNode, format: 'cjs', outExtension: { '.js': '.cjs' } };
 
 // What a stdio wrapper never needs stays out of its bundle and is imported on demand.
-const onDemand = { commands: 'cli/main.ts', remote: 'capture/wire/remote.ts' };
+const onDemand = { commands: 'src/cli/main.ts', remote: 'src/capture/wire/remote.ts' };
 const leaveOutOnDemand = {
   name: 'leave-out-on-demand',
   setup(bundler) {
@@ -26,27 +26,40 @@ const leaveOutOnDemand = {
   },
 };
 
+/** What `loadVendored` can load. */
+const vendored = {
+  ajv: 'ajv',
+  'ajv-2020': 'ajv/dist/2020.js',
+  'cross-spawn': 'cross-spawn',
+  toml: '@decimalturn/toml-patch',
+  undici: 'undici',
+  yaml: 'yaml',
+};
+
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-await Promise.all([
+const bundles = await Promise.all([
   // One CommonJS file starts faster than any ES module, and the wrapper starts once per server.
   build({
-    ...forNode,
+    ...asCommonJs,
     entryPoints: { cli: 'src/cli/bin.ts' },
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
     plugins: [leaveOutOnDemand],
     define: { ...define, 'import.meta.dirname': '__dirname' },
   }),
   build({
     ...forNode,
-    entryPoints: Object.entries({ ...onDemand, index: 'capture/library/index.ts' }).map(([out, file]) => ({
-      in: `src/${file}`,
-      out,
-    })),
+    entryPoints: onDemand,
     format: 'esm',
     splitting: true,
-    define,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    // Bundled CommonJS libraries call `require` for Node's own modules.
+    banner: {
+      js: "import nodeModule from 'node:module'; const require = nodeModule.createRequire(import.meta.url);",
+    },
   }),
+  build({ ...forNode, entryPoints: { index: 'src/capture/library/index.ts' }, format: 'esm' }),
+  build({ ...asCommonJs, entryPoints: vendored, outdir: 'dist/vendor', minify: true }),
   build({
     ...common,
     entryPoints: ['src/views/browser/*.entry.ts'],
@@ -56,10 +69,14 @@ await Promise.all([
   }),
 ]);
 
-const licences = Object.entries(licenceFiles).map(
-  ([name, file]) => `# ${name}\n\n${readFileSync(join(root, 'node_modules', name, file), 'utf8')}`,
-);
-writeFileSync(join(root, 'dist/BUNDLED-LICENSES.md'), licences.join('\n'));
+// The driver is copied, since it finds its binaries by its own path. As a dependency it would also bring 10 MB of C.
+const sqliteFiles = ['package.json', 'lib', 'prebuilds'].map((name) => `node_modules/better-sqlite3/${name}`);
+for (const file of sqliteFiles) {
+  cpSync(join(root, file), join(root, file.replace('node_modules', 'dist/vendor')), { recursive: true });
+}
+
+const inputs = [...sqliteFiles, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
+writeFileSync(join(root, 'dist/BUNDLED-LICENSES.md'), readLicenceNotices(root, inputs));
 
 if (!process.argv.includes('--no-types')) {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');

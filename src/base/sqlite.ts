@@ -6,8 +6,8 @@ import { packageFile } from './package.ts';
 export type Database = BetterSqlite3.Database;
 
 // Version 13 ships its binaries, but crashes a Node without Node-API 10, which came with 22.14 and 23.6.
-// Those get version 12 under an alias.
-const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-node20';
+// Those get version 12, which is the only package that an install adds.
+const driver = Number(process.versions.napi) >= 10 ? './dist/vendor/better-sqlite3' : 'better-sqlite3-node20';
 
 let loaded: typeof BetterSqlite3 | undefined;
 

@@ -1,8 +1,7 @@
 import { type ChildProcessByStdio, spawn, spawnSync } from 'node:child_process';
-import { createRequire } from 'node:module';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packageFile } from '../base/package.ts';
+import { loadVendored } from '../base/package.ts';
 
 const onWindows = process.platform === 'win32';
 const KILL_AFTER_MS = 1500;
@@ -31,7 +30,7 @@ export class ServerProcess {
 
   constructor([command = '', ...args]: string[], { env, cwd, stderr = 'inherit' }: SpawnSettings = {}) {
     // Only Windows needs the library, to find `.cmd` launchers and quote for them.
-    const start: typeof spawn = onWindows ? createRequire(packageFile('package.json'))('cross-spawn') : spawn;
+    const start = onWindows ? loadVendored<typeof spawn>('cross-spawn') : spawn;
     this.child = start(command, args, {
       env,
       cwd,

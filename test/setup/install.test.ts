@@ -1,14 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  statSync,
-  symlinkSync,
-} from 'node:fs';
+import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configuredServers } from '../../src/configs/configured.ts';
@@ -18,15 +9,12 @@ import { connectTo, entry, flag, read, serversIn, start, withConfig } from './su
 
 const npx = { command: 'npx', args: ['-y', 'server'] };
 
-/** A copy of the built product, with no SQLite among its packages. */
+/** A copy of the built product, with neither of its SQLite drivers. */
 function copyOfProduct(box, folder) {
   const copy = join(box.home, folder);
+  const filter = (path) => !path.endsWith('better-sqlite3');
   for (const part of ['dist', 'package.json'])
-    cpSync(join(root, part), join(copy, part), { recursive: true });
-  mkdirSync(join(copy, 'node_modules'));
-  for (const name of readdirSync(join(root, 'node_modules')).filter((name) => !name.includes('sqlite'))) {
-    symlinkSync(join(root, 'node_modules', name), join(copy, 'node_modules', name));
-  }
+    cpSync(join(root, part), join(copy, part), { recursive: true, filter });
   const script = join(copy, 'dist/cli.cjs');
   return (...args) =>
     spawnSync(process.execPath, [script, ...args, '--config', box.file], {

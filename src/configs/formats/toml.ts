@@ -1,11 +1,10 @@
 // The library only reads here. Its own patcher drops comments, and writes commas that TOML 1.0 forbids.
-import { createRequire } from 'node:module';
 import type * as Toml from '@decimalturn/toml-patch';
 import type { Span } from '../../base/json-spans.ts';
-import { packageFile } from '../../base/package.ts';
+import { loadVendored } from '../../base/package.ts';
 import { type ConfigFormat, type Node, type NodeMember, SyntaxFault } from './format.ts';
 
-const library = (): typeof Toml => createRequire(packageFile('package.json'))('@decimalturn/toml-patch');
+const library = () => loadVendored<typeof Toml>('toml');
 
 /** What is used of the library's syntax tree, whose types it does not export. */
 interface Syntax {

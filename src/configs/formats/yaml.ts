@@ -1,11 +1,10 @@
-import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
 import type { Json } from '../../base/json.ts';
 import type { Span } from '../../base/json-spans.ts';
-import { packageFile } from '../../base/package.ts';
+import { loadVendored } from '../../base/package.ts';
 import { type ConfigFormat, lineAt, type Node, type NodeMember, SyntaxFault } from './format.ts';
 
-const library = (): typeof Yaml => createRequire(packageFile('package.json'))('yaml');
+const library = () => loadVendored<typeof Yaml>('yaml');
 
 // A key that is there twice is reported later, with both lines.
 const documentOf = (text: string) =>

@@ -1,11 +1,10 @@
 // Checks arguments against a tool's schema with Ajv. It loads a module and sets a V8 flag, which analysis/ may not.
-import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import type { Ajv, ValidateFunction } from 'ajv';
 import type { SchemaCheck } from '../../analysis/schemas.ts';
 import { stringifyExact } from '../../base/exact-json.ts';
 import { asString, type JsonObject } from '../../base/json.ts';
-import { packageFile } from '../../base/package.ts';
+import { loadVendored } from '../../base/package.ts';
 
 const LINEAR_TIME = 'l';
 const MATCHES_ALL = /(?:)/;
@@ -24,11 +23,11 @@ const validators = new Map<string, Ajv>();
 
 // Loaded on first use: most reports have no schema to check.
 function loadValidator(schema: JsonObject): Ajv {
-  const module = /2020-12|2019-09/.test(asString(schema.$schema) ?? '') ? 'ajv/dist/2020.js' : 'ajv';
+  const module = /2020-12|2019-09/.test(asString(schema.$schema) ?? '') ? 'ajv-2020' : 'ajv';
   let ajv = validators.get(module);
   if (!ajv) {
     setFlagsFromString('--enable-experimental-regexp-engine');
-    const Validator: typeof Ajv = createRequire(packageFile('package.json'))(module).default;
+    const Validator = loadVendored<typeof Ajv>(module);
     ajv = new Validator({
       strict: false,
       allErrors: true,

@@ -4,9 +4,9 @@
 import { readFileSync } from 'node:fs';
 import type { Agent, IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import type { Dispatcher } from 'undici';
+import type * as Undici from 'undici';
 import { errorCode, UserError } from '../../base/errors.ts';
-import { version } from '../../base/package.ts';
+import { loadVendored, version } from '../../base/package.ts';
 import type { Headers } from './target.ts';
 
 export interface Request {
@@ -35,7 +35,7 @@ const [httpProxy, httpsProxy] = ['http_proxy', 'https_proxy'].map((name) =>
 );
 export const hasProxy = Boolean(httpProxy || httpsProxy);
 const agents: Record<string, Agent> = {};
-let proxyAgent: Promise<Dispatcher> | undefined;
+let proxyAgent: Undici.Dispatcher | undefined;
 
 /** Node reads NODE_EXTRA_CA_CERTS itself, but drops it once it is given a list. */
 function trusted(): { ca?: string[] } {
@@ -91,12 +91,10 @@ function direct(url: URL, { method, headers, body, signal }: Request): Promise<R
 }
 
 async function proxied(url: URL, { method, headers, body, signal }: Request): Promise<Reply> {
-  proxyAgent ??= import('undici').then(
-    // Many proxies refuse to tunnel plain HTTP.
-    ({ EnvHttpProxyAgent }) =>
-      new EnvHttpProxyAgent({ httpProxy, httpsProxy, connect: trusted(), proxyTunnel: false }),
-  );
-  const reply = await (await proxyAgent).request({
+  const { EnvHttpProxyAgent } = loadVendored<typeof Undici>('undici');
+  // Many proxies refuse to tunnel plain HTTP.
+  proxyAgent ??= new EnvHttpProxyAgent({ httpProxy, httpsProxy, connect: trusted(), proxyTunnel: false });
+  const reply = await proxyAgent.request({
     origin: url.origin,
     path: url.pathname + url.search,
     method,
