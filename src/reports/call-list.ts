@@ -1,11 +1,19 @@
 // The dashboard's list of calls: one page of it, and the values that it can be filtered by.
 import { ANOMALY_KINDS } from '../analysis/anomalies/index.ts';
+import { distinct } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import type { Index } from '../index/connection.ts';
 import { HAS_FAILED } from '../index/schema.ts';
 import type { Filters } from '../model/filters.ts';
 import { VERDICTS } from '../model/verdict.ts';
-import { type CallCursor, type CallSelection, callsAfter, callsBefore, type IndexedCall } from './calls.ts';
+import {
+  type CallCursor,
+  type CallSelection,
+  callsAfter,
+  callsBefore,
+  countCalls,
+  type IndexedCall,
+} from './calls.ts';
 
 const PAGE = 50;
 const MAX_CHOICES = 500;
@@ -34,20 +42,34 @@ const HAS_RARE_VERDICT = 'c.seq IN (SELECT seq FROM verdicts WHERE verdict = :ve
 const SEARCHED = ['id', 'server_name', 'tool_name', 'exposed_name', 'outcome', 'args_summary', 'error_head'];
 
 /** Searching the raw line first is quick, and rules out most calls. The second test keeps field names from matching. */
-const holdsWord = (name: string) =>
-  ['line', `json_extract(line, ${SEARCHED.map((field) => `'$.${field}'`)})`]
-    .map((text) => `${text} LIKE :${name} ESCAPE '\\'`)
-    .join(' AND ');
+const holdsWord = (at: number) =>
+  `line LIKE :like${at} ESCAPE '\\' AND json_extract(line, ${SEARCHED.map((field) => `'$.${field}'`)}) GLOB :glob${at}`;
 
-/** A pattern for LIKE that finds a word in the log's JSON, where quotes and backslashes are escaped. */
-const likePattern = (word: string) =>
-  `%${JSON.stringify(word)
-    .slice(1, -1)
-    .replace(/[\\%_]/g, '\\$&')}%`;
+/**
+ * The patterns that find a word, in either case, in the log's JSON, where quotes and backslashes are escaped. LIKE
+ * knows the cases of ASCII only, so there any character may stand for another letter, and GLOB decides.
+ */
+function wordPatterns(word: string, at: number): [string, string][] {
+  const characters = [...JSON.stringify(word).slice(1, -1)];
+  const casesOf = (character: string) =>
+    distinct([character, character.toLowerCase(), character.toUpperCase()]).filter(
+      (text) => [...text].length === 1,
+    );
+  const like = characters.map((character) =>
+    character > '\x7f' && casesOf(character).length > 1 ? '_' : character.replace(/[\\%_]/, '\\$&'),
+  );
+  const glob = characters.map((character) =>
+    casesOf(character).length > 1 ? `[${casesOf(character).join('')}]` : character.replace(/[*?[]/, '[$&]'),
+  );
+  return [
+    [`like${at}`, `%${like.join('')}%`],
+    [`glob${at}`, `*${glob.join('')}*`],
+  ];
+}
 
 /** What narrows the list beyond the filters, and which page of it is wanted, as a URL gives them. */
 type ListQuery = Partial<
-  Record<keyof typeof CONDITIONS | 'q' | 'verdict' | 'only' | 'before' | 'after', string | null>
+  Record<keyof typeof CONDITIONS | 'q' | 'verdict' | 'only' | 'order' | 'before' | 'after', string | null>
 >;
 
 function checkChoice(key: string, value: string | null | undefined, choices: readonly string[]): void {
@@ -59,20 +81,24 @@ function toSelection(query: ListQuery, filters: Filters): CallSelection {
   const { q, verdict, only, anomaly, min_ms } = query;
   checkChoice('verdict', verdict, VERDICTS);
   checkChoice('only', only, SUBSETS);
+  checkChoice('order', query.order, ['newest', 'oldest']);
   checkChoice('anomaly', anomaly, ANOMALY_KINDS);
   if (min_ms && !(Number(min_ms) >= 0)) throw new UserError(`min_ms cannot be "${min_ms}". Give a number.`);
   if (q && q.length > MAX_SEARCH_LENGTH)
     throw new UserError(`Search for at most ${MAX_SEARCH_LENGTH} characters.`);
 
-  const words = (q?.match(/\S+/g) ?? []).map((word, at) => [`word${at}`, likePattern(word)] as const);
+  const words = q?.match(/\S+/g) ?? [];
   const given = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => query[key]);
   const conditions = [
     ONLY[only ?? ''] ?? 'true',
     RARE_VERDICTS.includes(verdict ?? '') ? HAS_RARE_VERDICT : 'true',
     ...given.map((key) => CONDITIONS[key]),
-    ...words.map(([name]) => holdsWord(name)),
+    ...words.map((_, at) => holdsWord(at)),
   ];
-  const parameters = Object.fromEntries([...given.map((key) => [key, query[key]]), ...words]);
+  const parameters = Object.fromEntries([
+    ...given.map((key) => [key, query[key]]),
+    ...words.flatMap(wordPatterns),
+  ]);
   return {
     ...filters,
     verdict: VERDICTS.find((known) => known === verdict),
@@ -88,30 +114,36 @@ function parseCursor(text: string | null | undefined): CallCursor | undefined {
 }
 
 export interface CallPage {
-  /** Newest first. */
+  /** In the order that was asked for. */
   calls: IndexedCall[];
+  /** The number of calls on all pages. */
+  total: number;
   /** The values of `after` and `before` for the pages on either side, where there are any. */
   newer?: string;
   older?: string;
 }
 
+const NEWER = { name: 'newer', key: 'after', read: callsAfter } as const;
+const OLDER = { name: 'older', key: 'before', read: callsBefore } as const;
+
 /** Pages go by position and not by number, so that new calls do not shift them. */
 export function queryCallPage(index: Index, query: ListQuery, filters: Filters): CallPage {
   const selection = toSelection(query, filters);
-  const after = parseCursor(query.after);
-  const newer = after ? callsAfter(index, selection, after, PAGE + 1) : [];
-  if (newer.length > PAGE) {
-    const calls = newer.slice(0, PAGE).reverse();
-    return { calls, newer: serializeCursor(calls[0]), older: serializeCursor(calls.at(-1)) };
-  }
-  const before = parseCursor(query.before);
-  const found = callsBefore(index, selection, before, PAGE + 1);
-  const calls = found.slice(0, PAGE);
-  return {
+  const [onward, back] = query.order === 'oldest' ? [NEWER, OLDER] : [OLDER, NEWER];
+  const page = (calls: IndexedCall[], hasPrevious: boolean, hasNext: boolean): CallPage => ({
     calls,
-    newer: before && serializeCursor(calls[0]),
-    older: found.length > PAGE ? serializeCursor(calls.at(-1)) : undefined,
-  };
+    total: hasPrevious || hasNext ? countCalls(index, selection) : calls.length,
+    [back.name]: hasPrevious ? serializeCursor(calls[0]) : undefined,
+    [onward.name]: hasNext ? serializeCursor(calls.at(-1)) : undefined,
+  });
+
+  const end = parseCursor(query[back.key]);
+  const previous = end ? back.read(index, selection, end, PAGE + 1) : [];
+  // Going back by less than a full page leads to the first page.
+  if (previous.length > PAGE) return page(previous.slice(0, PAGE).reverse(), true, true);
+  const start = parseCursor(query[onward.key]);
+  const found = onward.read(index, selection, start, PAGE + 1);
+  return page(found.slice(0, PAGE), start !== undefined, found.length > PAGE);
 }
 
 export type FilterChoices = Record<'server' | 'tool' | 'client' | 'project', string[]>;
@@ -128,3 +160,10 @@ export function queryFilterChoices(index: Index): FilterChoices {
     project: values('project'),
   };
 }
+
+/** Every server that the log names, also one that never got a call. */
+export const queryServerNames = (index: Index) =>
+  index.column<string>(
+    `SELECT server_name FROM call_targets UNION SELECT server_name FROM connection_rows
+     UNION SELECT meant FROM labels WHERE meant NOT NULL ORDER BY 1`,
+  );

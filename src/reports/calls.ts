@@ -54,6 +54,23 @@ const PAGE = 2000;
 const LINE = `iif(addressed_target NOT NULL AND conversation_id NOT NULL,
   json_set(line, '$.conversation_id', conversation_id), line)`;
 
+const fromSelection = ({ where }: CallSelection, scan = '') => `
+  FROM call_rows c ${scan} CROSS JOIN call_targets USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
+  WHERE NOT pruned AND ${matchesFilters('c.ts')}
+    AND coalesce(:verdict, '') IN ('', coalesce(verdict, 'uncontested')) AND (${where?.sql ?? 'true'})`;
+
+const selectionParameters = (selection: CallSelection) => ({
+  ...parametersOf(selection),
+  verdict: selection.verdict ?? null,
+  ...selection.where?.parameters,
+});
+
+export const countCalls = (index: Index, selection: CallSelection) =>
+  index.value<number>(
+    `SELECT count(*) ${fromSelection(selection)}`,
+    selectionParameters(selection),
+  ) as number;
+
 function select(
   index: Index,
   selection: CallSelection,
@@ -64,15 +81,8 @@ function select(
   const rows = index.all<SelectedRow>(
     `SELECT c.seq, c.ts, ${LINE} AS line, first_seq, request_from, verdict, rivals, meant_server, evidence, collides_with,
        twins, is_write, origin, sources, store
-     FROM call_rows c ${scan} CROSS JOIN call_targets USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
-     WHERE NOT pruned AND ${matchesFilters('c.ts')}
-       AND coalesce(:verdict, '') IN ('', coalesce(verdict, 'uncontested')) AND (${selection.where?.sql ?? 'true'}) ${tail}`,
-    {
-      ...parametersOf(selection),
-      verdict: selection.verdict ?? null,
-      ...selection.where?.parameters,
-      ...parameters,
-    },
+     ${fromSelection(selection, scan)} ${tail}`,
+    { ...selectionParameters(selection), ...parameters },
   );
   const list = (json: string | null) => (json === null ? [] : JSON.parse(json));
   return rows.map(({ seq, ts, line, first_seq, request_from, ...row }) => ({

@@ -15,8 +15,9 @@ import { saveLabel } from './label.ts';
 
 async function dashboard({ store, json, port, ...given }: ReadingOptions & { port: number }): Promise<void> {
   const stores = resolveStores(store);
-  const filters = parseFilters(given);
   const token = randomBytes(16).toString('hex');
+  // A period such as 7d stays as it was given, so that it moves with the clock.
+  const opening = new Address(token, '/', { ...parseFilters(given), since: given.since, until: given.until });
   const { fetch } = await dashboardApp(
     {
       stores,
@@ -26,16 +27,14 @@ async function dashboard({ store, json, port, ...given }: ReadingOptions & { por
       saveLabel: (label) => saveLabel(stores, label),
       parseFilters,
     },
-    filters,
+    opening,
   );
   const server = serve({ fetch, hostname: '127.0.0.1', port });
   await once(server, 'listening').catch((error) => {
     const cause = errorCode(error) === 'EADDRINUSE' ? 'it is in use' : errorCode(error);
     throw new UserError(`Cannot listen on port ${port}: ${cause}. Give another --port, or 0 for a free one.`);
   });
-  // A period such as 7d stays as it was given, so that it moves with the clock.
-  const query = { ...filters, since: given.since, until: given.until };
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${new Address(token, '/', query).to('/')}`;
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${opening.to('/')}`;
   await print(`${json ? JSON.stringify({ url }) : url}\n`);
   if (!json) warn('Open this address in a browser. Ctrl-C stops the dashboard.');
 }

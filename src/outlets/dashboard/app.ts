@@ -1,130 +1,92 @@
+// The dashboard's routes.
 import { readFileSync } from 'node:fs';
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { errorMessage, UserError } from '../../base/errors.ts';
 import { packageFile } from '../../base/package.ts';
-import type { Filters } from '../../model/filters.ts';
-import { queryCallPage, queryFilterChoices } from '../../reports/call-list.ts';
-import { queryExplanation } from '../../reports/explain.ts';
-import type { NewLabel } from '../../reports/labelling.ts';
-import type { Index, IndexReader, Lookups, Stores } from '../../reports/lookups.ts';
-import { queryCoverage } from '../../reports/overview/coverage.ts';
-import { queryContestedNames, queryOverview } from '../../reports/overview/overview.ts';
-import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
-import { queryStamp } from '../../reports/status.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { queryServerNames } from '../../reports/call-list.ts';
+import type { Index } from '../../reports/lookups.ts';
 import { Address, type PagePath } from '../../views/html/address.ts';
-import { callCards, callListCard } from '../../views/html/call.ts';
+import type { RefusedLabel } from '../../views/html/call.ts';
 import { card, html, link } from '../../views/html/markup.ts';
-import { noCallsCard, overviewCards } from '../../views/html/overview.ts';
-import { filterForm, layout, type Page } from '../../views/html/page.ts';
-import { periodInWords } from '../../views/report.ts';
+import { layout } from '../../views/html/page.ts';
 import { guard } from './guard.ts';
+import { type PageAnswer, Pages } from './pages.ts';
+import type { DashboardSetup } from './setup.ts';
 
 const MAX_FORM_BYTES = 16 << 10;
 
 const bundled = (extension: string) =>
   readFileSync(packageFile(`dist/browser/dashboard.entry.${extension}`), 'utf8');
 
-/** What the dashboard gets from the command that starts it. */
-interface DashboardSetup {
-  stores: Stores;
-  token: string;
-  read: IndexReader;
-  lookups: Lookups;
-  saveLabel(label: NewLabel): Promise<void>;
-  /** Reads the filters in a URL as the command line would. */
-  parseFilters(given: Filters): Filters;
+/** Returns why the label was not saved, if it was not. */
+async function trySaveLabel(
+  { read, saveLabel }: DashboardSetup,
+  id: string,
+  form: URLSearchParams,
+): Promise<RefusedLabel | undefined> {
+  const label = (['right', 'wrong', 'none'] as const).find((known) => known === form.get('label'));
+  if (!label) throw new UserError('A label is right, wrong or none.');
+  const meant = form.get('meant')?.trim() || undefined;
+  const servers = await read(queryServerNames);
+  if (meant && !servers.includes(meant) && !form.has('insist')) {
+    const message = `The log knows no server named ${meant}.${didYouMean(meant, servers)}`;
+    return { meant, message, isUnknownServer: true };
+  }
+  try {
+    await saveLabel({ id, label, meant, via: 'choice' });
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return { meant, message: error.message };
+    throw error;
+  }
 }
 
-/** Keeps the latest overview until the stores change, since every drill-down ends by going back to it. */
-function cachedOverview({ stores, lookups }: DashboardSetup) {
-  let latest: { key: string; overview: Overview; contested: ContestedName[] } | undefined;
-  return (index: Index, filters: Filters) => {
-    const key = JSON.stringify([queryStamp(index), filters]);
-    // Coverage also reads the clients' configs, of which the stamp knows nothing.
-    if (latest?.key === key) latest.overview.coverage = queryCoverage(index, stores, filters, lookups);
-    else {
-      const overview = queryOverview(index, stores, filters, { withValues: true, lookups });
-      latest = { key, overview, contested: queryContestedNames(index, filters) };
-    }
-    return latest;
-  };
-}
-
-/** `opening` are the filters of the first page, which is worked out before this returns. */
-export async function dashboardApp(setup: DashboardSetup, opening: Filters) {
-  const { stores, token, read, lookups, saveLabel, parseFilters } = setup;
-  const overviewFor = cachedOverview(setup);
+/** The page at `opening` is worked out before this returns. */
+export async function dashboardApp(setup: DashboardSetup, opening: Address) {
+  const { token, read } = setup;
+  const pages = new Pages(setup);
   // A long first indexing shows its progress in the terminal, and not as a page that never loads.
-  await read((index) => overviewFor(index, opening));
+  await read((index) => pages.overview(index, opening));
 
   const [script, styles] = [bundled('js'), bundled('css')];
-  const addressOf = (c: Context) => new Address(token, c.req.path as PagePath, c.req.query());
-  const page =
-    (draw: (index: Index, address: Address, filters: Filters) => Page | Promise<Page>) =>
-    async (c: Context) => {
-      const address = addressOf(c);
-      const filters = parseFilters(address.query as Filters);
-      const drawn = await read(async (index) => ({
-        ...(await draw(index, address, filters)),
-        stamp: queryStamp(index),
-      }));
-      return c.html(layout(drawn, address));
-    };
+  const addressOf = (c: Context, path = c.req.path as PagePath) => new Address(token, path, c.req.query());
+  async function show(
+    c: Context,
+    draw: (index: Index, address: Address) => PageAnswer | Promise<PageAnswer>,
+    address = addressOf(c),
+  ) {
+    const page = await read((index) => draw(index, address));
+    return c.html(layout(page, address), page.isRefusal ? 400 : 200);
+  }
 
   const app = new Hono<{ Bindings: HttpBindings }>().use(guard(token));
   app.get('/page.js', (c) => c.body(script, 200, { 'Content-Type': 'text/javascript; charset=utf-8' }));
   app.get('/page.css', (c) => c.body(styles, 200, { 'Content-Type': 'text/css; charset=utf-8' }));
-  app.get('/stamp', async (c) => c.text(await read(queryStamp)));
+  app.get('/stamp', async (c) => c.text(await read((index) => pages.stamp(index, addressOf(c)))));
+  app.get('/', (c) => show(c, pages.overview.bind(pages)));
+  app.get('/calls', (c) => show(c, pages.calls.bind(pages)));
+  app.get('/call', (c) => show(c, pages.call.bind(pages)));
 
-  app.get(
-    '/',
-    page((index, address, filters) => {
-      const { overview, contested } = overviewFor(index, filters);
-      const content = [
-        overviewCards(overview, contested, filters, address.to),
-        html`<p class="footnote quiet">Showing ${periodInWords(overview.period)} of ${stores.dirs.join(', ')}.</p>`,
-      ];
-      return { title: 'Overview', form: filterForm(queryFilterChoices(index), address), content };
-    }),
-  );
-
-  app.get(
-    '/calls',
-    page((index, address, filters) => {
-      const list = queryCallPage(index, address.query, filters);
-      const content =
-        list.calls.length > 0
-          ? callListCard(list, address)
-          : noCallsCard(Object.keys(address.query).length > 0);
-      return { title: 'Calls', form: filterForm(queryFilterChoices(index), address), content };
-    }),
-  );
-
-  app.get(
-    '/call',
-    page(async (index, address) => {
-      const explanation = await queryExplanation(index, stores, address.query.id ?? '', lookups);
-      return { title: explanation.call.tool_name, content: callCards(explanation, address) };
-    }),
-  );
-
-  const tooBig = (c: Context) => c.text('A label takes at most 16 KiB.\n', 413);
-  app.post('/label', bodyLimit({ maxSize: MAX_FORM_BYTES, onError: tooBig }), async (c) => {
-    const address = addressOf(c);
-    const form = new URLSearchParams(await c.req.text());
-    const label = (['right', 'wrong', 'none'] as const).find((known) => known === form.get('label'));
-    if (!label) throw new UserError('A label is right, wrong or none.');
-    const given = { id: address.query.id ?? '', label, meant: form.get('meant')?.trim() || undefined };
-    await saveLabel({ ...given, via: 'choice' });
-    return c.redirect(address.bare('/call', address.query), 303);
+  const tooBig = (c: Context) => c.text('A form takes at most 16 KiB.\n', 413);
+  app.post('*', bodyLimit({ maxSize: MAX_FORM_BYTES, onError: tooBig }));
+  app.post('/label', async (c) => {
+    const address = addressOf(c, '/call');
+    const refused = await trySaveLabel(
+      setup,
+      address.query.id ?? '',
+      new URLSearchParams(await c.req.text()),
+    );
+    if (refused) return show(c, (index) => pages.call(index, address, refused), address);
+    return c.redirect(`${address.bare('/call', address.query)}#verdict`, 303);
   });
 
   app.onError((error, c) => {
     const address = addressOf(c);
     const content = card('empty', 'That did not work', [
-      html`<p>${errorMessage(error)}</p>`,
+      html`<p role="alert">${errorMessage(error)}</p>`,
       link(address.bare('/'), 'Start again', 'button'),
     ]);
     return c.html(layout({ title: 'Error', content }, address), error instanceof UserError ? 400 : 500);

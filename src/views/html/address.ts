@@ -6,7 +6,8 @@ export const FILTERS = ['since', 'until', 'server', 'tool', 'client', 'project',
 /** What narrows the list of calls further. */
 export const NARROWINGS = ['q', 'verdict', 'only', 'meant', 'anomaly', 'min_ms', 'store'] as const;
 
-const KEYS = [...FILTERS, ...NARROWINGS, 'before', 'after', 'id'] as const;
+/** `from` holds the filters of the view that was left by following a figure, so that the tabs lead back to it. */
+const KEYS = [...FILTERS, ...NARROWINGS, 'order', 'before', 'after', 'id', 'from'] as const;
 
 export type Key = (typeof KEYS)[number];
 export type Query = Partial<Record<Key, string | null>>;
@@ -15,8 +16,8 @@ export type PagePath = '/' | '/calls' | '/call' | '/label' | '/stamp' | '/page.j
 /** Builds a link that keeps the page's filters. The HTML report has no links, so there it returns undefined. */
 export type LinkTo = (path: PagePath, query?: Query) => string | undefined;
 
-const pick = (query: Query, keys: readonly Key[]): Query =>
-  Object.fromEntries(keys.filter((key) => query[key]).map((key) => [key, query[key]]));
+const pick = (query: Query, keys: readonly Key[]) =>
+  Object.fromEntries(keys.filter((key) => query[key]).map((key) => [key, query[key] as string]));
 
 export class Address {
   readonly query: Query;
@@ -31,13 +32,26 @@ export class Address {
 
   /** A URL with this query alone. */
   bare(path: PagePath, query: Query = {}): string {
-    const parameters = { ...pick(query, KEYS), token: this.token } as Record<string, string>;
-    return `${path}?${new URLSearchParams(parameters)}`;
+    return `${path}?${new URLSearchParams({ ...pick(query, KEYS), token: this.token })}`;
   }
 
-  /** A URL that keeps this page's filters. */
-  readonly to = (path: PagePath, query: Query = {}) =>
-    this.bare(path, { ...pick(this.query, FILTERS), ...query });
+  /** The filters that the user chose, without those that a link has added since. */
+  private get chosen(): Query {
+    const { from } = this.query;
+    return pick(from ? Object.fromEntries(new URLSearchParams(from)) : this.query, FILTERS);
+  }
+
+  /** A view as the user left it. */
+  view(path: PagePath, query: Query = {}): string {
+    return this.bare(path, { ...this.chosen, ...query });
+  }
+
+  /** A URL that keeps this page's filters, and may add to them. */
+  readonly to = (path: PagePath, query: Query = {}) => {
+    const narrows = this.query.from || FILTERS.some((key) => key in query);
+    const from = narrows ? `?${new URLSearchParams(pick(this.chosen, FILTERS))}` : null;
+    return this.bare(path, { ...pick(this.query, FILTERS), ...query, from });
+  };
 
   /** This page with some of its state changed, back on the first page of calls. */
   with(changes: Query, path = this.path): string {

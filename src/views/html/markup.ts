@@ -28,6 +28,20 @@ export const badge = (text: string, tone = text) => html`<span class="badge ${to
 export const prose = (text: string) =>
   text.split(/`(mcp-attrib[a-z -]*)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
 
+/** Text of several lines, such as an error or a request, with its line breaks. */
+export const lines = (text: string) =>
+  text
+    .trim()
+    .replaceAll('\t', ' ')
+    .split(/\r\n?|\n/)
+    .map((line, at) => [at > 0 && html`<br>`, line]);
+
+export const oneLine = (text: string) => text.replace(/\s+/g, ' ');
+
+/** Why a form was refused, to be put beside its field. */
+export const problem = (message: string | undefined) =>
+  message && html`<p class="problem" role="alert">${message}</p>`;
+
 export const card = (id: string, title: string, content: Content) =>
   html`<section class="card" id="${id}"><h2>${title}</h2>${content}</section>`;
 

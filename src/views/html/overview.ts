@@ -53,25 +53,26 @@ function anomaliesCard({ anomalies }: Overview, to: LinkTo) {
 
 const step = ({ text, command }: Note) => html`<li>${text} ${command && html`<code>${command}</code>`}</li>`;
 
-/** `filtered` says that the store may hold calls which the filters left out. */
-export const noCallsCard = (filtered: boolean) =>
-  filtered
+/** `anyCalls` says that the store holds calls, which the filters left out. */
+export const noCallsCard = (anyCalls: boolean) =>
+  anyCalls
     ? card('empty', 'No calls match', html`<p>Widen the period, or drop a filter.</p>`)
     : card('empty', 'No calls are logged yet', html`<ul class="steps">${FIRST_STEPS.map(step)}</ul>`);
 
+export interface OverviewView {
+  overview: Overview;
+  contested: ContestedName[];
+  filters: Filters;
+  anyCalls: boolean;
+}
+
 /** The first page of the dashboard, and all of the HTML report. */
-export function overviewCards(
-  overview: Overview,
-  contested: ContestedName[],
-  filters: Filters,
-  to: LinkTo,
-): Content {
+export function overviewCards({ overview, contested, filters, anyCalls }: OverviewView, to: LinkTo): Content {
   const notes = coverageNotes(overview.coverage);
   const coverage =
     notes.length > 0 && card('coverage', 'Coverage', html`<ul class="steps">${notes.map(step)}</ul>`);
   if (overview.calls === 0) {
-    const filtered = Object.keys(filters).length > 0;
-    return [overview.attention.length > 0 && attentionCard(overview, to), noCallsCard(filtered), coverage];
+    return [overview.attention.length > 0 && attentionCard(overview, to), noCallsCard(anyCalls), coverage];
   }
   const routing = routingCard(contested, overview, Boolean(filters.server || filters.session), to);
   return [

@@ -24,7 +24,7 @@ export function toHtml(overview: Overview, contested: ContestedName[], filters: 
 <style>${raw(styles)}</style>`,
     html`<header><b class="brand">mcp-attrib</b><h1>${title}${narrowed}</h1></header>
 <main>
-${overviewCards(overview, contested, filters, () => undefined)}
+${overviewCards({ overview, contested, filters, anyCalls: Object.keys(filters).length > 0 }, () => undefined)}
 <p class="footnote quiet">Written ${localTime(new Date().toISOString())}.</p>
 </main>`,
   );

@@ -1,7 +1,7 @@
 // The routing picture: a ribbon from each contested name to each server that got its calls.
 
 import { count, plural } from '../../base/wording.ts';
-import type { ContestedName, Overview, Tally } from '../../reports/overview/shape.ts';
+import type { CollisionHit, ContestedName, Overview, Tally } from '../../reports/overview/shape.ts';
 import type { LinkTo } from './address.ts';
 import { badge, card, firstOf, html, link } from './markup.ts';
 
@@ -64,6 +64,9 @@ function ribbons(routing: Routing, to: LinkTo) {
   return html`<svg viewBox="0 0 100 ${height}" preserveAspectRatio="none" aria-hidden="true">${shapes}</svg>`;
 }
 
+const collisionBadge = ({ fixed, is_write }: CollisionHit) =>
+  fixed ? badge('collision fixed', 'right') : badge(is_write ? 'write collision' : 'collision', 'collision');
+
 /** `narrowed` says that a filter hides the calls of rivals, which is not the same as their getting none. */
 export function routingCard(rows: ContestedName[], overview: Overview, narrowed: boolean, to: LinkTo) {
   const hitOf = (tool: string) => overview.collision_hits.find(({ tool_name }) => tool_name === tool);
@@ -79,7 +82,7 @@ export function routingCard(rows: ContestedName[], overview: Overview, narrowed:
     });
     const calls = link(to('/calls', { tool, only: 'contested' }), plural(total(routing, callsIn), 'call'));
     return html`<div class="routing">
-      <div class="name"><b>${tool}</b><div>${calls} ${hit && badge(hit.is_write ? 'write collision' : 'collision', 'collision')}</div></div>
+      <div class="name"><b>${tool}</b><div>${calls} ${hit && collisionBadge(hit)}</div></div>
       ${ribbons(routing, to)}<ul>${servers}</ul>
     </div>`;
   };
@@ -96,7 +99,7 @@ export function routingCard(rows: ContestedName[], overview: Overview, narrowed:
     routings.length > 0 &&
     card(
       'routing',
-      'Where contested names went',
+      'Tools that several servers offer',
       firstOf('routing', routings, MAX_SHOWN, (part) => part.map(picture)),
     )
   );

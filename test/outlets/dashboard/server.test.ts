@@ -58,7 +58,7 @@ test('bad input gets its cause and no stack trace', async () => {
     ['/call', { id: 'gone' }, {}, 400, 'No call has the id'],
     ['/label', { id: 'call-0' }, post('label=maybe'), 400, 'right, wrong or none'],
     ['/label', { id: 'call-0' }, post('label=wrong&meant=notes'), 400, 'did go to notes'],
-    ['/label', { id: 'call-0' }, post(`label=wrong&meant=${'a'.repeat(201)}`), 400, 'at most 200'],
+    ['/label', { id: 'call-0' }, post(`label=wrong&insist=yes&meant=${'a'.repeat(201)}`), 400, 'at most 200'],
     ['/label', { id: 'call-0' }, post(`label=wrong&meant=${'a'.repeat(20_000)}`), 413, '16 KiB'],
   ]) {
     const response = await fetch(at(path, query), options);
