@@ -6,6 +6,6 @@ WHERE result_bytes IS NOT NULL
   AND ts >= coalesce(:since, '') AND ts < coalesce(nullif(:until, ''), '9')
   AND coalesce(:server, '') IN ('', server_name) AND coalesce(:tool, '') IN ('', tool_name)
   AND coalesce(:client, '') IN ('', client, client_id) AND coalesce(:project, '') IN ('', project)
-  AND coalesce(:session, '') IN ('', session)
+  AND coalesce(:session, '') IN ('', session, conversation)
 ORDER BY result_bytes DESC, ts, id
 LIMIT 50;

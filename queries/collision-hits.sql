@@ -6,6 +6,6 @@ WHERE collides_with IS NOT NULL
   AND ts >= coalesce(:since, '') AND ts < coalesce(nullif(:until, ''), '9')
   AND coalesce(:server, '') IN ('', server_name) AND coalesce(:tool, '') IN ('', tool_name)
   AND coalesce(:client, '') IN ('', client, client_id) AND coalesce(:project, '') IN ('', project)
-  AND coalesce(:session, '') IN ('', session)
+  AND coalesce(:session, '') IN ('', session, conversation)
 GROUP BY tool_name, server_name, collides_with
 ORDER BY is_write DESC, hits DESC, tool_name, server_name, collides_with;

@@ -5,7 +5,7 @@ WITH listed AS (
     AND coalesce(ended, '9') >= coalesce(:since, '') AND started < coalesce(nullif(:until, ''), '9')
     AND coalesce(:server, '') IN ('', server_name)
     AND coalesce(:client, '') IN ('', client, client_id) AND coalesce(:project, '') IN ('', project)
-    AND coalesce(:session, '') IN ('', session)
+    AND coalesce(:session, '') IN ('', session, host)
   GROUP BY server_name
 ), costs AS (
   SELECT server_name, description_tokens, 0 AS calls, 0 AS result_bytes
@@ -16,7 +16,7 @@ WITH listed AS (
   WHERE ts >= coalesce(:since, '') AND ts < coalesce(nullif(:until, ''), '9')
     AND coalesce(:server, '') IN ('', server_name) AND coalesce(:tool, '') IN ('', tool_name)
     AND coalesce(:client, '') IN ('', client, client_id) AND coalesce(:project, '') IN ('', project)
-    AND coalesce(:session, '') IN ('', session)
+    AND coalesce(:session, '') IN ('', session, conversation)
 )
 SELECT server_name, sum(description_tokens) AS description_tokens, sum(calls) AS calls,
   CAST(round(sum(result_bytes) / 4.0) AS INTEGER) AS result_tokens

@@ -1,8 +1,8 @@
-import { CALL_TABLES, CALL_VIEWS } from './calls/schema.ts';
+import { CALL_TABLES, CALL_VIEWS, CONVERSATION } from './calls/schema.ts';
 import { CONNECTION_SCHEMA } from './connections/schema.ts';
 
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 6;
+export const INDEX_VERSION = 7;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -26,12 +26,14 @@ CREATE TABLE spans (span INTEGER PRIMARY KEY, since TEXT, until TEXT);
 CREATE TABLE span_totals (
   span INTEGER REFERENCES spans ON DELETE CASCADE, ts TEXT, target INTEGER, origin TEXT, verdict TEXT,
   meant_server TEXT, rivals TEXT, collides_with TEXT, twins TEXT, is_write INTEGER,
-  calls INTEGER, failures INTEGER, result_bytes INTEGER, call_id TEXT, durations TEXT, stopped INTEGER
+  calls INTEGER, failures INTEGER, result_bytes INTEGER, call_id TEXT, durations TEXT, stopped INTEGER,
+  likely_right INTEGER, last_ts TEXT, sources TEXT
 );
 CREATE INDEX totals_by_span ON span_totals (span);`;
 
 export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
 export const WAS_STOPPED = "outcome IN ('blocked', 'rejected')";
+export const IS_LIKELY_RIGHT = "verdict IS 'undecided' AND json_extract(evidence, '$[0].verdict') IS 'right'";
 
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 const VIEWS = `
@@ -40,12 +42,14 @@ SELECT ts, date(ts, 'localtime') AS day, store, server_name, tool_name, client, 
   origin, gap, verdict, meant_server, rivals, collides_with, twins, is_write,
   1 AS calls, ${HAS_FAILED} AS failures, coalesce(result_bytes, 0) AS result_bytes, id AS call_id,
   CASE WHEN duration_ms IS NULL THEN '[]' ELSE json_array(duration_ms) END AS durations,
-  ${WAS_STOPPED} AS stopped
+  ${WAS_STOPPED} AS stopped, ${IS_LIKELY_RIGHT} AS likely_right, ts AS last_ts, sources, conversation
 FROM calls;
 
 CREATE VIEW anomalies AS
 SELECT kind, ts, server_name, nullif(tool_name, '') AS tool_name, call_id, detail, quote,
-  client, client_id, project, session, store
+  client, client_id, project, session, store,
+  (SELECT ${CONVERSATION} FROM observations o CROSS JOIN call_rows c ON c.seq = o.call WHERE o.id = call_id)
+    AS conversation
 FROM findings CROSS JOIN call_targets USING (target);`;
 
 export const SCHEMA = `${TABLES}${CALL_TABLES}${CALL_VIEWS}${CONNECTION_SCHEMA}${VIEWS}

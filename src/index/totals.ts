@@ -7,17 +7,18 @@ import { startOfDay } from 'date-fns/startOfDay';
 import { MAX_TIME, MIN_TIME } from '../base/times.ts';
 import type { Filters } from '../model/filters.ts';
 import type { Index } from './connection.ts';
-import { HAS_FAILED, WAS_STOPPED } from './schema.ts';
+import { IN_SESSION } from './filters.ts';
+import { HAS_FAILED, IS_LIKELY_RIGHT, WAS_STOPPED } from './schema.ts';
 
 /** Its columns are those of the table span_totals. */
 const SUMS = `
   SELECT :span AS span, min(c.ts) AS ts, target, origin, verdict, meant_server, rivals, collides_with,
     twins, is_write, count(*) AS calls, sum(${HAS_FAILED}) AS failures, total(result_bytes) AS result_bytes,
     max(id) AS call_id, '[' || coalesce(group_concat(duration_ms), '') || ']' AS durations,
-    sum(${WAS_STOPPED}) AS stopped
+    sum(${WAS_STOPPED}) AS stopped, sum(${IS_LIKELY_RIGHT}) AS likely_right, max(c.ts) AS last_ts, sources
   FROM call_rows c LEFT JOIN verdicts USING (seq)
-  WHERE c.ts >= :since AND c.ts < :until AND NOT pruned AND coalesce(:session, '') IN ('', session)
-  GROUP BY target, origin, verdict, meant_server, rivals, collides_with, twins, is_write`;
+  WHERE c.ts >= :since AND c.ts < :until AND NOT pruned AND ${IN_SESSION}
+  GROUP BY target, sources, verdict, meant_server, rivals, collides_with, twins, is_write`;
 
 const STORED_SUMS = 'SELECT * FROM span_totals WHERE span = :span';
 
@@ -25,7 +26,8 @@ const STORED_SUMS = 'SELECT * FROM span_totals WHERE span = :span';
 const asTotals = (sums: string) => `
   SELECT ts, :day, store, server_name, tool_name, client, client_id, project, :session, origin, attribution_gap,
     coalesce(verdict, 'uncontested'), meant_server, coalesce(rivals, '[]'), collides_with, twins, is_write,
-    calls, failures, CAST(result_bytes AS INTEGER), call_id, durations, stopped
+    calls, failures, CAST(result_bytes AS INTEGER), call_id, durations, stopped, likely_right, last_ts, sources,
+    :session
   FROM (${sums}) CROSS JOIN call_targets USING (target)`;
 
 interface Span {

@@ -62,6 +62,10 @@ CREATE TABLE verdict_dependencies (fact TEXT, seq INTEGER, PRIMARY KEY (fact, se
 /** Follows `call_rows` in a query, and adds the column `line`: the call's record as it stands in the log. */
 export const JOIN_LINE = 'LEFT JOIN (SELECT seq, line FROM observations) USING (seq)';
 
+/** The conversation of the call `c`. Where only a wrapper saw it, the run of its client stands in for one. */
+export const CONVERSATION = `coalesce(c.conversation,
+  (SELECT host FROM connection_rows r WHERE r.session = c.session AND NOT imported))`;
+
 const FIELDS_OF_THE_LINE = `v args_summary exposed_name traceparent request_id catalog_hash masked
   cut media_bytes error_code error_head mismatch created rules format ts_inferred candidates unattributable unknown_server
   unknown_tool prompt`;
@@ -77,13 +81,12 @@ SELECT c.id, c.ts, t.server_name, t.tool_name, c.outcome, coalesce(v.verdict, 'u
   ${FIELDS_OF_THE_LINE.split(/\s+/)
     .map((field) => `json_extract(line, '$.${field}') AS ${field}`)
     .join(', ')},
-  c.sources, c.conversation
+  c.sources, ${CONVERSATION} AS conversation
 FROM call_rows c CROSS JOIN call_targets t USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
 WHERE NOT c.pruned;
 
 -- Beside min(), SQLite takes the plain columns from the same row, which is the conversation's first call.
 CREATE VIEW conversations AS
-SELECT conversation AS id, client, client_id, project, store, min(ts) AS started,
-  (SELECT max(ts) FROM call_rows WHERE conversation = c.conversation AND NOT pruned) AS ended
-FROM call_rows c CROSS JOIN call_targets USING (target)
-WHERE conversation IS NOT NULL AND NOT pruned GROUP BY conversation;`;
+SELECT conversation AS id, client, client_id, project, store, min(ts) AS started, ended
+FROM (SELECT conversation, client, client_id, project, store, ts, max(ts) OVER (PARTITION BY conversation) AS ended FROM calls)
+WHERE conversation IS NOT NULL GROUP BY conversation;`;

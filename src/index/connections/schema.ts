@@ -24,7 +24,8 @@ CREATE TABLE connection_catalogs (
 CREATE INDEX catalogs_by_connection ON connection_catalogs (session, server_name, ts);
 CREATE INDEX catalogs_by_key ON connection_catalogs (server_key, ts);
 CREATE TABLE catalog_tools (
-  catalog_hash TEXT, tool_name TEXT, description_tokens INTEGER, PRIMARY KEY (catalog_hash, tool_name)
+  catalog_hash TEXT, tool_name TEXT, description_tokens INTEGER, writes INTEGER,
+  PRIMARY KEY (catalog_hash, tool_name)
 ) WITHOUT ROWID;
 
 CREATE VIEW connections AS

@@ -6,6 +6,7 @@ import { canonicalTime } from '../../base/times.ts';
 import { estimateToolTokens } from '../../model/catalog.ts';
 import { findClient } from '../../model/clients/index.ts';
 import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/session.ts';
+import { isWriteTool } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
 import { type ConnectionRow, hostKey, lengthClass, serverKeyIn } from '../connections/schema.ts';
@@ -73,7 +74,12 @@ function saveTools(index: Index, { store, catalog_hash }: ConnectionRow): void {
   for (const tool of loadCatalog(store, catalog_hash ?? undefined) ?? []) {
     // A transcript may give only a tool's name, which says nothing of what the tool costs.
     const tokens = tool.inputSchema ? estimateToolTokens(tool) : null;
-    index.run('INSERT OR IGNORE INTO catalog_tools VALUES (?, ?, ?)', catalog_hash, tool.name, tokens);
+    index.run('INSERT OR IGNORE INTO catalog_tools VALUES (?, ?, ?, ?)', [
+      catalog_hash,
+      tool.name,
+      tokens,
+      Number(isWriteTool(tool)),
+    ]);
   }
 }
 
