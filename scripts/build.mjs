@@ -16,12 +16,15 @@ const asCommonJs = { ...forNode, format: 'cjs', outExtension: { '.js': '.cjs' } 
 
 // What a stdio wrapper never needs stays out of its bundle and is imported on demand.
 const onDemand = { commands: 'src/cli/main.ts', remote: 'src/capture/wire/remote.ts' };
+// One CommonJS file starts faster than any ES module, and these start once per server or per call.
+const startedOften = { relay: 'src/cli/relay.ts', hook: 'src/capture/hooks/hook.ts' };
 const leaveOutOnDemand = {
   name: 'leave-out-on-demand',
   setup(bundler) {
-    for (const [name, source] of Object.entries(onDemand)) {
+    for (const [name, source] of Object.entries({ ...onDemand, ...startedOften })) {
       const filter = new RegExp(`/${basename(source)}$`);
-      bundler.onResolve({ filter }, () => ({ path: `./${name}.js`, external: true }));
+      const path = `./${name}.${name in onDemand ? 'js' : 'cjs'}`;
+      bundler.onResolve({ filter }, ({ kind }) => (kind === 'entry-point' ? null : { path, external: true }));
     }
   },
 };
@@ -38,10 +41,9 @@ const vendored = {
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 const bundles = await Promise.all([
-  // One CommonJS file starts faster than any ES module, and the wrapper starts once per server.
   build({
     ...asCommonJs,
-    entryPoints: { cli: 'src/cli/bin.ts' },
+    entryPoints: { cli: 'src/cli/bin.ts', ...startedOften },
     plugins: [leaveOutOnDemand],
     define: { ...define, 'import.meta.dirname': '__dirname' },
   }),

@@ -22,6 +22,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   prune: () => import('./commands/prune.ts'),
   scrub: () => import('./commands/scrub.ts'),
   wrap: () => import('./commands/wrap.ts'),
+  hook: () => import('./commands/hook.ts'),
   login: () => import('./commands/login.ts'),
 };
 

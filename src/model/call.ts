@@ -48,6 +48,8 @@ export const parseCallRecord = lineParser(() => ({
   exposed_name: optionalText,
   client_call_id: optionalText,
   conversation_id: optionalText,
+  /** Who was signed in to the client, where it tells its hooks. */
+  account: optionalText,
   traceparent: optionalText,
   request_id: optionalText,
   catalog_hash: optionalText,

@@ -51,7 +51,7 @@ function unhash(
 const headOfCut = (name: string, { limit }: Naming) =>
   name.length === limit && name.search(HASH) !== -1 ? name.replace(HASH, '') : undefined;
 
-const UNRESOLVED = '(unresolved)';
+export const UNRESOLVED = '(unresolved)';
 export const NO_TOOL = '(not logged)';
 
 // Naming a tool of this name shows what a client puts before the names of a server's tools.
@@ -81,7 +81,7 @@ interface Stem {
 const isKey = (logged: string, key: string) => logged === key;
 const isSanitisedKey = (logged: string, key: string) => logged === safe(key);
 
-const loose = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, '_');
+export const loose = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, '_');
 
 /** A tool of a known server, less our prefix. */
 function onServer({ name, prefix, tools }: PartialServer, tool: string): Resolved {

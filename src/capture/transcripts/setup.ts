@@ -6,15 +6,18 @@ import { Cache } from '../../base/cache.ts';
 import { groupBy } from '../../base/collections.ts';
 import { type LoadedConfigs, loadConfigs } from '../../configs/configured.ts';
 import { discoverConfigs } from '../../configs/discover.ts';
+import { readPluginServers } from '../../configs/plugins/index.ts';
 import { type ConfiguredServer, finalServer, originOf } from '../../configs/server.ts';
 import { setupsOf } from '../../configs/setups.ts';
 import type { Privacy } from '../../model/args.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { Client } from '../../model/clients/client.ts';
 import { findClient, projectOfSource } from '../../model/clients/index.ts';
+import { knownSecrets } from '../../model/privacy/known-secrets.ts';
 import { isWithin } from '../../model/project.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { keyedHash } from '../../store/hash-key.ts';
+import { readServerNames } from '../../store/hooks.ts';
 import { findKnownServer, type KnownServer, knownServers } from '../../store/known-servers.ts';
 import { type LastScanned, readLastScan } from '../../store/last-scan.ts';
 import { readArgsSetting } from '../../store/settings.ts';
@@ -36,6 +39,8 @@ export interface SetupServer extends PartialServer {
 export interface Setup {
   servers: SetupServer[];
   names: NameResolver;
+  /** The config entries of these servers. */
+  entriesOf(servers: string[]): ConfiguredServer[];
   /** How to mask a call that went to any of these servers. */
   privacyOf(servers: string[]): Privacy;
 }
@@ -45,11 +50,25 @@ interface ScannedConversation extends ConversationInfo {
   scanned?: LastScanned[];
 }
 
+type Entries = Pick<ConfiguredServer, 'args'>[];
+
+/** Until the user has chosen for the store, one entry with `--args keys` speaks for all of a client's servers. */
+export function keepsKeysOnly(
+  setting: ReturnType<typeof readArgsSetting>,
+  called: Entries,
+  all: Entries,
+): boolean {
+  const deciding = setting === undefined ? all : called;
+  return (setting ?? 'summary') !== 'summary' || deciding.some(({ args }) => args === 'keys');
+}
+
 export class Setups {
   private readonly lastScan: LastScanned[];
   private readonly known: KnownServer[];
-  private readonly hash: Privacy['hash'];
+  private hash?: Privacy['hash'];
   private readonly argsSetting: ReturnType<typeof readArgsSetting>;
+  /** A server inherits these from the user's shell, without a word of them in its entry. */
+  private readonly environmentSecrets = knownSecrets(process.env, []);
   private readonly setups = new Cache<Setup>(MAX_REMEMBERED);
   private readonly configs = new Cache<LoadedConfigs>(MAX_REMEMBERED);
   private readonly catalogs = new Cache<Tool[] | undefined>(MAX_REMEMBERED);
@@ -57,7 +76,6 @@ export class Setups {
   constructor(private readonly store: string) {
     this.known = knownServers(store);
     this.lastScan = readLastScan(store);
-    this.hash = keyedHash(store);
     this.argsSetting = readArgsSetting(store);
   }
 
@@ -91,6 +109,12 @@ export class Setups {
     return { ...info, client, project: info.project ?? best.project, scanned };
   }
 
+  /** The key is read only when it is needed, since a hook asks for a setup even in a store that it cannot write. */
+  private hashText(text: string): string {
+    this.hash ??= keyedHash(this.store);
+    return this.hash(text);
+  }
+
   private load(cwd: string, client?: Client, files?: string[]): LoadedConfigs {
     return this.configs.get(JSON.stringify([cwd, client?.id, files]), () =>
       loadConfigs({ cwd, client, files }),
@@ -107,10 +131,17 @@ export class Setups {
 
     const listedHere = this.known.filter((known) => isWithin(folder, known.project));
     // A transcript does not say which profile was in use, so the servers of all of them count.
-    const configured = setupsOf(loaded)
-      .flatMap(({ servers, disabled }) => [...servers, ...disabled])
+    const pluginServers = hasConfigs ? readPluginServers([profile], loaded) : [];
+    const hooked = hasConfigs ? readServerNames(this.store, profile.id) : [];
+    // Once a hook logs a plugin's server under its true name, transcripts must give it that name too.
+    const nameOfPlugin = (name: string) =>
+      hooked.length > 0 ? name : (profile?.loggedNames?.canonical?.(name) ?? name);
+    const nameOf = (entry: ConfiguredServer) => ('provider' in entry ? nameOfPlugin(entry.name) : entry.name);
+    const configured = setupsOf({ ...loaded, pluginServers })
+      .flatMap(({ servers, disabled, pluginServers }) => [...servers, ...disabled, ...pluginServers])
       .map((entry): SetupServer => {
-        const { name, prefix, disabled } = finalServer(entry);
+        const { prefix, disabled } = finalServer(entry);
+        const name = nameOf(entry);
         if (!hasConfigs || !isWithin(folder, entry.project)) return { name, prefix };
         const known =
           findKnownServer(listedHere, originOf(entry)) ?? findKnownServer(this.known, originOf(entry));
@@ -141,7 +172,9 @@ export class Setups {
     );
     // Of several with one name, the first counts.
     const byName = new Map(
-      [...given, ...fromScan, ...local].reverse().map((server) => [server.name, server]),
+      [...given, ...fromScan, ...local, ...hooked.map((name): SetupServer => ({ name }))]
+        .reverse()
+        .map((server) => [server.name, server]),
     );
     const servers = [...byName.values()].map((server) => ({
       ...server,
@@ -153,24 +186,25 @@ export class Setups {
     );
     // A plain log's client may be a guess, and its secrets are masked whichever client's config has them.
     for (const file of scanned ? discoverConfigs(cwd) : []) elsewhere.add(file);
-    const entries = [...loaded.servers, ...this.load(cwd, undefined, [...elsewhere]).servers];
+    const entries = [
+      ...loaded.servers,
+      ...pluginServers,
+      ...this.load(cwd, undefined, [...elsewhere]).servers,
+    ];
+    const entriesOf = (names: string[]) => entries.filter((entry) => names.includes(nameOf(entry)));
     return {
       servers,
       names: new NameResolver(servers, hasConfigs ? client : undefined),
-      privacyOf: (names) => this.privacyOf(names, entries),
+      entriesOf,
+      privacyOf: (names) => this.privacyOf(entriesOf(names), entries),
     };
   }
 
-  private privacyOf(names: string[], entries: ConfiguredServer[]): Privacy {
-    const named = entries.filter(({ name }) => names.includes(name));
-    // Until the user has chosen for the store, one entry with `--args keys` speaks for all of this client's servers.
-    const deciding = this.argsSetting === undefined ? entries : named;
-    const keysOnly =
-      (this.argsSetting ?? 'summary') !== 'summary' || deciding.some(({ args }) => args === 'keys');
+  private privacyOf(called: ConfiguredServer[], entries: ConfiguredServer[]): Privacy {
     return {
-      hash: this.hash,
-      secrets: named.flatMap(({ secrets }) => secrets),
-      args: keysOnly ? 'keys' : 'summary',
+      hash: (text) => this.hashText(text),
+      secrets: [...called.flatMap(({ secrets }) => secrets), ...this.environmentSecrets],
+      args: keepsKeysOnly(this.argsSetting, called, entries) ? 'keys' : 'summary',
     };
   }
 }

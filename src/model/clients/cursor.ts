@@ -22,8 +22,8 @@ export const cursor: Client = {
     file: ({ home }) => `${home}/.cursor/hooks.json`,
     traces: ({ home }) => [`${home}/.cursor`],
     settings: {
-      events: ['beforeMCPExecution', 'afterMCPExecution'],
-      item: (command) => ({ command }),
+      events: ['beforeMCPExecution', 'afterMCPExecution', 'postToolUseFailure'],
+      item: (command, event) => ({ command, ...(event === 'postToolUseFailure' && { matcher: 'MCP:.*' }) }),
       required: { version: 1 },
     },
     asks: 'always',

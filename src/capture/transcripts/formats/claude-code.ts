@@ -64,13 +64,19 @@ function refusalOf(record: JsonObject, block: JsonObject): CallEnding | undefine
   return kind || decision === 'reject' ? { outcome: 'rejected' } : undefined;
 }
 
-function endingOf(record: JsonObject, block: JsonObject): CallEnding {
-  const result = resultOf(block.content);
-  if (block.is_error === true) return refusalOf(record, block) ?? failure(result, WORDING);
+export const endingOfError = (content: Json | undefined) => failure(resultOf(content), WORDING);
+
+export function endingOfContent(content: Json | undefined): CallEnding {
+  const result = resultOf(content);
   if (NO_OUTPUT.test(result.text)) return { result: resultOf('') };
   const [, characters, size, unit] = SET_ASIDE.exec(result.text) ?? [];
   const bytes = Number(characters?.replaceAll(',', '') ?? Number(size) * 1024 ** (unit === 'M' ? 2 : 1));
   return bytes ? { outcome: 'ok', bytes: Math.round(bytes) } : { result };
+}
+
+function endingOf(record: JsonObject, block: JsonObject): CallEnding {
+  if (block.is_error !== true) return endingOfContent(block.content);
+  return refusalOf(record, block) ?? endingOfError(block.content);
 }
 
 function readBlocks(record: JsonObject, listener: Listener): void {

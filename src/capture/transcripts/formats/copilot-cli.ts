@@ -8,7 +8,7 @@ import { argsOf, failure, resultOf, textOf } from './content.ts';
 import { parseTime } from './time.ts';
 
 const EVENT = /^(?:session\.start|user\.message|tool\.execution_start)$/;
-const WORDING = { rejected: /^The user rejected/, noSuchTool: /^Tool '[^']*' does not exist/ };
+export const WORDING = { rejected: /^The user rejected/, noSuchTool: /^Tool '[^']*' does not exist/ };
 
 function endingOf({ success, result, error }: JsonObject): CallEnding {
   if (success !== false) return { result: resultOf(isObject(result) ? result.content : result) };

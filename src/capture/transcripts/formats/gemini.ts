@@ -9,7 +9,7 @@ import { failure, objectsIn, parseIfJson, resultOf, textOf, type Wording } from 
 import { parseTime } from './time.ts';
 
 const DISPLAY_NAME = /^(\S+) \((.+) MCP Server\)$/;
-const WORDING = {
+export const WORDING = {
   rejected:
     /^(?:Tool execution (?:denied by policy|blocked: |for "[^"]*" (?:denied by policy|requires user confirmation))|Agent execution stopped by hook|Unauthorized tool call: |User rejected this operation)/,
   noSuchTool: /^Tool "[^"]*" not found/,

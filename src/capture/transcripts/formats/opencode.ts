@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import { wordSet } from '../../../base/words.ts';
+import type { Machine } from '../../../model/clients/client.ts';
 import type { CallEnding, TranscriptCall, TranscriptFormat } from '../format.ts';
 import { realId } from '../ids.ts';
 import { failure, objectsIn, resultOf, textOf } from './content.ts';
 import { parseTime } from './time.ts';
 
-const WORDING = {
+export const WORDING = {
   // A plugin refuses a call by throwing, which is stored just like a server's error, so only its words can tell.
   rejected:
     /rejected permission|^The user has specified a rule which prevents|^(?:[Dd]enied|[Bb]locked|[Rr]efused) by (?:\S+ ){0,2}(?:hook|plugin)\b/,
@@ -55,6 +56,9 @@ function callsIn(part: JsonObject, created: number | undefined): TranscriptCall[
   return [{ ...call, name: { exposed, isMcp: true }, argsLost: true, ending }];
 }
 
+export const dataFolder = ({ home, env }: Machine) =>
+  join(env.XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode');
+
 /** Reads `opencode export`. The database's rows are given the same shape. */
 export const opencode: TranscriptFormat = {
   id: 'opencode',
@@ -63,7 +67,7 @@ export const opencode: TranscriptFormat = {
   unmarked: true,
   locations: (machine) => [
     {
-      path: join(machine.env.XDG_DATA_HOME || join(machine.home, '.local', 'share'), 'opencode'),
+      path: dataFolder(machine),
       pattern: /^\/opencode[^/]*\.db$/,
     },
   ],

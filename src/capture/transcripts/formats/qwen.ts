@@ -29,13 +29,15 @@ function callOf(
   return exposed ? { id: asString(id), key: realId(id), name: { exposed }, args: sent.arguments } : undefined;
 }
 
+export const endingOfQwenResponse = (response: JsonObject): CallEnding =>
+  NO_OUTPUT.test(textOf(response.output)) ? { result: resultOf('') } : endingOfResponse(response, WORDING);
+
 function readResult(record: JsonObject, { id, response }: JsonObject, listener: Listener): void {
   listener.end(asString(id), () => {
     const { errorType } = asObject(record.toolCallResult);
     const time = parseTime(record.timestamp);
     if (errorType === 'execution_denied') return { outcome: 'rejected', time };
-    if (NO_OUTPUT.test(textOf(asObject(response).output))) return { result: resultOf(''), time };
-    return { ...endingOfResponse(asObject(response), WORDING), time };
+    return { ...endingOfQwenResponse(asObject(response)), time };
   });
 }
 

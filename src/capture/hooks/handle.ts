@@ -1,0 +1,90 @@
+// What a hook does with an event: it finds the call's server, asks the guard, and logs the call.
+import { isAbsolute } from 'node:path';
+import { errorMessage } from '../../base/errors.ts';
+import { warn } from '../../base/warn.ts';
+import { keyedHash } from '../../store/hash-key.ts';
+import { addServerName } from '../../store/hooks.ts';
+import { digest, fingerprinter, isRandom, isUnique } from '../transcripts/ids.ts';
+import type { Resolved } from '../transcripts/names.ts';
+import type { HookAdapter, HookEvent, Objection } from './adapter.ts';
+import { type HookRun, logCall, logConversation } from './call-log.ts';
+import { type OpenCall, saveOpenCall, takeOpenCall } from './open-calls.ts';
+import { readServers } from './servers.ts';
+import { findTarget } from './target.ts';
+
+const MAX_NAME_LENGTH = 200;
+
+/** A counter such as `call_1` comes again in other conversations, so it is not logged as the call's id. */
+const uniqueIdIn = ({ id }: HookEvent) => (id && isUnique(id) ? id : undefined);
+
+/** The same in all events of a call. Another hook may change the arguments, so an id goes before them. */
+function keyOf({ store, event }: HookRun): string {
+  const { conversation, name, args } = event;
+  const id = event.phase === 'sending' ? undefined : event.id;
+  const sameness = id && isUnique(id) ? [id] : [id, args];
+  return fingerprinter(keyedHash(store))(conversation, name.exposed ?? name.tool, sameness);
+}
+
+/** A hook that is registered twice sees each call twice, and a random id from the client makes those one. */
+function newCall({ event }: HookRun, to: Resolved, time: number): OpenCall {
+  const id = uniqueIdIn(event);
+  const identity = id && isRandom(id) ? id : Math.random();
+  const fields = { id: `h-${digest(event.conversation, event.name.exposed, identity)}`, client_call_id: id };
+  return { fields: { ...fields, ts: new Date(time).toISOString() }, to };
+}
+
+function logStart(run: HookRun, call: OpenCall, key: string): void {
+  logCall(run, call, { outcome: 'unanswered' });
+  saveOpenCall(run.store, key, call);
+  logConversation(run, call.fields.ts);
+}
+
+/** The call now has its true server and id. Its key changes, so that an identical call does not take it again. */
+function onSending(run: HookRun, to: Resolved, now: number): void {
+  const key = keyOf(run);
+  const { fields } = takeOpenCall(run.store, key, () => true) ?? newCall(run, to, now);
+  logStart(run, { fields: { ...fields, client_call_id: uniqueIdIn(run.event) }, to }, `${key}-sent`);
+}
+
+function onEnd(run: HookRun, to: Resolved, now: number): void {
+  const { store, event } = run;
+  const key = keyOf(run);
+  const fits = (open: OpenCall) => !event.name.server || open.to.server === to.server;
+  const open = takeOpenCall(store, `${key}-sent`, fits) ?? takeOpenCall(store, key, fits);
+  if (!open && event.mayRepeat) return;
+  const call = open ?? newCall(run, to, now - (event.durationMs ?? 0));
+  const elapsed = open && Math.max(0, now - Date.parse(open.fields.ts));
+  logCall(run, call, { ...event.ending, durationMs: event.durationMs ?? elapsed });
+  logConversation(run, call.fields.ts);
+}
+
+/** Logging must never stop a call, nor keep the guard from stopping one. */
+function attempt(store: string, step: () => void): void {
+  try {
+    step();
+  } catch (error) {
+    warn(`cannot log to ${store} (${errorMessage(error)}). Run \`mcp-attrib doctor\`.`);
+  }
+}
+
+export function handleEvent(store: string, adapter: HookAdapter, event: HookEvent): Objection | undefined {
+  const now = Date.now();
+  const { client } = adapter;
+  const scope = {
+    store,
+    client,
+    project: event.project && isAbsolute(event.project) ? event.project : process.cwd(),
+  };
+  const { server } = event.name;
+  if (server && server.length <= MAX_NAME_LENGTH) attempt(store, () => addServerName(store, client, server));
+  const servers = readServers(scope);
+  const to = findTarget(scope, event, servers);
+  if (!to) return undefined;
+  const run = { ...scope, adapter, event, servers };
+  attempt(store, () => {
+    if (event.phase === 'before') logStart(run, newCall(run, to, now), keyOf(run));
+    else if (event.phase === 'sending') onSending(run, to, now);
+    else onEnd(run, to, now);
+  });
+  return undefined;
+}
