@@ -15,6 +15,7 @@ const MEMBER =
 const TABLE =
   /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*[…([])/gi;
 const FOLDER_OF_FILE = /^(path .+)[\\/][^\\/.]+\.\w+$/;
+const OWNER_OF_REPO = /^repo ([\w.-]+)\/[\w.-]+$/;
 
 /** Which kind of resource an argument of this name holds, if any. */
 const kindOf = memoizeByName((key) => {
@@ -54,9 +55,14 @@ export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string
 /** For a line without `resources`, they are worked out from its summary. */
 export const namedIn = ({ resources, args_summary }: CallRecord) => resources ?? findResources(args_summary);
 
+/** What holds a resource: the folder of a file, or the owner of a repo. */
+export function parentOf(resource: string): string | undefined {
+  const owner = OWNER_OF_REPO.exec(resource)?.[1];
+  return owner ? `owner ${owner}` : FOLDER_OF_FILE.exec(resource)?.[1];
+}
+
 /** What a call names, and the folders of its files: all that its success shows a server to hold. */
 export function resourcesIn(record: CallRecord): string[] {
   const named = namedIn(record);
-  const folders = named.map((resource) => FOLDER_OF_FILE.exec(resource)?.[1]);
-  return named.concat(folders.filter((folder) => folder !== undefined));
+  return named.concat(named.flatMap((resource) => FOLDER_OF_FILE.exec(resource)?.[1] ?? []));
 }

@@ -1,0 +1,62 @@
+// Signs from where earlier calls went: in this conversation, and about the same repo, table or project folder.
+import { count } from '../../base/wording.ts';
+import {
+  conversationSubject,
+  describeSubject,
+  isHabit,
+  isResource,
+  subjectsOf,
+  type Tally,
+} from '../../model/habit.ts';
+import type { Evidence } from '../../model/verdict.ts';
+import type { PlannedCall } from './signs.ts';
+
+/** Servers that do not offer the tool have no bearing on where the call belongs. */
+const talliesAmongRivals = ({ server, rivals, talliesOf }: PlannedCall, subject: string) =>
+  talliesOf(subject).filter((tally) => tally.server === server || rivals.includes(tally.server));
+
+const inConversation = (call: PlannedCall) =>
+  call.conversation ? talliesAmongRivals(call, conversationSubject(call.conversation)) : [];
+
+const hasUsed = (call: PlannedCall, subject: string) =>
+  call.talliesOf(subject).some(({ server }) => server === call.server);
+
+/** The user chose a server, every call since has gone there, and now a write goes elsewhere unasked. */
+export function changeOfServer(call: PlannedCall): Evidence | undefined {
+  const [only, another] = inConversation(call);
+  if (!call.isWrite || !only?.stated || another || only.server === call.server) return undefined;
+  const isUsualHere = (subject: string) =>
+    isResource(subject) && hasUsed(call, subject) && talliesAmongRivals(call, subject).length === 1;
+  if (subjectsOf(call.resources, call.project).some(isUsualHere)) return undefined;
+  return {
+    kind: 'earlier_prompt',
+    verdict: 'suspect',
+    meant_server: only.server,
+    message: `An earlier request chose ${only.server}, and this conversation had stayed there until now.`,
+  };
+}
+
+function describeHabit(subject: string, { server, calls, stated }: Tally): string {
+  const about = describeSubject(subject);
+  if (calls === 1) return `You said that a call ${about} belongs on ${server}.`;
+  return `The last ${count(calls)} calls ${about} ${stated > 0 ? 'belonged on' : 'went to'} ${server}.`;
+}
+
+/** The narrowest subject that says anything decides: a repo outranks its owner, and both outrank the folder. */
+export function habit(call: PlannedCall): Evidence | undefined {
+  if (inConversation(call).some(({ server, stated }) => server === call.server && stated > 0))
+    return undefined;
+  for (const subject of subjectsOf(call.resources, call.project)) {
+    const [only, another] = talliesAmongRivals(call, subject);
+    const isOwn = only?.server === call.server;
+    if (!only || another || !isHabit(subject, only)) {
+      if (isOwn && !another) return undefined;
+      continue;
+    }
+    const message = describeHabit(subject, only);
+    return isOwn
+      ? { kind: 'habit', verdict: 'right', message }
+      : { kind: 'habit', verdict: 'suspect', meant_server: only.server, message };
+  }
+  return undefined;
+}

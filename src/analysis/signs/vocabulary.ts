@@ -1,0 +1,69 @@
+// The words by which people refer to a server: those of its name, their usual spellings, and the user's other names.
+import { memoizeByName } from '../../base/cache.ts';
+import { wordSet } from '../../base/words.ts';
+import type { ServerNotes } from '../../model/server-notes.ts';
+
+/** Each line is one meaning. Its first word stands for the others. */
+const SPELLINGS = [
+  'production prod prd live produktion produccion producao produzione productie',
+  'staging stg stage preprod preproduction',
+  'development dev',
+  'test testing tst qa uat',
+  'sandbox sbx',
+  'local localhost',
+  'work company corp corporate business office',
+  'personal private home',
+].map((line) => line.split(' '));
+
+const MEANINGS = new Map(SPELLINGS.flatMap((words) => words.map((word) => [word, words[0] as string])));
+
+/** A server on one side of a pair is not on the other, whatever its rivals are called. */
+const OPPOSITES = [
+  [wordSet('production'), wordSet('staging development test sandbox local')],
+  [wordSet('work'), wordSet('personal')],
+] as const;
+
+/** These also have everyday senses, as in "it does not work" and "a live band". */
+const EVERYDAY = wordSet(`
+  live stage development test testing qa sandbox local work company corp corporate business office personal
+  private home`);
+
+/** Clients, connectors and packages add these to a name, and they say nothing of which server it is. */
+const FILLER = wordSet('mcp server claude ai plugin connector my the');
+
+const WORD = /\p{Lu}?[\p{Ll}\d]+|[\p{Lu}\d]+(?!\p{Ll})|\p{Lo}+/gu;
+
+/** Lower case, without accents. */
+export const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+
+export const meaningOf = (word: string) => MEANINGS.get(word) ?? word;
+
+/** Whether the word is one of the usual ones for an environment or an account. */
+export const isUsualWord = (word: string) => MEANINGS.has(word);
+
+/** Whether the word can hardly mean anything but an environment, wherever it stands. */
+export const isUnmistakable = (word: string) => MEANINGS.has(word) && !EVERYDAY.has(word);
+
+export const areOpposites = (a: string, b: string) =>
+  OPPOSITES.some(([one, other]) => (one.has(a) && other.has(b)) || (one.has(b) && other.has(a)));
+
+/** The words of a name as it spells them. `GitHub` is one word to a user, so a capital splits only a usual word off. */
+export const splitName = memoizeByName((name) =>
+  name
+    .normalize()
+    .split(/[^\p{L}\d]+/u)
+    .flatMap((part) => {
+      const pieces = part.match(WORD)?.map(fold) ?? [];
+      return pieces.some(isUsualWord) ? pieces : [fold(part)];
+    })
+    .filter((word) => word !== '' && !FILLER.has(word)),
+);
+
+/** A name of several words counts only as a whole, so it is one term. */
+export const toTerm = (name: string) => splitName(name).map(meaningOf).join(' ');
+
+/** Every term that refers to a server. */
+export const termsOf = (server: string, notes: ServerNotes): string[] => [
+  ...splitName(server).map(meaningOf),
+  ...(notes.get(server)?.names.map(toTerm) ?? []),
+];

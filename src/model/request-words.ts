@@ -1,0 +1,13 @@
+/**
+ * How a request uses a word: as the place to go ("on staging"), as a place to keep out of ("not prod"), as one where
+ * nothing may be changed ("don't delete it on prod"), or in passing ("the test users").
+ */
+export const STANCES = ['for', 'against', 'no_writes', 'mentioned'] as const;
+export type Stance = (typeof STANCES)[number];
+
+/** What a user's request says about servers. It holds no word but those that can refer to one. */
+export interface RequestWords {
+  words: Record<string, Stance>;
+  /** It asks for more than one server, as "on both" does. */
+  several?: boolean;
+}
