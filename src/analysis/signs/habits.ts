@@ -9,7 +9,7 @@ import {
   type Tally,
 } from '../../model/habit.ts';
 import type { Evidence } from '../../model/verdict.ts';
-import type { PlannedCall } from './signs.ts';
+import type { PlannedCall } from './planned-call.ts';
 
 /** Servers that do not offer the tool have no bearing on where the call belongs. */
 const talliesAmongRivals = ({ server, rivals, talliesOf }: PlannedCall, subject: string) =>

@@ -2,7 +2,7 @@
 import { asString } from '../../base/json.ts';
 import type { Stance } from '../../model/request-words.ts';
 import type { Evidence } from '../../model/verdict.ts';
-import type { PlannedCall } from './signs.ts';
+import type { PlannedCall } from './planned-call.ts';
 import { areOpposites, fold, meaningOf, termsOf } from './vocabulary.ts';
 
 export interface RequestReading {
