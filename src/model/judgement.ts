@@ -22,3 +22,9 @@ export const parseJudgement = lineParser(() => ({
 export type Judgement = Parsed<typeof parseJudgement>;
 
 export type JudgeAnswer = Pick<Judgement, 'verdict' | 'meant' | 'why'>;
+
+/** One message of the user's, masked. `at` is its place in the transcript, as in a call's `prompt`. */
+export interface UserRequest {
+  at: string;
+  text: string;
+}

@@ -1,0 +1,114 @@
+// What `judge` reads from the index: the conversations that wait for it, and the calls and servers behind them.
+import { groupBy } from '../base/collections.ts';
+import { asObject, tryParseJson } from '../base/json.ts';
+import { justAfter, MIN_TIME } from '../base/times.ts';
+import { queryObservedRecord } from '../index/calls/records.ts';
+import type { Index } from '../index/connection.ts';
+import { matchesFilters, parametersOf } from '../index/filters.ts';
+import type { CallRecord } from '../model/call.ts';
+import type { Filters } from '../model/filters.ts';
+import { type CallAnalysis, type CallSelection, callsAfter, type IndexedCall, recordIn } from './calls.ts';
+
+/** A conversation with contested calls that no model has answered for. */
+export interface UnjudgedConversation {
+  id: string;
+  store: string;
+  /** Its first and last call. */
+  started: string;
+  ended: string;
+  /** The `seq` of each call to ask about. */
+  unjudged: Set<number>;
+}
+
+export interface CallWithRequest {
+  seq: number;
+  ts: string;
+  record: CallRecord;
+  analysis: CallAnalysis;
+  /** The observation that points to the user's request. */
+  request?: CallRecord;
+}
+
+export interface ServerFacts {
+  server_info: unknown;
+  server_address: string | null;
+  catalog_hash: string | null;
+}
+
+// Only a transcript or a hook tells conversations apart. Other calls are taken together for each run of a client and day.
+const CONVERSATION = `coalesce(c.conversation, substr(c.ts, 1, 10) || ' ' || coalesce(
+  (SELECT min(host) FROM connection_rows r WHERE r.session = c.session), c.session, ''))`;
+
+const UNJUDGED = `
+  SELECT seq, c.ts, store, c.conversation IS NOT NULL AS is_named, ${CONVERSATION} AS id
+  FROM verdicts CROSS JOIN call_rows c USING (seq) CROSS JOIN call_targets USING (target)
+  WHERE NOT pruned AND ${matchesFilters('c.ts')}
+    AND seq NOT IN (SELECT call FROM judgements CROSS JOIN observations USING (id))
+  ORDER BY c.ts, seq`;
+
+const NAMED_SPAN = 'SELECT min(ts) AS started, max(ts) AS ended FROM call_rows WHERE conversation = ?';
+const DAY_SPAN = `
+  SELECT min(ts) AS started, max(ts) AS ended FROM call_rows c
+  WHERE ts >= substr(:id, 1, 10) AND ts < substr(:id, 1, 10) || 'U' AND ${CONVERSATION} = :id`;
+
+type Span = Pick<UnjudgedConversation, 'started' | 'ended'>;
+
+/** Oldest first. */
+export function queryUnjudged(index: Index, filters: Filters): UnjudgedConversation[] {
+  const rows = index.all<{ seq: number; store: string; is_named: number; id: string }>(
+    UNJUDGED,
+    parametersOf(filters),
+  );
+  const conversations = [...groupBy(rows, ({ store, id }) => `${store}\0${id}`).values()].map((calls) => {
+    const [{ id, store, is_named }] = calls;
+    const span = is_named ? index.get<Span>(NAMED_SPAN, id) : index.get<Span>(DAY_SPAN, { id });
+    return { id, store, ...(span as Span), unjudged: new Set(calls.map(({ seq }) => seq)) };
+  });
+  return conversations.sort((a, b) => Date.parse(a.started) - Date.parse(b.started));
+}
+
+function* queryCalls(index: Index, selection: CallSelection): Generator<CallWithRequest> {
+  let page: IndexedCall[] = callsAfter(index, selection);
+  for (; page.length > 0; page = callsAfter(index, selection, page.at(-1))) {
+    for (const call of page) {
+      const { seq, ts, analysis, request_from } = call;
+      const request = request_from === null ? undefined : queryObservedRecord(index, request_from);
+      yield { seq, ts, record: recordIn(call), analysis, request };
+    }
+  }
+}
+
+export const queryConversationCalls = (index: Index, { id, store, started, ended }: UnjudgedConversation) => [
+  ...queryCalls(index, {
+    since: started,
+    until: justAfter(ended),
+    where: { sql: `${CONVERSATION} = :id AND store = :store`, parameters: { id, store } },
+  }),
+];
+
+/** The contested calls of a period, or the latest `limit` of them, oldest first. */
+export function queryContestedCalls(index: Index, period: { since?: string; until: string }, limit: number) {
+  const { since = MIN_TIME, until } = period;
+  const cutOff = index.value<string>(
+    'SELECT ts FROM call_rows JOIN (SELECT seq FROM verdicts) USING (seq) WHERE ts >= ? AND ts < ? ORDER BY ts DESC LIMIT 1 OFFSET ?',
+    [since, until, limit - 1],
+  );
+  return queryCalls(index, { since: cutOff ?? since, until, where: { sql: 'v.seq IS NOT NULL' } });
+}
+
+/** What a server said of itself when it was last connected before this time. */
+export function queryServerFacts(
+  index: Index,
+  store: string,
+  name: string,
+  until: string,
+): ServerFacts | undefined {
+  const row = index.get<ServerFacts & { server_info: string | null }>(
+    `SELECT server_info, server_address, catalog_hash FROM connection_rows
+     WHERE store = ? AND server_name = ? AND started <= ? ORDER BY imported, started DESC LIMIT 1`,
+    [store, name, until],
+  );
+  return (
+    row && { ...row, server_info: row.server_info ? asObject(tryParseJson(row.server_info)) : undefined }
+  );
+}
