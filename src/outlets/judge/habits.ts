@@ -25,7 +25,7 @@ export interface Trait {
 type Tally = Map<string, { calls: number; failed: number }>;
 type Habit = Trait & { tally: Tally };
 
-const keyOf = ({ kind, text, tool = '' }: Trait) => `${kind}\0${tool}\0${text}`;
+const keyOf = ({ kind, text, tool = '' }: Trait) => `${kind}\0${tool}\0${text.toLowerCase()}`;
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 
 function leavesOf(value: Json): Json[] {
@@ -34,7 +34,8 @@ function leavesOf(value: Json): Json[] {
 }
 
 /** An address's domain, a ticket's project or a path's top folder, which a new value can share with old ones. */
-const familyOf = (value: string) => /@[\w.-]+$|^[A-Z][A-Z\d]+-(?=\d+$)|^[\w.-]+\//.exec(value)?.[0] ?? [];
+const familyOf = (value: string) =>
+  /(?<=@)[\w.-]+$|^[A-Z][A-Z\d]+-(?=\d+$)|^[\w.-]+\//.exec(value)?.[0] ?? [];
 
 export function callTraits(record: CallRecord): Trait[] {
   const { project, tool_name, args_summary } = record;
@@ -42,10 +43,10 @@ export function callTraits(record: CallRecord): Trait[] {
     .map(String)
     .filter((value) => value.length > 2 && value.length <= MAX_VALUE_LENGTH && isIntact(value))
     .filter((value) => !/^(?:true|false|null)$|\s.*\s.*\s/.test(value));
-  const values = distinct([
-    ...resourcesIn(record),
-    ...names.flatMap((name) => [name, familyOf(name)].flat()),
-  ]);
+  // Rivals may call one thing a repo and a project, so a resource's kind is left off.
+  const resources = resourcesIn(record).map((resource) => resource.replace(/^\w+ /, ''));
+  const all = [...resources, ...names.flatMap((name) => [name, familyOf(name)].flat())];
+  const values = [...new Map(all.map((value) => [value.toLowerCase(), value])).values()];
   const folders: Trait[] = project
     ? [
         { kind: 'folder', text: project },

@@ -1,0 +1,175 @@
+import { Option } from 'commander';
+import { groupBy } from '../../base/collections.ts';
+import { UserError } from '../../base/errors.ts';
+import { tryLock } from '../../base/lock.ts';
+import { printable } from '../../base/printable.ts';
+import { progressBar } from '../../base/progress.ts';
+import { warn } from '../../base/warn.ts';
+import { count, plural } from '../../base/wording.ts';
+import { requestReader } from '../../capture/transcripts/conversation-requests.ts';
+import { resolveStores, type Stores, storeOptions } from '../../index/stores.ts';
+import { maskText } from '../../model/privacy/mask.ts';
+import { askAll, type JudgeOutcome } from '../../outlets/judge/ask.ts';
+import { type JudgePlan, planJudging } from '../../outlets/judge/plan.ts';
+import { readServerSecrets } from '../../setup/server-secrets.ts';
+import { privateFile } from '../../store/paths.ts';
+import { paragraph } from '../../views/terminal.ts';
+import { catchUpAndRead } from '../catch-up.ts';
+import { confirm } from '../confirm.ts';
+import { positiveInteger } from '../define.ts';
+import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { HEADLESS_CLIENTS } from '../headless-clients.ts';
+import { lookups } from '../lookups.ts';
+import { type ModelCommand, runModelCommand, shellCommand } from '../model-command.ts';
+
+const BYTES_PER_TOKEN = 3.5;
+// A longer time would overflow the timer, which then fires at once.
+const MAX_TIMEOUT_SECONDS = 86_400;
+
+interface JudgeOptions extends ReadingOptions {
+  with?: keyof typeof HEADLESS_CLIENTS;
+  command?: string;
+  limit?: number;
+  jobs: number;
+  timeout: number;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+const countCalls = ({ questions }: JudgePlan) => questions.reduce((sum, { calls }) => sum + calls.length, 0);
+
+function estimateTokens({ questions }: JudgePlan): number {
+  const bytes = questions.reduce((sum, { prompt }) => sum + Buffer.byteLength(prompt), 0);
+  return Number(Math.ceil(bytes / BYTES_PER_TOKEN).toPrecision(2));
+}
+
+function describePlan(plan: JudgePlan, { with: client, command, dryRun }: JudgeOptions): string {
+  const size = `${plural(countCalls(plan), 'contested call')}, ${plural(plan.questions.length, 'prompt')}, about ${count(estimateTokens(plan))} tokens`;
+  const recipient = client ?? (command && printable(maskText(command)));
+  const lines = [
+    paragraph(
+      `This ${dryRun ? 'would send' : 'sends'} ${plural(plan.conversations, 'conversation')} (${size}) to ${recipient ? 'this command:' : 'your model.'}`,
+    ),
+    recipient && `  ${recipient}`,
+    paragraph(
+      `A prompt holds your requests and the calls, with secrets masked, and a digest of earlier conversations.${dryRun ? '' : ' --dry-run prints the prompts.'}`,
+    ),
+    plan.deferred > 0 && `--limit leaves ${plural(plan.deferred, 'older conversation')} for another run.`,
+  ];
+  return `${lines.filter(Boolean).join('\n')}\n`;
+}
+
+async function report(
+  plan: JudgePlan,
+  outcome: JudgeOutcome,
+  stores: Stores,
+  options: JudgeOptions,
+): Promise<void> {
+  const { right, wrong, unsure, failures } = outcome;
+  const judged = right + wrong + unsure;
+  const unjudged = countCalls(plan) - judged;
+  if (options.json)
+    await print(`${JSON.stringify({ conversations: plan.conversations, judged, unjudged, ...outcome })}\n`);
+  else if (judged > 0) {
+    const verdicts = `${count(wrong)} wrong, ${count(right)} right and ${count(unsure)} unsure`;
+    await print(`The model judged ${plural(judged, 'call')}: ${verdicts}.\n`);
+    if (wrong > 0)
+      await print(`To see what it flagged:\n  mcp-attrib calls --verdict suspect${storeOptions(stores)}\n`);
+  }
+  if (unjudged === 0) return;
+  process.exitCode = 2;
+  for (const [message, [first, ...others]] of groupBy(failures, (failure) => failure.message)) {
+    const more = others.length > 0 ? ` and ${plural(others.length, 'more prompt')}` : '';
+    warn(`Conversation ${first.conversation}${more}: ${message}`);
+  }
+  warn(`${plural(unjudged, 'call was', 'calls were')} not judged. Run this again to ask about those alone.`);
+}
+
+async function judge(
+  stores: Stores,
+  command: ModelCommand | undefined,
+  options: JudgeOptions,
+): Promise<void> {
+  const secrets = readServerSecrets(stores.home);
+  const sources = { stores, secrets, readPrompt: lookups.readPrompt, readRequests: requestReader() };
+  const selection = { ...parseFilters(options), limit: options.limit };
+  const progress = progressBar();
+  const plan = await catchUpAndRead(stores, (index) => planJudging(index, selection, sources, progress));
+  progress.done();
+  // With --json or --dry-run, stdout is kept for the result.
+  const notices =
+    options.json || (options.dryRun && plan.conversations > 0) ? process.stderr : process.stdout;
+  if (plan.conversations === 0) {
+    notices.write(`${paragraph('There is nothing to judge: no contested call is waiting for an answer.')}\n`);
+    if (!options.dryRun) await report(plan, { right: 0, wrong: 0, unsure: 0, failures: [] }, stores, options);
+    return;
+  }
+  notices.write(describePlan(plan, options));
+  if (options.dryRun || !command) {
+    for (const [at, { conversation, prompt }] of plan.questions.entries()) {
+      const heading = `===== Prompt ${at + 1} of ${plan.questions.length} =====`;
+      await print(options.json ? `${JSON.stringify({ conversation, prompt })}\n` : `${heading}\n${prompt}\n`);
+    }
+    return;
+  }
+
+  const agreed = options.yes || (await confirm('Send them?'));
+  if (agreed === undefined)
+    throw new UserError('Nothing was sent: there was no answer. Add --yes to run this in a script.');
+  if (!agreed) return void notices.write('Nothing was sent.\n');
+  const seconds = Math.min(options.timeout, MAX_TIMEOUT_SECONDS);
+  const model = {
+    program: command.program,
+    ask: (prompt: string) => runModelCommand(command, prompt, seconds),
+  };
+  command.prepare?.();
+  const outcome = await askAll(plan.questions, model, {
+    store: stores.home,
+    secrets: [...secrets.values()].flat(),
+    jobs: options.jobs,
+    progress,
+  });
+  progress.done();
+  command.cleanUp?.();
+  await report(plan, outcome, stores, options);
+}
+
+async function judgeAlone(options: JudgeOptions): Promise<void> {
+  const stores = resolveStores(options.store);
+  if (options.dryRun) return judge(stores, undefined, options);
+  const command = options.with
+    ? HEADLESS_CLIENTS[options.with](privateFile(stores.home, 'mcp-attrib-judge'))
+    : options.command?.trim() && shellCommand(options.command);
+  if (!command)
+    throw new UserError(
+      'Say which model to ask: --with claude, --with codex, --with gemini or --command CMD.',
+    );
+  // Two runs at once would both pay for the same calls.
+  const release = tryLock(privateFile(stores.home, 'judge.lock'));
+  if (!release) throw new UserError(`Another judge is running on ${stores.home}. Wait for it to end.`);
+  try {
+    await judge(stores, command, options);
+  } finally {
+    release();
+  }
+}
+
+export const command = withFilters(
+  readingCommand('judge', 'have your own model find the calls that went to the wrong server', [
+    'judge --with claude --since 7d',
+    'judge --command "ollama run qwen3" --limit 5',
+    'judge --dry-run',
+  ]),
+)
+  .addOption(
+    new Option('--with <client>', 'run this client, with no tools, servers or hooks')
+      .choices(Object.keys(HEADLESS_CLIENTS))
+      .conflicts('command'),
+  )
+  .option('--command <cmd>', 'any shell command that reads a prompt on stdin and prints the answer')
+  .option('--limit <n>', 'only the newest n conversations that are not yet judged', positiveInteger)
+  .option('--jobs <n>', 'how many prompts to run at once', positiveInteger, 4)
+  .option('--timeout <seconds>', 'how long to wait for each answer', positiveInteger, 300)
+  .option('--dry-run', 'print the prompts, and send nothing')
+  .option('--yes', 'do not ask')
+  .action(judgeAlone);
