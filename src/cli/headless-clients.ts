@@ -1,10 +1,11 @@
 // How `judge --with` runs each client: with the user's own sign-in and model, but with no tools, servers or hooks,
 // and leaving no transcript. Each runs in an empty folder, so that no project's settings or notes apply.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { makeDir, replaceFile } from '../base/files.ts';
 import { configuredServers } from '../configs/configured.ts';
+import { currentMachine } from '../configs/discover.ts';
+import { geminiFolder } from '../model/clients/gemini.ts';
 import type { ModelCommand } from './model-command.ts';
 
 const ROLE = 'You audit a log of tool calls, and answer in JSON.';
@@ -55,7 +56,7 @@ const GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 9
 
 /** Gemini CLI cannot be told to save no chat, so those of our folder are removed. */
 function removeGeminiChats(cwd: string): void {
-  const projects = join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp');
+  const projects = join(geminiFolder(currentMachine()), 'tmp');
   for (const name of existsSync(projects) ? readdirSync(projects) : []) {
     const marker = join(projects, name, '.project_root');
     if (existsSync(marker) && readFileSync(marker, 'utf8').trim().toLowerCase() === cwd.toLowerCase())

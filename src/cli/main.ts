@@ -15,6 +15,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   explain: () => import('./commands/explain.ts'),
   label: () => import('./commands/label.ts'),
   review: () => import('./commands/review.ts'),
+  judge: () => import('./commands/judge.ts'),
   query: () => import('./commands/query.ts'),
   dashboard: () => import('./commands/dashboard.ts'),
   export: () => import('./commands/export.ts'),

@@ -1,6 +1,6 @@
 // Finds and rewrites the store's files that hold more of a call's arguments than today's rules keep.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Cache } from '../base/cache.ts';
 import { errorCode, UserError } from '../base/errors.ts';
 import { stringifyExact, tryParseExact } from '../base/exact-json.ts';
@@ -13,6 +13,7 @@ import { maskText } from '../model/privacy/mask.ts';
 import { scrubRecord } from '../model/privacy/scrub.ts';
 import { loadCatalog } from './catalogs.ts';
 import { keyedHash } from './hash-key.ts';
+import { scrubJudgementLine } from './judgements.ts';
 import { isAlive, liveDir, registeredSessions } from './live.ts';
 import { dailyFiles } from './paths.ts';
 import { recoverDeadSessions } from './recover.ts';
@@ -82,12 +83,15 @@ export interface Scrubbing {
 
 const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 const sessionOf = (name: string) => name.split('.')[0];
-const foldersOf = (store: string) => [join(store, 'calls'), join(store, 'imported'), witnessDir(store)];
+const foldersOf = (store: string) => [
+  ...['calls', 'imported', 'judgements'].map((name) => join(store, name)),
+  witnessDir(store),
+];
 
 /** Oldest first, since older lines were written under older rules. */
-function callFiles(store: string): string[] {
+function logFiles(store: string): string[] {
   const kinds = ['calls', 'imported'] as const;
-  const daily = kinds.flatMap((kind) => dailyFiles(store, kind));
+  const daily = [...kinds, 'judgements' as const].flatMap((kind) => dailyFiles(store, kind));
   return [
     ...kinds.map((kind) => witnessFile(store, kind)).filter(existsSync),
     ...daily.sort((a, b) => basename(a).localeCompare(basename(b))),
@@ -106,9 +110,13 @@ export const runningSessions = (store: string) =>
     .filter(isAlive)
     .map(({ session }) => session.session);
 
-function loadScrubber(store: string, secrets: ServerSecrets, hash: (text: string) => string): LineChange {
+/** Returns a function that gives the scrubber for the lines of a folder. */
+function loadScrubbers(store: string, secrets: ServerSecrets, hash: (text: string) => string) {
   const args = readArgsMode(store);
-  return lineScrubber(store, (server) => ({ hash, args, secrets: secrets.get(server) ?? [] }));
+  const scrubCall = lineScrubber(store, (server) => ({ hash, args, secrets: secrets.get(server) ?? [] }));
+  const privacy = { args, secrets: [...secrets.values()].flat() };
+  return (folder: string): LineChange =>
+    basename(folder) === 'judgements' ? (line) => scrubJudgementLine(line, privacy) : scrubCall;
 }
 
 /** Changes nothing, and stops after `maxLines`. */
@@ -121,14 +129,15 @@ export function planScrubbing(
   }: { maxLines?: number; onProgress?: (share: number) => void },
 ): Scrubbing {
   // No hash decides whether a line changes, and reading the key would make one where there is none.
-  const scrub = loadScrubber(store, secrets, () => '');
+  const scrubberFor = loadScrubbers(store, secrets, () => '');
   const unfinished = foldersOf(store).some((folder) => unfinishedRewrites(folder).length > 0);
   const plan = { lines: 0, files: 0, unfinished, complete: true };
   let read = 0;
-  const files = [...journalsExcept(store, () => runningSessions(store)), ...callFiles(store)];
+  const files = [...journalsExcept(store, () => runningSessions(store)), ...logFiles(store)];
   for (const [done, file] of files.entries()) {
     onProgress?.(done / files.length);
     const before = plan.lines;
+    const scrub = scrubberFor(dirname(file));
     // Another command may have recovered a journal since it was listed.
     for (const line of existsSync(file) ? readEveryLine(file) : []) {
       plan.complete = ++read <= maxLines;
@@ -152,15 +161,16 @@ export function applyScrubbing(
   secrets: ServerSecrets,
   onProgress: (share: number) => void,
 ): void {
-  const scrub = loadScrubber(store, secrets, keyedHash(store));
+  const scrubberFor = loadScrubbers(store, secrets, keyedHash(store));
   recoverDeadSessions(store);
   // Nothing would ever read a journal whose session is no longer registered.
   for (const orphan of journalsExcept(store, () => namesIn(liveDir(store)).map(sessionOf)))
     rmSync(orphan, { force: true });
-  for (const folder of foldersOf(store)) finishRewrites(folder, scrub);
-  const files = callFiles(store);
+  for (const folder of foldersOf(store)) finishRewrites(folder, scrubberFor(folder));
+  const files = logFiles(store);
   for (const [done, file] of files.entries()) {
     onProgress(done / files.length);
+    const scrub = scrubberFor(dirname(file));
     try {
       if (needsRewrite(file, scrub)) rewriteLines(file, scrub);
     } catch (error) {
