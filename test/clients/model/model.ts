@@ -23,6 +23,8 @@ export interface Script {
   api: keyof typeof APIS;
   prompt: string;
   calls: Call[];
+  /** The model makes no call, says this to every request, and keeps each in `received`. */
+  answer?: string;
 }
 
 interface OfferedTool {
@@ -37,6 +39,7 @@ export interface Conversation {
   made: (Call & { name: string; answer?: string })[];
   /** Whether the client let the model make its last call. */
   finished: boolean;
+  received?: object[];
 }
 
 /** A client may rename a tool in any way, so the model knows a tool by its description. */
@@ -73,6 +76,10 @@ export function scriptedModel(script: Script) {
   let hasSaidDone = false;
 
   function reply(request): Reply {
+    if (script.answer) {
+      conversation.received = [...(conversation.received ?? []), request];
+      return api.say(request, script.answer);
+    }
     const discovery = api.discover?.(request);
     if (discovery) return discovery;
     const offered = api.tools(request).flatMap(identify);
