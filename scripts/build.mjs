@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { readDatasetteMetadata } from './datasette.mjs';
 import { readLicenceNotices } from './licences.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -79,6 +80,7 @@ for (const file of sqliteFiles) {
 
 const inputs = [...sqliteFiles, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
 writeFileSync(join(root, 'dist/BUNDLED-LICENSES.md'), readLicenceNotices(root, inputs));
+writeFileSync(join(root, 'dist/datasette.json'), JSON.stringify(readDatasetteMetadata(root), null, 2));
 
 if (!process.argv.includes('--no-types')) {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');

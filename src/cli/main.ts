@@ -25,6 +25,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   wrap: () => import('./commands/wrap.ts'),
   hook: () => import('./commands/hook.ts'),
   login: () => import('./commands/login.ts'),
+  completion: () => import('./commands/completion.ts'),
 };
 
 const FIRST_STEPS = `
@@ -51,7 +52,8 @@ export async function main(args: string[]): Promise<void> {
     .showHelpAfterError('Run it with --help for the options and examples.')
     .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, '').trimEnd()) })
     .exitOverride();
-  const named = Object.entries(commands).filter(([name]) => name === args[0]);
+  // `completion` describes the other commands, so it needs them all, as --help does.
+  const named = Object.entries(commands).filter(([name]) => name === args[0] && name !== 'completion');
   try {
     for (const [, load] of named.length > 0 ? named : Object.entries(commands)) {
       program.addCommand((await load()).command.copyInheritedSettings(program));

@@ -1,16 +1,18 @@
 import { hash } from 'node:crypto';
 import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { distinct } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { shellWord } from '../base/printable.ts';
 import { storeDir } from '../base/store-dir.ts';
-import { warn } from '../base/warn.ts';
-import { listOf } from '../base/wording.ts';
+import { didYouMean } from '../base/suggest.ts';
 import { keyFile } from '../store/hash-key.ts';
 
 /** The stores that one command reads. */
 export interface Stores {
   dirs: string[];
+  /** What `--store` named, where that may be a folder of stores. */
+  given?: string[];
   /** The user's own store. Labels are saved there, and nothing is ever written to any other. */
   home: string;
   indexFile: string;
@@ -37,46 +39,62 @@ function isSomeoneElses(dir: string): boolean {
 
 const holdsAny = (dir: string, names: string[]) => names.some((name) => existsSync(join(dir, name)));
 
-/** Refuses a path that is a file, a folder of stores, or one of several stores that is missing. */
-function checkStore(dir: string, isOnly: boolean): void {
+const isStore = (dir: string) => holdsAny(dir, [...LOG_FOLDERS, ...SETUP_FILES]);
+
+/** Hidden folders are left out, since clients keep folders of their own named sessions/ in them. */
+const readVisibleNames = (dir: string) =>
+  readdirSync(dir)
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+
+/** The stores at a path: the store that it is, or those directly inside it. Anything else is refused. */
+function findStores(dir: string, isOnly: boolean): string[] {
   const refusal = (cause: string) =>
     new UserError(
-      `${dir} is no store: ${cause}. Give --store the folder that holds calls/, once for each store.`,
+      `${dir} is no store: ${cause} Give --store a folder that holds calls/, or a folder of such folders.`,
     );
   const stat = statSync(dir, { throwIfNoEntry: false });
-  if (stat ? !stat.isDirectory() : !isOnly) throw refusal('there is no folder there');
-  if (dir === real(storeDir()) || holdsAny(dir, LOG_FOLDERS)) return;
-  if (!stat) warn(`${dir} does not exist yet, so it is taken for a new store.`);
-  const names = stat ? readdirSync(dir) : [];
-  const inside = names.filter((name) => holdsAny(join(dir, name), LOG_FOLDERS));
-  if (inside.length > 0) throw refusal(`its stores are one level down, in ${listOf(inside, 3)}`);
+  const isDefault = dir === real(storeDir());
+  if (stat ? !stat.isDirectory() : !isDefault) {
+    const beside = existsSync(dirname(dir))
+      ? readdirSync(dirname(dir)).filter((name) => name !== basename(dir))
+      : [];
+    throw refusal(`there is no folder there.${didYouMean(basename(dir), beside)}`);
+  }
+  if (isDefault || holdsAny(dir, LOG_FOLDERS)) return [dir];
+  const names = readVisibleNames(dir);
+  const inside = names.map((name) => real(join(dir, name)));
+  if (inside.some((member) => holdsAny(member, LOG_FOLDERS))) return inside.filter(isStore);
   // A single store gets the index written into it, which must not happen to a folder of other things.
-  if (isOnly && !holdsAny(dir, SETUP_FILES) && names.some((name) => !name.startsWith('.')))
-    throw refusal('it holds other files');
+  if (isOnly && !isStore(dir) && names.length > 0) throw refusal('it holds other files.');
+  return [dir];
 }
 
 /** From the values of `--store`. */
 export function resolveStores(options: string[] = []): Stores {
-  const dirs = [
-    ...new Set((options.length > 0 ? options : [undefined]).map((option) => real(storeDir(option)))),
-  ];
-  for (const dir of dirs) checkStore(dir, dirs.length === 1);
-  const [only] = dirs;
-  if (only && dirs.length === 1 && !isSomeoneElses(only))
-    return { dirs, home: only, indexFile: join(only, 'attrib.db') };
+  const given = distinct(
+    (options.length > 0 ? options : [undefined]).map((option) => real(storeDir(option))),
+  );
+  const dirs = distinct(given.flatMap((dir) => findStores(dir, given.length === 1)));
+  const [first] = given as [string];
+  if (dirs.length === 1 && dirs[0] === first && !isSomeoneElses(first))
+    return { dirs, home: first, indexFile: join(first, 'attrib.db') };
   const home = real(storeDir());
-  return { dirs, home, indexFile: join(home, 'cache', `${hash('sha256', dirs.join('\n')).slice(0, 16)}.db`) };
+  const indexFile = join(home, 'cache', `${hash('sha256', given.join('\n')).slice(0, 16)}.db`);
+  return { dirs, given, home, indexFile };
 }
 
-/** For a command that removes something, which it may do only in the user's own store. */
+/** For a command that changes a store, which it may do only in the user's own store. */
 export function resolveOwnStore(option: string | undefined): Stores {
   const stores = resolveStores(option ? [option] : []);
-  if (stores.dirs.includes(stores.home)) return stores;
-  throw new UserError(`${stores.dirs[0]} is someone else's store, so nothing is removed from it.`);
+  if (stores.dirs.every((dir) => dir === stores.home)) return stores;
+  const [dir] = stores.given ?? stores.dirs;
+  const what = dir === stores.dirs[0] ? "someone else's store" : 'a folder of stores';
+  throw new UserError(`${dir} is ${what}, so nothing in it is changed.`);
 }
 
 /** The options that make a suggested command read the same stores, with a leading space. The default store needs none. */
-export const storeOptions = ({ dirs }: Stores) =>
-  dirs.every((dir) => dir === real(storeDir()))
+export const storeOptions = ({ dirs, given = dirs }: Stores) =>
+  given.every((dir) => dir === real(storeDir()))
     ? ''
-    : dirs.map((dir) => ` --store ${shellWord(dir)}`).join('');
+    : given.map((dir) => ` --store ${shellWord(dir)}`).join('');

@@ -1,18 +1,17 @@
 import type { Progress } from '../base/progress.ts';
 import { MIN_TIME } from '../base/times.ts';
-import { readAndKeepRules, readRules } from '../store/rules-file.ts';
 import { analyseSince } from './analyse/analyse-calls.ts';
 import { CallReader } from './analyse/call-reader.ts';
 import { updateVerdicts } from './analyse/verdicts.ts';
 import { groupIntoCalls } from './calls/group.ts';
 import type { Index } from './connection.ts';
 import { ingest } from './ingest/files.ts';
+import { readRulesByStore } from './store-rules.ts';
 import type { Stores } from './stores.ts';
 
 /** Brings the index up to date. Each step commits what it has done, so a killed sync loses nothing. */
 export function sync(index: Index, stores: Stores, progress: Progress): void {
-  const read = (store: string) => (store === stores.home ? readAndKeepRules(store) : readRules(store));
-  const rules = new Map(stores.dirs.map((store) => [store, read(store)]));
+  const rules = readRulesByStore(stores);
   ingest(index, stores, progress);
 
   const serialized = JSON.stringify([...rules.values()]);

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openSqlite } from '../../src/base/sqlite.ts';
@@ -27,21 +27,6 @@ describe('--store', () => {
     const [, ...explain] = reader.report(...stores).attention[0].next_step.split(' ');
     expect(reader.run(explain)).toMatchObject({ status: 0, stdout: expect.stringContaining(`Call ${id}`) });
     expect(reader.run(['report', ...stores]).stdout).toContain(`mcp-attrib review ${stores.join(' ')}`);
-  });
-
-  test.each([
-    ['a folder of stores', 'team/laptop-2/calls/2026-03-01.jsonl', 'one level down, in laptop-2'],
-    ['a folder of other things', 'team/notes.txt', 'it holds other files'],
-  ])('%s is refused, and nothing is written into it', (_, file, cause) => {
-    const box = sandbox();
-    box.write(join(box.cwd, file), '');
-    const team = join(box.cwd, 'team');
-    const before = readdirSync(team);
-    expect(box.run(['report', '--store', team])).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining(cause),
-    });
-    expect(readdirSync(team)).toEqual(before);
   });
 });
 

@@ -77,7 +77,7 @@ test('a mistyped store is an error and not an empty one', () => {
   logCalls(ana.store, numbered(1));
   const { status, stderr } = reader.run(['report', ...flags(ana.store, 'typo')]);
   expect([status, stderr]).toEqual([2, expect.stringContaining('typo is no store')]);
-  expect(reader.run(['report', '--store', 'typo']).stderr).toContain('typo does not exist yet');
+  expect(reader.run(['report', '--store', 'typo']).stderr).toContain('typo is no store');
 });
 
 test("the dashboard breaks calls down by store, and keeps a label in the reader's own", async () => {
@@ -88,7 +88,7 @@ test("the dashboard breaks calls down by store, and keeps a label in the reader'
   const { url, at } = await startDashboard(reader, ...flags(ana.store, ben.store));
   expect(await (await fetch(url)).text()).toContain(`<td class="text">${ben.store}</td>`);
   expect(await (await fetch(at('/calls', { store: ana.store }))).text()).toContain('<h2>3 calls</h2>');
-  await fetch(at('/label', { id: 'bens' }), { method: 'POST', body: 'label=wrong&meant=mail' });
+  await fetch(at('/label', { id: 'bens' }), { method: 'POST', body: 'label=wrong' });
   expect(reader.report(...flags(ana.store, ben.store)).stores).toMatchObject([{ wrong: 0 }, { wrong: 1 }]);
   expect(stateOf(ben.store)).toEqual(before);
 });

@@ -1,10 +1,14 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option } from 'commander';
 import { errorMessage } from '../../base/errors.ts';
 import { tryLock } from '../../base/lock.ts';
+import { packageFile } from '../../base/package.ts';
+import { shellWord } from '../../base/printable.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
+import { copyIndex } from '../../index/copy.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
 import { queryIndexSize } from '../../reports/status.ts';
 import { markAsIndexer } from '../../store/indexer-mark.ts';
@@ -53,13 +57,28 @@ async function watchWithWrappers(stores: Stores): Promise<void> {
   if (existsSync(home)) await update();
 }
 
-async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: boolean }): Promise<void> {
+interface SyncOptions extends ReadingOptions {
+  output?: string;
+  watch?: boolean;
+  withWrappers?: boolean;
+}
+
+async function sync(options: SyncOptions): Promise<void> {
   const stores = resolveStores(options.store);
   if (options.withWrappers) return watchWithWrappers(stores);
-  const { calls, unreadable_lines } = await catchUpAndRead(stores, queryIndexSize);
+  const output = options.output && resolve(options.output);
+  const { calls, unreadable_lines } = await catchUpAndRead(stores, async (index) => {
+    if (output) await copyIndex(index, stores, output);
+    return queryIndexSize(index);
+  });
+  const index = output ?? stores.indexFile;
+  const datasette_metadata = packageFile('dist', 'datasette.json');
   const skipped = unreadable_lines > 0 ? ` ${plural(unreadable_lines, 'unreadable line')} skipped.` : '';
-  if (options.json) await print(`${JSON.stringify({ index: stores.indexFile, calls, unreadable_lines })}\n`);
-  else await say(`${plural(calls, 'call')} in ${stores.indexFile}.${skipped}`);
+  if (options.json)
+    await print(`${JSON.stringify({ index, calls, unreadable_lines, datasette_metadata })}\n`);
+  else await say(`${plural(calls, 'call')} in ${index}.${skipped}`);
+  if (output && !options.json)
+    await print(`To browse it: datasette ${shellWord(output)} --metadata ${shellWord(datasette_metadata)}\n`);
   if (options.watch)
     await watch(
       () => catchUp(stores),
@@ -71,7 +90,9 @@ async function sync(options: ReadingOptions & { watch?: boolean; withWrappers?: 
 export const command = readingCommand('sync', 'bring attrib.db up to date, for other programs to read', [
   'sync',
   'sync --watch',
+  'sync --store team --output team.db',
 ])
+  .addOption(new Option('--output <file>', 'also copy the index to this file').conflicts('watch'))
   .option('--watch', 'keep it up to date until stopped')
   .addOption(new Option('--with-wrappers', 'end with the last wrapper that has --sqlite').hideHelp())
   .action(sync);

@@ -1,0 +1,29 @@
+// Makes Datasette's metadata from queries/ and the index's schema, so that neither is copied by hand.
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+
+// Datasette knows a database by its file's name: a store's attrib.db, or the team.db of `sync --output`.
+const DATABASES = ['attrib', 'team'];
+
+export function readDatasetteMetadata(root) {
+  const readAll = (dir, extension, options) =>
+    readdirSync(join(root, dir), options)
+      .filter((file) => file.endsWith(extension))
+      .sort()
+      .map((file) => [basename(file, extension), readFileSync(join(root, dir, file), 'utf8')]);
+
+  const queries = readAll('queries', '.sql').map(([name, sql]) => [
+    name,
+    { title: name, description: /^-- (.*)/.exec(sql)[1], sql },
+  ]);
+  // Only views are documented. The tables behind them change with any release.
+  const tables = readAll('src/index', '.ts', { recursive: true })
+    .flatMap(([, source]) => [...source.matchAll(/CREATE TABLE (\w+)/g)])
+    .map(([, name]) => [name, { hidden: true, allow: false }]);
+  const database = { queries: Object.fromEntries(queries), tables: Object.fromEntries(tables) };
+  return {
+    title: 'mcp-attrib',
+    description: 'Which MCP server got each tool call. Leave a field of a query empty to include everything.',
+    databases: Object.fromEntries(DATABASES.map((name) => [name, database])),
+  };
+}
