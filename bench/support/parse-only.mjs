@@ -1,15 +1,10 @@
-// The floor for any report: one pass that splits the store's call files into lines and parses each.
+// The floor for any reader: one pass that splits every .jsonl file below a folder into lines and parses each.
 import { createReadStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { splitLines } from '../baselines/lines.mjs';
 
-const [store, linesModule] = process.argv.slice(2);
-const { splitLines } = await import(linesModule);
-let calls = 0;
-const count = splitLines((line) => {
-  calls += JSON.parse(line).v;
-});
-for (const file of readdirSync(join(store, 'calls'))) {
-  for await (const chunk of createReadStream(join(store, 'calls', file), { highWaterMark: 1 << 20 }))
-    count(chunk);
+const [folder] = process.argv.slice(2);
+const parse = splitLines(JSON.parse);
+for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.jsonl'))) {
+  for await (const chunk of createReadStream(join(folder, file), { highWaterMark: 1 << 20 })) parse(chunk);
 }
-console.log(JSON.stringify({ calls }));
