@@ -1,25 +1,50 @@
 import type BetterSqlite3 from 'better-sqlite3';
+import { Cache } from '../base/cache.ts';
 import type { Database } from '../base/sqlite.ts';
 
 /** The index no longer matches the log, or this version. It is never mended, only rebuilt. */
 export class OutdatedIndex extends Error {}
 
+/** The driver builds arrays twice as fast as objects, so rows are fetched as arrays and given their names here. */
+class RowQuery<Row> {
+  private readonly names: string[];
+
+  constructor(private readonly statement: BetterSqlite3.Statement) {
+    this.names = statement
+      .raw()
+      .columns()
+      .map(({ name }) => name);
+  }
+
+  all(parameters: unknown[]): Row[] {
+    return this.statement.all(...parameters).map((values) => this.toRow(values));
+  }
+
+  get(parameters: unknown[]): Row | undefined {
+    const values = this.statement.get(...parameters);
+    return values === undefined ? undefined : this.toRow(values);
+  }
+
+  private toRow(values: unknown): Row {
+    const row: Record<string, unknown> = {};
+    for (let at = 0; at < this.names.length; at++) row[this.names[at] as string] = (values as unknown[])[at];
+    return row as Row;
+  }
+}
+
 /** An open index that prepares each statement once. */
 export class Index {
-  private readonly statements = new Map<string, BetterSqlite3.Statement>();
-  private readonly pluckingStatements = new Map<string, BetterSqlite3.Statement>();
+  // A statement keeps the form in which it gives rows, so each form has its own cache.
+  private readonly statements = new Cache<BetterSqlite3.Statement>();
+  private readonly pluckingStatements = new Cache<BetterSqlite3.Statement>();
+  private readonly rowQueries = new Cache<RowQuery<unknown>>();
 
   constructor(readonly db: Database) {}
 
-  /** A statement keeps its pluck mode, so each mode has its own cache. */
   statement(sql: string, { pluck = false } = {}): BetterSqlite3.Statement {
-    const statements = pluck ? this.pluckingStatements : this.statements;
-    let statement = statements.get(sql);
-    if (!statement) {
-      statement = pluck ? this.db.prepare(sql).pluck() : this.db.prepare(sql);
-      statements.set(sql, statement);
-    }
-    return statement;
+    return pluck
+      ? this.pluckingStatements.get(sql, () => this.db.prepare(sql).pluck())
+      : this.statements.get(sql, () => this.db.prepare(sql));
   }
 
   run(sql: string, ...parameters: unknown[]): BetterSqlite3.RunResult {
@@ -27,11 +52,15 @@ export class Index {
   }
 
   all<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.statement(sql).all(...parameters) as Row[];
+    return this.rowQuery<Row>(sql).all(parameters);
   }
 
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
-    return this.statement(sql).get(...parameters) as Row | undefined;
+    return this.rowQuery<Row>(sql).get(parameters);
+  }
+
+  private rowQuery<Row>(sql: string): RowQuery<Row> {
+    return this.rowQueries.get(sql, () => new RowQuery(this.db.prepare(sql))) as RowQuery<Row>;
   }
 
   /** The first column of every row. */

@@ -19,7 +19,10 @@ export function buildIndex(file: string, fill: (index: Index) => void): void {
   createPrivately(draft);
   const db = openSqlite(draft);
   try {
-    db.exec(`PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; ${SCHEMA}`);
+    // The driver refuses to turn the journal off unless it is in this mode.
+    db.unsafeMode().exec(
+      `PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${SCHEMA}`,
+    );
     fill(new Index(db));
     db.exec('PRAGMA journal_mode = WAL').close();
     const fd = openSync(draft, 'r+');

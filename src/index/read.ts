@@ -10,7 +10,7 @@ import { buildIndex, openIndex, removeIndex } from './index-file.ts';
 import { SCHEMA } from './schema.ts';
 import type { Stores } from './stores.ts';
 import { sync } from './sync.ts';
-import { storeDailySums } from './totals.ts';
+import { storeSums } from './totals.ts';
 
 export const indexLock = ({ indexFile }: Stores) => join(dirname(indexFile), 'private', 'index.lock');
 
@@ -52,7 +52,7 @@ function syncIndexFile(stores: Stores): void {
     index = openIndex(stores.indexFile);
     checkSchema(index);
     sync(index, stores, progress);
-    storeDailySums(index);
+    storeSums(index);
   } catch (error) {
     // A file of the log was removed while it was being read.
     throw errorCode(error) === 'ENOENT' ? new OutdatedIndex(errorMessage(error)) : error;

@@ -2,7 +2,7 @@ import { CALL_TABLES, CALL_VIEWS, CONVERSATION } from './calls/schema.ts';
 import { CONNECTION_SCHEMA } from './connections/schema.ts';
 
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 7;
+export const INDEX_VERSION = 20;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -16,13 +16,14 @@ CREATE TABLE files (
 -- A checkpoint is what the detectors remembered after a call. Findings name the checkpoint they follow.
 CREATE TABLE checkpoints (checkpoint INTEGER PRIMARY KEY, ts TEXT, seq INTEGER, state BLOB);
 CREATE TABLE findings (
-  kind TEXT, ts TEXT, target INTEGER, session TEXT, call_id TEXT, detail TEXT, quote TEXT, checkpoint INTEGER
+  kind TEXT, ts TEXT, target INTEGER, project TEXT, session TEXT, call_id TEXT, detail TEXT, quote TEXT,
+  checkpoint INTEGER
 );
 CREATE INDEX findings_by_time ON findings (ts);
 CREATE INDEX findings_by_checkpoint ON findings (checkpoint);
 
--- The sums of each finished local day. See totals.ts.
-CREATE TABLE spans (span INTEGER PRIMARY KEY, since TEXT, until TEXT);
+-- The sums of finished local days and months. See totals.ts.
+CREATE TABLE spans (span INTEGER PRIMARY KEY, unit TEXT, since TEXT, until TEXT);
 CREATE TABLE span_totals (
   span INTEGER REFERENCES spans ON DELETE CASCADE, ts TEXT, target INTEGER, origin TEXT, verdict TEXT,
   meant_server TEXT, rivals TEXT, collides_with TEXT, twins TEXT, is_write INTEGER,

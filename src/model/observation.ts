@@ -13,14 +13,13 @@ export function originOf(sources: ObservationSource[]): Origin {
   return sources.length > 1 ? 'both' : 'wire';
 }
 
-/** A tool of a server, as one client calls it in one project. Many calls share one, so it is stored once. */
+/** A tool of a server, as one client calls it. Many calls share one, so it is stored once. */
 export interface CallTarget {
   store: string;
   server_name: string;
   tool_name: string;
   client: string | null;
   client_id: string | null;
-  project: string | null;
   /** Why the call can get no verdict: its server is `unresolved`, or it is `unattributable` to a tool. */
   attribution_gap: 'unresolved' | 'unattributable' | null;
 }
@@ -34,6 +33,7 @@ export interface Observation extends Omit<CallTarget, 'client'> {
   ts: string;
   /** The source gave no time, so `ts` is a guess. */
   ts_inferred: boolean;
+  project: string | null;
   session: string | null;
   conversation: string | null;
   client_call_id: string | null;

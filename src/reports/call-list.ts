@@ -149,15 +149,15 @@ export function queryCallPage(index: Index, query: ListQuery, filters: Filters):
 export type FilterChoices = Record<'server' | 'tool' | 'client' | 'project', string[]>;
 
 export function queryFilterChoices(index: Index): FilterChoices {
-  const values = (column: string) =>
+  const values = (column: string, table = 'call_targets') =>
     index.column<string>(
-      `SELECT DISTINCT ${column} FROM call_targets WHERE ${column} != '' ORDER BY 1 LIMIT ${MAX_CHOICES}`,
+      `SELECT DISTINCT ${column} FROM ${table} WHERE ${column} != '' ORDER BY 1 LIMIT ${MAX_CHOICES}`,
     );
   return {
     server: values('server_name'),
     tool: values('tool_name'),
     client: values('client_id'),
-    project: values('project'),
+    project: values('project', 'projects'),
   };
 }
 

@@ -36,7 +36,7 @@ const MARK_CONTESTED = `
   ON CONFLICT DO UPDATE SET ts = excluded.ts, host_server_tool = excluded.host_server_tool`;
 
 const INSERT_FINDING =
-  'INSERT INTO findings SELECT ?, ts, target, session, id, ?, ?, ? FROM call_rows WHERE seq = ?';
+  'INSERT INTO findings SELECT ?, ts, target, project, session, id, ?, ?, ? FROM call_rows WHERE seq = ?';
 
 function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
   const target = reader.target(row.target);
@@ -55,7 +55,7 @@ function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
     contest: reader.contest(row),
     on_wire: row.origin !== 'transcript',
     mismatch: row.has_mismatch === 1,
-    wrapperWasRunning: () => wrapperWasRunning(reader.index, target, ts),
+    wrapperWasRunning: () => wrapperWasRunning(reader.index, { ...target, project: row.project, ts }),
     record: () => queryObservedRecord(reader.index, seq),
   };
 }

@@ -15,13 +15,16 @@ export interface CallRow {
   seq: number;
   ts: string;
   target: number;
+  project: string | null;
   session: string | null;
   addressed_target: number | null;
+  addressed_project: string | null;
   addressed_session: string | null;
   rule_server: string | null;
 }
 
-export const CALL_COLUMNS = 'seq, ts, target, session, addressed_target, addressed_session, rule_server';
+export const CALL_COLUMNS =
+  'seq, ts, target, project, session, addressed_target, addressed_project, addressed_session, rule_server';
 
 type Label = Pick<LabelFact, 'label' | 'meant'>;
 
@@ -75,13 +78,14 @@ export class CallReader {
   contest(call: CallRow): CallContest {
     const target = this.target(call.target);
     const { server_name } = target;
-    const contest: CallContest = this.connections.contest(target, call.session, call.ts);
+    const contest: CallContest = this.connections.contest(target, call);
     contest.label = this.labels.get(call.seq);
     if (call.addressed_target !== null) {
       const addressed = this.target(call.addressed_target);
-      if (addressed.server_name !== server_name && wrapperWasRunning(this.index, addressed, call.ts))
+      const made = { ts: call.ts, project: call.addressed_project, session: call.addressed_session };
+      if (addressed.server_name !== server_name && wrapperWasRunning(this.index, { ...addressed, ...made }))
         contest.addressed = addressed.server_name;
-      const clientSide = this.connections.contest(addressed, call.addressed_session, call.ts).rivals;
+      const clientSide = this.connections.contest(addressed, made).rivals;
       contest.rivals = addRivals(server_name, contest.rivals, { clientSide, named: [contest.addressed] });
     }
     if (contest.label)

@@ -9,7 +9,7 @@ import { queryObservations, type StoredObservation } from './observations.ts';
 
 type Method = NonNullable<StoredObservation['matched_by']>;
 
-const COPIED = `seq, id, ts, target, session, outcome, duration_ms, result_bytes, args_hash, result_hash,
+const COPIED = `seq, id, ts, target, project, session, outcome, duration_ms, result_bytes, args_hash, result_hash,
   client_call_id, resources, has_mismatch, unknown, rule_server, undoing, pruned`;
 
 const INSERT_LONE_CALLS = `
@@ -20,8 +20,8 @@ const INSERT_LONE_CALLS = `
 
 const INSERT_MERGED_CALL = `
   REPLACE INTO call_rows (${COPIED}, sources, origin, first_seq, conversation, conversation_id, request_from,
-    addressed_target, addressed_session)
-  SELECT ${COPIED}, call_sources, ?, ?, ?, ?, ?, ?, ? FROM observations WHERE seq = ?`;
+    addressed_target, addressed_project, addressed_session)
+  SELECT ${COPIED}, call_sources, ?, ?, ?, ?, ?, ?, ?, ? FROM observations WHERE seq = ?`;
 
 const earliestOf = (observations: StoredObservation[]) =>
   observations.map(({ ts }) => ts).sort()[0] ?? MAX_TIME;
@@ -115,6 +115,7 @@ export class Matches {
       conversation?.conversation_id ?? conversation?.conversation,
       request?.has_request ? request.seq : null,
       addressed?.target,
+      addressed?.project,
       addressed?.session,
       lead.seq,
     ]);

@@ -56,7 +56,7 @@ export class StoredSurroundings implements Surroundings {
 
   ranInSameHost(addressed: StoredObservation, wire: StoredObservation): boolean {
     const host = this.index.value<string>('SELECT host FROM connection_rows WHERE session = ?', wire.session);
-    return hostsRunning(this.index, addressed, addressed.ts).includes(host ?? '');
+    return hostsRunning(this.index, addressed).includes(host ?? '');
   }
 
   /**

@@ -1,15 +1,17 @@
 // The tables of observations and calls, and the documented views of them.
 
 export const CALL_TABLES = `
--- A tool of a server, as one client calls it in one project. Many calls share one.
+-- A tool of a server, as one client calls it. Many calls share one.
 CREATE TABLE call_targets (
   target INTEGER PRIMARY KEY, key TEXT UNIQUE, store TEXT, server_name TEXT, tool_name TEXT,
-  client TEXT, client_id TEXT, project TEXT, attribution_gap TEXT
+  client TEXT, client_id TEXT, attribution_gap TEXT
 );
+-- Every project that has a call.
+CREATE TABLE projects (project TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- One source's record of a call. A pruned one is kept only because a later call's verdict rests on it.
 CREATE TABLE observations (
-  seq INTEGER PRIMARY KEY, id TEXT UNIQUE, source TEXT, ts TEXT, ts_inferred INTEGER, target INTEGER,
+  seq INTEGER PRIMARY KEY, id TEXT UNIQUE, source TEXT, ts TEXT, ts_inferred INTEGER, target INTEGER, project TEXT,
   session TEXT, conversation TEXT, conversation_id TEXT, outcome TEXT, duration_ms REAL, result_bytes INTEGER,
   args_hash TEXT, result_hash TEXT, client_call_id TEXT, resources TEXT, candidates TEXT, format TEXT,
   is_masked INTEGER, has_request INTEGER, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
@@ -32,7 +34,8 @@ CREATE TABLE changed_observations (seq INTEGER PRIMARY KEY);
 -- The addressed columns are set where the client's side and another source both saw the call.
 CREATE TABLE call_rows (
   seq INTEGER PRIMARY KEY, first_seq INTEGER, id TEXT, ts TEXT, target INTEGER, sources TEXT, origin TEXT,
-  session TEXT, conversation TEXT, conversation_id TEXT, addressed_target INTEGER, addressed_session TEXT,
+  project TEXT, session TEXT, conversation TEXT, conversation_id TEXT,
+  addressed_target INTEGER, addressed_project TEXT, addressed_session TEXT,
   request_from INTEGER, outcome TEXT, duration_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
   client_call_id TEXT, resources TEXT, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER
@@ -74,7 +77,7 @@ const FIELDS_OF_THE_LINE = `v args_summary exposed_name traceparent request_id c
 export const CALL_VIEWS = `
 CREATE VIEW calls AS
 SELECT c.id, c.ts, t.server_name, t.tool_name, c.outcome, coalesce(v.verdict, 'uncontested') AS verdict,
-  c.duration_ms, c.result_bytes, t.client, t.client_id, t.project, c.session, t.store, c.origin,
+  c.duration_ms, c.result_bytes, t.client, t.client_id, c.project, c.session, t.store, c.origin,
   v.meant_server, coalesce(v.rivals, '[]') AS rivals, v.collides_with, v.twins, v.is_write,
   coalesce(v.evidence, '[]') AS evidence, t.attribution_gap AS gap, c.args_hash, c.result_hash, c.client_call_id,
   c.conversation_id,

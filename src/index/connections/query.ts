@@ -10,16 +10,32 @@ import { Cache } from '../../base/cache.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { justAfter, MAX_TIME, MIN_TIME } from '../../base/times.ts';
 import type { Tool } from '../../model/catalog.ts';
-import type { CallTarget } from '../../model/observation.ts';
+import type { CallTarget, Observation } from '../../model/observation.ts';
 import type { Server } from '../../model/server.ts';
 import { sessionServer } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
-import { type ConnectionRow, earliestStarts, hostKey, MAY_BE_OPEN, serverKeyIn, untilOf } from './schema.ts';
+import {
+  CONNECTION_COLUMNS,
+  type ConnectionRow,
+  earliestStarts,
+  hostKey,
+  MAY_BE_OPEN,
+  serverKeyIn,
+  untilOf,
+} from './schema.ts';
 
 type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & { ts: string };
 
-const CONNECTED = `SELECT c.* FROM ${MAY_BE_OPEN} WHERE host = :host AND started < :until ORDER BY server_name, started`;
+type CallSetting = Pick<Observation, 'ts' | 'project' | 'session'>;
+
+const CONNECTED = `SELECT ${CONNECTION_COLUMNS} FROM ${MAY_BE_OPEN} WHERE host = :host AND started < :until ORDER BY server_name, started`;
+
+export const queryConnection = (index: Index, session: string | null, server_name: string) =>
+  index.get<ConnectionRow>(
+    `SELECT ${CONNECTION_COLUMNS} FROM connection_rows WHERE session = ? AND server_name = ?`,
+    [session, server_name],
+  );
 
 function tenMinutesAround(ts: string): Interval {
   const start = ts.slice(0, '2026-01-01T00:0'.length);
@@ -28,7 +44,7 @@ function tenMinutesAround(ts: string): Interval {
 
 /** It remembers what it has read, so it must not outlive a change to the index's connections. */
 export class Connections {
-  private readonly connections = new Cache<ServerConnection>();
+  private readonly connections = new Cache<ServerConnection | undefined>();
   private readonly connected = new Cache<ServerConnection[]>();
   // Equal servers, and equal schemas, are one object, so that they are compared and compiled once.
   private readonly servers = new Cache<Server>();
@@ -36,11 +52,9 @@ export class Connections {
 
   constructor(private readonly index: Index) {}
 
-  contest(called: CallTarget, session: string | null, ts: string): Contest {
-    const own = this.connections.get(
-      `call ${session} ${called.server_name} ${called.client_id} ${called.project} ${called.store}`,
-      () => this.queryOwn(called, session),
-    );
+  contest(called: CallTarget, setting: CallSetting): Contest {
+    const { ts } = setting;
+    const own = this.findOwn(called, setting);
     // A wrapper may outlive thousands of peers, so only those near the call are fetched.
     const interval = own.started && !isMistimed(ts, own) ? tenMinutesAround(ts) : own;
     // A call whose server or tool is not known can be neither accused nor cleared.
@@ -59,53 +73,58 @@ export class Connections {
   }
 
   fromRow(row: ConnectionRow): ServerConnection {
-    const { session, server_name, host, source_project, imported, started } = row;
-    return this.connections.get(`${session} ${server_name}`, () => {
-      const [first = { ...row, ts: started }, ...later] = this.index.all<CatalogRow>(
-        `SELECT ts, catalog_hash, hidden, complete FROM connection_catalogs
-         WHERE session = ? AND server_name = ? ORDER BY ts, rowid`,
-        [session, server_name],
-      );
-      const toVersion = (catalog: CatalogRow) => ({
-        ts: catalog.ts,
-        server: this.loadServer({ ...row, ...catalog }),
-      });
-      return {
-        server_name,
-        host,
-        source_project,
-        key: row.server_key,
-        client: row.client_id ?? undefined,
-        started: imported ? undefined : started,
-        since: imported ? MIN_TIME : started,
-        until: untilOf(row),
-        versions: [toVersion(first), ...later.map(toVersion)],
-      };
-    });
+    return this.connections.get(`${row.session} ${row.server_name}`, () =>
+      this.load(row),
+    ) as ServerConnection;
   }
 
-  private queryOwn(called: CallTarget, session: string | null): ServerConnection {
-    const { store, server_name } = called;
-    const client = called.client_id ?? undefined;
-    const row = this.index.get<ConnectionRow>(
-      'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
+  private load(row: ConnectionRow): ServerConnection {
+    const { session, server_name, host, source_project, imported, started } = row;
+    const [first = { ...row, ts: started }, ...later] = this.index.all<CatalogRow>(
+      `SELECT ts, catalog_hash, hidden, complete FROM connection_catalogs
+       WHERE session = ? AND server_name = ? ORDER BY ts, rowid`,
       [session, server_name],
     );
-    if (row) return { ...this.fromRow(row), client: row.client_id ?? client };
+    const toVersion = (catalog: CatalogRow) => ({ ts: catalog.ts, server: this.loadServer(row, catalog) });
+    return {
+      server_name,
+      host,
+      source_project,
+      key: row.server_key,
+      client: row.client_id ?? undefined,
+      started: imported ? undefined : started,
+      since: imported ? MIN_TIME : started,
+      until: untilOf(row),
+      versions: [toVersion(first), ...later.map(toVersion)],
+    };
+  }
+
+  private findOwn(called: CallTarget, { session, project }: CallSetting): ServerConnection {
+    const { store, server_name } = called;
+    const client = called.client_id ?? undefined;
+    const logged = this.connections.get(`${session} ${server_name}`, () => {
+      const row = queryConnection(this.index, session, server_name);
+      return row && this.load(row);
+    });
+    if (logged) return logged.client === undefined ? { ...logged, client } : logged;
     // A conversation may have called a server that it is not known to have had.
     return {
       server_name,
       host: hostKey(store, session),
-      key: serverKeyIn(store, called),
+      key: serverKeyIn(store, { server_name, project }),
       client,
       since: MIN_TIME,
       until: MAX_TIME,
-      versions: [{ ts: MIN_TIME, server: this.loadServer({ store, server_name }) }],
+      versions: [{ ts: MIN_TIME, server: this.loadServer(called) }],
     };
   }
 
-  private loadServer(row: Pick<ConnectionRow, 'store' | 'server_name'> & Partial<ConnectionRow>): Server {
-    const { store, server_name, prefix, server_info, catalog_hash, hidden, complete } = row;
+  private loadServer(
+    row: Pick<ConnectionRow, 'store' | 'server_name'> & Partial<ConnectionRow>,
+    catalog?: CatalogRow,
+  ): Server {
+    const { store, server_name, prefix, server_info } = row;
+    const { catalog_hash, hidden, complete } = catalog ?? {};
     const fields = [store, server_name, prefix, server_info, catalog_hash, hidden, complete];
     return this.servers.get(fields.join('\0'), () => {
       const tools = catalog_hash ? this.loadTools(store, catalog_hash) : undefined;

@@ -1,5 +1,5 @@
 import { mayBeSameClient } from '../../analysis/matching/lookalikes.ts';
-import type { CallTarget } from '../../model/observation.ts';
+import type { Observation } from '../../model/observation.ts';
 import { isWithin } from '../../model/project.ts';
 import type { Index } from '../connection.ts';
 import { type ConnectionRow, earliestStarts, MAY_BE_OPEN } from './schema.ts';
@@ -9,10 +9,15 @@ const RUNNING = `
   WHERE NOT imported AND server_name = :server_name AND store = :store
     AND started <= :ts AND coalesce(ended, :ts) >= :ts`;
 
+type Addressed = Pick<
+  Observation,
+  'store' | 'server_name' | 'client_id' | 'attribution_gap' | 'project' | 'ts'
+>;
+
 /** The hosts in which the server that a transcript addressed had a wrapper, for that client and project. */
-export function hostsRunning(index: Index, addressed: Omit<CallTarget, 'client'>, ts: string): string[] {
+export function hostsRunning(index: Index, addressed: Addressed): string[] {
   if (addressed.attribution_gap) return [];
-  const { server_name, store } = addressed;
+  const { server_name, store, ts } = addressed;
   const running = index.all<ConnectionRow>(RUNNING, {
     server_name,
     store,
@@ -28,5 +33,5 @@ export function hostsRunning(index: Index, addressed: Omit<CallTarget, 'client'>
     .map(({ host }) => host);
 }
 
-export const wrapperWasRunning = (index: Index, addressed: CallTarget, ts: string) =>
-  hostsRunning(index, addressed, ts).length > 0;
+export const wrapperWasRunning = (index: Index, addressed: Addressed) =>
+  hostsRunning(index, addressed).length > 0;

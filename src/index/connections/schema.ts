@@ -37,6 +37,9 @@ FROM connection_rows;
 
 CREATE VIEW tools AS SELECT catalog_hash, tool_name, description_tokens FROM catalog_tools;`;
 
+export const CONNECTION_COLUMNS = `session, server_name, store, server_key, imported, host, client_id, project, source,
+  source_project, prefix, server_info, started, ended, end_reason, catalog_hash, complete, hidden`;
+
 /** The columns of `connection_rows` that code reads. `server_info` and `hidden` are JSON. */
 export interface ConnectionRow {
   session: string;
@@ -45,7 +48,6 @@ export interface ConnectionRow {
   server_key: ServerKey;
   imported: number;
   host: string;
-  client: string | null;
   client_id: string | null;
   project: string | null;
   source: string | null;

@@ -1,4 +1,5 @@
 import { isUndoing } from '../../analysis/undoing.ts';
+import { Cache } from '../../base/cache.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { canonicalTime, MAX_TIME } from '../../base/times.ts';
 import { type CallRecord, parseCallRecord } from '../../model/call.ts';
@@ -28,6 +29,7 @@ function columnsOf(record: CallRecord, line: string, ts: string, target: number,
     ts,
     target,
     ts_inferred: Number(Boolean(record.ts_inferred)),
+    project: record.project,
     session: record.session,
     conversation: conversationIdIn(record, source),
     conversation_id: record.conversation_id,
@@ -64,6 +66,7 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
   const { store } = folder;
   let statements: ReturnType<typeof statementsFor> | undefined;
   let earliest = MAX_TIME;
+  const projects = new Cache();
 
   /** The last line with an id wins, as when a hook logs a call's start and then its end. */
   const save = (columns: ReturnType<typeof columnsOf>): number | bigint | undefined => {
@@ -92,11 +95,12 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
       tool_name: record.tool_name,
       client: record.client ?? null,
       client_id: record.client_id ?? null,
-      project: record.project ?? null,
       attribution_gap: record.unattributable ? 'unattributable' : record.candidates ? 'unresolved' : null,
     });
     const seq = save(columnsOf(record, line, ts, target, folder));
     if (seq === undefined) return true;
+    const { project } = record;
+    if (project) projects.get(project, () => index.run('INSERT OR IGNORE INTO projects VALUES (?)', project));
     index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     if (ts < earliest) {
       earliest = ts;

@@ -150,13 +150,13 @@ export function sessionReader(index: Index, targets: TargetIds, store: string) {
         tool_name: '',
         client,
         client_id,
-        project,
         attribution_gap: null,
       });
-      index.run('INSERT INTO findings VALUES (?, ?, ?, ?, NULL, ?, NULL, NULL)', [
+      index.run('INSERT INTO findings VALUES (?, ?, ?, ?, ?, NULL, ?, NULL, NULL)', [
         kind,
         ts,
         target,
+        project,
         session,
         detail,
       ]);

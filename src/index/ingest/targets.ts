@@ -7,7 +7,7 @@ const clientIdOf = (client: string | null) => findClient(client ?? undefined)?.i
 
 const INSERT = `
   INSERT INTO call_targets
-  VALUES (NULL, :key, :store, :server_name, :tool_name, :client, :client_id, :project, :attribution_gap)
+  VALUES (NULL, :key, :store, :server_name, :tool_name, :client, :client_id, :attribution_gap)
   ON CONFLICT DO UPDATE SET key = key RETURNING target`;
 
 /** Gives each call target its number in the index. */
@@ -17,8 +17,8 @@ export class TargetIds {
   constructor(private readonly index: Index) {}
 
   of(target: CallTarget): number {
-    const { store, server_name, tool_name, client, client_id, project, attribution_gap } = target;
-    const key = [store, server_name, tool_name, client, client_id, project, attribution_gap].join('\0');
+    const { store, server_name, tool_name, client, client_id, attribution_gap } = target;
+    const key = [store, server_name, tool_name, client, client_id, attribution_gap].join('\0');
     return this.known.get(
       key,
       () =>
