@@ -4,7 +4,7 @@ export const printable = (text: string) =>
     char === '\n' ? '\\n' : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
-const posixWord = (text: string) =>
+export const posixWord = (text: string) =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Double quotes suit both cmd.exe and PowerShell. Text that either would expand in them is quoted for PowerShell. */

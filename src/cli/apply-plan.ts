@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { UserError } from '../base/errors.ts';
-import { plural } from '../base/wording.ts';
-import { changedServers, type Plan } from '../setup/install/plan.ts';
-import { checkReplaceable } from '../setup/install/write.ts';
+import { listOf, plural } from '../base/wording.ts';
+import { changedHooks, changedServers, type Plan } from '../setup/install/plan.ts';
+import { checkWritable } from '../setup/install/write.ts';
 import { renderPlan } from '../views/config-changes.ts';
 import { confirm } from './confirm.ts';
 
@@ -14,7 +14,15 @@ export interface ConsentOptions {
 export const withConsentOptions = (command: Command) =>
   command.option('--dry-run', 'only show the change').option('-y, --yes', 'do not ask');
 
-export const serversChanged = (plan: Plan) => plural(changedServers(plan).length, 'server');
+/** Says what a plan did, such as "Wrapped 2 servers. Added the hook to Codex." */
+export function describeChanges(plan: Plan, toServers: string, toHooks: string): string {
+  const servers = changedServers(plan).length;
+  const clients = changedHooks(plan).map(({ title }) => title);
+  return [
+    ...(servers > 0 ? [`${toServers} ${plural(servers, 'server')}.`] : []),
+    ...(clients.length > 0 ? [`${toHooks} ${listOf(clients, clients.length)}.`] : []),
+  ].join(' ');
+}
 
 /** Shows the plan. It is `agreed` once the user says yes and every file can still be replaced. */
 export async function agreeTo(
@@ -34,6 +42,6 @@ export async function agreeTo(
   if (answer === undefined)
     throw new UserError('nothing was changed, since there was no answer. In a script, pass --yes.');
   if (!answer) return stop('Nothing was changed.', 'declined');
-  for (const { document } of plan.changes) checkReplaceable(document);
+  for (const change of plan.changes) checkWritable(change);
   return 'agreed';
 }

@@ -30,7 +30,13 @@ export interface Document {
   bom: string;
   text: string;
   value: JsonObject;
+  /** The file does not exist yet. */
+  isNew?: boolean;
 }
+
+export const newDocument = (path: string): Document => ({ ...parseDocument(path, '{}\n'), isNew: true });
+
+export const contentOf = ({ bom, text }: Document) => bom + text;
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path',

@@ -55,7 +55,7 @@ export interface Wrapping {
   layers: number;
 }
 
-const OUR_COMMAND = /(?:^|[/\\])(?:mcp-attrib(?:@[\w.-]+|\.cmd)?|cli\.cjs)$/;
+export const OUR_COMMAND = /(?:^|[/\\])(?:mcp-attrib(?:@[\w.-]+|\.cmd)?|cli\.cjs)$/;
 
 /** Unlike the wrapper's own parser this rejects nothing, so that a broken entry can be reported and mended. */
 export function wrappingOf(words: Json[]): Wrapping | undefined {

@@ -7,6 +7,7 @@ import { clients, findClient } from '../model/clients/index.ts';
 import type { ConfigFile } from './config-file.ts';
 import { type LoadedConfigs, loadConfigs } from './configured.ts';
 import { discoverConfigs, realPath } from './discover.ts';
+import { type HookRegistration, readHookRegistrations } from './hooks/registration.ts';
 import { type PluginServer, readPluginServers } from './plugins/index.ts';
 import { type ConfiguredServer, layersHere } from './server.ts';
 
@@ -22,6 +23,8 @@ export interface ConfigSelection extends LoadedConfigs {
   options: SelectionOptions;
   /** What their clients also have from plugins, extensions and connectors. */
   pluginServers: PluginServer[];
+  /** Of every client that has hooks, whichever files and clients were chosen. */
+  hookRegistrations: HookRegistration[];
 }
 
 export const chosenClient = (id: string | undefined) =>
@@ -54,7 +57,7 @@ export function select(options: SelectionOptions): ConfigSelection {
     !named || discoverConfigs(cwd, [reader]).some((file) => paths.includes(realPath(file)));
   const pluginServers = readPluginServers((client ? [client] : clients).filter(isLoadedBy), loaded);
   checkNames(options, [...servers, ...pluginServers]);
-  return { ...loaded, options, pluginServers };
+  return { ...loaded, options, pluginServers, hookRegistrations: readHookRegistrations() };
 }
 
 /** A command of this product, aimed at the same files and store. */

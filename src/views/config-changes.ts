@@ -1,7 +1,7 @@
 // How the plan of `install` or `uninstall` is shown before the user agrees to it.
 import { groupBy } from '../base/collections.ts';
 import { printable } from '../base/printable.ts';
-import type { ChangeSummary, Plan, SkippedServer } from '../setup/install/plan.ts';
+import type { ChangeSummary, FileChange, Plan, SkippedServer } from '../setup/install/plan.ts';
 import { paragraph, styled } from './terminal.ts';
 
 const change = (from: string, to: string) => [
@@ -15,11 +15,13 @@ const summaryLines = ({ title, differences }: ChangeSummary) => [
 ];
 
 function skippedLines(skipped: SkippedServer[], title: string): string[] {
-  return [...groupBy(skipped, ({ server }) => server.source)].map(([source, inFile]) => {
+  const headingOf = ({ server, isHooked }: SkippedServer) =>
+    `${isHooked ? 'Logged by the hook alone' : title} in ${server.source}`;
+  return [...groupBy(skipped, headingOf)].map(([heading, inFile]) => {
     const reasons = [...groupBy(inFile, ({ reason }) => reason)].map(([reason, group]) =>
       paragraph(`${group.map(({ server }) => server.name).join(', ')}: ${reason}.`, '    ', '  '),
     );
-    return [paragraph(`${title} in ${source}`), ...reasons].join('\n');
+    return [paragraph(heading), ...reasons].join('\n');
   });
 }
 
@@ -29,10 +31,13 @@ function noteLines(note: string): string {
   return paragraph(`Note: ${text}`, '  ', '') + (command ? `\n    ${printable(command)}` : '');
 }
 
+function fileLines({ path, before, after, summaries }: FileChange): string {
+  const fate = before === undefined ? ' (new file)' : after === undefined ? ' (file removed)' : '';
+  return [styled('bold', printable(path)) + fate, ...summaries.flatMap(summaryLines)].join('\n');
+}
+
 export const renderPlan = ({ changes, skipped, notes }: Plan, skippedTitle: string): string[] => [
-  ...changes.map(({ document, summaries }) =>
-    [styled('bold', printable(document.path)), ...summaries.flatMap(summaryLines)].join('\n'),
-  ),
+  ...changes.map(fileLines),
   ...skippedLines(skipped, skippedTitle),
   ...notes.map(noteLines),
 ];

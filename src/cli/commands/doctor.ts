@@ -2,6 +2,8 @@ import { storeDir } from '../../base/store-dir.ts';
 import type { SelectionOptions } from '../../configs/selection.ts';
 import type { Check } from '../../setup/doctor/check.ts';
 import { entryChecks, storeOf } from '../../setup/doctor/entries.ts';
+import { hookChecks } from '../../setup/doctor/hooks.ts';
+import { selectedHooks } from '../../setup/install/hooks.ts';
 import { pluginChecks } from '../../setup/doctor/plugins.ts';
 import { ruleChecks, storeChecks } from '../../setup/doctor/store.ts';
 import { renderChecks } from '../../views/checks.ts';
@@ -12,15 +14,17 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
   const selection = selectConfigs(options);
   const { configs, faults, servers } = selection;
   const store = storeDir(options.store);
+  const hookStores = selectedHooks(selection).flatMap(({ command }) => (command?.store ? storeDir(command.store) : []));
   const about = { place: 'Configs', subject: 'file' };
   const checks: Check[] = [
     ...(configs.length + faults.length === 0
       ? [{ ...about, status: 'note' as const, message: NO_CONFIG }]
       : []),
     ...faults.map((message): Check => ({ ...about, status: 'problem', message, fix: 'Correct the file.' })),
+    ...hookChecks(selection),
     ...entryChecks(selection, store),
     ...pluginChecks(selection),
-    ...[...new Set([store, ...servers.map((server) => storeOf(server, store))])].flatMap(storeChecks),
+    ...[...new Set([store, ...servers.map((server) => storeOf(server, store)), ...hookStores])].flatMap(storeChecks),
     ...ruleChecks(selection, store),
   ];
   if (checks.some(({ status }) => status === 'problem')) process.exitCode = 1;
@@ -28,7 +32,7 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
 }
 
 export const command = withConfigOptions(
-  defineCommand('doctor', 'check that every server is wrapped and logging, and that the store works', [
+  defineCommand('doctor', 'check that every server is logged, by a hook or a wrapper, and that the store works', [
     'doctor',
     'doctor --client cursor --json',
   ]),

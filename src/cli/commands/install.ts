@@ -4,26 +4,30 @@ import { errorCode, UserError } from '../../base/errors.ts';
 import { printable, shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { type ConfigSelection, commandFor, loginCommandFor } from '../../configs/selection.ts';
-import { saveBackup } from '../../setup/install/backups.ts';
+import { saveBackup, saveCreatedPath } from '../../setup/install/backups.ts';
 import { hasStaticCredential } from '../../setup/install/entry-checks.ts';
+import { hooksToRegister, selectedHooks } from '../../setup/install/hooks.ts';
 import { planInstall } from '../../setup/install/install.ts';
-import { changedServers, type FileChange, type Plan } from '../../setup/install/plan.ts';
+import { changedHooks, changedServers, type FileChange, type Plan } from '../../setup/install/plan.ts';
 import type { InstallOptions } from '../../setup/install/wrap-entry.ts';
-import { contentOf, replaceConfig } from '../../setup/install/write.ts';
+import { firstMissingPath, writeChange } from '../../setup/install/write.ts';
 import { adoptKeysOnly, writeArgsMode } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { agreeTo, type ConsentOptions, serversChanged, withConsentOptions } from '../apply-plan.ts';
+import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
 import { NO_CONFIG, selectConfigs, withServerOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
 
-/** Returns the command that puts the backup back. */
-function backUp(store: string, { document, content }: FileChange): string {
+/** Returns the command that puts the file back as it was. */
+function backUp(store: string, { path, before, after = '' }: FileChange): string {
+  const isWindows = process.platform === 'win32';
   try {
-    const paths = [saveBackup(store, document.path, contentOf(document), content), document.path];
-    return process.platform === 'win32'
-      ? `copy "${paths.join('" "')}"`
-      : `cp ${paths.map(shellWord).join(' ')}`;
+    if (before === undefined) {
+      saveCreatedPath(store, path, firstMissingPath(path));
+      return `${isWindows ? 'del' : 'rm'} ${shellWord(path)}`;
+    }
+    const paths = [saveBackup(store, path, before, after), path];
+    return `${isWindows ? 'copy' : 'cp'} ${paths.map(shellWord).join(' ')}`;
   } catch (error) {
     throw new UserError(
       `cannot keep a backup in ${store} (${errorCode(error)}), so nothing was changed. Make it writable, or use --store.`,
@@ -31,31 +35,55 @@ function backUp(store: string, { document, content }: FileChange): string {
   }
 }
 
-function nextSteps(plan: Plan, options: InstallOptions, restores: string[]): string[] {
-  const fresh = changedServers(plan).filter(({ wrapped }) => !wrapped);
-  const named = options.server?.map((name) => ` --server ${shellWord(name)}`).join('') ?? '';
-  const undoing =
-    fresh.length > 0
-      ? [
-          `Wrapped ${serversChanged(plan)}. To undo it, run:`,
-          `  ${commandFor(options, `uninstall${named}`)}`,
-          'or copy the backup:',
-        ]
-      : [`Updated ${serversChanged(plan)}. To undo it, copy the backup:`];
-  // A remote server that was named has not been asked whether it needs one.
-  const signingIn = fresh
-    .filter((server) => named && server.remote && !hasStaticCredential(server))
+function howToUndo(
+  plan: Plan,
+  selection: ConfigSelection,
+  options: InstallOptions,
+  restores: string[],
+): string[] {
+  const wraps = changedServers(plan).some(({ wrapped }) => !wrapped);
+  const registers = selection.hookRegistrations.some(
+    ({ client, command }) => !command && changedHooks(plan).includes(client),
+  );
+  const done = describeChanges(
+    plan,
+    wraps ? 'Wrapped' : 'Updated',
+    `${registers ? 'Added the hook to' : 'Updated the hook in'}`,
+  );
+  const byHand = restores.map((command) => `  ${printable(command)}`);
+  if (!wraps && !registers) return [paragraph(`${done} To undo it, copy the backup:`), ...byHand];
+  // The command leaves alone what an earlier `install` added of the other kind.
+  const hadHooks = selectedHooks(selection).some(({ command }) => command);
+  const words = [
+    'uninstall',
+    ...(options.server?.map((name) => `--server ${shellWord(name)}`) ?? []),
+    ...(wraps ? [] : ['--no-wrap']),
+    ...(!registers && hadHooks && !options.server ? ['--no-hooks'] : []),
+  ];
+  const command = printable(commandFor(options, words.join(' ')));
+  return [paragraph(`${done} To undo it, run:`), `  ${command}`, 'or put the files back by hand:', ...byHand];
+}
+
+function nextSteps(
+  plan: Plan,
+  { configs, pluginServers }: ConfigSelection,
+  options: InstallOptions,
+): string[] {
+  // A remote server that was named has not been asked whether it needs a sign-in.
+  const signingIn = changedServers(plan)
+    .filter((server) => options.server && !server.wrapped && server.remote && !hasStaticCredential(server))
     .flatMap((server) => [
       `If ${server.name} needs a sign-in, run:`,
       `  ${loginCommandFor(server, storeDir(options.store))}`,
     ]);
-  return [
-    ...undoing,
-    ...restores.map((command) => `  ${command}`),
-    ...signingIn,
-    'Next, restart the client and look for collisions:',
-    `  ${commandFor(options, 'scan')}`,
-  ];
+  const trusting = changedHooks(plan).flatMap(({ title, hooks }) =>
+    hooks?.trustStep ? paragraph(`${title} skips the hook until you trust it. ${hooks.trustStep}`) : [],
+  );
+  const hasServers = pluginServers.length > 0 || configs.some(({ entries }) => entries.length > 0);
+  const checking = hasServers
+    ? ['Next, restart the client and look for collisions:', `  ${commandFor(options, 'scan')}`]
+    : ['Next, restart the client and check the result:', `  ${commandFor(options, 'doctor')}`];
+  return ['', ...signingIn.map(printable), ...trusting, ...checking.map(printable)];
 }
 
 /** `--args` is a setting of the store, so it also holds for transcripts and for servers that are not wrapped. */
@@ -84,7 +112,7 @@ function saveArgsMode(
 
 async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
   const selection = selectConfigs(options);
-  if (selection.configs.length + selection.faults.length === 0) {
+  if (selection.configs.length + selection.faults.length + hooksToRegister(selection, options).length === 0) {
     console.log(`Nothing to ${options.args ? 'wrap' : 'change'}: ${NO_CONFIG}`);
     return saveArgsMode(selection, options);
   }
@@ -94,19 +122,36 @@ async function install(options: InstallOptions & ConsentOptions & ListingOptions
   if (outcome !== 'agreed') return;
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
-  for (const { document, content } of plan.changes) replaceConfig(document, content);
-  console.log(nextSteps(plan, options, restores).map(printable).join('\n'));
+  for (const change of plan.changes) writeChange(change);
+  console.log(
+    [...howToUndo(plan, selection, options, restores), ...nextSteps(plan, selection, options)].join('\n'),
+  );
 }
 
 export const command = withConsentOptions(
   withServerOptions(
-    defineCommand('install', "wrap the servers in your clients' configs, so that their calls are logged", [
-      'install --dry-run',
-      'install --client continue-cli --prefix auto',
-      'install --config .mcp.json --portable --yes',
-    ]),
+    defineCommand(
+      'install',
+      "log every MCP call, through your clients' hooks and a wrapper around each server",
+      [
+        'install --dry-run',
+        'install --guard ask',
+        'install --client continue-cli --prefix auto',
+        'install --config .mcp.json --portable --yes',
+      ],
+    ),
   ),
 )
+  .option('--no-hooks', 'only wrap servers, and register no hook')
+  .addOption(
+    new Option('--no-wrap', "only register hooks, and change no server's entry").conflicts([
+      'server',
+      'skip',
+      'prefix',
+      'onCollision',
+      'sqlite',
+    ]),
+  )
   .addOption(
     new Option(
       '--prefix <which>',

@@ -1,17 +1,19 @@
 // The `uninstall` command: restores each config, and then offers to remove its backups.
 
+import { distinct } from '../../base/collections.ts';
 import { printable } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { type ConfigSelection, commandFor, type SelectionOptions } from '../../configs/selection.ts';
 import { storeOf } from '../../setup/doctor/entries.ts';
 import { removeBackupFolder } from '../../setup/install/backups.ts';
+import { selectedHooks } from '../../setup/install/hooks.ts';
 import { changedServers } from '../../setup/install/plan.ts';
 import { planUninstall, readSpentBackups } from '../../setup/install/uninstall.ts';
-import { replaceConfig } from '../../setup/install/write.ts';
+import { writeChange } from '../../setup/install/write.ts';
 import { adoptKeysOnly } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { agreeTo, type ConsentOptions, serversChanged, withConsentOptions } from '../apply-plan.ts';
+import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
 import { selectConfigs, withServerOptions } from '../config-options.ts';
 import { confirm } from '../confirm.ts';
 import { defineCommand } from '../define.ts';
@@ -21,7 +23,10 @@ async function offerToRemoveBackups(
   selection: ConfigSelection,
   { yes }: ConsentOptions,
 ): Promise<void> {
-  const spent = readSpentBackups(store, selection);
+  const folders = readSpentBackups(store, selection);
+  // For a file that `install` created there is only a note, which is not worth a question.
+  const spent = folders.filter(({ hasBackups }) => hasBackups);
+  for (const { folder, hasBackups } of folders) if (!hasBackups) removeBackupFolder(folder);
   if (spent.length === 0) return;
   console.log(`\nThe store still has backups of these configs, with any tokens that were in them:`);
   for (const { config } of spent) console.log(`  ${printable(config)}`);
@@ -36,23 +41,24 @@ async function offerToRemoveBackups(
 }
 
 async function uninstall(
-  options: SelectionOptions & ConsentOptions & { keepBackups?: boolean },
+  options: SelectionOptions & ConsentOptions & { keepBackups?: boolean; hooks: boolean; wrap: boolean },
 ): Promise<void> {
   const selection = selectConfigs(options);
   // One broken file must not keep the wrapper in the others.
-  for (const fault of selection.faults) warn(fault);
-  if (selection.faults.length > 0) process.exitCode = 2;
-  const plan = planUninstall(selection);
+  const hookFaults = options.hooks ? selectedHooks(selection).flatMap(({ fault }) => fault ?? []) : [];
+  const faults = distinct([...selection.faults, ...hookFaults]);
+  for (const fault of faults) warn(fault);
+  if (faults.length > 0) process.exitCode = 2;
+  const plan = planUninstall(selection, options);
   const store = storeDir(options.store);
   const outcome = await agreeTo(plan, 'Still wrapped', options);
   if (outcome === 'agreed') {
     // An entry may be the only record that the user chose to keep no argument values.
     for (const server of changedServers(plan))
       if (server.args === 'keys') adoptKeysOnly(storeOf(server, store));
-    for (const { document, content } of plan.changes) replaceConfig(document, content);
-    console.log(
-      paragraph(`Unwrapped ${serversChanged(plan)}. Restart the client. The log is still in ${store}`),
-    );
+    for (const change of plan.changes) writeChange(change);
+    const done = describeChanges(plan, 'Unwrapped', 'Removed the hook from');
+    console.log(paragraph(`${done} Restart the client. The log is still in ${store}`));
   }
   if ((outcome === 'agreed' || outcome === 'no-change') && !options.keepBackups)
     await offerToRemoveBackups(store, selection, options);
@@ -60,11 +66,13 @@ async function uninstall(
 
 export const command = withConsentOptions(
   withServerOptions(
-    defineCommand('uninstall', "take the wrapper out of your clients' configs", [
+    defineCommand('uninstall', "take the wrappers and hooks out of your clients' configs", [
       'uninstall',
       'uninstall --config .mcp.json --server github --yes',
     ]),
   ),
 )
+  .option('--no-hooks', 'take out only the wrappers')
+  .option('--no-wrap', 'take out only the hooks')
   .option('--keep-backups', 'do not offer to remove the backups of the restored configs')
   .action(uninstall);

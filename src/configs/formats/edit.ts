@@ -16,6 +16,8 @@ const REST_OF_LINE = /[^\r\n]*/y;
 const insertion = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
 const deletion = (start: number, end: number): TextEdit => ({ start, end, text: '' });
 
+const holdsObject = (value: Json) => [value].flat().some(isObject);
+
 class Editor {
   private readonly newline: string;
 
@@ -43,10 +45,9 @@ class Editor {
     ]);
     const inBrackets = node.layout === 'brackets';
     const additions = [...groupBy(alignment.added, ({ follows }) => follows)].map(([follows, added]) => {
+      if (inBrackets) return this.addInBrackets(node, kept, follows, added);
       const items = added.map((addition) => this.renderMember(addition));
-      return inBrackets
-        ? this.addInBrackets(node, kept, follows, items)
-        : this.addLines(node, kept, follows, items);
+      return this.addLines(node, kept, follows, items);
     });
     const removals = inBrackets ? this.removeInBrackets(node, kept) : this.removeLines(node, kept);
     return [...inner, ...additions, ...removals];
@@ -61,6 +62,16 @@ class Editor {
 
   private renderMember({ key, value }: Addition): string {
     return (key === undefined ? '' : this.format.key(key) + this.format.assign) + this.render(value);
+  }
+
+  /** A member that starts a line and has objects within it, as a hook does, is too long for that one line. */
+  private renderAfter(separator: string, addition: Addition): string {
+    const { key, value } = addition;
+    const isNested = typeof value === 'object' && Object.values(value ?? {}).some(holdsObject);
+    if (!this.format.indented || !separator.includes('\n') || !isNested) return this.renderMember(addition);
+    const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? '  ';
+    const lines = this.format.indented(value, indent).replaceAll('\n', separator.slice(1));
+    return (key === undefined ? '' : this.format.key(key) + this.format.assign) + lines;
   }
 
   private skip(pattern: RegExp, from: number): number {
@@ -85,12 +96,17 @@ class Editor {
     node: Node,
     kept: Set<NodeMember>,
     follows: NodeMember | undefined,
-    items: string[],
+    added: Addition[],
   ): TextEdit {
     const next = [...kept].find(({ start }) => start > (follows?.start ?? -1));
-    if (next) return insertion(next.start, items.map((item) => item + this.separator(next)).join(''));
-    if (follows) return insertion(follows.end, items.map((item) => this.separator(follows) + item).join(''));
-    return insertion(node.start + 1, items.join(', '));
+    const neighbour = next ?? follows;
+    const isWholeFile = !neighbour && this.format.indented && node.end === this.text.length;
+    const separator = neighbour ? this.separator(neighbour) : isWholeFile ? `,${this.newline}  ` : ', ';
+    const items = added.map((addition) => this.renderAfter(separator, addition));
+    if (next) return insertion(next.start, items.map((item) => item + separator).join(''));
+    if (follows) return insertion(follows.end, items.map((item) => separator + item).join(''));
+    const members = items.join(separator);
+    return insertion(node.start + 1, isWholeFile ? separator.slice(1) + members + this.newline : members);
   }
 
   /** The exact inverse of adding. A member takes the comma after it along, or at the end the one before. */
@@ -143,7 +159,13 @@ class Editor {
 /** `before` is what `text` parses to. Undefined if the new text would not parse to exactly `after`. */
 export function editText(text: string, format: ConfigFormat, before: Json, after: Json): string | undefined {
   if (sameValue(before, after)) return text;
-  const edits = new Editor(text, format).edits(format.locate(text), before, after);
+  const root = format.locate(text);
+  // JSON that is blank or all comments has no brackets to add members to.
+  if (format.indented && root.start === text.length) {
+    const newline = text.includes('\r\n') ? '\r\n' : '\n';
+    return editText(`${text}${/[^\n]$/.test(text) ? newline : ''}{}${newline}`, format, before, after);
+  }
+  const edits = new Editor(text, format).edits(root, before, after);
   let edited = '';
   let copied = 0;
   for (const edit of edits.sort((a, b) => a.start - b.start || a.end - b.end)) {

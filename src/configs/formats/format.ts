@@ -41,6 +41,8 @@ export interface ConfigFormat {
   key(key: string): string;
   assign: string;
   scalar(value: Json): string;
+  /** A value over several lines, where the format allows that between brackets. */
+  indented?(value: Json, indent: string): string;
 }
 
 export const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length;

@@ -82,4 +82,5 @@ export const json: ConfigFormat = {
   key: JSON.stringify,
   assign: ': ',
   scalar: JSON.stringify,
+  indented: (value, indent) => JSON.stringify(value, null, indent),
 };

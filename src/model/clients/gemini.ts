@@ -28,8 +28,7 @@ export const gemini: Client = {
   inherits: (name, value) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value),
   hooks: {
     file: (machine) => `${geminiFolder(machine)}/settings.json`,
-    // Other programs of Google's keep files in the same folder.
-    traces: (machine) => ['tmp', 'installation_id'].map((name) => `${geminiFolder(machine)}/${name}`),
+    traces: (machine) => [geminiFolder(machine)],
     settings: {
       events: ['BeforeTool', 'AfterTool'],
       item: (command) => matcherGroup('^mcp_.*', neverFailing(command)),

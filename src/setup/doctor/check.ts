@@ -7,4 +7,8 @@ export interface Check {
   message: string;
   fix?: string;
   last_logged?: string;
+  /** For a server: what logs its calls as they are made. */
+  seen_by?: ('wire' | 'hook')[];
 }
+
+export type Diagnosis = Omit<Check, 'place' | 'subject'>;

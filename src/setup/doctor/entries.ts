@@ -26,7 +26,8 @@ import { onPath } from '../install/launcher.ts';
 import { givesWrapperNodeOptions } from '../install/node-options.ts';
 import { readSessionFacts } from '../listing/stored.ts';
 import { askedPrefix } from '../scan-input.ts';
-import type { Check } from './check.ts';
+import type { Check, Diagnosis } from './check.ts';
+import { commandToHook, HOOK_MESSAGES, hookStateOf, seenBy } from './hooks.ts';
 
 /** A key that the client does not take in this kind of entry. */
 function refusedKey({ config, entry, launch }: ConfiguredServer): string | undefined {
@@ -60,8 +61,6 @@ function checkRefusal(
   }
   return undefined;
 }
-
-type Diagnosis = Omit<Check, 'place' | 'subject'>;
 
 interface EntryContext {
   selection: ConfigSelection;
@@ -181,7 +180,8 @@ function checkWrapped(
     return isAbsolute(command) ? verdict : { ...verdict, status: 'note' };
   }
   const when = last_logged?.slice(0, 16).replace('T', ' ');
-  if (when) return { status: 'ok', message: `wrapped, last logged ${when} UTC`, last_logged };
+  const alsoHooked = hookStateOf(server, selection) === 'logging' ? ' and seen by the hook' : '';
+  if (when) return { status: 'ok', message: `wrapped${alsoHooked}, last logged ${when} UTC`, last_logged };
   if (server.disabled) return { status: 'ok', message: 'wrapped, and disabled' };
   if (isOverridden) return { status: 'ok', message: 'wrapped, and overridden by another entry of its key' };
   return { status: 'note', message: 'wrapped, but never logged', fix: 'Restart the client.' };
@@ -191,10 +191,15 @@ function checkUnwrapped(server: ConfiguredServer, { selection, install }: EntryC
   if (!canRun(server) && server.merged && canRun(server.merged))
     return { status: 'ok', message: `adds settings to the entry in ${server.merged.source}` };
   const reason = reasonToLeave(server, selection);
-  if (reason) return { status: 'note', message: `not wrapped: ${reason}` };
+  const hookState = hookStateOf(server, selection);
+  if (hookState && (reason || askedPrefix(server) === undefined)) return HOOK_MESSAGES[hookState];
+  if (hookState) return { status: 'problem', message: 'its "tool_prefix" is not applied', fix: `Run: ${install}${server.remote ? ` --server ${shellWord(server.name)}` : ''}` };
+  const hooking = commandToHook(server, selection);
+  const byHook = hooking && `To log its calls through a hook, run: ${hooking}`;
+  if (reason) return { status: 'note', message: `not wrapped: ${reason}`, fix: byHook };
   if (server.remote && !hasStaticCredential(server)) {
     const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
-    return { status: 'note', message: 'remote and not wrapped, so no call is logged', fix };
+    return { status: 'note', message: 'remote and not wrapped, so no call is logged', fix: byHook ?? fix };
   }
   return {
     status: server.disabled ? 'note' : 'problem',
@@ -237,6 +242,6 @@ export function entryChecks(selection: ConfigSelection, store: string): Check[] 
       );
     };
     const own = servers.filter((server) => server.config === config);
-    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...diagnose(server) }))];
+    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...diagnose(server), seen_by: seenBy(server, selection) }))];
   });
 }

@@ -22,6 +22,7 @@ import {
 } from '../../model/clients/entry-keys.ts';
 import { knownSecrets } from '../../model/privacy/known-secrets.ts';
 import { isSecretName } from '../../model/privacy/secret-names.ts';
+import { askedPrefix } from '../scan-input.ts';
 import { needsCall } from './launcher.ts';
 import { readNodeOptionsSource } from './node-options.ts';
 
@@ -107,6 +108,10 @@ export const hasStaticCredential = ({ headers, launch }: ConfiguredServer) =>
   Boolean(launch.bearerVariable) ||
   Object.keys(headers).some((header) => isSecretName(header.toUpperCase())) ||
   knownSecrets(headers, []).length > 0;
+
+/** Only the server could say whether its client signs in to it, and no prefix has been asked for. */
+export const isBestLeftToHook = (server: ConfiguredServer) =>
+  server.remote && !hasStaticCredential(server) && askedPrefix(server) === undefined;
 
 export const overrideHint = ({ name }: ConfiguredServer) =>
   `To wrap it anyway, use --server ${shellWord(name)}`;

@@ -1,5 +1,6 @@
 // Plans an `install`, step by step. Nothing here writes a file.
 import { storeDir } from '../../base/store-dir.ts';
+import { hookedClients } from '../../configs/hooks/registration.ts';
 import { type ConfigSelection, isFromProject } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { setupsOf } from '../../configs/setups.ts';
@@ -7,6 +8,7 @@ import type { Tool } from '../../model/catalog.ts';
 import type { ListResults } from '../listing/list.ts';
 import { readRememberedTools } from '../listing/stored.ts';
 import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
+import { hooksToRegister, planHookInstall } from './hooks.ts';
 import { launcher } from './launcher.ts';
 import { type Plan, planChanges } from './plan.ts';
 import { choosesPrefixes, planPrefixes } from './prefixes.ts';
@@ -45,8 +47,20 @@ export async function planInstall(
   options: InstallOptions,
   listTools: (servers: ConfiguredServer[]) => Promise<ListResults>,
 ): Promise<Plan> {
-  const offline = options.dryRun === true && !choosesPrefixes(options.prefix);
-  const { targets, skipped, notes } = await chooseTargets(selection, offline);
+  const toRegister = hooksToRegister(selection, options);
+  const hooks = planHookInstall(toRegister, options);
+  const notes = toRegister.flatMap(({ client, switchedOff }) =>
+    switchedOff ? `${client.title} runs no hook until you remove ${switchedOff}.` : [],
+  );
+  if (options.wrap === false)
+    return { changes: [...planChanges(hooks.edits), ...hooks.plugins], skipped: [], notes };
+
+  const hooked = [
+    ...hookedClients(selection.hookRegistrations),
+    ...toRegister.flatMap(({ client, switchedOff }) => (switchedOff ? [] : client)),
+  ];
+  const { targets, skipped, notes: targetNotes } = await chooseTargets(selection, options, hooked);
+  notes.push(...targetNotes);
 
   const recall = readRememberedTools(storeDir(options.store));
   const toList = serversToList(selection, targets, options, recall);
@@ -65,5 +79,9 @@ export async function planInstall(
     return { server, prefix, tools, apply: (entry) => wrapEntry(entry, server, start, flags) };
   });
   notes.push(...prefixNotes, ...checkEntryEdits(edits, selection));
-  return { changes: planChanges(toFileEdits(edits)), skipped, notes };
+  return {
+    changes: [...planChanges([...toFileEdits(edits), ...hooks.edits]), ...hooks.plugins],
+    skipped,
+    notes,
+  };
 }

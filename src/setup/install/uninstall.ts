@@ -8,20 +8,23 @@ import { listOf } from '../../base/wording.ts';
 import { type ConfigFile, configOf } from '../../configs/config-file.ts';
 import { configuredServers, loadConfigs } from '../../configs/configured.ts';
 import { distinctFiles, isSameFile } from '../../configs/discover.ts';
+import { contentOf } from '../../configs/document.ts';
 import { sameValue } from '../../configs/formats/align.ts';
+import { readHookRegistrations } from '../../configs/hooks/registration.ts';
 import { launchOf, setWords, type Wrapping, wrappingOf } from '../../configs/launch.ts';
 import { type ConfigSelection, isPicked } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { readRememberedTools } from '../listing/stored.ts';
-import { readBackupFolders, readBackups } from './backups.ts';
+import { type BackupFolder, readBackupFolders, readBackups, readCreatedPath } from './backups.ts';
 import { mergedWith } from './blockers.ts';
 import { sharedWithTeam } from './entry-checks.ts';
 import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
+import { planHookUninstall, selectedHooks } from './hooks.ts';
 import { restoreNodeOptions } from './node-options.ts';
 import { type FileChange, type Plan, planChanges, type SkippedServer } from './plan.ts';
 import { strandedVariable, toUrlEntry } from './remote-entry.ts';
 import { isSameEntry } from './scope.ts';
-import { contentOf } from './write.ts';
+import type { InstallOptions } from './wrap-entry.ts';
 
 /** Each entry as it last was without a wrapper. */
 function readOriginalEntries(
@@ -92,9 +95,9 @@ function unwrapEntry(
 }
 
 /** The bytes of a backup that has the planned value, if only `install` has changed the file since. */
-function readOriginalContent(store: string, { document, value }: FileChange): string | undefined {
-  let content = contentOf(document);
-  for (const version of readBackups(store, document.path)) {
+function readOriginalContent(store: string, { path, before = '', value }: FileChange): string | undefined {
+  let content = before;
+  for (const version of readBackups(store, path)) {
     if (!version.wasReplacedBy(content)) continue;
     content = contentOf(version.document);
     if (sameValue(version.document.value, value)) return content;
@@ -133,25 +136,36 @@ function reasonToKeep(server: ConfiguredServer, selection: ConfigSelection): str
   );
 }
 
-/** The backups that `uninstall` no longer needs: their configs are gone, or hold no wrapper. */
-export function readSpentBackups(
-  store: string,
-  { named, options, configs }: ConfigSelection,
-): { config: string; folder: string }[] {
-  const isSelected = (file: string) => configs.some(({ path }) => isSameFile(path, file));
+/** The backups that `uninstall` no longer needs: their configs are gone, or hold neither a wrapper nor our hook. */
+export function readSpentBackups(store: string, selection: ConfigSelection): BackupFolder[] {
+  const { named, options, configs } = selection;
+  const isAmong = (files: { path: string }[], file: string) =>
+    files.some(({ path }) => isSameFile(path, file));
+  const selected = [...configs, ...selectedHooks(selection)];
+  const hooked = readHookRegistrations().filter(({ command }) => command);
   const holdsNoWrapper = (file: string) => {
     const { faults, servers } = loadConfigs({ files: [file] });
     return faults.length === 0 && !servers.some(({ wrapped }) => wrapped);
   };
   return readBackupFolders(store)
-    .filter(({ config }) => !(named || options.client) || isSelected(config))
+    .filter(({ config }) => !(named || options.client) || isAmong(selected, config))
+    .filter(({ config }) => !isAmong(hooked, config))
     .filter(({ config }) => !existsSync(config) || holdsNoWrapper(config));
 }
 
-export function planUninstall(selection: ConfigSelection): Plan {
+export function planUninstall(
+  selection: ConfigSelection,
+  { hooks, wrap }: Pick<InstallOptions, 'hooks' | 'wrap'>,
+): Plan {
   const { options, named } = selection;
   const store = storeDir(options.store);
-  const wrapped = selection.servers.filter(({ name, wrapped }) => wrapped && isPicked(options, name));
+  const wrapped = selection.servers.filter(
+    ({ name, wrapped }) => wrap !== false && wrapped && isPicked(options, name),
+  );
+  const unhooking = planHookUninstall(
+    hooks === false || options.server ? [] : selectedHooks(selection),
+    store,
+  );
   const recall = readRememberedTools(store);
   const edits: EntryEdit[] = [];
   const skipped: SkippedServer[] = [];
@@ -172,11 +186,13 @@ export function planUninstall(selection: ConfigSelection): Plan {
   }
   const notes = checkEntryEdits(edits, selection);
   const dropped = edits.flatMap(({ server }) => noteOnDropped(server, server.wrapping as Wrapping));
+  const changes = [...planChanges([...toFileEdits(edits), ...unhooking.edits]), ...unhooking.plugins];
   return {
-    changes: planChanges(toFileEdits(edits)).map((change) => ({
-      ...change,
-      content: readOriginalContent(store, change) ?? change.content,
-    })),
+    changes: changes.map((change) =>
+      change.after === undefined
+        ? { ...change, createdPath: readCreatedPath(store, change.path) }
+        : { ...change, after: readOriginalContent(store, change) ?? change.after },
+    ),
     skipped,
     notes: [...dropped, ...notes, ...(named || options.client ? [] : wrappedElsewhere(store, selection))],
   };

@@ -19,6 +19,9 @@ export interface InstallOptions extends SelectionOptions {
   args?: ArgsMode;
   sqlite?: boolean;
   dryRun?: boolean;
+  /** False for `--no-hooks` and `--no-wrap`. */
+  hooks?: boolean;
+  wrap?: boolean;
 }
 
 /** A team's file must hold no path of this machine. */

@@ -1,42 +1,49 @@
-// Replaces a config file without ever leaving it half written or overwriting someone else's change.
+// Creates, replaces or removes a config file without ever leaving it half written or overwriting someone else's change.
 import {
   accessSync,
   chmodSync,
   chownSync,
   constants,
+  existsSync,
+  lstatSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode, UserError } from '../../base/errors.ts';
-import type { Document } from '../../configs/document.ts';
+import { replaceFile } from '../../base/files.ts';
+import type { FileChange } from './plan.ts';
 
-export const contentOf = ({ bom, text }: Document) => bom + text;
+/** The outermost of the folders that a new file needs, or the file itself if its folder exists. */
+export const firstMissingPath = (path: string): string =>
+  existsSync(dirname(path)) ? path : firstMissingPath(dirname(path));
 
-/** Throws unless the file is as it was read, and can be replaced. */
-export function checkReplaceable(config: Document): void {
-  let current: string;
+/** Throws unless the file is as it was read, and can be changed. */
+export function checkWritable({ path, before }: FileChange): void {
+  let current: string | undefined;
   try {
-    const real = realpathSync(config.path);
-    for (const path of [real, dirname(real)]) accessSync(path, constants.W_OK);
-    current = readFileSync(real, 'utf8');
+    // A link that leads nowhere counts as a file, so that it is reported and not replaced.
+    if (lstatSync(path, { throwIfNoEntry: false })) {
+      const real = realpathSync(path);
+      for (const place of [real, dirname(real)]) accessSync(place, constants.W_OK);
+      current = readFileSync(real, 'utf8');
+    } else accessSync(dirname(firstMissingPath(path)), constants.W_OK);
   } catch (error) {
-    throw new UserError(
-      `cannot write ${config.path} (${errorCode(error)}). Make it and its folder writable.`,
-    );
+    throw new UserError(`cannot write ${path} (${errorCode(error)}). Make it and its folder writable.`);
   }
-  if (current !== contentOf(config)) {
-    throw new UserError(`${config.path} changed in the meantime, so it was left alone. Run this again.`);
-  }
+  if (current !== before)
+    throw new UserError(`${path} changed in the meantime, so it was left alone. Run this again.`);
 }
 
 /** The replacement is atomic. A link stays a link, and the file keeps its mode and owner. */
-export function replaceConfig(config: Document, content: string): void {
-  const real = realpathSync(config.path);
+function replaceConfig(change: FileChange, content: string): void {
+  const real = realpathSync(change.path);
   const { mode, uid, gid } = statSync(real);
   const draft = `${real}.mcp-attrib-${process.pid}.tmp`;
   try {
@@ -44,9 +51,26 @@ export function replaceConfig(config: Document, content: string): void {
     const made = statSync(draft);
     if (made.uid !== uid || made.gid !== gid) chownSync(draft, uid, gid);
     chmodSync(draft, mode);
-    checkReplaceable(config);
+    checkWritable(change);
     renameSync(draft, real);
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** `createdPath` is the outermost folder that was made for the file. Those folders go too, while they are empty. */
+function removeConfig(path: string, createdPath = path): void {
+  rmSync(path);
+  for (let folder = dirname(path); folder.startsWith(createdPath); folder = dirname(folder)) {
+    if (lstatSync(folder).isSymbolicLink() || readdirSync(folder).length > 0) return;
+    rmdirSync(folder);
+  }
+}
+
+export function writeChange(change: FileChange): void {
+  const { path, before, after, createdPath } = change;
+  checkWritable(change);
+  if (after === undefined) removeConfig(path, createdPath);
+  else if (before === undefined) replaceFile(path, after);
+  else replaceConfig(change, after);
 }

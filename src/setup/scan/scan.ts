@@ -108,7 +108,7 @@ export function judgeConfigs(
     const pluginServers = setup.pluginServers.map((server) => ({
       ...toScannedServer(server, listingOf(server)),
       unwrappable: true,
-      pluginServers: true,
+      fromPlugin: true,
     }));
     const installer = installerOf(setup, entries);
     return [

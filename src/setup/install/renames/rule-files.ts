@@ -7,6 +7,8 @@ import type { Json, JsonObject } from '../../../base/json.ts';
 import { count } from '../../../base/wording.ts';
 import { existingFiles } from '../../../configs/discover.ts';
 import { tryReadDocument } from '../../../configs/document.ts';
+import { commandInPlugin } from '../../../configs/hooks/registration.ts';
+import { removeHook } from '../../../configs/hooks/settings.ts';
 
 const MAX_FILES = 20_000;
 const MAX_TEXT_BYTES = 1 << 20;
@@ -40,7 +42,11 @@ const cannotSearch = (cause: string) =>
 
 function readRuleFile(path: string, bytes: number): RuleFile | undefined {
   const document = SETTINGS.test(path) ? tryReadDocument(path) : undefined;
-  if (document) return document;
+  if (document) {
+    // Our own hook applies to every MCP tool under any name, and its script holds no rule.
+    removeHook(document.value);
+    return document;
+  }
   // The client's own parser may take settings that ours does not, so they are searched as text.
   if (bytes > MAX_TEXT_BYTES) {
     if (SETTINGS.test(path)) throw cannotSearch(`${path} is too large or does not parse. Correct or move it`);
@@ -49,7 +55,7 @@ function readRuleFile(path: string, bytes: number): RuleFile | undefined {
   const content = readFileSync(path);
   // Windows PowerShell saves its scripts as UTF-16.
   const text = content.toString(content[0] === 0xff && content[1] === 0xfe ? 'utf16le' : 'utf8');
-  return text.includes('\0') ? undefined : { path, text };
+  return text.includes('\0') || commandInPlugin(text) ? undefined : { path, text };
 }
 
 /** The scripts that a settings file's hooks run, wherever they are kept. */

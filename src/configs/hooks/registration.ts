@@ -1,0 +1,101 @@
+// Reads whether our hook is registered in each client, and whether the client will run it.
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { errorMessage } from '../../base/errors.ts';
+import { asArray, asObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { wordsOf } from '../../base/words.ts';
+import type { Client, Hooks } from '../../model/clients/client.ts';
+import { clients } from '../../model/clients/index.ts';
+import { currentMachine, existingFiles, realPath } from '../discover.ts';
+import { type Document, readDocument, readObject, readText } from '../document.ts';
+import type { ConfiguredServer } from '../server.ts';
+import { type HookCommand, hookCommandOf } from './command.ts';
+import { findOurHandlers, type HookHandler } from './settings.ts';
+
+const MAX_PLUGIN_BYTES = 1 << 20;
+
+export interface HookRegistration {
+  client: Client;
+  hooks: Hooks;
+  path: string;
+  isOnMachine: boolean;
+  /** The settings file, if the client has one and it exists. */
+  document?: Document;
+  /** The text of the plugin, if the client takes one and it exists. */
+  plugin?: string;
+  /** Why the file could not be read. */
+  fault?: string;
+  /** Absent if the hook is not registered. */
+  command?: HookCommand;
+  /** The events that the hook needs and is not registered for. */
+  missingEvents: string[];
+  /** The setting that turns off all of the client's hooks, and its file. */
+  switchedOff?: string;
+  /** The client waits for the user to trust the hook. */
+  isUntrusted?: boolean;
+}
+
+/** The command that our plugin runs. Undefined for any other text. */
+export function commandInPlugin(text: string): HookCommand | undefined {
+  const words = tryParseJson(/^const COMMAND = (.*);\r?$/m.exec(text)?.[1] ?? '');
+  return hookCommandOf(asArray(words).map(String));
+}
+
+/** Codex notes each hook that the user has trusted in its config, by the hook's file, event and place. */
+function readIsUntrusted(path: string, handlers: HookHandler[]): boolean {
+  const { state } = asObject(readObject(join(dirname(path), 'config.toml')).hooks);
+  return handlers.some(({ event, position }) => {
+    const end = ['hooks.json', wordsOf(event).join('_'), ...position].join(':');
+    const keys = [resolve(path), realPath(path)].map((file) => join(dirname(file), end));
+    const notes: JsonObject[] = keys.map((key) => asObject(asObject(state)[key]));
+    return !notes.some(({ trusted_hash, enabled }) => trusted_hash && enabled !== false);
+  });
+}
+
+function readHookFile(
+  path: string,
+  { settings, trustStep }: Hooks,
+): Pick<HookRegistration, 'document' | 'plugin' | 'command' | 'missingEvents' | 'isUntrusted'> {
+  if (!settings) {
+    const plugin = readText(path, MAX_PLUGIN_BYTES);
+    return { plugin, command: commandInPlugin(plugin), missingEvents: [] };
+  }
+  const document = readDocument(path);
+  const handlers = findOurHandlers(document.value);
+  return {
+    document,
+    command: handlers[0]?.command,
+    missingEvents: settings.events.filter((wanted) => !handlers.some(({ event }) => event === wanted)),
+    isUntrusted: trustStep !== undefined && readIsUntrusted(path, handlers),
+  };
+}
+
+function readRegistration(client: Client, hooks: Hooks): HookRegistration {
+  const machine = currentMachine();
+  const path = resolve(hooks.file(machine));
+  const configs = client.layout?.userFiles(machine).flatMap(existingFiles) ?? [];
+  const findSwitch = hooks.settings?.switchedOff;
+  const [switchedOff] = (findSwitch ? [path, ...configs] : []).flatMap((file) => {
+    const setting = findSwitch?.(readObject(file));
+    return setting ? `${setting} in ${file}` : [];
+  });
+  const isOnMachine = configs.length > 0 || hooks.traces(machine).some(existsSync);
+  const absent = { client, hooks, path, isOnMachine, switchedOff, missingEvents: [] };
+  try {
+    return existsSync(path) ? { ...absent, ...readHookFile(path, hooks) } : absent;
+  } catch (error) {
+    return { ...absent, fault: errorMessage(error) };
+  }
+}
+
+/** One for each of these clients that has hooks, whether or not ours is registered in it. */
+export const readHookRegistrations = (among: Client[] = clients): HookRegistration[] =>
+  among.flatMap((client) => (client.hooks ? readRegistration(client, client.hooks) : []));
+
+/** The clients that have our hook, and have not been told to skip all hooks. */
+export const hookedClients = (registrations: HookRegistration[]): Client[] =>
+  registrations.flatMap(({ client, command, switchedOff }) => (command && !switchedOff ? client : []));
+
+/** A hook sees a server's calls only if every client that loads the server has one. */
+export const isSeenByHook = ({ readers }: ConfiguredServer, hooked: Client[]) =>
+  readers.every((client) => hooked.includes(client));

@@ -1,0 +1,82 @@
+// Finds, adds and removes our hook in the value of a settings file. The user's own hooks are never touched.
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import type { HookSettings } from '../../model/clients/client.ts';
+import { sameValue } from '../formats/align.ts';
+import { type HookCommand, parseHookCommand } from './command.ts';
+
+const COMMAND_KEYS = ['command', 'bash', 'powershell'];
+
+/** An item of an event's list either runs a command itself, or is a matcher with a list of such handlers. */
+const handlersOf = (item: Json): JsonObject[] =>
+  isObject(item) ? (Array.isArray(item.hooks) ? item.hooks.map(asObject) : [item]) : [];
+
+const commandOf = (handler: Json) =>
+  COMMAND_KEYS.map((key) => parseHookCommand(asString(asObject(handler)[key]) ?? '')).find(Boolean);
+
+export interface HookHandler {
+  event: string;
+  /** The place of its item in the event's list, and its own place in that item. */
+  position: [number, number];
+  command: HookCommand;
+}
+
+export const findOurHandlers = (value: JsonObject): HookHandler[] =>
+  Object.entries(asObject(value.hooks)).flatMap(([event, list]) =>
+    asArray(list).flatMap((item, inList) =>
+      handlersOf(item).flatMap((handler, inItem): HookHandler[] => {
+        const command = commandOf(handler);
+        return command ? [{ event, position: [inList, inItem], command }] : [];
+      }),
+    ),
+  );
+
+/** Names a place where the hook would go, but which holds a value of another kind. */
+export function findMisshapenPlace({ hooks }: JsonObject, { events }: HookSettings): string | undefined {
+  if (!isObject(hooks ?? {})) return '"hooks" is not an object';
+  const event = events.find((event) => !Array.isArray(asObject(hooks)[event] ?? []));
+  return event && `"hooks.${event}" is not a list`;
+}
+
+/**
+ * Changes `value` in place. A handler that is there already only gets the new command, so a timeout that the user
+ * gave it stays. A new one goes last, because Codex remembers by their places which hooks the user has trusted.
+ */
+export function addHook(
+  value: JsonObject,
+  { events, item, required = {} }: HookSettings,
+  line: string,
+): void {
+  for (const [key, setting] of Object.entries(required)) value[key] ??= setting;
+  value.hooks ??= {};
+  const hooks = value.hooks as JsonObject;
+  for (const event of events) {
+    const list = asArray(hooks[event]);
+    const fresh = item(line, event);
+    const ours = list.flatMap(handlersOf).filter(commandOf);
+    const commands = Object.entries(handlersOf(fresh)[0] ?? {}).filter(([key]) => COMMAND_KEYS.includes(key));
+    for (const handler of ours) Object.assign(handler, Object.fromEntries(commands));
+    if (ours.length === 0) hooks[event] = [...list, fresh];
+  }
+}
+
+function withoutOurHandlers(item: Json): Json[] {
+  if (!handlersOf(item).some(commandOf)) return [item];
+  const others = asArray(asObject(item).hooks).filter((handler) => !commandOf(handler));
+  return others.length > 0 ? [{ ...asObject(item), hooks: others }] : [];
+}
+
+/** Changes `value` in place. What that leaves empty goes too, unless it was empty in the `original` file. */
+export function removeHook(value: JsonObject, original: JsonObject = {}): void {
+  const restore = (holder: JsonObject, key: string, was: Json | undefined) => {
+    if (Object.keys(holder[key] as JsonObject).length > 0) return;
+    if (was === null || sameValue(was, holder[key])) holder[key] = was as Json;
+    else delete holder[key];
+  };
+  const events = new Set(findOurHandlers(value).map(({ event }) => event));
+  const hooks = value.hooks as JsonObject;
+  for (const event of events) {
+    hooks[event] = asArray(hooks[event]).flatMap(withoutOurHandlers);
+    restore(hooks, event, asObject(original.hooks)[event]);
+  }
+  if (events.size > 0) restore(value, 'hooks', original.hooks);
+}

@@ -1,0 +1,133 @@
+// Plans how our hook gets into each client's settings, and out again. Nothing here writes a file.
+import { UserError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
+import { listOf } from '../../base/wording.ts';
+import { isSameFile } from '../../configs/discover.ts';
+import { type Document, newDocument } from '../../configs/document.ts';
+import { sameValue } from '../../configs/formats/align.ts';
+import { type HookCommand, hookWords, serializeHookCommand } from '../../configs/hooks/command.ts';
+import type { HookRegistration } from '../../configs/hooks/registration.ts';
+import { addHook, findMisshapenPlace, findOurHandlers, removeHook } from '../../configs/hooks/settings.ts';
+import { type ConfigSelection, chosenClient } from '../../configs/selection.ts';
+import type { HookSettings } from '../../model/clients/client.ts';
+import { opencodePlugin } from '../../model/clients/opencode-plugin.ts';
+import { readBackups } from './backups.ts';
+import { launcher } from './launcher.ts';
+import type { ChangeSummary, FileChange, FileEdit } from './plan.ts';
+import type { InstallOptions } from './wrap-entry.ts';
+
+/** Settings are edited as values, together with the servers in the same file. A plugin is written whole. */
+interface HookPlan {
+  edits: FileEdit[];
+  plugins: FileChange[];
+}
+
+/** The hooks that a command is about: those in the files that it names, or else those of its clients. */
+export function selectedHooks({ hookRegistrations, named, configs, options }: ConfigSelection) {
+  return hookRegistrations.filter(({ client, path, isOnMachine }) => {
+    if (named) return configs.some((config) => isSameFile(config.path, path));
+    return options.client ? chosenClient(options.client) === client : isOnMachine;
+  });
+}
+
+/** `--config` and `--server` are about servers, so they bring hooks along only if `--no-wrap` leaves nothing else. */
+export function hooksToRegister(selection: ConfigSelection, { hooks, wrap, server }: InstallOptions) {
+  if (hooks === false || server || (selection.named && wrap !== false)) return [];
+  const selected = selectedHooks(selection);
+  if (wrap === false && selection.named && selected.length === 0)
+    throw new UserError(
+      'no client keeps its hooks in that file. Choose a client with --client, and leave out --config.',
+    );
+  return selected;
+}
+
+function summaryOf({ client, hooks, command }: HookRegistration, next?: HookCommand): ChangeSummary {
+  const [from, to] = [command, next].map((it) => (it ? serializeHookCommand(it) : '')) as [string, string];
+  const title = hooks.settings
+    ? `hook for MCP calls (${listOf(hooks.settings.events)})`
+    : 'plugin for MCP calls';
+  return { title, differences: [[from === to ? '' : from, to]], hookOf: client };
+}
+
+const cannotRegister = (cause: string) =>
+  new UserError(`${cause}\nNothing was changed. To leave the hooks out, add --no-hooks.`);
+
+/** Names a key on the way to the hook that the file has twice. A client would read only one of the two. */
+function findRepeatedKey({ format, text }: Document): string | undefined {
+  const holders = format.locate(text).members.filter(({ key }) => key === 'hooks');
+  const keys = [...holders, ...(holders[0]?.value.members ?? [])].map(({ key }) => key);
+  const repeated = keys.find((key, index) => keys.indexOf(key) < index);
+  return repeated && `"${repeated}" is there twice`;
+}
+
+function editToAdd(registration: HookRegistration, settings: HookSettings, command: HookCommand): FileEdit {
+  const { path, document = newDocument(path) } = registration;
+  const fault = findMisshapenPlace(document.value, settings) ?? findRepeatedKey(document);
+  if (fault) throw cannotRegister(`cannot add a hook to ${path}: ${fault}. Correct it and run this again.`);
+  const apply = (value: JsonObject) => {
+    addHook(value, settings, serializeHookCommand(command));
+    const isSame = ['hooks', ...Object.keys(settings.required ?? {})].every((key) =>
+      sameValue(value[key], document.value[key]),
+    );
+    return isSame ? undefined : summaryOf(registration, command);
+  };
+  return { document, apply };
+}
+
+function pluginToWrite(registration: HookRegistration, command: HookCommand): FileChange[] {
+  const { path, plugin: before } = registration;
+  if (before !== undefined && !registration.command)
+    throw cannotRegister(`${path} was not written by mcp-attrib. Give it another name and run this again.`);
+  const after = opencodePlugin(hookWords(command));
+  return before === after ? [] : [{ path, before, after, summaries: [summaryOf(registration, command)] }];
+}
+
+export function planHookInstall(registrations: HookRegistration[], options: InstallOptions): HookPlan {
+  const plan: HookPlan = { edits: [], plugins: [] };
+  for (const registration of registrations) {
+    const { client, hooks, fault } = registration;
+    if (fault) throw cannotRegister(fault);
+    // Like a wrapper, a hook keeps its store until it is given another.
+    const store =
+      otherThanDefault(storeDir(options.store)) ?? (options.store ? undefined : registration.command?.store);
+    const command = {
+      launcher: launcher(options.portable ?? false, []),
+      client: client.id,
+      store: options.portable ? undefined : store,
+    };
+    if (hooks.settings) plan.edits.push(editToAdd(registration, hooks.settings, command));
+    else plan.plugins.push(...pluginToWrite(registration, command));
+  }
+  return plan;
+}
+
+/** The file as it last was without our hook. Undefined if `install` created it, or if no backup is left. */
+function readValueBeforeHook(store: string, path: string): JsonObject | undefined {
+  for (const { document } of readBackups(store, path))
+    if (findOurHandlers(document.value).length === 0) return document.value;
+  return undefined;
+}
+
+function editToRemove(registration: HookRegistration, document: Document, store: string): FileEdit {
+  const original = readValueBeforeHook(store, document.path);
+  const apply = (value: JsonObject) => {
+    removeHook(value, original);
+    // A key that only our hook needed goes with it, unless a hook that the user has added since needs it too.
+    const isUnused = sameValue(value.hooks, original?.hooks);
+    for (const key of Object.keys(registration.hooks.settings?.required ?? {}))
+      if (isUnused && original?.[key] === undefined) delete value[key];
+    return summaryOf(registration);
+  };
+  return { document, apply, removesEmptyFile: original === undefined };
+}
+
+export function planHookUninstall(registrations: HookRegistration[], store: string): HookPlan {
+  const plan: HookPlan = { edits: [], plugins: [] };
+  for (const registration of registrations.filter(({ command }) => command)) {
+    const { path, document, plugin } = registration;
+    if (document) plan.edits.push(editToRemove(registration, document, store));
+    else plan.plugins.push({ path, before: plugin, after: undefined, summaries: [summaryOf(registration)] });
+  }
+  return plan;
+}
