@@ -2,12 +2,11 @@
 import { existsSync } from 'node:fs';
 import { distinct } from '../base/collections.ts';
 import { readPrompt } from '../capture/transcripts/prompt.ts';
-import { configuredServers } from '../configs/configured.ts';
 import { clientsReading, discoverConfigs } from '../configs/discover.ts';
-import { flagValue } from '../configs/launch.ts';
 import { commandFor } from '../configs/selection.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Lookups, ServerSource } from '../reports/lookups.ts';
+import { readHookStates, readServerEntries } from '../setup/coverage.ts';
 
 /** The command names the servers' configs only if a plain `scan` in this folder would miss one. */
 function findScanCommand(servers: ServerSource[]): string {
@@ -20,11 +19,8 @@ function findScanCommand(servers: ServerSource[]): string {
 }
 
 export const lookups: Lookups = {
-  readServerEntries: (files) =>
-    [...configuredServers(), ...(files.length > 0 ? configuredServers({ files }) : [])].map((server) => ({
-      ...server,
-      loggedAs: flagValue(server.wrapping, '--name'),
-    })),
+  readServerEntries,
+  readHookStates,
   findScanCommand,
   readPrompt,
 };

@@ -17,8 +17,17 @@ export interface ServerEntry {
   wrapped: boolean;
   /** The name that its wrapper logs its calls under. */
   loggedAs?: string;
+  /** Each client that loads it has our hook. */
+  hooked: boolean;
   disabled: boolean;
+  /** A plugin, an extension or a connector brings it. */
+  fromPlugin: boolean;
+  /** For a server that nothing logs: a command that is sure to change that, if there is one. */
+  installCommand?: string;
 }
+
+/** By client: whether it has our hook, or would get it from `install`. Any other client is absent. */
+export type HookStates = Map<string, 'registered' | 'available'>;
 
 /** The config file and the client that started a logged server. */
 export interface ServerSource {
@@ -29,6 +38,7 @@ export interface ServerSource {
 export interface Lookups {
   /** The entries in the user's configs, and those in `files`. */
   readServerEntries(files: string[]): ServerEntry[];
+  readHookStates(): HookStates;
   /** The `scan` command that covers these servers. */
   findScanCommand(servers: ServerSource[]): string;
   /** The user's request behind an imported call, if its transcript is still there. */

@@ -63,17 +63,23 @@ export const FIRST_STEPS: Note[] = [
 
 /** What a report could not see. */
 export function coverageNotes(coverage: Coverage): Note[] {
-  const { unreadable_lines, unattributable_calls, unconfigured_servers } = coverage;
+  const { unreadable_lines, unattributable_calls, unconfigured_servers, install_steps } = coverage;
+  const withoutStep = coverage.unwrapped_servers.filter(
+    (name) => !install_steps.some(({ servers }) => servers.includes(name)),
+  );
   const about = (names: string[], text: string, command?: string) =>
     names.length > 0 && { text: `${text}: ${listOf(names, 12)}.`, command };
   return [
-    about(
-      coverage.unwrapped_servers.filter((name) => !unconfigured_servers.includes(name)),
-      'Not wrapped, so seen only in transcripts, if at all',
-      'mcp-attrib install',
+    about(coverage.hooked_servers, "Logged by the client's hook"),
+    ...install_steps.map(({ servers, command }) =>
+      about(servers, 'Not wrapped or hooked, so seen only in transcripts, if at all', command),
     ),
     about(
-      unconfigured_servers,
+      withoutStep.filter((name) => !unconfigured_servers.includes(name)),
+      'Seen only in transcripts, if at all, since no wrapper or hook is sure to suit them',
+    ),
+    about(
+      withoutStep.filter((name) => unconfigured_servers.includes(name)),
       "In no config that was found here (a plugin's server is in none), so seen only in transcripts",
     ),
     about(coverage.unknown_catalogs, 'Full tool list not known, so rivals may be missed'),

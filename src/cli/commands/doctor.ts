@@ -3,9 +3,9 @@ import type { SelectionOptions } from '../../configs/selection.ts';
 import type { Check } from '../../setup/doctor/check.ts';
 import { entryChecks, storeOf } from '../../setup/doctor/entries.ts';
 import { hookChecks } from '../../setup/doctor/hooks.ts';
-import { selectedHooks } from '../../setup/install/hooks.ts';
 import { pluginChecks } from '../../setup/doctor/plugins.ts';
 import { ruleChecks, storeChecks } from '../../setup/doctor/store.ts';
+import { selectedHooks } from '../../setup/install/hooks.ts';
 import { renderChecks } from '../../views/checks.ts';
 import { NO_CONFIG, selectConfigs, withConfigOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
@@ -14,7 +14,9 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
   const selection = selectConfigs(options);
   const { configs, faults, servers } = selection;
   const store = storeDir(options.store);
-  const hookStores = selectedHooks(selection).flatMap(({ command }) => (command?.store ? storeDir(command.store) : []));
+  const hookStores = selectedHooks(selection).flatMap(({ command }) =>
+    command?.store ? storeDir(command.store) : [],
+  );
   const about = { place: 'Configs', subject: 'file' };
   const checks: Check[] = [
     ...(configs.length + faults.length === 0
@@ -24,7 +26,9 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
     ...hookChecks(selection),
     ...entryChecks(selection, store),
     ...pluginChecks(selection),
-    ...[...new Set([store, ...servers.map((server) => storeOf(server, store)), ...hookStores])].flatMap(storeChecks),
+    ...[...new Set([store, ...servers.map((server) => storeOf(server, store)), ...hookStores])].flatMap(
+      storeChecks,
+    ),
     ...ruleChecks(selection, store),
   ];
   if (checks.some(({ status }) => status === 'problem')) process.exitCode = 1;
@@ -32,10 +36,11 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
 }
 
 export const command = withConfigOptions(
-  defineCommand('doctor', 'check that every server is logged, by a hook or a wrapper, and that the store works', [
+  defineCommand(
     'doctor',
-    'doctor --client cursor --json',
-  ]),
+    'check that every server is logged, by a hook or a wrapper, and that the store works',
+    ['doctor', 'doctor --client cursor --json'],
+  ),
 )
   .option('--json', 'print JSON')
   .action(doctor);

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import { asArray } from '../../base/json.ts';
 import { parseRecord } from '../../index/calls/records.ts';
 import type { Index } from '../../index/connection.ts';
@@ -6,7 +7,7 @@ import { unreadableLines } from '../../index/ingest/files.ts';
 import type { Stores } from '../../index/stores.ts';
 import { findClient } from '../../model/clients/index.ts';
 import type { Filters } from '../../model/filters.ts';
-import type { Lookups, ServerEntry } from '../lookups.ts';
+import type { HookStates, Lookups, ServerEntry } from '../lookups.ts';
 import { selectFiltered } from '../queries.ts';
 import type { Coverage } from './shape.ts';
 
@@ -16,6 +17,7 @@ interface Called {
   gap: string | null;
   client: string | null;
   hit: number;
+  by_hook: number;
   calls: number;
   call_id: string;
 }
@@ -31,6 +33,7 @@ interface Connected {
 
 const sortedSet = (names: string[]) => [...new Set(names)].sort();
 const namesOf = (rows: { server_name: string }[]) => sortedSet(rows.map(({ server_name }) => server_name));
+const sortedNames = (servers: { name: string }[]) => sortedSet(servers.map(({ name }) => name));
 
 /** The user's configs are read as they are now, and never for someone else's store. */
 function readConfigured(stores: Stores, connected: Connected[], lookups: Lookups): ServerEntry[] | undefined {
@@ -41,17 +44,41 @@ function readConfigured(stores: Stores, connected: Connected[], lookups: Lookups
   return lookups.readServerEntries(files);
 }
 
-function unwrappedAmong(configured: ServerEntry[], { server, client, project, session }: Filters): string[] {
+function unwrappedAmong(
+  configured: ServerEntry[],
+  { server, client, project, session }: Filters,
+): ServerEntry[] {
   const matches = (filter: string | undefined, value: string | undefined) =>
     !filter || !value || filter === value;
   return configured
-    .filter((entry) => !session && !entry.wrapped && !entry.disabled)
+    .filter((entry) => !session && !entry.wrapped && !entry.disabled && !entry.fromPlugin)
     .filter(
       (entry) =>
         matches(server, entry.name) && matches(client, entry.client) && matches(project, entry.project),
-    )
-    .map(({ name }) => name);
+    );
 }
+
+/** Of someone else's machine, only the calls tell which clients have our hook. */
+const hookStatesAmong = (called: Called[]): HookStates =>
+  new Map(called.flatMap(({ client, by_hook }) => (by_hook && client ? [[client, 'registered']] : [])));
+
+/** A server that no wrapper logs. */
+type Unwrapped = Pick<ServerEntry, 'name' | 'hooked' | 'installCommand'>;
+
+/** For a server that is known only from its calls, it all depends on whether their client has our hook. */
+function unconfiguredOf({ server_name: name, client }: Called, states: HookStates): Unwrapped {
+  const state = states.get(client ?? '');
+  return {
+    name,
+    hooked: state === 'registered',
+    installCommand: state === 'available' ? `mcp-attrib install --no-wrap --client ${client}` : undefined,
+  };
+}
+
+const installSteps = (unlogged: Unwrapped[]): Coverage['install_steps'] =>
+  [...groupBy(unlogged, ({ installCommand }) => installCommand)].flatMap(([command, servers]) =>
+    command ? { command, servers: sortedNames(servers) } : [],
+  );
 
 /** A `--name` that differs from the entry's key is the user's choice, unless it is the key of another entry. */
 function misnamedAmong(configured: ServerEntry[], loggedNames: string[]): Coverage['misnamed_servers'] {
@@ -68,7 +95,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
   const called = selectFiltered<Called>(
     index,
     `SELECT server_name, origin, gap, client_id AS client, max(collides_with NOT NULL) AS hit, sum(calls) AS calls,
-       max(call_id) AS call_id
+       max(call_id) AS call_id, max(sources LIKE '%hook%') AS by_hook
      FROM totals WHERE ${matchesFilters()} GROUP BY server_name, origin, gap, client_id`,
     filters,
   );
@@ -82,18 +109,30 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
   const wrappedNames = namesOf(wrapped);
   const listed = namesOf(connected.filter((server) => server.listed));
   const configured = readConfigured(stores, connected, lookups);
-  const entriesOf = (server: string) => configured?.filter(({ name }) => name === server);
+  const entriesOf = (server: string) =>
+    configured?.filter(({ name, fromPlugin }) => name === server && !fromPlugin);
+  const hookStates = configured ? lookups.readHookStates() : hookStatesAmong(called);
+  const inConfigs = unwrappedAmong(configured ?? [], filters);
   // A server that `install` has just wrapped has had no wrapper running yet, and needs no second `install`.
-  const onlyInTranscripts = namesOf(
-    called.filter(({ origin, gap }) => origin === 'transcript' && gap !== 'unresolved'),
-  ).filter((name) => !wrappedNames.includes(name) && !entriesOf(name)?.some((entry) => entry.wrapped));
+  const onlyInCalls = called
+    .filter(({ origin, gap }) => origin === 'transcript' && gap !== 'unresolved')
+    .filter(
+      ({ server_name: name }) =>
+        !wrappedNames.includes(name) && !entriesOf(name)?.some((entry) => entry.wrapped),
+    )
+    .filter(({ server_name }) => !inConfigs.some(({ name }) => name === server_name))
+    .map((row) => unconfiguredOf(row, hookStates));
+  const unwrapped: Unwrapped[] = [...inConfigs, ...onlyInCalls];
+  const unlogged = unwrapped.filter(({ hooked }) => !hooked);
   const sumOf = (rows: Called[]) => rows.reduce((sum, { calls }) => sum + calls, 0);
   const unresolved = called.filter(({ gap }) => gap === 'unresolved');
 
   return {
     unreadable_lines: unreadableLines(index),
-    unwrapped_servers: sortedSet([...unwrappedAmong(configured ?? [], filters), ...onlyInTranscripts]),
-    unconfigured_servers: onlyInTranscripts.filter((name) => entriesOf(name)?.length === 0),
+    hooked_servers: sortedNames(unwrapped.filter(({ hooked }) => hooked)),
+    unwrapped_servers: sortedNames(unlogged),
+    unconfigured_servers: sortedNames(unlogged).filter((name) => entriesOf(name)?.length === 0),
+    install_steps: installSteps(unlogged),
     misnamed_servers: misnamedAmong(configured ?? [], wrappedNames),
     unknown_catalogs: namesOf([...called, ...wrapped]).filter((name) => !listed.includes(name)),
     unresolved_servers: namesOf(unresolved).map((server_name) => {

@@ -71,9 +71,14 @@ export interface AnomalyGroup {
 
 export interface Coverage {
   unreadable_lines: number;
+  /** Servers that a hook logs, and no wrapper. */
+  hooked_servers: string[];
+  /** Servers that neither logs. */
   unwrapped_servers: string[];
   /** Those of them that no config has, such as a plugin's or a connector, and which `install` cannot wrap. */
   unconfigured_servers: string[];
+  /** The commands that would get some of them logged. */
+  install_steps: { command: string; servers: string[] }[];
   /** Entries whose calls are logged under another entry's name, as happens when a wrapped entry is copied. */
   misnamed_servers: { server_name: string; logged_as: string }[];
   unknown_catalogs: string[];

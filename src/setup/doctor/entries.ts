@@ -193,7 +193,12 @@ function checkUnwrapped(server: ConfiguredServer, { selection, install }: EntryC
   const reason = reasonToLeave(server, selection);
   const hookState = hookStateOf(server, selection);
   if (hookState && (reason || askedPrefix(server) === undefined)) return HOOK_MESSAGES[hookState];
-  if (hookState) return { status: 'problem', message: 'its "tool_prefix" is not applied', fix: `Run: ${install}${server.remote ? ` --server ${shellWord(server.name)}` : ''}` };
+  if (hookState)
+    return {
+      status: 'problem',
+      message: 'its "tool_prefix" is not applied',
+      fix: `Run: ${install}${server.remote ? ` --server ${shellWord(server.name)}` : ''}`,
+    };
   const hooking = commandToHook(server, selection);
   const byHook = hooking && `To log its calls through a hook, run: ${hooking}`;
   if (reason) return { status: 'note', message: `not wrapped: ${reason}`, fix: byHook };
@@ -242,6 +247,14 @@ export function entryChecks(selection: ConfigSelection, store: string): Check[] 
       );
     };
     const own = servers.filter((server) => server.config === config);
-    return [...ofFile, ...own.map((server) => ({ place, subject: server.name, ...diagnose(server), seen_by: seenBy(server, selection) }))];
+    return [
+      ...ofFile,
+      ...own.map((server) => ({
+        place,
+        subject: server.name,
+        ...diagnose(server),
+        seen_by: seenBy(server, selection),
+      })),
+    ];
   });
 }

@@ -33,9 +33,17 @@ function diagnose(registration: HookRegistration, selection: ConfigSelection): D
   const stale = outdated(registration, command);
   if (stale) return { status: 'problem', message: stale, fix };
   if (switchedOff)
-    return { status: 'note', message: `registered, but ${client.title} runs no hooks`, fix: `Remove ${switchedOff}.` };
+    return {
+      status: 'note',
+      message: `registered, but ${client.title} runs no hooks`,
+      fix: `Remove ${switchedOff}.`,
+    };
   if (isUntrusted)
-    return { status: 'note', message: `registered, but ${client.title} skips it until you trust it`, fix: hooks.trustStep };
+    return {
+      status: 'note',
+      message: `registered, but ${client.title} skips it until you trust it`,
+      fix: hooks.trustStep,
+    };
   const isElsewhere = command.store && storeDir(command.store) !== storeDir(selection.options.store);
   const where = isElsewhere ? `, and logs to ${command.store}` : '';
   return { status: 'ok', message: `registered for every MCP call of ${client.title}${where}` };
@@ -45,13 +53,20 @@ export const hookChecks = (selection: ConfigSelection): Check[] =>
   selectedHooks(selection)
     // Where the hook's file is also a config, its fault has been reported already.
     .filter(({ fault }) => !fault || !selection.faults.includes(fault))
-    .map((registration) => ({ place: registration.path, subject: 'hook', ...diagnose(registration, selection) }));
+    .map((registration) => ({
+      place: registration.path,
+      subject: 'hook',
+      ...diagnose(registration, selection),
+    }));
 
 const registrationsFor = ({ readers }: ConfiguredServer, { hookRegistrations }: ConfigSelection) =>
   hookRegistrations.filter(({ client }) => readers.includes(client));
 
 /** Whether a hook logs the server's calls now. One that is `waiting` is registered, and its own check has the fix. */
-export function hookStateOf(server: ConfiguredServer, selection: ConfigSelection): 'logging' | 'waiting' | undefined {
+export function hookStateOf(
+  server: ConfiguredServer,
+  selection: ConfigSelection,
+): 'logging' | 'waiting' | undefined {
   const registrations = registrationsFor(server, selection);
   if (!isSeenByHook(server, hookedClients(registrations))) return undefined;
   const isWaiting = (it: HookRegistration) => it.isUntrusted || outdated(it, it.command as HookCommand);
@@ -65,7 +80,9 @@ export const HOOK_MESSAGES = {
 
 /** The command after which a hook logs the server's calls, if all of its clients can have one. */
 export function commandToHook(server: ConfiguredServer, selection: ConfigSelection): string | undefined {
-  const possible = registrationsFor(server, selection).filter(({ switchedOff, fault }) => !switchedOff && !fault);
+  const possible = registrationsFor(server, selection).filter(
+    ({ switchedOff, fault }) => !switchedOff && !fault,
+  );
   const [first, ...others] = possible.filter(({ command }) => !command);
   if (!first || possible.length < server.readers.length) return undefined;
   return others.length === 0

@@ -6,7 +6,7 @@ import type { Check } from './check.ts';
 import { commandToHook, HOOK_MESSAGES, hookStateOf, seenBy } from './hooks.ts';
 
 function checkPluginServer(server: PluginServer, selection: ConfigSelection): Check {
- const { options } = selection;
+  const { options } = selection;
   const { name, source, provider, hiddenBy, revealedBy } = server;
   const about = { place: source, subject: name, seen_by: seenBy(server, selection) };
   const origin = provider.kind === 'connector' ? 'a connector' : `from the ${provider.kind} ${provider.name}`;
