@@ -6,7 +6,7 @@ import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { type ConfigSelection, commandFor, type SelectionOptions } from '../../configs/selection.ts';
 import { storeOf } from '../../setup/doctor/entries.ts';
-import { removeBackupFolder } from '../../setup/install/backups.ts';
+import { readBackupFolders, removeBackupFolder } from '../../setup/install/backups.ts';
 import { selectedHooks } from '../../setup/install/hooks.ts';
 import { changedServers } from '../../setup/install/plan.ts';
 import { planUninstall, readSpentBackups } from '../../setup/install/uninstall.ts';
@@ -45,7 +45,11 @@ async function uninstall(
 ): Promise<void> {
   const selection = selectConfigs(options);
   // One broken file must not keep the wrapper in the others.
-  const hookFaults = options.hooks ? selectedHooks(selection).flatMap(({ fault }) => fault ?? []) : [];
+  // A hook's file that cannot be read matters only if `install` has changed it.
+  const changed = readBackupFolders(storeDir(options.store)).map(({ config }) => config);
+  const hookFaults = selectedHooks(selection).flatMap(({ path, fault, command }) =>
+    fault && !command && changed.includes(path) ? fault : [],
+  );
   const faults = distinct([...selection.faults, ...hookFaults]);
   for (const fault of faults) warn(fault);
   if (faults.length > 0) process.exitCode = 2;

@@ -10,7 +10,7 @@ import { currentMachine, existingFiles, realPath } from '../discover.ts';
 import { type Document, readDocument, readObject, readText } from '../document.ts';
 import type { ConfiguredServer } from '../server.ts';
 import { type HookCommand, hookCommandOf } from './command.ts';
-import { findOurHandlers, type HookHandler } from './settings.ts';
+import { findObstacle, findOurHandlers, type HookHandler } from './settings.ts';
 
 const MAX_PLUGIN_BYTES = 1 << 20;
 
@@ -23,7 +23,7 @@ export interface HookRegistration {
   document?: Document;
   /** The text of the plugin, if the client takes one and it exists. */
   plugin?: string;
-  /** Why the file could not be read. */
+  /** Why the file cannot be read, or cannot take the hook. */
   fault?: string;
   /** Absent if the hook is not registered. */
   command?: HookCommand;
@@ -55,15 +55,19 @@ function readIsUntrusted(path: string, handlers: HookHandler[]): boolean {
 function readHookFile(
   path: string,
   { settings, trustStep }: Hooks,
-): Pick<HookRegistration, 'document' | 'plugin' | 'command' | 'missingEvents' | 'isUntrusted'> {
+): Pick<HookRegistration, 'document' | 'plugin' | 'fault' | 'command' | 'missingEvents' | 'isUntrusted'> {
   if (!settings) {
     const plugin = readText(path, MAX_PLUGIN_BYTES);
-    return { plugin, command: commandInPlugin(plugin), missingEvents: [] };
+    const command = commandInPlugin(plugin);
+    const fault = command ? undefined : `${path} was not written by mcp-attrib. Give it another name.`;
+    return { plugin, command, fault, missingEvents: [] };
   }
   const document = readDocument(path);
   const handlers = findOurHandlers(document.value);
+  const obstacle = findObstacle(document, settings);
   return {
     document,
+    fault: obstacle && `in ${path}, ${obstacle}. Correct it and run this again.`,
     command: handlers[0]?.command,
     missingEvents: settings.events.filter((wanted) => !handlers.some(({ event }) => event === wanted)),
     isUntrusted: trustStep !== undefined && readIsUntrusted(path, handlers),

@@ -1,6 +1,7 @@
 // Finds, adds and removes our hook in the value of a settings file. The user's own hooks are never touched.
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { HookSettings } from '../../model/clients/client.ts';
+import type { Document } from '../document.ts';
 import { sameValue } from '../formats/align.ts';
 import { type HookCommand, parseHookCommand } from './command.ts';
 
@@ -30,11 +31,18 @@ export const findOurHandlers = (value: JsonObject): HookHandler[] =>
     ),
   );
 
-/** Names a place where the hook would go, but which holds a value of another kind. */
-export function findMisshapenPlace({ hooks }: JsonObject, { events }: HookSettings): string | undefined {
+/** Says what is wrong with the place where the hook would go. Of a key that is there twice, a client reads only one. */
+export function findObstacle(
+  { value: { hooks }, format, text }: Document,
+  { events }: HookSettings,
+): string | undefined {
   if (!isObject(hooks ?? {})) return '"hooks" is not an object';
   const event = events.find((event) => !Array.isArray(asObject(hooks)[event] ?? []));
-  return event && `"hooks.${event}" is not a list`;
+  if (event) return `"hooks.${event}" is not a list`;
+  const holders = format.locate(text).members.filter(({ key }) => key === 'hooks');
+  const keys = [...holders, ...(holders[0]?.value.members ?? [])].map(({ key }) => key);
+  const repeated = ['hooks', ...events].find((key) => keys.indexOf(key) < keys.lastIndexOf(key));
+  return repeated && `"${repeated}" is there twice`;
 }
 
 /**

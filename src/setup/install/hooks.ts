@@ -2,25 +2,31 @@
 import { UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
-import { listOf } from '../../base/wording.ts';
 import { isSameFile } from '../../configs/discover.ts';
 import { type Document, newDocument } from '../../configs/document.ts';
 import { sameValue } from '../../configs/formats/align.ts';
 import { type HookCommand, hookWords, serializeHookCommand } from '../../configs/hooks/command.ts';
 import type { HookRegistration } from '../../configs/hooks/registration.ts';
-import { addHook, findMisshapenPlace, findOurHandlers, removeHook } from '../../configs/hooks/settings.ts';
+import { addHook, findOurHandlers, removeHook } from '../../configs/hooks/settings.ts';
 import { type ConfigSelection, chosenClient } from '../../configs/selection.ts';
-import type { HookSettings } from '../../model/clients/client.ts';
+import type { Client, HookSettings } from '../../model/clients/client.ts';
 import { opencodePlugin } from '../../model/clients/opencode-plugin.ts';
 import { readBackups } from './backups.ts';
 import { launcher } from './launcher.ts';
 import type { ChangeSummary, FileChange, FileEdit } from './plan.ts';
 import type { InstallOptions } from './wrap-entry.ts';
+import { readWriteFault } from './write.ts';
 
 /** Settings are edited as values, together with the servers in the same file. A plugin is written whole. */
 interface HookPlan {
   edits: FileEdit[];
   plugins: FileChange[];
+}
+
+interface HookInstallPlan extends HookPlan {
+  /** The clients that will then run our hook. */
+  hooked: Client[];
+  notes: string[];
 }
 
 /** The hooks that a command is about: those in the files that it names, or else those of its clients. */
@@ -45,26 +51,13 @@ export function hooksToRegister(selection: ConfigSelection, { hooks, wrap, serve
 function summaryOf({ client, hooks, command }: HookRegistration, next?: HookCommand): ChangeSummary {
   const [from, to] = [command, next].map((it) => (it ? serializeHookCommand(it) : '')) as [string, string];
   const title = hooks.settings
-    ? `hook for MCP calls (${listOf(hooks.settings.events)})`
-    : 'plugin for MCP calls';
+    ? `a hook before and after each MCP call of ${client.title}`
+    : `a plugin that runs the hook before and after each MCP call of ${client.title}`;
   return { title, differences: [[from === to ? '' : from, to]], hookOf: client };
-}
-
-const cannotRegister = (cause: string) =>
-  new UserError(`${cause}\nNothing was changed. To leave the hooks out, add --no-hooks.`);
-
-/** Names a key on the way to the hook that the file has twice. A client would read only one of the two. */
-function findRepeatedKey({ format, text }: Document): string | undefined {
-  const holders = format.locate(text).members.filter(({ key }) => key === 'hooks');
-  const keys = [...holders, ...(holders[0]?.value.members ?? [])].map(({ key }) => key);
-  const repeated = keys.find((key, index) => keys.indexOf(key) < index);
-  return repeated && `"${repeated}" is there twice`;
 }
 
 function editToAdd(registration: HookRegistration, settings: HookSettings, command: HookCommand): FileEdit {
   const { path, document = newDocument(path) } = registration;
-  const fault = findMisshapenPlace(document.value, settings) ?? findRepeatedKey(document);
-  if (fault) throw cannotRegister(`cannot add a hook to ${path}: ${fault}. Correct it and run this again.`);
   const apply = (value: JsonObject) => {
     addHook(value, settings, serializeHookCommand(command));
     const isSame = ['hooks', ...Object.keys(settings.required ?? {})].every((key) =>
@@ -77,17 +70,23 @@ function editToAdd(registration: HookRegistration, settings: HookSettings, comma
 
 function pluginToWrite(registration: HookRegistration, command: HookCommand): FileChange[] {
   const { path, plugin: before } = registration;
-  if (before !== undefined && !registration.command)
-    throw cannotRegister(`${path} was not written by mcp-attrib. Give it another name and run this again.`);
   const after = opencodePlugin(hookWords(command));
   return before === after ? [] : [{ path, before, after, summaries: [summaryOf(registration, command)] }];
 }
 
-export function planHookInstall(registrations: HookRegistration[], options: InstallOptions): HookPlan {
-  const plan: HookPlan = { edits: [], plugins: [] };
+/** A hook's file that cannot be changed does not keep the servers from being wrapped. It only gets a note. */
+export function planHookInstall(registrations: HookRegistration[], options: InstallOptions): HookInstallPlan {
+  const plan: HookInstallPlan = { edits: [], plugins: [], hooked: [], notes: [] };
   for (const registration of registrations) {
-    const { client, hooks, fault } = registration;
-    if (fault) throw cannotRegister(fault);
+    const { client, hooks, path, switchedOff } = registration;
+    const fault = registration.fault ?? (registration.command ? undefined : readWriteFault(path));
+    if (fault && options.wrap === false) throw new UserError(`${fault}\nNothing was changed.`);
+    if (fault) {
+      plan.notes.push(`${client.title} gets no hook: ${fault}`);
+      continue;
+    }
+    if (switchedOff) plan.notes.push(`${client.title} runs no hook until you remove ${switchedOff}.`);
+    else plan.hooked.push(client);
     // Like a wrapper, a hook keeps its store until it is given another.
     const store =
       otherThanDefault(storeDir(options.store)) ?? (options.store ? undefined : registration.command?.store);

@@ -47,20 +47,12 @@ export async function planInstall(
   options: InstallOptions,
   listTools: (servers: ConfiguredServer[]) => Promise<ListResults>,
 ): Promise<Plan> {
-  const toRegister = hooksToRegister(selection, options);
-  const hooks = planHookInstall(toRegister, options);
-  const notes = toRegister.flatMap(({ client, switchedOff }) =>
-    switchedOff ? `${client.title} runs no hook until you remove ${switchedOff}.` : [],
-  );
+  const hooks = planHookInstall(hooksToRegister(selection, options), options);
   if (options.wrap === false)
-    return { changes: [...planChanges(hooks.edits), ...hooks.plugins], skipped: [], notes };
+    return { changes: [...planChanges(hooks.edits), ...hooks.plugins], skipped: [], notes: hooks.notes };
 
-  const hooked = [
-    ...hookedClients(selection.hookRegistrations),
-    ...toRegister.flatMap(({ client, switchedOff }) => (switchedOff ? [] : client)),
-  ];
-  const { targets, skipped, notes: targetNotes } = await chooseTargets(selection, options, hooked);
-  notes.push(...targetNotes);
+  const hooked = [...hookedClients(selection.hookRegistrations), ...hooks.hooked];
+  const { targets, skipped, notes } = await chooseTargets(selection, options, hooked);
 
   const recall = readRememberedTools(storeDir(options.store));
   const toList = serversToList(selection, targets, options, recall);
@@ -78,7 +70,7 @@ export async function planInstall(
     const { tools } = listingOf(server);
     return { server, prefix, tools, apply: (entry) => wrapEntry(entry, server, start, flags) };
   });
-  notes.push(...prefixNotes, ...checkEntryEdits(edits, selection));
+  notes.push(...prefixNotes, ...checkEntryEdits(edits, selection), ...hooks.notes);
   return {
     changes: [...planChanges([...toFileEdits(edits), ...hooks.edits]), ...hooks.plugins],
     skipped,

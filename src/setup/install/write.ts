@@ -24,20 +24,24 @@ import type { FileChange } from './plan.ts';
 export const firstMissingPath = (path: string): string =>
   existsSync(dirname(path)) ? path : firstMissingPath(dirname(path));
 
-/** Throws unless the file is as it was read, and can be changed. */
-export function checkWritable({ path, before }: FileChange): void {
-  let current: string | undefined;
+/** Why a file cannot be written, if it cannot. */
+export function readWriteFault(path: string): string | undefined {
   try {
     // A link that leads nowhere counts as a file, so that it is reported and not replaced.
-    if (lstatSync(path, { throwIfNoEntry: false })) {
-      const real = realpathSync(path);
-      for (const place of [real, dirname(real)]) accessSync(place, constants.W_OK);
-      current = readFileSync(real, 'utf8');
-    } else accessSync(dirname(firstMissingPath(path)), constants.W_OK);
+    const real = lstatSync(path, { throwIfNoEntry: false }) && realpathSync(path);
+    for (const place of real ? [real, dirname(real)] : [dirname(firstMissingPath(path))])
+      accessSync(place, constants.W_OK);
+    return undefined;
   } catch (error) {
-    throw new UserError(`cannot write ${path} (${errorCode(error)}). Make it and its folder writable.`);
+    return `cannot write ${path} (${errorCode(error)}). Make it and its folder writable.`;
   }
-  if (current !== before)
+}
+
+/** Throws unless the file is as it was read, and can be changed. */
+export function checkWritable({ path, before }: FileChange): void {
+  const fault = readWriteFault(path);
+  if (fault) throw new UserError(fault);
+  if (before !== (existsSync(path) ? readFileSync(path, 'utf8') : undefined))
     throw new UserError(`${path} changed in the meantime, so it was left alone. Run this again.`);
 }
 
