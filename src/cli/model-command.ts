@@ -8,7 +8,7 @@ import { cutText } from '../model/privacy/cut.ts';
 import { maskText } from '../model/privacy/mask.ts';
 
 // The answer comes last, so only the end of a long output is kept.
-const MAX_OUTPUT_LENGTH = 1 << 20;
+const MAX_OUTPUT_LENGTH = 8 << 20;
 const QUOTED_LENGTH = 300;
 
 export interface ModelCommand {
@@ -17,8 +17,7 @@ export interface ModelCommand {
   argv: string[];
   cwd?: string;
   env?: NodeJS.ProcessEnv;
-  /** Called once before the first prompt, and once after the last. */
-  prepare?(): void;
+  /** Called once, after the last prompt. */
   cleanUp?(): void;
 }
 

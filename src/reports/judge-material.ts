@@ -1,6 +1,5 @@
 // What `judge` reads from the index: the conversations that wait for it, and the calls and servers behind them.
 import { groupBy } from '../base/collections.ts';
-import { asObject, tryParseJson } from '../base/json.ts';
 import { justAfter, MIN_TIME } from '../base/times.ts';
 import { queryObservedRecord } from '../index/calls/records.ts';
 import type { Index } from '../index/connection.ts';
@@ -29,8 +28,8 @@ export interface CallWithRequest {
   request?: CallRecord;
 }
 
-export interface ServerFacts {
-  server_info: unknown;
+interface ServerFacts {
+  announced_name: string | null;
   server_address: string | null;
   catalog_hash: string | null;
 }
@@ -97,18 +96,9 @@ export function queryContestedCalls(index: Index, period: { since?: string; unti
 }
 
 /** What a server said of itself when it was last connected before this time. */
-export function queryServerFacts(
-  index: Index,
-  store: string,
-  name: string,
-  until: string,
-): ServerFacts | undefined {
-  const row = index.get<ServerFacts & { server_info: string | null }>(
-    `SELECT server_info, server_address, catalog_hash FROM connection_rows
-     WHERE store = ? AND server_name = ? AND started <= ? ORDER BY imported, started DESC LIMIT 1`,
+export const queryServerFacts = (index: Index, store: string, name: string, until: string) =>
+  index.get<ServerFacts>(
+    `SELECT CAST(coalesce(server_info ->> 'title', server_info ->> 'name') AS TEXT) AS announced_name, server_address, catalog_hash
+     FROM connection_rows WHERE store = ? AND server_name = ? AND started <= ? ORDER BY imported, started DESC LIMIT 1`,
     [store, name, until],
   );
-  return (
-    row && { ...row, server_info: row.server_info ? asObject(tryParseJson(row.server_info)) : undefined }
-  );
-}

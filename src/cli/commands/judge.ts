@@ -13,21 +13,22 @@ import { askAll, type JudgeOutcome } from '../../outlets/judge/ask.ts';
 import { type JudgePlan, planJudging } from '../../outlets/judge/plan.ts';
 import { readServerSecrets } from '../../setup/server-secrets.ts';
 import { privateFile } from '../../store/paths.ts';
+import type { ServerSecrets } from '../../store/scrubbing.ts';
 import { paragraph } from '../../views/terminal.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { confirm } from '../confirm.ts';
 import { positiveInteger } from '../define.ts';
 import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
-import { HEADLESS_CLIENTS } from '../headless-clients.ts';
+import { HEADLESS_CLIENTS, type HeadlessClient, prepareClient } from '../headless-clients.ts';
 import { lookups } from '../lookups.ts';
-import { type ModelCommand, runModelCommand, shellCommand } from '../model-command.ts';
+import { runModelCommand, shellCommand } from '../model-command.ts';
 
 const BYTES_PER_TOKEN = 3.5;
 // A longer time would overflow the timer, which then fires at once.
 const MAX_TIMEOUT_SECONDS = 86_400;
 
 interface JudgeOptions extends ReadingOptions {
-  with?: keyof typeof HEADLESS_CLIENTS;
+  with?: HeadlessClient;
   command?: string;
   limit?: number;
   jobs: number;
@@ -44,6 +45,8 @@ function estimateTokens({ questions }: JudgePlan): number {
 }
 
 function describePlan(plan: JudgePlan, { with: client, command, dryRun }: JudgeOptions): string {
+  if (plan.conversations === 0)
+    return 'There is nothing to judge: no contested call is waiting for an answer.\n';
   const size = `${plural(countCalls(plan), 'contested call')}, ${plural(plan.questions.length, 'prompt')}, about ${count(estimateTokens(plan))} tokens`;
   const recipient = client ?? (command && printable(maskText(command)));
   const lines = [
@@ -85,62 +88,53 @@ async function report(
   warn(`${plural(unjudged, 'call was', 'calls were')} not judged. Run this again to ask about those alone.`);
 }
 
-async function judge(
-  stores: Stores,
-  command: ModelCommand | undefined,
-  options: JudgeOptions,
-): Promise<void> {
+async function printPrompts({ questions }: JudgePlan, { json }: JudgeOptions): Promise<void> {
+  for (const [at, { conversation, prompt }] of questions.entries()) {
+    const heading = `===== Prompt ${at + 1} of ${questions.length} =====`;
+    await print(json ? `${JSON.stringify({ conversation, prompt })}\n` : `${heading}\n${prompt}\n`);
+  }
+}
+
+async function send(plan: JudgePlan, store: string, secrets: ServerSecrets, options: JudgeOptions) {
+  const command = options.with
+    ? await prepareClient(options.with, store)
+    : shellCommand(options.command ?? '');
+  const seconds = Math.min(options.timeout, MAX_TIMEOUT_SECONDS);
+  const ask = (prompt: string) => runModelCommand(command, prompt, seconds);
+  const progress = progressBar();
+  try {
+    const settings = { store, secrets: [...secrets.values()].flat(), jobs: options.jobs, progress };
+    return await askAll(plan.questions, { program: command.program, ask }, settings);
+  } finally {
+    progress.done();
+    command.cleanUp?.();
+  }
+}
+
+async function judge(stores: Stores, options: JudgeOptions): Promise<void> {
   const secrets = readServerSecrets(stores.home);
   const sources = { stores, secrets, readPrompt: lookups.readPrompt, readRequests: requestReader() };
   const selection = { ...parseFilters(options), limit: options.limit };
   const progress = progressBar();
   const plan = await catchUpAndRead(stores, (index) => planJudging(index, selection, sources, progress));
   progress.done();
-  // With --json or --dry-run, stdout is kept for the result.
-  const notices =
-    options.json || (options.dryRun && plan.conversations > 0) ? process.stderr : process.stdout;
-  if (plan.conversations === 0) {
-    notices.write(`${paragraph('There is nothing to judge: no contested call is waiting for an answer.')}\n`);
-    if (!options.dryRun) await report(plan, { right: 0, wrong: 0, unsure: 0, failures: [] }, stores, options);
-    return;
-  }
+  const notices = options.json ? process.stderr : process.stdout;
   notices.write(describePlan(plan, options));
-  if (options.dryRun || !command) {
-    for (const [at, { conversation, prompt }] of plan.questions.entries()) {
-      const heading = `===== Prompt ${at + 1} of ${plan.questions.length} =====`;
-      await print(options.json ? `${JSON.stringify({ conversation, prompt })}\n` : `${heading}\n${prompt}\n`);
-    }
-    return;
-  }
+  if (options.dryRun) return printPrompts(plan, options);
+  if (plan.conversations === 0)
+    return report(plan, { right: 0, wrong: 0, unsure: 0, failures: [] }, stores, options);
 
   const agreed = options.yes || (await confirm('Send them?'));
   if (agreed === undefined)
     throw new UserError('Nothing was sent: there was no answer. Add --yes to run this in a script.');
-  if (!agreed) return void notices.write('Nothing was sent.\n');
-  const seconds = Math.min(options.timeout, MAX_TIMEOUT_SECONDS);
-  const model = {
-    program: command.program,
-    ask: (prompt: string) => runModelCommand(command, prompt, seconds),
-  };
-  command.prepare?.();
-  const outcome = await askAll(plan.questions, model, {
-    store: stores.home,
-    secrets: [...secrets.values()].flat(),
-    jobs: options.jobs,
-    progress,
-  });
-  progress.done();
-  command.cleanUp?.();
-  await report(plan, outcome, stores, options);
+  if (agreed) await report(plan, await send(plan, stores.home, secrets, options), stores, options);
+  else notices.write('Nothing was sent.\n');
 }
 
 async function judgeAlone(options: JudgeOptions): Promise<void> {
   const stores = resolveStores(options.store);
-  if (options.dryRun) return judge(stores, undefined, options);
-  const command = options.with
-    ? HEADLESS_CLIENTS[options.with](privateFile(stores.home, 'mcp-attrib-judge'))
-    : options.command?.trim() && shellCommand(options.command);
-  if (!command)
+  if (options.dryRun) return judge(stores, options);
+  if (!options.with && !options.command?.trim())
     throw new UserError(
       'Say which model to ask: --with claude, --with codex, --with gemini or --command CMD.',
     );
@@ -148,7 +142,7 @@ async function judgeAlone(options: JudgeOptions): Promise<void> {
   const release = tryLock(privateFile(stores.home, 'judge.lock'));
   if (!release) throw new UserError(`Another judge is running on ${stores.home}. Wait for it to end.`);
   try {
-    await judge(stores, command, options);
+    await judge(stores, options);
   } finally {
     release();
   }
@@ -163,7 +157,7 @@ export const command = withFilters(
 )
   .addOption(
     new Option('--with <client>', 'run this client, with no tools, servers or hooks')
-      .choices(Object.keys(HEADLESS_CLIENTS))
+      .choices(HEADLESS_CLIENTS)
       .conflicts('command'),
   )
   .option('--command <cmd>', 'any shell command that reads a prompt on stdin and prints the answer')

@@ -8,23 +8,20 @@ import { wordsOf } from '../../base/words.ts';
 import type { CallRecord } from '../../model/call.ts';
 import type { Filters } from '../../model/filters.ts';
 import type { UserRequest } from '../../model/judgement.ts';
-import { cutText } from '../../model/privacy/cut.ts';
-import { maskText } from '../../model/privacy/mask.ts';
 import { scrubRecord } from '../../model/privacy/scrub.ts';
 import {
   type CallWithRequest,
   queryContestedCalls,
   queryConversationCalls,
-  queryServerFacts,
   queryUnjudged,
   type UnjudgedConversation,
 } from '../../reports/judge-material.ts';
 import type { Index, Lookups, Stores } from '../../reports/lookups.ts';
-import { loadCatalog } from '../../store/catalogs.ts';
 import type { ServerSecrets } from '../../store/scrubbing.ts';
 import { readArgsMode } from '../../store/settings.ts';
 import { callTraits, Habits, requestTraits } from './habits.ts';
 import { renderPrompt } from './prompt.ts';
+import { readServerDescriptions } from './servers.ts';
 import {
   type CallStep,
   describeStep,
@@ -38,7 +35,6 @@ import {
 
 /** Habits are drawn from at most this many contested calls before a conversation. */
 const HISTORY_CALLS = 5000;
-const DESCRIPTION_LENGTH = 200;
 
 /** One prompt, and the calls that it asks about. */
 export interface Question {
@@ -138,31 +134,20 @@ class QuestionWriter {
     return (await this.requests.get(key, () => this.sources.readPrompt(request))) ?? '';
   }
 
-  private render({ store, ended }: UnjudgedConversation, steps: Step[]): string {
+  private render(conversation: UnjudgedConversation, steps: Step[]): string {
     const asked = steps.filter(isAsked);
     const servers = distinct(asked.flatMap(serversOf)).sort();
-    const habits = this.habitsIn(store);
+    const habits = this.habitsIn(conversation.store);
     const traits = [
       ...asked.flatMap(({ record }) => callTraits(record)),
       ...steps.map(requestIn).flatMap(requestTraits),
     ];
     const tools = distinct(asked.map(({ record }) => record.tool_name));
-    const facts = servers.map((name) => queryServerFacts(this.index, store, name, ended));
-    const catalogs = facts.map((fact) => loadCatalog(store, fact?.catalog_hash ?? undefined) ?? []);
-    const descriptionsOf = (tool: string) =>
-      catalogs.map((catalog) => catalog.find(({ name }) => name === tool)?.description);
-    // A description that all rivals share cannot tell them apart.
-    const differing = tools.filter((tool) => distinct(descriptionsOf(tool).filter(Boolean)).length > 1);
-    const describeTools = (at: number) =>
-      differing.map((tool) => [tool, cutText(maskText(descriptionsOf(tool)[at] ?? ''), DESCRIPTION_LENGTH)]);
     const folders = distinct(steps.filter(isCall).flatMap(({ record }) => record.project ?? []));
     return renderPrompt({
-      servers: servers.map((name, at) => ({
-        server: name,
-        calls_itself: facts[at]?.server_info,
-        address: facts[at]?.server_address ?? undefined,
-        tools: differing.length > 0 ? Object.fromEntries(describeTools(at)) : undefined,
-        ...habits.describeServer(name, servers),
+      servers: readServerDescriptions(this.index, conversation, servers, tools).map((known) => ({
+        ...known,
+        ...habits.describeServer(known.server, servers),
       })),
       habits: habits.describe(traits, servers),
       conversation: [...folders.map((folder) => ({ folder })), ...steps.map(describeStep)],
