@@ -70,6 +70,7 @@ export function describeStep(step: Step): object {
     tool: record.tool_name,
     args: rivals.length > 0 ? record.args_summary : cutArgs(record.args_summary, BRIEF).summary,
     outcome: record.outcome,
+    result_bytes: record.result_bytes,
     error: record.error_head,
     created: record.created,
     server_missing: record.unknown_server,
