@@ -7,6 +7,7 @@ import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Rule } from './rule.ts';
 
 const MAX_RULES = 1000;
+const FULL_PATH = /^(?:[/\\*]|~(?:[/\\]|$)|[a-z]:)/i;
 const EXAMPLE =
   '{ "rules": [{ "tool": "create_issue", "args": { "owner": "acme" }, "server": "github-work" }] }';
 
@@ -33,7 +34,9 @@ const listed = (value: Json) => (Array.isArray(value) ? value : [value]);
 /** `where` names the rule in each message. */
 function ruleSchema(where: string) {
   const name = (message: string) => v.pipe(v.string(message), v.nonEmpty(message));
-  const needsServer = `${where} needs a "server"`;
+  const needsServer = `${where} needs a "server" or a "protect", but not both`;
+  const needsFolder = `"project" of ${where} must be a folder's full path, or a list of those`;
+  const folder = v.pipe(v.string(needsFolder), v.regex(FULL_PATH, needsFolder));
   // The arguments are checked as entries, because `v.record` would skip one that is named `constructor`.
   const conditions = v.pipe(
     v.custom<JsonObject>(isObject, `"args" of ${where} must be an object`),
@@ -50,35 +53,60 @@ function ruleSchema(where: string) {
       {
         tool: v.optional(name(`"tool" of ${where} must be text`), '*'),
         args: v.optional(conditions, {}),
-        server: name(needsServer),
+        project: v.optional(
+          v.pipe(
+            v.custom<Json>(() => true),
+            v.transform(listed),
+            v.array(folder),
+            v.nonEmpty(needsFolder),
+          ),
+        ),
+        writes: v.optional(v.boolean(`"writes" of ${where} must be true or false`)),
+        server: v.optional(name(needsServer)),
+        protect: v.optional(name(`"protect" of ${where} must be a server's name`)),
+        action: v.optional(v.picklist(['ask', 'block'], `"action" of ${where} must be "ask" or "block"`)),
       },
-      ({ expected, input }) =>
-        expected === 'never' ? `${where} has the unknown key "${input}"` : needsServer,
+      ({ input }) => `${where} has the unknown key "${input}"`,
     ),
-    v.check(({ tool, args }) => tool !== '*' || args.length > 0, `${where} needs a "tool" or "args"`),
+    v.check(({ server, protect }) => !server !== !protect, needsServer),
+    v.check(
+      ({ protect, writes }) => !protect || writes !== false,
+      `${where} protects a server from writes, so its "writes" cannot be false`,
+    ),
+    v.check(
+      ({ tool, args, project, writes, protect }) =>
+        tool !== '*' || args.length > 0 || [project, writes, protect].some((given) => given !== undefined),
+      `${where} needs a "tool" or "args", or else a "project" or "writes"`,
+    ),
   );
 }
 
-function toRule(raw: Json, index: number): Rule {
-  const { success, output, issues } = v.safeParse(ruleSchema(`rule ${index + 1}`), raw, {
+/** `where` names the rule in an error, and `home` is the folder that `~` stands for. */
+export function parseRule(raw: Json, where: string, home: string): Rule {
+  const { success, output, issues } = v.safeParse(ruleSchema(where), raw, {
     abortPipeEarly: true,
   });
   // An unknown key is reported last. It is often a mistyped one, which explains the other faults.
-  if (!success) throw new Error(issues.at(-1)?.message);
-  const { tool, args, server } = output;
-  const id = hash('sha256', JSON.stringify([tool, args])).slice(0, 8);
-  return { id, tool, args: Object.fromEntries(args), server };
+  if (!success) throw new UserError(issues.at(-1)?.message);
+  const { tool, args, project, writes, server = '', protect, action } = output;
+  const scope = project || writes !== undefined ? [project, writes] : [];
+  const id = hash('sha256', JSON.stringify([tool, args, ...scope])).slice(0, 8);
+  const projects = project?.map((folder) => folder.replace(/^~/, () => home));
+  const pattern = { id, tool, args: Object.fromEntries(args), projects };
+  return protect
+    ? { ...pattern, server: protect, protects: true, action: action ?? 'ask' }
+    : { ...pattern, writes, server, action };
 }
 
 /** JSON with comments and trailing commas. `file` is only for the error. */
-export function parseRules(text: string, file: string): Rule[] {
+export function parseRules(text: string, file: string, home = '~'): Rule[] {
   try {
     if (text.includes('\0') || text.includes('\uFFFD')) throw new Error('it is not UTF-8');
     const document = parseJsonc(text);
     const rules = isObject(document) ? document.rules : undefined;
     if (!Array.isArray(rules)) throw new Error('it has no "rules" list');
     if (rules.length > MAX_RULES) throw new Error(`it has more than ${MAX_RULES} rules`);
-    return rules.map(toRule);
+    return rules.map((raw, index) => parseRule(raw, `rule ${index + 1}`, home));
   } catch (error) {
     const cause = error instanceof RangeError ? 'it is nested too deeply' : errorMessage(error);
     throw new UserError(`Cannot use ${file}: ${cause}. It must be UTF-8, in the form ${EXAMPLE}`);

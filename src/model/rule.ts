@@ -4,14 +4,22 @@ import { rivalKey } from './collision.ts';
 import { MORE } from './privacy/cut.ts';
 import { isIntact } from './privacy/mask.ts';
 
-/** Calls of `tool` whose arguments match `args` belong on `server`. */
+/** Calls that match a rule belong on its `server` or, if it `protects`, must not write there unchecked. */
 export interface Rule {
   /** Derived from the pattern, so that a record can say which patterns its full arguments matched. */
   id: string;
   tool: string;
   /** By argument, or by a dotted path into one: patterns of which any may match. */
   args: Record<string, string[]>;
+  /** Patterns of folders. The call's project must be one of them, or inside one. */
+  projects?: string[];
+  /** Only writes match, or only reads. */
+  writes?: boolean;
   server: string;
+  /** Such a rule says nothing about where a call belongs, so it gives no verdict. */
+  protects?: true;
+  /** What the guard does with a call that breaks the rule. Without it, `--guard` and `--on-collision` decide. */
+  action?: 'ask' | 'block';
 }
 
 export const coversTool = (rule: Rule, tool: string) => matchesGlob(rivalKey(rule.tool), rivalKey(tool));
@@ -25,10 +33,31 @@ export const namesItsTool = (rule: Rule) => !rule.tool.includes('*');
 export const appliesAmong = (rule: Rule, servers: string[]) =>
   namesItsTool(rule) || servers.includes(rule.server);
 
-export function describeRule({ tool, args, server }: Rule): string {
+export function describeRule({ tool, args, projects, writes, server, protects }: Rule): string {
   const conditions = Object.entries(args).map(([key, patterns]) => `${key}=${patterns.join('|')}`);
-  const calls = tool === '*' ? 'a call' : tool;
-  return `${[calls, conditions.join(', ')].filter(Boolean).join(' with ')} belongs on ${server}`;
+  const kind = protects || writes ? 'write' : writes === false ? 'read' : 'call';
+  const named = kind === 'call' ? tool : `a ${kind} by ${tool}`;
+  const calls = [
+    tool === '*' ? `a ${kind}` : named,
+    conditions.length > 0 && `with ${conditions.join(', ')}`,
+    projects && `in ${projects.join(' or ')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  if (!protects) return `${calls} belongs on ${server}`;
+  return calls === 'a write' ? `${server} is protected` : `${server} is protected from ${calls}`;
+}
+
+const asFolder = (path: string) => folded(path).replaceAll('\\', '/').replace(/\/?$/, '/');
+
+/** Whether a call meets the rule's conditions on the project and on writing. */
+export function coversCall(
+  { projects, writes }: Rule,
+  project: string | undefined,
+  isWrite: () => boolean,
+): boolean {
+  const holdsProject = (folder: string) => project && matchesGlob(`${asFolder(folder)}*`, asFolder(project));
+  return (!projects || projects.some(holdsProject)) && (writes === undefined || writes === isWrite());
 }
 
 /** Whether `test` accepts a value at the path `keys`. Where masking or cutting ends the path, it gets the marker. */

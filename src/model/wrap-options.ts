@@ -1,3 +1,12 @@
+/** What the guard wants to know before a call goes on. */
+export interface GuardQuestion {
+  /** Such as "This goes to db-prod. Your rule says that db-prod is protected, and this call may write." */
+  message: string;
+  server: string;
+  tool: string;
+  args: Record<string, unknown>;
+}
+
 /** What decides how calls are logged and guarded, whatever carries them. */
 export interface CaptureOptions {
   name: string;
@@ -5,6 +14,8 @@ export interface CaptureOptions {
   /** Sanitised. */
   prefix?: string;
   onCollision: 'warn' | 'block';
+  /** How the library asks its user. A wrapper asks by elicitation. */
+  ask?: ((question: GuardQuestion) => boolean | Promise<boolean>) | undefined;
   args: 'summary' | 'keys';
   client?: string;
   source?: string;

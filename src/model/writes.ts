@@ -10,7 +10,8 @@ const UNDOING_VERBS = wordSet('delete remove drop close cancel archive revert un
 const WRITING_VERBS = wordSet(`
   create update write edit set add insert put post send push merge move rename upload save run execute exec
   apply publish deploy patch append fork reply assign kill stop start restart transfer pay modify replace
-  submit commit approve invite open copy truncate upsert`);
+  submit commit approve invite open copy truncate upsert mark clear purge reset flush destroy wipe enable disable
+  grant revoke scale rollback restore terminate refund`);
 const READING_VERBS = wordSet('get list read search find fetch query describe show view check count lookup');
 
 const SQL_ARGUMENT = /^(?:sql|query|statement|sql_?query|stmt)$/i;
@@ -19,13 +20,14 @@ const SQL_WRITE =
   /(?:^|[;()])\s*(?:insert\s+(?:\w+\s+){0,2}into|update\s+(?:\S+\s+){0,3}set|delete\s+from|(?:merge|replace)\s+into|(?:create|drop|alter)\s+(?:\w+\s+){0,3}(?:table|index|view|schema|database|user|role|function|trigger|extension|sequence|type)|truncate|grant|revoke)\b/i;
 const SQL_READ = /^\s*\(?(?:select|with|show|explain|describe|pragma)\b/i;
 
+export const isReadingVerb = (word: string) => READING_VERBS.has(word);
+export const isWritingVerb = (word: string) => WRITING_VERBS.has(word) || UNDOING_VERBS.has(word);
+
 const startsWithWrite = memoizeByName((name) => {
-  const verb = wordsOf(name).find((word) =>
-    [READING_VERBS, WRITING_VERBS, UNDOING_VERBS].some((verbs) => verbs.has(word)),
-  );
-  return verb !== undefined && !READING_VERBS.has(verb);
+  const verb = wordsOf(name).find((word) => isReadingVerb(word) || isWritingVerb(word));
+  return verb !== undefined && isWritingVerb(verb);
 });
-const isSqlArgument = memoizeByName((name) => SQL_ARGUMENT.test(name));
+export const isSqlArgument = memoizeByName((name) => SQL_ARGUMENT.test(name));
 
 /** Whether a tool changes something, by its annotations or else by the first verb in its name. */
 export function isWriteTool({ name, annotations }: Tool): boolean {

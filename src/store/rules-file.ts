@@ -1,5 +1,6 @@
 // Reads `rules.json`, and keeps a copy of its last valid text so that a slip in the file lifts no rule.
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
@@ -20,7 +21,7 @@ function readText(file: string): string {
   return new TextDecoder().decode(readFileSync(file));
 }
 
-const readRulesIn = (file: string) => parseRules(readText(file), file);
+const readRulesIn = (file: string) => parseRules(readText(file), file, homedir());
 
 export const readRules = (store: string) => readRulesIn(rulesFile(store));
 export const readLastGoodRules = (store: string) => readRulesIn(lastGoodRulesFile(store));
@@ -29,7 +30,7 @@ export const readLastGoodRules = (store: string) => readRulesIn(lastGoodRulesFil
 export function readAndKeepRules(store: string): Rule[] {
   const [file, copy] = [rulesFile(store), lastGoodRulesFile(store)];
   const text = readText(file);
-  const rules = parseRules(text, file);
+  const rules = parseRules(text, file, homedir());
   try {
     // An editor empties or removes the file for a moment as it saves, which must not cost the copy.
     if (text !== '' && text !== readText(copy)) replaceFile(copy, text);

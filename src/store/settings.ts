@@ -1,13 +1,18 @@
-// `settings.json` holds what the user chose for the whole store: whether argument values are kept.
+// `settings.json` holds what the user chose for the whole store: whether argument values are kept, and whether the
+// guard asks before a doubtful write.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../base/errors.ts';
-import { replaceFile } from '../base/files.ts';
+import { replaceFile, tryReadJson } from '../base/files.ts';
+import { asObject } from '../base/json.ts';
 
 const RECHECK_MS = 50;
 
 /** `keys` keeps no argument values. */
 export type ArgsMode = 'summary' | 'keys';
+
+/** `ask` puts a write with something against it to the user. */
+export type GuardMode = 'off' | 'ask';
 
 export const settingsFile = (store: string) => join(store, 'settings.json');
 
@@ -16,7 +21,8 @@ export function readArgsSetting(store: string): ArgsMode | 'damaged' | undefined
   const file = settingsFile(store);
   try {
     if (!statSync(file, { throwIfNoEntry: false })) return undefined;
-    const { args } = JSON.parse(readFileSync(file, 'utf8').trim());
+    const { args, guard } = JSON.parse(readFileSync(file, 'utf8').trim());
+    if (args === undefined && guard !== undefined) return undefined;
     return args === 'summary' || args === 'keys' ? args : 'damaged';
   } catch (error) {
     return errorCode(error) === 'ENOTDIR' ? undefined : 'damaged';
@@ -27,9 +33,17 @@ export function readArgsSetting(store: string): ArgsMode | 'damaged' | undefined
 export const readArgsMode = (store: string): ArgsMode =>
   (readArgsSetting(store) ?? 'summary') === 'summary' ? 'summary' : 'keys';
 
-export function writeArgsMode(store: string, args: ArgsMode): void {
-  replaceFile(settingsFile(store), `${JSON.stringify({ args }, null, 2)}\n`);
+export const readGuardMode = (store: string): GuardMode =>
+  asObject(tryReadJson(settingsFile(store))).guard === 'ask' ? 'ask' : 'off';
+
+function writeSettings(store: string, change: { args?: ArgsMode; guard?: GuardMode }): void {
+  const { guard } = asObject(tryReadJson(settingsFile(store)));
+  const args = readArgsSetting(store) && readArgsMode(store);
+  replaceFile(settingsFile(store), `${JSON.stringify({ args, guard, ...change }, null, 2)}\n`);
 }
+
+export const writeArgsMode = (store: string, args: ArgsMode) => writeSettings(store, { args });
+export const writeGuardMode = (store: string, guard: GuardMode) => writeSettings(store, { guard });
 
 /** For a config entry with `--args keys`: makes that the store's setting, unless the user has chosen one. */
 export function adoptKeysOnly(store: string): void {

@@ -1,14 +1,28 @@
 import type { CallRecord } from '../../model/call.ts';
-import { appliesAmong, coversTool, describeRule, matchesSummary, type Rule } from '../../model/rule.ts';
+import {
+  appliesAmong,
+  coversCall,
+  coversTool,
+  describeRule,
+  matchesSummary,
+  type Rule,
+} from '../../model/rule.ts';
+import { isWriteCall } from '../../model/writes.ts';
 import type { Signal } from '../case.ts';
 
 /** The first rule that holds for a call, given the servers that offered its tool. */
-export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): Rule | undefined {
+export function ruleFor(
+  record: CallRecord,
+  rules: Rule[],
+  servers: string[],
+  isWrite = isWriteCall({ name: record.tool_name }, record),
+): Rule | undefined {
   const mightClaim: string[] = [];
   for (const rule of rules) {
     const applies = rule.server === record.rule_server || appliesAmong(rule, servers);
-    if (!applies || !coversTool(rule, record.tool_name)) continue;
+    if (rule.protects || !applies || !coversTool(rule, record.tool_name)) continue;
     if (record.rules?.includes(rule.id)) return rule;
+    if (!coversCall(rule, record.project, () => isWrite)) continue;
     const matches = matchesSummary(rule, record.args_summary);
     // An earlier rule may have matched a value that was not logged. Then this one holds only if the two agree.
     if (matches) return mightClaim.every((server) => server === rule.server) ? rule : undefined;
@@ -17,8 +31,8 @@ export function ruleFor(record: CallRecord, rules: Rule[], servers: string[]): R
   return undefined;
 }
 
-export const rule: Signal = ({ record, rules, rivals }) => {
-  const found = ruleFor(record, rules, [record.server_name, ...rivals.map(({ name }) => name)]);
+export const rule: Signal = ({ record, rules, rivals, isWrite }) => {
+  const found = ruleFor(record, rules, [record.server_name, ...rivals.map(({ name }) => name)], isWrite);
   if (!found) return undefined;
   const message = `Your rule says that ${describeRule(found)}.`;
   return found.server === record.server_name

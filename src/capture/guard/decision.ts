@@ -1,69 +1,127 @@
-// Decides whether a call must be stopped, and says why. It does no I/O: peers.ts and live-rules.ts find the facts.
-import { shellWord } from '../../base/printable.ts';
-import type { Naming } from '../../model/clients/client.ts';
-import { type Collision, rivalKey } from '../../model/collision.ts';
-import { describeRule, namesItsTool, type Rule } from '../../model/rule.ts';
-import type { Session } from '../../model/session.ts';
+// Decides whether a call goes on, is put to the user or is refused, and says why. It does no I/O: guard.ts finds
+// the facts.
+import { printable } from '../../base/printable.ts';
+import { describeRule, type Rule } from '../../model/rule.ts';
+import type { Evidence } from '../../model/verdict.ts';
+import type { GuardNote } from './call.ts';
 
-const NAMES_SHOWN = 5;
-
-/** The tools that a server is known to have listed. Empty if it has never come up, undefined if never started. */
-type KnownTools = (server: string) => string[] | undefined;
-
-/**
- * Of the rules that match a call, the first that applies decides. It is broken if it names another server, which
- * need not be running. A rule with a wildcard for the tool applies only if its server may offer this tool.
- */
-export function findBrokenRule(
-  call: { server: string; tool: string },
-  matching: Rule[],
-  knownTools: KnownTools,
-): Rule | undefined {
-  const mayOffer = (server: string) => {
-    const names = knownTools(server);
-    return names?.length === 0 || names?.some((name) => rivalKey(name) === rivalKey(call.tool));
-  };
-  const deciding = matching.find(
-    (rule) => rule.server === call.server || namesItsTool(rule) || mayOffer(rule.server),
-  );
-  return deciding?.server === call.server ? undefined : deciding;
+/** The servers that share a call's tool name, and how the user can part them. */
+export interface CollidingCall {
+  servers: string[];
+  tool: string;
+  fix: string;
 }
 
-/** Nothing is stopped on a guess, whether about who the peers are or about how the client names tools. */
-export const mayStopCollisions = ({ host_uncertain }: Pick<Session, 'host_uncertain'>, naming: Naming) =>
-  !host_uncertain && !naming.assumed;
-
-export const serversIn = (collisions: Collision[]) => [
-  ...new Set(collisions.flatMap(({ claims }) => claims.map(({ server }) => server.name))),
-];
-
-/** The configs are named, since `install` does not find one that lies where no client keeps its own. */
-export function describeFix(colliding: Pick<Session, 'transport' | 'source'>[]): string {
-  if (colliding[0]?.transport === 'library') return 'give each a `prefix` in attribute()';
-  const configs = new Set(
-    colliding.flatMap(({ source }) => (source ? ` --config ${shellWord(source)}` : [])),
-  );
-  return `run \`mcp-attrib install --prefix auto${[...configs].join('')}\` and restart the client`;
+/** What is known to speak against a call. */
+export interface Findings {
+  protections: Rule[];
+  broken?: Rule;
+  collision?: CollidingCall;
+  sign?: Evidence;
 }
 
-/** Why a call must not go on. */
-export type Objection = { rule: Rule } | { tool: string; collisions: Collision[]; fix: string };
+/** What becomes of a collision, and of a broken rule that has no action of its own. */
+export type DefaultAction = Rule['action'];
 
-/** In words for the model, which gets them as the call's result. */
-export function describeObjection(server: string, objection: Objection): string {
-  const reason =
-    'rule' in objection
-      ? `the user's rule says that ${describeRule(objection.rule)}. Call it there instead. If that server is not available, tell the user.`
-      : `${serversIn(objection.collisions).join(' and ')} share the tool name ${objection.tool}, so it could reach the wrong one. Ask the user to ${objection.fix}.`;
-  return `mcp-attrib stopped this call, and nothing was sent to ${server}: ${reason}`;
+export interface Objection {
+  cause: GuardNote['cause'];
+  action: NonNullable<Rule['action']>;
+  meant?: string;
+  /** A sentence that follows "This goes to SERVER." */
+  reason: string;
+  /** What the model should do about a refusal. */
+  advice: string;
 }
 
-/** For the user, when a server has listed its tools. */
-export function describeCollisions(collisions: Collision[], naming: Naming, fix: string): string {
-  const names = collisions.slice(0, NAMES_SHOWN).map(({ name }) => name);
-  const more = collisions.length > NAMES_SHOWN ? ` and ${collisions.length - NAMES_SHOWN} more` : '';
-  const shared = `${serversIn(collisions).join(' and ')} share ${names.join(', ')}${more}`;
-  return naming.assumed
-    ? `possible collision: ${shared}, and it is not known whether this client tells them apart. To fix it, ${fix}.`
-    : `collision: ${shared}, so calls may reach the wrong one. To fix it, ${fix}.`;
+/** The weightiest comes first. */
+export function findObjections(
+  { protections, broken, collision, sign }: Findings,
+  defaultAction: DefaultAction,
+): Objection[] {
+  const objections: Objection[] = [];
+  const protection = protections.find(({ action }) => action === 'block') ?? protections[0];
+  if (protection) {
+    objections.push({
+      cause: 'protect',
+      action: protection.action ?? 'ask',
+      reason: `The user's rule says that ${describeRule(protection)}, and this call may write.`,
+      advice: 'Do not try it another way. Tell the user.',
+    });
+  }
+  const ruleAction = broken?.action ?? defaultAction;
+  if (broken && ruleAction) {
+    objections.push({
+      cause: 'rule',
+
+      action: ruleAction,
+      meant: broken.server,
+      reason: `The user's rule says that ${describeRule(broken)}.`,
+      advice: 'Call it there instead. If that server is not available, tell the user.',
+    });
+  }
+  if (collision && defaultAction) {
+    objections.push({
+      cause: 'collision',
+      action: defaultAction,
+      reason: `${collision.servers.join(' and ')} share the tool name ${collision.tool}, so it could reach the wrong one.`,
+      advice: `Ask the user to ${collision.fix}.`,
+    });
+  }
+  if (sign) {
+    objections.push({
+      cause: 'sign',
+      action: 'ask',
+      meant: sign.meant_server,
+      reason: sign.message,
+      advice: `If ${sign.meant_server ?? 'another server'} was meant, call it there. If this server is right, repeat the same call and it will go through.`,
+    });
+  }
+  return objections;
 }
+
+/** What the guard knows of the user, for one call. */
+export interface Situation {
+  canAsk: boolean;
+  isApproved(objection: Objection): boolean;
+  /** This very call has been refused for a sign before, in this conversation. */
+  wasRefused(): boolean;
+}
+
+export interface Ruling {
+  result: Exclude<GuardNote['result'], 'approved' | 'declined'>;
+  /** Those that led to the result. There is at least one. */
+  objections: Objection[];
+}
+
+/** For a call with at least one objection. */
+export function decide(objections: Objection[], user: Situation): Ruling {
+  const blocking = objections.filter(({ action }) => action === 'block');
+  if (blocking.length > 0) return { result: 'refused', objections: blocking };
+  const open = objections.filter((objection) => !user.isApproved(objection));
+  if (open.length === 0) return { result: 'approved_earlier', objections };
+  if (user.canAsk) return { result: 'asked', objections: open };
+  const firm = open.filter(({ cause }) => cause !== 'sign');
+  if (firm.length > 0) return { result: 'refused', objections: firm };
+  return { result: user.wasRefused() ? 'repeated' : 'refused', objections: open };
+}
+
+const reasons = (objections: Objection[]) => objections.map(({ reason }) => reason).join(' ');
+
+/** For the user. A reason may quote an argument, which must not be able to redraw the client's prompt. */
+export const describeQuestion = (server: string, objections: Objection[]) =>
+  printable(`This goes to ${server}. ${reasons(objections).replaceAll("The user's rule", 'Your rule')}`);
+
+const stopped = (server: string) => `mcp-attrib stopped this call, and nothing was sent to ${server}.`;
+
+/** For the model, which gets it as the call's result. */
+export function describeRefusal(server: string, objections: Objection[]): string {
+  const [first] = objections;
+  const unasked =
+    first?.action === 'ask' && first.cause !== 'sign'
+      ? " It needs the user's approval, which cannot be asked for here."
+      : '';
+  return printable(`${stopped(server)} ${reasons(objections)}${unasked} ${first?.advice}`);
+}
+
+export const describeDeclined = (server: string, objections: Objection[]) =>
+  printable(`${stopped(server)} ${reasons(objections)} The user was asked, and did not approve it.`);

@@ -1,137 +1,156 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../base/errors.ts';
-import { printable } from '../../base/printable.ts';
-import { warn } from '../../base/warn.ts';
-import type { Naming } from '../../model/clients/client.ts';
-import { namingOf } from '../../model/clients/index.ts';
-import { type Collision, collisionsWith } from '../../model/collision.ts';
-import type { Rule } from '../../model/rule.ts';
-import type { Server } from '../../model/server.ts';
-import type { Session } from '../../model/session.ts';
-import { isAlive, type LiveSession } from '../../store/live.ts';
-import type { SessionLog } from '../../store/session-log.ts';
-import { describeCollisions, describeFix, mayStopCollisions, type Objection, serversIn } from './decision.ts';
-import { Peers } from './peers.ts';
+// The one guard that wrappers, hooks and the library share. It finds the facts about a call, lets decision.ts
+// decide, and remembers what came of it.
 
-const LIST_WAIT_MS = 5000;
-const PREFIX_WAIT_MS = 500;
-const POLL_MS = 20;
+import { isProvenRead } from '../../model/reads.ts';
+import { type GuardMode, readGuardMode } from '../../store/settings.ts';
+import type { GuardedCall, GuardFields, GuardNote } from './call.ts';
+import {
+  type CollidingCall,
+  decide,
+  describeDeclined,
+  describeQuestion,
+  describeRefusal,
+  findObjections,
+  type Objection,
+} from './decision.ts';
+import { LiveRules } from './live-rules.ts';
+import { CallMemory } from './memory.ts';
 
-/** The guard of one running session. It gives the decisions their facts, and remembers what it has done. */
+const RECHECK_MS = 10;
+
+export interface Decision {
+  action: 'pass' | 'ask' | 'refuse';
+  /** The question for the user, or the refusal for the model. Empty for `pass`. */
+  message: string;
+  fields: GuardFields;
+  objections: Objection[];
+}
+
+/** `nobody` means that the question reached no person, as in a headless run. */
+export type Answer = 'approved' | 'declined' | 'nobody';
+
+const noteOf = (result: GuardNote['result'], objections: Objection[]): GuardNote => ({
+  cause: (objections[0] as Objection).cause,
+  result,
+  meant: objections.find(({ meant }) => meant)?.meant,
+});
+
 export class Guard {
-  private readonly self: Session;
-  private readonly peers: Peers;
-  private readonly warnedOf = new Set<string>();
-  private readonly waitedFor = new Set<string>();
-  private provedNotFlat = false;
-  /** The tools found free of collisions, for as long as the peers stay the same. */
-  private cleared = { among: [] as LiveSession[], tools: new Set<string>() };
+  private readonly rules: LiveRules;
+  private mode: GuardMode = 'off';
+  private checkedAt = Number.NEGATIVE_INFINITY;
 
+  /** `blocks` is `--on-collision block`. */
   constructor(
-    private readonly log: SessionLog,
-    private readonly blocks: boolean,
+    private readonly store: string,
+    private readonly blocks = false,
   ) {
-    this.self = log.session;
-    this.peers = new Peers(log.store, this.self);
+    this.rules = new LiveRules(store);
+    // Reading the rules at once keeps a copy of them, even if no call comes before the next edit.
+    this.refresh();
   }
 
-  /** Throws if a peer holds this wrapper's prefix. Of two that start together, the later gives way. */
-  async claimPrefix(): Promise<void> {
-    const { prefix, server_name, started, session, host_uncertain } = this.self;
-    if (host_uncertain) return;
-    const deadline = performance.now() + PREFIX_WAIT_MS;
-    for (;;) {
-      const holder = this.peers.alive().find((peer) => peer.prefix === prefix);
-      if (!holder) return;
-      if (holder.started + holder.session < started + session || performance.now() > deadline) {
-        throw new UserError(
-          `${server_name} was not started: ${holder.server_name} already has the prefix "${prefix}". Give each server a prefix of its own.`,
-        );
-      }
-      await sleep(POLL_MS);
+  /** Whether it stops collisions, and breaches of rules that have no action. */
+  get isStrict(): boolean {
+    this.refresh();
+    return this.blocks || this.mode === 'ask';
+  }
+
+  /** Whether it could stop any call at this moment. */
+  get mayStop(): boolean {
+    return this.isStrict || this.rules.hasActions;
+  }
+
+  /** For a call that is only logged. */
+  matchRules(call: GuardedCall): GuardFields {
+    this.refresh();
+    return this.rules.check(call).fields;
+  }
+
+  /** For a hook, which sees a call first. What it decides is handed over, so that a wrapper does not ask again. */
+  decideInHook(call: GuardedCall): Decision {
+    const decision = this.decide(call, this.examine(call));
+    const { action, fields, objections } = decision;
+    if (objections.length === 0 && !this.watchesSigns(call)) return decision;
+    const memory = new CallMemory(this.store, call);
+    if (action === 'refuse') memory.withdrawHandover();
+    else {
+      // Only a hook knows the request, so its word on signs stands even where it found none.
+      const causes = [...objections.map(({ cause }) => cause), 'sign' as const];
+      const approvals = action === 'ask' ? objections.map((objection) => memory.approvalKey(objection)) : [];
+      memory.handOver({ note: fields.guard, causes, approvals });
     }
+    return decision;
   }
 
-  warnOfCollisions(): void {
-    const fresh = this.collisionsWithPeers(this.peers.readServer(this.self)).filter(
-      ({ name }) => !this.warnedOf.has(name),
+  /** For the hook after a call. A call that ran after a question was approved. */
+  noteRan(call: GuardedCall): GuardFields {
+    return { ...this.matchRules(call), guard: this.mayStop ? this.takeOver(call)?.note : undefined };
+  }
+
+  /** For a wrapper or the library, which alone see collisions. */
+  decideOnWire(call: GuardedCall, collision?: CollidingCall): Decision {
+    const { fields, objections } = this.examine(call, collision);
+    const fromHook = objections.length > 0 || this.watchesSigns(call) ? this.takeOver(call) : undefined;
+    const left = objections.filter(
+      ({ cause, action }) => action === 'block' || !fromHook?.causes.includes(cause),
     );
-    if (fresh.length === 0) return;
-    for (const { name } of fresh) this.warnedOf.add(name);
-    const flat =
-      this.self.transport === 'library'
-        ? "give attribute() `client: 'flat'`"
-        : 'add `--client flat` to `wrap`';
-    const unblocked =
-      this.blocks && this.naming.assumed
-        ? ` Nothing is blocked on a guess: if it does show bare names, ${flat}.`
-        : '';
-    // `warn` keeps line breaks, and a server could put one in a tool's name.
-    warn(printable(describeCollisions(fresh, this.naming, describeFix(this.sessionsIn(fresh))) + unblocked));
+    return this.decide(call, { fields: { ...fields, guard: fromHook?.note }, objections: left });
   }
 
-  /** Undefined unless a peer has started but not yet listed its tools. Each peer is waited for once. */
-  waitForPeersToList(now: number): Promise<void> | undefined {
-    const isUnlisted = (peer: LiveSession) =>
-      !peer.session.catalog_hash && !this.waitedFor.has(peer.session.session) && isAlive(peer);
-    if (!mayStopCollisions(this.self, this.naming) || !this.peers.registered(now).some(isUnlisted))
-      return undefined;
-    const deadline = now + LIST_WAIT_MS;
-    return (async () => {
-      while (this.peers.registered().some(isUnlisted) && performance.now() < deadline) await sleep(POLL_MS);
-      for (const { session } of this.peers.registered()) this.waitedFor.add(session.session);
-    })();
+  /** What becomes of a call that a wrapper or the library has put to the user. */
+  settle(call: GuardedCall, question: Decision, answer: Answer): Decision {
+    if (answer === 'nobody') return this.decide({ ...call, canAsk: false }, question);
+    const { objections } = question;
+    const fields = { ...question.fields, guard: noteOf(answer, objections) };
+    if (answer === 'declined')
+      return { action: 'refuse', message: describeDeclined(call.server, objections), fields, objections };
+    const memory = new CallMemory(this.store, call);
+    memory.approve(objections.map((objection) => memory.approvalKey(objection)));
+    return { action: 'pass', message: '', fields, objections };
   }
 
-  /** A `broken` rule holds whatever the client is. */
-  findObjection(tool: string, broken: Rule | undefined, now: number): Objection | undefined {
-    if (broken) return { rule: broken };
-    const collisions = mayStopCollisions(this.self, this.naming) ? this.collisionsOfCall(tool, now) : [];
-    if (collisions.length === 0 || this.disprovesFlat(collisions)) return undefined;
-    return { tool, collisions, fix: describeFix(this.sessionsIn(collisions)) };
+  /** The rules and the setting take effect without a restart. */
+  private refresh(): void {
+    if (performance.now() - this.checkedAt < RECHECK_MS) return;
+    this.rules.reload();
+    this.mode = readGuardMode(this.store);
+    this.checkedAt = performance.now();
   }
 
-  /** The client may only become known with the handshake. */
-  private get naming(): Naming {
-    return namingOf(this.self.client);
+  private watchesSigns({ tool, args }: GuardedCall): boolean {
+    return this.mode === 'ask' && !isProvenRead(tool, args);
   }
 
-  /**
-   * A flat client sends a name to one server only. Once one name has reached two, it tells them apart after all,
-   * as when a program adds prefixes of its own to a flat framework's tools.
-   */
-  private disprovesFlat(collisions: Collision[]): boolean {
-    if (!this.naming.flat) return false;
-    const peers = this.peers.registered();
-    // A server that restarts may take a name over, so the sessions are part of what is compared.
-    const sessions = this.sessionsIn(collisions).map(({ session }) => session);
-    const own = this.log.noteReached([collisions[0]?.name, ...sessions.sort()].join(' '));
-    const reached = [...own, ...peers.flatMap((peer) => peer.reached)];
-    this.provedNotFlat ||= new Set(reached).size < reached.length;
-    return this.provedNotFlat;
+  private examine(call: GuardedCall, collision?: CollidingCall): Pick<Decision, 'fields' | 'objections'> {
+    this.refresh();
+    const { fields, protections, broken } = this.rules.check(call);
+    const defaultAction = this.blocks ? 'block' : this.watchesSigns(call) ? 'ask' : undefined;
+    return { fields, objections: findObjections({ protections, broken, collision }, defaultAction) };
   }
 
-  /** This session comes first. */
-  private sessionsIn(collisions: Collision[]): Session[] {
-    const servers = serversIn(collisions);
-    return [this.self, ...this.peers.alive()].filter(({ server_name }) => servers.includes(server_name));
-  }
-
-  private collisionsOfCall(tool: string, now: number): Collision[] {
-    const among = this.peers.registered(now);
-    if (this.cleared.among !== among) this.cleared = { among, tools: new Set() };
-    if (among.length === 0 || this.cleared.tools.has(tool)) return [];
-    // Whatever the list says, the client has just sent this name here.
-    const collisions = this.collisionsWithPeers({
-      ...this.peers.readServer(this.self),
-      tools: [{ name: tool }],
+  private decide(call: GuardedCall, found: Pick<Decision, 'fields' | 'objections'>): Decision {
+    if (found.objections.length === 0) return { ...found, action: 'pass', message: '' };
+    const memory = new CallMemory(this.store, call);
+    const { result, objections } = decide(found.objections, {
+      canAsk: call.canAsk,
+      isApproved: (objection) => memory.isApproved(objection),
+      wasRefused: () => memory.wasRefused(),
     });
-    if (collisions.length === 0) this.cleared.tools.add(tool);
-    return collisions;
+    const fields = { ...found.fields, guard: noteOf(result, objections) };
+    if (result === 'asked')
+      return { action: 'ask', message: describeQuestion(call.server, objections), fields, objections };
+    if (result !== 'refused') return { action: 'pass', message: '', fields, objections };
+    if (fields.guard.cause === 'sign') memory.noteRefused();
+    return { action: 'refuse', message: describeRefusal(call.server, objections), fields, objections };
   }
 
-  private collisionsWithPeers(own: Server): Collision[] {
-    const peers = this.peers.alive().map((peer) => this.peers.readServer(peer));
-    return collisionsWith(own, peers, this.naming);
+  /** The call has got past the hook, so any question that the hook asked was approved. */
+  private takeOver(call: GuardedCall) {
+    const memory = new CallMemory(this.store, call);
+    const handover = memory.takeHandover();
+    if (handover?.note?.result !== 'asked') return handover;
+    memory.approve(handover.approvals);
+    return { ...handover, note: { ...handover.note, result: 'approved' as const } };
   }
 }

@@ -1,10 +1,14 @@
 import { statSync } from 'node:fs';
 import { memoizeByName } from '../../base/cache.ts';
 import { errorMessage, UserError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
-import { argsMatcher, coversTool, type Rule } from '../../model/rule.ts';
+import { wordsOf } from '../../base/words.ts';
+import type { Tool } from '../../model/catalog.ts';
+import { rivalKey } from '../../model/collision.ts';
+import { isProvenRead } from '../../model/reads.ts';
+import { argsMatcher, coversCall, coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
+import { argumentsWrite, isWriteTool } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { knownServers, readOfferedTools } from '../../store/known-servers.ts';
 import {
@@ -13,14 +17,50 @@ import {
   readLastGoodRules,
   rulesFile,
 } from '../../store/rules-file.ts';
-import { findBrokenRule } from './decision.ts';
+import type { GuardedCall, GuardFields } from './call.ts';
 
-const RECHECK_MS = 100;
-
-/** The rules that a call's full arguments match, and the one among them that it breaks. */
-export interface RuleCheck {
-  matching: Rule[];
+interface RuleCheck {
+  fields: GuardFields;
+  /** The rules that protect the call's server from it. */
+  protections: Rule[];
+  /** The rule which says that the call belongs on another server. */
   broken?: Rule;
+  /** A rule says that the call belongs where it is going. */
+  isConfirmed: boolean;
+}
+
+/** The tools that a server is known to have listed. Empty if it has never come up, undefined if never started. */
+type KnownTools = (server: string) => string[] | undefined;
+
+/**
+ * Of the rules that match a call, the first that applies decides. Its server need not be running. A rule with a
+ * wildcard for the tool applies only if its server may offer this tool.
+ */
+export function findDecidingRule(
+  call: { server: string; tool: string },
+  matching: Rule[],
+  knownTools: KnownTools,
+): Rule | undefined {
+  const mayOffer = ({ server, action, args }: Rule) => {
+    const names = knownTools(server);
+    if (names) return names.length === 0 || names.some((name) => rivalKey(name) === rivalKey(call.tool));
+    // Only hooks see some servers, and no tool list passes them. An order to stop calls must hold there too.
+    const isAlike = wordsOf(server).some((word) => wordsOf(call.server).includes(word));
+    return action !== undefined && (isAlike || Object.keys(args).length > 0);
+  };
+  return matching.find((rule) => rule.server === call.server || namesItsTool(rule) || mayOffer(rule));
+}
+
+/** What a server last listed, to a wrapper or to `scan`. */
+export function readListedTools(store: string, server: string): Tool[] {
+  try {
+    return knownServers(store)
+      .filter(({ server_name }) => server_name === server)
+      .flatMap(({ catalog_hash }) => loadCatalog(store, catalog_hash) ?? []);
+  } catch {
+    // The rules hold all the same in a store that is damaged.
+    return [];
+  }
 }
 
 const byTool = (rules: Rule[]) => memoizeByName((tool) => rules.filter((rule) => coversTool(rule, tool)));
@@ -30,50 +70,57 @@ export class LiveRules {
   private rules: Rule[] = [];
   private covering = byTool([]);
   private version = '';
-  private checkedAt = Number.NEGATIVE_INFINITY;
+  hasActions = false;
 
-  /** What a server last listed, to a wrapper or to `scan`. It takes many files to find, so it is read once. */
+  /** It takes many files to find, so it is read once. */
   private readonly lastListed = memoizeByName((server) =>
-    knownServers(this.store)
-      .filter(({ server_name }) => server_name === server)
-      .flatMap(({ catalog_hash }) => loadCatalog(this.store, catalog_hash) ?? [])
-      .map(({ name }) => name),
+    readListedTools(this.store, server).map(({ name }) => name),
   );
 
   constructor(private readonly store: string) {}
 
-  /** Reads the rules at start, so that a copy is kept even if no call comes before the next edit. */
-  load(): void {
-    this.reload();
-    forgetDeletedRules(this.store);
+  check({ server, tool, args, project }: GuardedCall): RuleCheck {
+    const isWrite = () => argumentsWrite(args) ?? isWriteTool(tool);
+    const matching = this.covering(tool.name).filter(
+      (rule) => coversCall(rule, project, isWrite) && argsMatcher(rule)(args),
+    );
+    const routing = matching.filter(({ protects }) => !protects);
+    const protecting = matching.filter((rule) => rule.protects && rule.server === server);
+    const deciding = findDecidingRule({ server, tool: tool.name }, routing, (name) =>
+      this.readKnownTools(name),
+    );
+    const broken = deciding?.server === server ? undefined : deciding;
+    return {
+      fields: {
+        rules: routing.length > 0 ? routing.map(({ id }) => id) : undefined,
+        rule_server: broken?.server,
+      },
+      protections: protecting.length > 0 && !isProvenRead(tool, args) ? protecting : [],
+      broken,
+      isConfirmed: deciding?.server === server,
+    };
   }
 
-  check(server: string, tool: string, args: JsonObject, now = performance.now()): RuleCheck {
-    if (now - this.checkedAt > RECHECK_MS) this.reload();
-    const matching = this.covering(tool).filter((rule) => argsMatcher(rule)(args));
-    return {
-      matching,
-      broken: findBrokenRule({ server, tool }, matching, (name) => this.readKnownTools(name)),
-    };
+  /** Reads the file again if it has changed. */
+  reload(): void {
+    try {
+      const stat = statSync(rulesFile(this.store), { throwIfNoEntry: false });
+      const version = `${stat?.ctimeMs} ${stat?.mtimeMs} ${stat?.size}`;
+      if (version === this.version) return;
+      const isFirst = this.version === '';
+      this.version = version;
+      this.rules = this.readOrFallBack();
+      this.covering = byTool(this.rules);
+      this.hasActions = this.rules.some(({ action }) => action);
+      if (isFirst) forgetDeletedRules(this.store);
+    } catch {
+      // A store that cannot be read at all has had its one warning already.
+    }
   }
 
   private readKnownTools(server: string): string[] | undefined {
     const [offered, listed] = [readOfferedTools(this.store, server), this.lastListed(server)];
     return offered || listed.length > 0 ? [...(offered ?? []), ...listed] : undefined;
-  }
-
-  private reload(): void {
-    this.checkedAt = performance.now();
-    try {
-      const stat = statSync(rulesFile(this.store), { throwIfNoEntry: false });
-      const version = `${stat?.ctimeMs} ${stat?.mtimeMs} ${stat?.size}`;
-      if (version === this.version) return;
-      this.version = version;
-      this.rules = this.readOrFallBack();
-      this.covering = byTool(this.rules);
-    } catch {
-      // A store that cannot be read at all has had its one warning already.
-    }
   }
 
   private readOrFallBack(): Rule[] {

@@ -4,6 +4,7 @@ import { storeDir } from '../../base/store-dir.ts';
 import { checkedPrefix } from '../../configs/wrap-flags.ts';
 import { targetOf } from '../../mcp/net/target.ts';
 import { knownSecrets } from '../../model/privacy/known-secrets.ts';
+import type { CaptureOptions } from '../../model/wrap-options.ts';
 import { instrument, type Transport } from './instrument.ts';
 import { TransportSession } from './transport-session.ts';
 
@@ -34,6 +35,8 @@ export interface AttributeOptions {
   prefix?: string | undefined;
   /** `block` also stops calls to colliding names and calls that break a rule. Default: `warn`. */
   onCollision?: 'warn' | 'block';
+  /** Puts the guard's question to your user, and returns true to let the call go on. Without it the call is refused. */
+  ask?: CaptureOptions['ask'];
   /** `keys` logs no argument values. Default: `summary`. */
   args?: 'summary' | 'keys';
   /** The client whose naming applies. Default: the name that the client announces. */
@@ -65,6 +68,7 @@ export function attribute<T extends ClientTransport>(transport: T, options: Attr
     prefix: checkedPrefix(options.prefix),
     onCollision: choice('onCollision', options.onCollision, ['warn', 'block']),
     args: choice('args', options.args, ['summary', 'keys']),
+    ask: options.ask,
     client: options.client,
     group: options.group,
     hide: [],

@@ -3,7 +3,7 @@ import { parseExact, stringifyExact } from '../../base/exact-json.ts';
 import { asObject } from '../../base/json.ts';
 import type { EndReason } from '../../model/session.ts';
 import type { CaptureOptions } from '../../model/wrap-options.ts';
-import type { Delivery } from '../wire/interceptor.ts';
+import type { Delivery } from '../wire/checkpoint.ts';
 import { Interceptor } from '../wire/interceptor.ts';
 
 const INTERNAL_ERROR = -32603;

@@ -1,14 +1,13 @@
 import { stringifyExact } from '../../base/exact-json.ts';
 import { asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { RequestId } from '../../mcp/messages.ts';
-import type { Privacy } from '../../model/args.ts';
+import { describeArgs, type Privacy } from '../../model/args.ts';
 import type { CallRecord } from '../../model/call.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { CallStart } from '../../model/line.ts';
 import { rpcError, toolResult } from '../../model/result.ts';
-import type { Rule } from '../../model/rule.ts';
 import type { SessionLog } from '../../store/session-log.ts';
-import type { RuleCheck } from '../guard/live-rules.ts';
+import type { GuardFields } from '../guard/call.ts';
 import { type RawEnd, recordEnd, recordStart, type StartedCall } from '../recorder.ts';
 
 const MAX_ID_LENGTH = 200;
@@ -22,7 +21,7 @@ const firstOf = (meta: JsonObject, keys: string[]) =>
   keys.map((key) => asString(meta[key])).find((id) => id && id.length <= MAX_ID_LENGTH);
 
 /** The ids by which a client knows a call, which later join it with the client's transcript. */
-function clientIds(
+export function clientIds(
   params: JsonObject,
 ): Pick<CallRecord, 'client_call_id' | 'conversation_id' | 'traceparent'> {
   const meta = asObject(params._meta);
@@ -46,7 +45,6 @@ export interface OpenCall extends StartedCall {
   number: number;
   journalled: string;
   startedAt: number;
-  brokenRule?: Rule;
   task?: string;
   /** How its task ended, which is logged if the client never fetches the result. */
   lastKnown?: RawEnd;
@@ -73,7 +71,7 @@ export class OpenCalls {
   }
 
   /** `tool` has the server's own name for it, and `params` the name that the client used. */
-  start(id: RequestId | undefined, params: JsonObject, tool: Tool, rules: RuleCheck | undefined): OpenCall {
+  start(id: RequestId | undefined, params: JsonObject, tool: Tool, guarded?: GuardFields): OpenCall {
     const { session, catalog_hash } = this.log.session;
     const request = {
       ts: new Date().toISOString(),
@@ -83,27 +81,36 @@ export class OpenCalls {
       exposed_name: asString(params.name),
       request_id: id?.toString(),
       catalog_hash,
-      rules: rules?.matching.length ? rules.matching.map((rule) => rule.id) : undefined,
-      rule_server: rules?.broken?.server,
+      ...guarded,
       ...clientIds(params),
     };
     const { start, args } = recordStart(request, this.privacy);
-    const resumed = continuesCall(params) && this.resume(start, params);
-    if (resumed) return Object.assign(resumed, { brokenRule: rules?.broken });
+    const resumed = continuesCall(params) && this.findAwaiting(start, params);
+    if (resumed && this.awaitingInput.delete(resumed)) return resumed;
 
     const number = ++this.count;
     const journalled = stringifyExact(start);
     this.log.callStarted(journalled, this.open);
-    const call = { number, start, journalled, args, startedAt: performance.now(), brokenRule: rules?.broken };
+    const call = { number, start, journalled, args, startedAt: performance.now() };
     this.open.set(number, call);
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
 
-  private resume({ tool_name, args_hash }: CallStart, params: JsonObject): OpenCall | undefined {
+  /** Whether a request repeats an open call, with the input that the server asked for. */
+  isContinuedBy(tool: Tool, params: JsonObject): boolean {
+    if (!continuesCall(params)) return false;
+    const { args_hash } = describeArgs(params.arguments, this.privacy, tool).fields;
+    return this.findAwaiting({ tool_name: tool.name, args_hash }, params) !== undefined;
+  }
+
+  private findAwaiting(
+    sent: Pick<CallStart, 'tool_name' | 'args_hash'>,
+    params: JsonObject,
+  ): OpenCall | undefined {
     for (const [call, state] of this.awaitingInput) {
-      const same = call.start.tool_name === tool_name && call.start.args_hash === args_hash;
-      if (same && state === asString(params.requestState) && this.awaitingInput.delete(call)) return call;
+      const same = call.start.tool_name === sent.tool_name && call.start.args_hash === sent.args_hash;
+      if (same && state === asString(params.requestState)) return call;
     }
     return undefined;
   }

@@ -1,7 +1,8 @@
 // Joins a client's streams to a server's, for both kinds of wrapper, and ends the wrapper afterwards.
 import type { Readable, Writable } from 'node:stream';
 import { Framer } from '../../mcp/framing.ts';
-import type { Delivery, Interceptor } from './interceptor.ts';
+import type { Delivery } from './checkpoint.ts';
+import type { Interceptor } from './interceptor.ts';
 
 /** The signals with which a client ends a wrapper. */
 export const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
@@ -93,7 +94,7 @@ function clientToServer(
   const inTurn = (step: () => Delivery | Promise<Delivery>) => follow(waiting ? waiting.then(step) : step());
   const framer = new Framer({
     // A call is in the journal before the server can act on it.
-    order: () => (interceptor.changesRequests ? 'hold' : 'read first'),
+    order: () => (interceptor.checkpoint.changesRequests ? 'hold' : 'read first'),
     forward: (bytes) => inTurn(() => ({ forward: bytes })),
     read: (line) => interceptor.readFromClient(line),
     decide: (line) => inTurn(() => interceptor.toServer(line)),
@@ -127,5 +128,7 @@ export function connect(
   prefixing: boolean,
 ): Promise<void> {
   limitHeapGrowth();
-  return clientToServer(client, server, interceptor, serverToClient(server, client, interceptor, prefixing));
+  const reply = serverToClient(server, client, interceptor, prefixing);
+  interceptor.checkpoint.sendToClient = reply;
+  return clientToServer(client, server, interceptor, reply);
 }

@@ -1,13 +1,15 @@
 import { asObject, asString, type Json, type JsonObject } from '../../base/json.ts';
 import { META, type RequestId, requestId, serverInfoIn } from '../../mcp/messages.ts';
+import type { Tool } from '../../model/catalog.ts';
 import { findClient } from '../../model/clients/index.ts';
 import { cutText } from '../../model/privacy/cut.ts';
 import { maskKnown } from '../../model/privacy/mask.ts';
 import type { CaptureOptions } from '../../model/wrap-options.ts';
 import type { SessionLog } from '../../store/session-log.ts';
 import { followArgsMode } from '../../store/settings.ts';
-import type { RuleCheck } from '../guard/live-rules.ts';
-import { type OpenCall, OpenCalls } from './open-calls.ts';
+import type { GuardedCall, GuardFields } from '../guard/call.ts';
+import { clientIds, type OpenCall, OpenCalls } from './open-calls.ts';
+import { isStateless, showsForms } from './questions.ts';
 import { ServerTools } from './server-tools.ts';
 
 const MAX_NAME_LENGTH = 100;
@@ -21,12 +23,6 @@ type PendingRequest =
   | { kind: 'list'; cursor: string | undefined }
   | { kind: 'handshake' };
 
-export interface ReaderCallbacks {
-  /** A complete tool list has just been stored. */
-  listed(): void;
-  checkRules(tool: string, args: JsonObject, at: number): RuleCheck | undefined;
-}
-
 /** Reads the messages of one connection, in any revision of the protocol, and logs what they show. */
 export class ProtocolReader {
   readonly calls: OpenCalls;
@@ -35,12 +31,14 @@ export class ProtocolReader {
   private readonly awaited = new Map<RequestId, PendingRequest[]>();
   private listsAwaited = 0;
   private knowsClient = false;
+  private capabilities?: Json;
 
   constructor(
     private readonly log: SessionLog,
     options: CaptureOptions,
     private readonly secrets: readonly string[],
-    private readonly callbacks: ReaderCallbacks,
+    /** Called when a complete tool list has been stored. */
+    private readonly listed: () => void,
   ) {
     const argsMode = followArgsMode(log.store, options.args);
     this.calls = new OpenCalls(log, {
@@ -57,18 +55,40 @@ export class ProtocolReader {
     return this.listsAwaited > 0;
   }
 
+  /** The call that a message would make, for the guard. It is not logged yet. */
+  describeCall({ method, params: rawParams }: JsonObject): GuardedCall | undefined {
+    if (method !== 'tools/call') return undefined;
+    const params = asObject(rawParams);
+    if (!this.knowsClient) this.noteStatelessClient(asObject(params._meta));
+    const { server_name: server, project, client, session } = this.log.session;
+    const { client_call_id: callId, conversation_id: conversation } = clientIds(params);
+    const [tool, args] = [this.resolveTool(params), asObject(params.arguments)];
+    return { server, tool, args, project, client, session, conversation, callId, canAsk: false };
+  }
+
+  /** Whether the client that sent this request can put a question to its user. */
+  canElicit(request: JsonObject): boolean {
+    const meta = asObject(asObject(request.params)._meta);
+    return showsForms(isStateless(request) ? meta[`${META}clientCapabilities`] : this.capabilities);
+  }
+
   /** Returns the call that this message makes, if it makes one. `at` is its `performance.now()`. */
-  fromClient({ id: rawId, method, params: rawParams }: JsonObject, at: number): OpenCall | undefined {
+  fromClient(
+    { id: rawId, method, params: rawParams }: JsonObject,
+    at: number,
+    guarded?: GuardFields,
+  ): OpenCall | undefined {
     const id = requestId(rawId);
     const params = asObject(rawParams);
     if (!this.knowsClient) this.noteStatelessClient(asObject(params._meta));
-    if (method === 'tools/call') return this.startCall(id, params, at);
+    if (method === 'tools/call') return this.startCall(id, params, guarded);
 
     const task = this.calls.ofTask(params.taskId);
     if (method === 'tools/list') this.await(id, { kind: 'list', cursor: asString(params.cursor) });
     else if (method === 'server/discover') this.await(id, { kind: 'handshake' });
     else if (method === 'initialize') {
       this.noteClient(params.clientInfo, params.protocolVersion);
+      this.capabilities = params.capabilities;
       this.await(id, { kind: 'handshake' });
     } else if (method === 'notifications/cancelled') this.cancel(requestId(params.requestId), at);
     else if (task && method === 'tasks/result') this.await(id, { kind: 'task result', call: task });
@@ -95,7 +115,7 @@ export class ProtocolReader {
     else if (awaited.kind === 'task state') this.calls.taskChanged({ taskId: awaited.taskId, ...result }, at);
     else if (awaited.kind === 'task cancel' && !message.error)
       this.calls.finish(awaited.call, { outcome: 'cancelled' }, at);
-    else if (awaited.kind === 'list' && this.tools.page(awaited.cursor, result)) this.callbacks.listed();
+    else if (awaited.kind === 'list' && this.tools.page(awaited.cursor, result)) this.listed();
     return awaited.kind === 'list';
   }
 
@@ -107,11 +127,13 @@ export class ProtocolReader {
     this.calls.finish(call, { outcome: 'blocked', reason });
   }
 
-  private startCall(id: RequestId | undefined, params: JsonObject, at: number): OpenCall {
+  private resolveTool(params: JsonObject): Tool {
     this.tools.recall();
-    const tool = this.tools.resolve(asString(params.name) ?? '');
-    const rules = this.callbacks.checkRules(tool.name, asObject(params.arguments), at);
-    const call = this.calls.start(id, params, tool, rules);
+    return this.tools.resolve(asString(params.name) ?? '');
+  }
+
+  private startCall(id: RequestId | undefined, params: JsonObject, guarded?: GuardFields): OpenCall {
+    const call = this.calls.start(id, params, this.resolveTool(params), guarded);
     this.await(id, { kind: 'call', call });
     return call;
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findBrokenRule } from '../../../src/capture/guard/decision.ts';
+import { findDecidingRule } from '../../../src/capture/guard/live-rules.ts';
 import { parseRules } from '../../../src/model/parse-rules.ts';
 import { argsMatcher } from '../../../src/model/rule.ts';
 
@@ -12,13 +12,13 @@ test.each([
   ['offers other tools only', ['search'], undefined],
   ['was never started', undefined, undefined],
 ])('a wildcard rule for a server that %s', (_, tools, meant) => {
-  expect(findBrokenRule(call, [rule('work')], () => tools)?.server).toBe(meant);
+  expect(findDecidingRule(call, [rule('work')], () => tools)?.server).toBe(meant);
 });
 
 test('a rule that names its tool holds for an unknown server, unless an earlier rule allows the call', () => {
   const named = rule('work', 'create_issue');
-  expect(findBrokenRule(call, [named], () => undefined)).toBe(named);
-  expect(findBrokenRule(call, [rule('home'), named], () => undefined)).toBeUndefined();
+  expect(findDecidingRule(call, [named], () => undefined)).toBe(named);
+  expect(findDecidingRule(call, [rule('home'), named], () => undefined)?.server).toBe('home');
 });
 
 test('a rule is not widened by a big integer or by an argument named like a built-in', () => {
