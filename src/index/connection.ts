@@ -25,6 +25,10 @@ class RowQuery<Row> {
     return values === undefined ? undefined : this.toRow(values);
   }
 
+  *iterate(parameters: unknown[]): Generator<Row> {
+    for (const values of this.statement.iterate(...parameters)) yield this.toRow(values);
+  }
+
   private toRow(values: unknown): Row {
     const row: Record<string, unknown> = {};
     for (let at = 0; at < this.names.length; at++) row[this.names[at] as string] = (values as unknown[])[at];
@@ -57,6 +61,10 @@ export class Index {
 
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
     return this.rowQuery<Row>(sql).get(parameters);
+  }
+
+  iterate<Row>(sql: string, ...parameters: unknown[]): Iterable<Row> {
+    return this.rowQuery<Row>(sql).iterate(parameters);
   }
 
   private rowQuery<Row>(sql: string): RowQuery<Row> {

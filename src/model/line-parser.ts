@@ -17,16 +17,23 @@ type Output<Fields extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Field
 export function lineParser<Fields extends v.ObjectEntries>(
   fields: () => Fields,
 ): (value: unknown) => Output<Fields> | undefined {
-  let schema: v.ObjectSchema<Fields, undefined> | undefined;
+  let schemas: Map<string, v.GenericSchema> | undefined;
+  let required: string[] = [];
   return (value) => {
     if (!isObject(value)) return undefined;
-    schema ??= v.object(fields());
-    const { entries } = schema;
-    const { issues } = v.safeParse(schema, value);
-    if (!issues) return value as Output<Fields>;
-    const faulty = new Set(issues.map(({ path }) => path?.[0].key as string));
-    if ([...faulty].some((key) => entries[key]?.type !== 'optional')) return undefined;
-    return Object.fromEntries(Object.entries(value).filter(([key]) => !faulty.has(key))) as Output<Fields>;
+    if (!schemas) {
+      schemas = new Map(Object.entries(fields()));
+      required = [...schemas].flatMap(([key, { type }]) => (type === 'optional' ? [] : key));
+    }
+    // A line has few of the fields that it may have, so it is quicker to go by the line than by the schema.
+    let line = value;
+    for (const key in value) {
+      const schema = schemas.get(key);
+      if (!schema || v.is(schema, value[key])) continue;
+      if (line === value) line = { ...value };
+      delete line[key];
+    }
+    return required.every((key) => key in line) ? (line as Output<Fields>) : undefined;
   };
 }
 

@@ -1,7 +1,7 @@
 // Finds the observations that may be of the same call as a given one, when no id can tell.
 import { findClient } from '../../model/clients/index.ts';
 import { rivalKey } from '../../model/collision.ts';
-import type { Observation, ObservationSource } from '../../model/observation.ts';
+import type { CallTarget, Observation, ObservationSource } from '../../model/observation.ts';
 
 /** Observations of one source in a span of time. Both ends are inclusive. */
 export interface Search {
@@ -9,12 +9,20 @@ export interface Search {
   since: string;
   until: string;
   newestFirst?: boolean;
+  /** Only those of the call target with this number. */
+  target?: number;
+  /** Only those that have no `client_call_id`. */
+  withoutId?: boolean;
 }
+
+export type Target = CallTarget & { target: number };
 
 /** What matching needs to know of the other observations. The index supplies it. */
 export interface Surroundings {
   /** Those that have this one's arguments, and whose calls have no observation yet from this one's source. */
   withSameArguments(observation: Observation, search: Search): Iterable<Observation>;
+  /** The targets that have this one's store, client and tool, on any server. */
+  targetsOfClient(observation: Observation): Target[];
   /** All that are so far known to be of this one's call, itself included. */
   ofSameCall(observation: Observation): Observation[];
   /** Whether the server that `addressed` names had a wrapper in the running client that `wire` came from. */
@@ -34,14 +42,16 @@ const excludeEachOther = (a: Observation, b: Observation) =>
 
 /** The observations with this one's tool and arguments that could still become part of its call. */
 export function* lookalikes(own: Observation, search: Search, around: Surroundings): Generator<Observation> {
-  for (const other of around.withSameArguments(own, search)) {
+  const ours = around.ofSameCall(own);
+  const withoutId = ours.some(({ client_call_id }) => client_call_id !== null);
+  for (const other of around.withSameArguments(own, { ...search, withoutId })) {
     const isAlike =
       other.store === own.store &&
       rivalKey(other.tool_name) === rivalKey(own.tool_name) &&
       mayBeSameClient(other.client_id, own.client_id);
     if (!isAlike) continue;
     const theirs = around.ofSameCall(other);
-    if (!around.ofSameCall(own).some((a) => theirs.some((b) => excludeEachOther(a, b)))) yield other;
+    if (!ours.some((a) => theirs.some((b) => excludeEachOther(a, b)))) yield other;
   }
 }
 

@@ -10,6 +10,8 @@ export const UNTIMED_FORMATS = ['continue', 'vscode'];
 const EARLIEST_MS = -60_000;
 const LATEST_MS = 30 * 86_400_000;
 
+const isLater = (a: Observation, b: Observation) => (a.ts === b.ts ? a.seq > b.seq : a.ts > b.ts);
+
 /**
  * The latest like call that a wrapper or else a hook saw. Try the newest observation first, so that a conversation
  * from before `install` takes no call that belongs to a later one.
@@ -18,11 +20,16 @@ export function matchUntimed(own: Observation, around: Surroundings): Observatio
   if (!isComparable(own)) return undefined;
   const servers = own.attribution_gap ? own.candidates : [own.server_name];
   const [since, until] = [shifted(own.ts, EARLIEST_MS), shifted(own.ts, LATEST_MS)];
+  // Each target is searched by itself, so that like calls of other clients and servers are never read.
+  const targets = around
+    .targetsOfClient(own)
+    .filter(({ server_name }) => servers.length === 0 || servers.includes(server_name));
   for (const source of ['wire', 'hook'] as const) {
-    for (const other of lookalikes(own, { source, since, until, newestFirst: true }, around)) {
-      const mayBeItsServer = servers.length === 0 || servers.includes(other.server_name);
-      if (mayBeItsServer && other.client_id === own.client_id) return other;
-    }
+    const latestOfEach = targets.flatMap(({ target }) => {
+      const [latest] = lookalikes(own, { source, since, until, target, newestFirst: true }, around);
+      return latest ?? [];
+    });
+    if (latestOfEach.length > 0) return latestOfEach.reduce((a, b) => (isLater(a, b) ? a : b));
   }
   return undefined;
 }

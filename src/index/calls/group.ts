@@ -4,6 +4,7 @@ import { matchById } from '../../analysis/matching/by-id.ts';
 import { MATCH_REACH_MS, PASSES_BY_TIME } from '../../analysis/matching/by-time.ts';
 import { isCopy, ORIGINAL_FORMATS } from '../../analysis/matching/copies.ts';
 import { matchUntimed, UNTIMED_FORMATS } from '../../analysis/matching/untimed.ts';
+import { groupBy } from '../../base/collections.ts';
 import { shifted } from '../../base/times.ts';
 import { OBSERVATION_SOURCES, type ObservationSource } from '../../model/observation.ts';
 import type { Index } from '../connection.ts';
@@ -38,11 +39,13 @@ function joinById(index: Index, matches: Matches): void {
     `SELECT client_call_id FROM observations WHERE client_call_id IN (SELECT client_call_id FROM ${CHANGED})
      GROUP BY client_call_id HAVING count(*) > 1`,
   );
-  for (const id of ids) {
-    const sameId = queryObservations(index, 'client_call_id = ?', id);
-    for (const { seq, is_alone } of sameId) if (!is_alone) matches.dissolve(seq);
-    for (const [nearest, ...others] of matchById(sameId)) {
-      for (const other of others) matches.add(other, nearest as StoredObservation, 'id');
+  for (let at = 0; at < ids.length; at += PAGE) {
+    const page = JSON.stringify(ids.slice(at, at + PAGE));
+    const observations = queryObservations(index, 'client_call_id IN (SELECT value FROM json_each(?))', page);
+    for (const sameId of groupBy(observations, ({ client_call_id }) => client_call_id).values()) {
+      for (const { seq, is_alone } of sameId) if (!is_alone) matches.dissolve(seq);
+      const alone = sameId.map((one) => Object.assign(one, { matched_to: null, matched_by: null }));
+      for (const call of matchById(alone)) matches.addById(call);
     }
   }
 }
@@ -83,7 +86,7 @@ function joinWithoutIds(index: Index, matches: Matches, sources: ObservationSour
     if (!sources.includes(to)) continue;
     for (const own of queryUnmatched(index, from, since)) {
       const other = match(own, around);
-      if (other) matches.add(own, other, 'time');
+      if (other) matches.add(own, other as StoredObservation, 'time');
     }
   }
   for (const own of queryObservations(
@@ -92,7 +95,7 @@ function joinWithoutIds(index: Index, matches: Matches, sources: ObservationSour
     formats,
   )) {
     const other = matchUntimed(own, around);
-    if (other) matches.add(own, other, 'order');
+    if (other) matches.add(own, other as StoredObservation, 'order');
   }
 }
 

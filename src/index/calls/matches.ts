@@ -3,7 +3,7 @@
 import { bestFor } from '../../analysis/matching/fields.ts';
 import { groupBy } from '../../base/collections.ts';
 import { MAX_TIME } from '../../base/times.ts';
-import { OBSERVATION_SOURCES, type Observation, originOf } from '../../model/observation.ts';
+import { OBSERVATION_SOURCES, originOf } from '../../model/observation.ts';
 import type { Index } from '../connection.ts';
 import { queryObservations, type StoredObservation } from './observations.ts';
 
@@ -33,15 +33,20 @@ export class Matches {
 
   constructor(private readonly index: Index) {}
 
-  add(own: Observation, other: Observation, method: Method): void {
-    const observations = [...this.queryCall(own.seq), ...this.queryCall(other.seq)];
-    if (this.undone.get(own.seq)?.matched_to === other.seq) this.undone.delete(own.seq);
-    else this.noteChange(earliestOf(observations));
+  /** Matches `own` to `other`. Both must be as they are stored now. */
+  add(own: StoredObservation, other: StoredObservation, method: Method): void {
+    const ofSameCall = (one: StoredObservation) => (one.is_alone ? [one] : this.queryCall(one.seq));
+    const observations = [...ofSameCall(own), ...ofSameCall(other)];
     this.saveCall(
-      observations.map((one) =>
-        one.seq === own.seq ? { ...one, matched_to: other.seq, matched_by: method } : one,
-      ),
+      observations.map((one) => (one.seq === own.seq ? this.link(one, other, method, observations) : one)),
     );
+  }
+
+  /** Makes one call of observations that are each alone, by matching the others to the first. */
+  addById(observations: StoredObservation[]): void {
+    const [nearest, ...others] = observations;
+    if (!nearest || others.length === 0) return;
+    this.saveCall([nearest, ...others.map((other) => this.link(other, nearest, 'id', observations))]);
   }
 
   /** Undoes an observation's own match, if it has one. Those that were matched to it stay with it. */
@@ -78,6 +83,12 @@ export class Matches {
     this.index.run('DELETE FROM changed_observations');
   }
 
+  private link(own: StoredObservation, other: StoredObservation, method: Method, call: StoredObservation[]) {
+    if (this.undone.get(own.seq)?.matched_to === other.seq) this.undone.delete(own.seq);
+    else this.noteChange(earliestOf(call));
+    return Object.assign(own, { matched_to: other.seq, matched_by: method });
+  }
+
   private noteChange(ts: string): void {
     if (ts < this.earliestChange) this.earliestChange = ts;
   }
@@ -102,7 +113,8 @@ export class Matches {
           seq,
         ],
       );
-      index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
+      if (isAlone || seq !== lead.seq)
+        index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     }
     if (isAlone) return;
     const [addressed, conversation, request] = (['addressed', 'conversation', 'request'] as const).map(

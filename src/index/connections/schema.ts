@@ -22,7 +22,7 @@ CREATE TABLE connection_catalogs (
   session TEXT, server_name TEXT, server_key TEXT, ts TEXT, catalog_hash TEXT, hidden TEXT, complete INTEGER
 );
 CREATE INDEX catalogs_by_connection ON connection_catalogs (session, server_name, ts);
-CREATE INDEX catalogs_by_key ON connection_catalogs (server_key, ts);
+CREATE INDEX catalogs_by_key ON connection_catalogs (server_key, ts) WHERE server_key IS NOT NULL;
 CREATE TABLE catalog_tools (
   catalog_hash TEXT, tool_name TEXT, description_tokens INTEGER, writes INTEGER,
   PRIMARY KEY (catalog_hash, tool_name)

@@ -1,6 +1,5 @@
 // Turns the lines of `sessions/` into connections and their catalogs.
 
-import { hasNewPrefix } from '../../analysis/anomalies/connection-changes.ts';
 import { findConnectionAnomalies } from '../../analysis/anomalies/index.ts';
 import { canonicalTime } from '../../base/times.ts';
 import { estimateToolTokens } from '../../model/catalog.ts';
@@ -9,7 +8,8 @@ import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/
 import { isWriteTool } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
-import { type ConnectionRow, hostKey, lengthClass, serverKeyIn } from '../connections/schema.ts';
+import { type ConnectionRow, hostKey, serverKeyIn } from '../connections/schema.ts';
+import { ConnectionWriter } from './connection-writer.ts';
 import type { TargetIds } from './targets.ts';
 
 const toJson = (value: unknown) => (value === undefined ? null : JSON.stringify(value));
@@ -47,28 +47,6 @@ function toRow(fact: SessionFact | OfferFact, store: string) {
   };
 }
 
-const EARLIER_START = `
-  SELECT prefix FROM connection_rows
-  WHERE server_key = ? AND started < ? AND NOT imported AND end_reason IS NOT 'start_failed'
-  ORDER BY started DESC LIMIT 1`;
-
-function saveConnection(index: Index, row: ConnectionRow): void {
-  const earlier = row.imported
-    ? undefined
-    : index.get<ConnectionRow>(EARLIER_START, row.server_key, row.started);
-  const values = {
-    ...row,
-    earlier_prefix: earlier?.prefix ?? null,
-    prefix_changed: Number(hasNewPrefix(earlier, row)),
-    length_class: lengthClass(row),
-  };
-  const columns = Object.keys(values);
-  index.run(
-    `REPLACE INTO connection_rows (${columns}) VALUES (${columns.map((name) => `:${name}`)})`,
-    values,
-  );
-}
-
 function saveTools(index: Index, { store, catalog_hash }: ConnectionRow): void {
   if (index.value('SELECT 1 FROM catalog_tools WHERE catalog_hash = ?', catalog_hash)) return;
   for (const tool of loadCatalog(store, catalog_hash ?? undefined) ?? []) {
@@ -95,9 +73,14 @@ function saveCatalog(index: Index, row: ConnectionRow, ts: string, isRemembered:
   if (imported)
     index.run('DELETE FROM connection_catalogs WHERE session = ? AND server_name = ?', session, server_name);
   index.run(
-    `INSERT INTO connection_catalogs
-     VALUES (:session, :server_name, :server_key, :ts, :catalog_hash, :hidden, :complete)`,
-    { ...row, server_key, ts },
+    'INSERT INTO connection_catalogs VALUES (?, ?, ?, ?, ?, ?, ?)',
+    session,
+    server_name,
+    server_key,
+    ts,
+    catalog_hash,
+    row.hidden,
+    row.complete,
   );
   saveTools(index, row);
   if (!before || before === catalog_hash) return undefined;
@@ -120,21 +103,19 @@ function outranks(known: ConnectionRow, row: ConnectionRow, ts: string): boolean
 }
 
 export function sessionReader(index: Index, targets: TargetIds, store: string) {
+  const connections = new ConnectionWriter(index);
   return (line: unknown): boolean => {
     const fact = parseSessionLine(line);
     const row = fact && toRow(fact, store);
     const ts = canonicalTime(fact?.ts);
     if (!fact || !row || !ts) return false;
     const { session, server_name, client, client_id, project } = row;
-    const known = index.get<ConnectionRow>(
-      'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
-      [session, server_name],
-    );
+    const known = connections.find(row);
     if (known && outranks(known, row, ts)) return true;
     const differs = (...fields: (keyof ConnectionRow)[]) =>
       fields.some((field) => known?.[field] !== row[field]);
 
-    saveConnection(index, row);
+    connections.save(row);
     // A remembered catalog that the server then confirms is saved again, for the next one to differ from.
     const hasListed =
       row.catalog_hash && (differs('catalog_hash', 'hidden', 'complete') || fact.event === 'update');

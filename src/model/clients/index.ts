@@ -1,3 +1,4 @@
+import { memoizeByName } from '../../base/cache.ts';
 import { globMatcher, matchesGlob } from '../../base/glob.ts';
 import { claudeCode } from './claude-code.ts';
 import { claudeDesktop } from './claude-desktop.ts';
@@ -45,9 +46,10 @@ const matchers = clients.flatMap((client) =>
   [client.id, ...client.announces].map((pattern) => ({ client, matches: globMatcher(pattern) })),
 );
 
+const findByName = memoizeByName((name) => matchers.find(({ matches }) => matches(name))?.client);
+
 /** By profile id, or by the name that a client announces. */
-export const findClient = (name: string | undefined) =>
-  matchers.find(({ matches }) => matches(name ?? ''))?.client;
+export const findClient = (name: string | undefined) => findByName(name ?? '');
 
 /** An unknown client is assumed to be flat. */
 export const namingOf = (name: string | undefined): Naming => (findClient(name) ?? unknownClient).naming;
