@@ -17,8 +17,8 @@ const asCommonJs = { ...forNode, format: 'cjs', outExtension: { '.js': '.cjs' } 
 
 // What a stdio wrapper never needs stays out of its bundle and is imported on demand.
 const onDemand = { commands: 'src/cli/main.ts', remote: 'src/capture/wire/remote.ts' };
-// One CommonJS file starts faster than any ES module, and these start once per server or per call.
-const startedOften = { relay: 'src/cli/relay.ts', hook: 'src/capture/hooks/hook.ts' };
+// One CommonJS file starts faster than any ES module, and the wrapper starts once per server.
+const startedOften = { relay: 'src/cli/relay.ts' };
 const leaveOutOnDemand = {
   name: 'leave-out-on-demand',
   setup(bundler) {
@@ -46,6 +46,13 @@ const bundles = await Promise.all([
     ...asCommonJs,
     entryPoints: { cli: 'src/cli/bin.ts', ...startedOften },
     plugins: [leaveOutOnDemand],
+    define: { ...define, 'import.meta.dirname': '__dirname' },
+  }),
+  build({
+    ...asCommonJs,
+    entryPoints: { hook: 'src/capture/hooks/hook.ts' },
+    minify: true,
+    lineLimit: 200,
     define: { ...define, 'import.meta.dirname': '__dirname' },
   }),
   build({

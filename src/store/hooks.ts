@@ -8,7 +8,8 @@ import { privateFile } from './paths.ts';
 
 const KEEP_MS = 7 * 86_400_000;
 
-type Folder = 'conversations' | 'open' | 'servers';
+const EXPIRING = ['conversations', 'open', 'servers', 'compiled'] as const;
+type Folder = (typeof EXPIRING)[number];
 
 export const hookFile = (store: string, ...parts: [Folder | 'names', ...string[]]) =>
   privateFile(store, 'hooks', ...parts);
@@ -16,7 +17,7 @@ export const hookFile = (store: string, ...parts: [Folder | 'names', ...string[]
 export function listHookFiles(store: string, folder: Folder): string[] {
   const dir = hookFile(store, folder);
   const names = existsSync(dir) ? readdirSync(dir) : [];
-  return names.filter((name) => name.endsWith('.json')).map((name) => join(dir, name));
+  return names.filter((name) => !name.endsWith('.tmp')).map((name) => join(dir, name));
 }
 
 /** A conversation in which a hook has seen a call. */
@@ -43,7 +44,7 @@ export const readHookedConversations = (store: string) =>
 
 /** Call this once the transcripts have been read. A conversation that goes on is noted again by its next call. */
 export function removeOldHookFiles(store: string): void {
-  for (const folder of ['conversations', 'open', 'servers'] as const) {
+  for (const folder of EXPIRING) {
     for (const file of listHookFiles(store, folder)) {
       const stat = statSync(file, { throwIfNoEntry: false });
       if (stat && Date.now() - stat.mtimeMs > KEEP_MS) rmSync(file, { force: true });

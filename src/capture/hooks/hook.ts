@@ -1,11 +1,9 @@
 // `mcp-attrib hook`. Whatever goes wrong, it ends with code 0 and no answer, since clients take some other codes
 // for a refusal. It avoids `process.stdin` and `process.stdout`, which take longer to set up than the work takes.
 import { readSync, writeSync } from 'node:fs';
-import { parseArgs } from 'node:util';
 import { errorCode, errorMessage, UserError } from '../../base/errors.ts';
 import { tryParseExact } from '../../base/exact-json.ts';
 import { isObject } from '../../base/json.ts';
-import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { adapters } from './clients/index.ts';
 import { handleEvent } from './handle.ts';
@@ -39,24 +37,20 @@ function readPayload(): string {
   return Buffer.concat(chunks).toString().trim();
 }
 
-function answerEvent(args: string[]): void {
-  const options = { client: { type: 'string' }, store: { type: 'string' } } as const;
-  const { values } = parseArgs({ args, options, strict: false });
-  const adapter = adapters.find(({ client }) => client === values.client);
-  if (!adapter)
-    throw new UserError(`--client takes one of ${adapters.map(({ client }) => client).join(', ')}.`);
-  const payload = tryParseExact(readPayload());
-  if (!isObject(payload)) throw new UserError('The event on stdin is not a JSON object.');
-  const event = adapter.read(payload);
-  const store = storeDir(typeof values.store === 'string' ? values.store : undefined);
-  const objection = event && handleEvent(store, adapter, event);
-  if (objection) writeSync(1, `${JSON.stringify(adapter.answer(objection))}\n`);
-}
-
-export function runHook(args: string[]): void {
+/** Returns the kind of event that it handled, such as `codex-before`, if the payload was about an MCP call. */
+export function runHook(store: string, client: string | undefined): string | undefined {
   try {
-    answerEvent(args);
+    const adapter = adapters.find((known) => known.client === client);
+    if (!adapter)
+      throw new UserError(`--client takes one of ${adapters.map(({ client }) => client).join(', ')}.`);
+    const payload = tryParseExact(readPayload());
+    if (!isObject(payload)) throw new UserError('The event on stdin is not a JSON object.');
+    const event = adapter.read(payload);
+    const objection = event && handleEvent(store, adapter, event);
+    if (objection) writeSync(1, `${JSON.stringify(adapter.answer(objection))}\n`);
+    return event && `${client}-${event.phase}`;
   } catch (error) {
     warn(`The hook logged nothing, and the call goes on. ${errorMessage(error)}`);
+    return undefined;
   }
 }

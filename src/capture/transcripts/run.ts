@@ -17,7 +17,6 @@ import { formats } from './formats/index.ts';
 import { Importer, StoreError } from './importer.ts';
 import { discardLedger, type ImportLedger, isDamage, withLedger } from './ledger/ledger.ts';
 import {
-  findChangedFiles,
   findFiles,
   type Imports,
   readImports,
@@ -162,5 +161,5 @@ export const importSources = (store: string, sources: Source[]): Promise<ImportS
     return summary;
   });
 
-export const importChanges = (store: string) =>
-  withImportLock(store, (imports) => runImport(store, findChangedFiles(imports, store), imports));
+export const importChanges = (store: string, findChanges: (imports: Imports) => SourceFile[]) =>
+  withImportLock(store, (imports) => runImport(store, findChanges(imports), imports));

@@ -13,6 +13,8 @@ export interface Source {
   depth?: number;
   /** Where `import` ran, for transcripts that name no project. */
   cwd: string;
+  /** Only these are read, from a file that holds others too. */
+  conversations?: string[];
   /** From `--catalog`: each server with the hash of its tools. */
   catalogs?: { name: string; catalog: string; prefix?: string }[];
 }
