@@ -7,22 +7,30 @@ import { seeded } from './random.mjs';
 
 const DAY_MS = 86_400_000;
 const SERVERS_AT_ONCE = 4;
-const CALLS_PER_SERVER = 3;
-const CALLS_PER_CONVERSATION = SERVERS_AT_ONCE * CALLS_PER_SERVER;
+const CONVERSATION_MS = 60_000;
 const TOOLS = 30;
 const SHARED_TOOLS = ['create_issue', 'search', 'get_item'];
 
-/** `wire`, `hook` and `transcript` are the shares of conversations that each source saw. */
-const BASE = { servers: 40, projects: 200, days: 90, wire: 1, hook: 0, transcript: 0.6 };
+/** `wire`, `hook`, `transcript` and `judge` are the shares of conversations that each of them saw. */
+const BASE = {
+  servers: 40,
+  projects: 200,
+  callsPerServer: 3,
+  days: 90,
+  wire: 1,
+  hook: 0,
+  transcript: 0.6,
+  judge: 0,
+};
 
 export const SHAPES = {
   base: BASE,
   group: { ...BASE, servers: 4, transcript: 0, oneHost: true },
   worktrees: { ...BASE, servers: 4, transcript: 0, projects: Number.POSITIVE_INFINITY },
   imported: { ...BASE, wire: 0, transcript: 1 },
-  hooks: { ...BASE, wire: 0.3, hook: 1, transcript: 1, withHabits: true, judged: 0.5 },
+  hooks: { ...BASE, wire: 0.3, hook: 1, transcript: 1, withHabits: true, judge: 0.5 },
   // These two are hard to match. All calls are alike and close together, and none has a partner.
-  polling: { ...BASE, servers: 4, days: 0.01, transcript: 1, isAlike: true, hasOwnIds: true },
+  polling: { ...BASE, servers: 4, callsPerServer: 1000, transcript: 1, isAlike: true, hasOwnIds: true },
   untimed: { ...BASE, servers: 4, days: 20, transcript: 1, isAlike: true, format: 'continue' },
 };
 
@@ -78,7 +86,7 @@ function logConnection(log, shape, { number, start, project, seenBy }, server, s
     : { source: `${project}/.mcp.json`, source_project: project };
   const host = shape.oneHost ? 'group:agents' : `machine/${number}`;
   const run = { ...common, ...config, session, host, started: iso(start), transport: 'stdio', cwd: project };
-  const end = start + 60_000;
+  const end = start + CONVERSATION_MS;
   log.add('sessions', start, { event: 'start', ...run });
   log.add('sessions', start + 100, { event: 'update', ...run, catalog_hash });
   log.add('sessions', end, {
@@ -124,6 +132,10 @@ function logCall(log, shape, { number, seenBy }, call, time) {
     });
     log.add('calls', time, hook);
   }
+  if (seenBy.judge && SHARED_TOOLS.includes(call.tool_name)) {
+    const answer = { by: 'model', verdict: 'right', why: 'The user named this server.' };
+    log.add('judgements', time, { id: seenBy.wire ? id : `h${id}`, ...answer });
+  }
   if (!seenBy.transcript) return;
   const untimed = shape.format && { client: shape.format, ts_inferred: true, client_call_id: undefined };
   log.add('imported', time, {
@@ -137,7 +149,7 @@ function logCall(log, shape, { number, seenBy }, call, time) {
 /** Writes a store of about this many calls that ends yesterday, and returns their ids, oldest first. */
 export function writeShapedStore(store, name, calls) {
   const shape = SHAPES[name];
-  for (const folder of ['calls', 'imported', 'sessions', 'catalogs', 'private'])
+  for (const folder of ['calls', 'imported', 'sessions', 'judgements', 'catalogs', 'private'])
     mkdirSync(join(store, folder), { recursive: true });
   writeFileSync(join(store, 'private/key'), digest('key'));
   for (let server = 0; server < shape.servers; server++) writeCatalog(store, server);
@@ -145,7 +157,9 @@ export function writeShapedStore(store, name, calls) {
   const random = seeded(1);
   const pick = (below) => Math.floor(random() * below);
   const log = new Log(store);
-  const conversations = Math.ceil(calls / CALLS_PER_CONVERSATION);
+  const callsPerConversation = SERVERS_AT_ONCE * shape.callsPerServer;
+  const pause = (0.6 * CONVERSATION_MS) / callsPerConversation;
+  const conversations = Math.ceil(calls / callsPerConversation);
   const origin = Date.now() - (shape.days + 1) * DAY_MS;
   const ids = [];
   for (let number = 0; number < conversations; number++) {
@@ -153,24 +167,22 @@ export function writeShapedStore(store, name, calls) {
       number,
       start: origin + (number * shape.days * DAY_MS) / conversations,
       project: `/w/p${Number.isFinite(shape.projects) ? pick(shape.projects) : number}`,
-      seenBy: {
-        wire: random() < shape.wire,
-        hook: random() < shape.hook,
-        transcript: random() < shape.transcript,
-      },
+      seenBy: Object.fromEntries(
+        ['wire', 'hook', 'transcript', 'judge'].map((by) => [by, random() < shape[by]]),
+      ),
     };
     const first = pick(shape.servers);
     for (let place = 0; place < SERVERS_AT_ONCE; place++) {
       const [server, session] = [(first + place) % shape.servers, `s${number}x${place}`];
       logConnection(log, shape, conversation, server, session);
-      for (let n = 0; n < CALLS_PER_SERVER; n++) {
+      for (let n = 0; n < shape.callsPerServer; n++) {
         const call = { ...makeCall(shape, conversation, server, pick), session, id: `${session}-${n + 1}` };
         logCall(
           log,
           shape,
           conversation,
           call,
-          conversation.start + 1000 + (place * CALLS_PER_SERVER + n) * 3000,
+          conversation.start + 1000 + (place * shape.callsPerServer + n) * pause,
         );
         ids.push(call.id);
       }

@@ -25,15 +25,22 @@ const seen = (id, seconds, more = {}) => ({
 
 const idsOf = (calls) => calls.map((call) => `${call.map(({ id }) => id).sort()}`).sort();
 
+const targetOf = ({ client_id, server_name }) => `${client_id} ${server_name}`;
+
 /** Surroundings in memory. Each observation starts as a call of its own. */
 function among(observations) {
   const callOf = new Map(observations.map((one) => [one, [one]]));
   return {
     ofSameCall: (one) => callOf.get(one),
     ranInSameHost: () => true,
-    withSameArguments(own, { source, since, until, newestFirst }) {
+    targetsOfClient: (own) =>
+      observations
+        .filter(({ client_id }) => client_id === own.client_id)
+        .map((one) => ({ ...one, target: targetOf(one) })),
+    withSameArguments(own, { source, since, until, newestFirst, target }) {
       const found = observations
         .filter((one) => one.source === source && one.args_hash === own.args_hash)
+        .filter((one) => !target || targetOf(one) === target)
         .filter(({ ts }) => since <= ts && ts <= until)
         .filter((one) => callOf.get(one).every((member) => member.source !== own.source));
       return newestFirst ? found.reverse() : found;
