@@ -12,14 +12,19 @@ export function readDatasetteMetadata(root) {
       .sort()
       .map((file) => [basename(file, extension), readFileSync(join(root, dir, file), 'utf8')]);
 
+  const schema = readAll('src/index', '.ts', { recursive: true })
+    .map(([, source]) => source)
+    .join('\n');
+  const namesOf = (kind) =>
+    [...schema.matchAll(new RegExp(`CREATE ${kind} (\\w+)`, 'g'))].map(([, name]) => name);
+
   const queries = readAll('queries', '.sql').map(([name, sql]) => [
-    name,
+    // A query and a view of one name would have one address, and only one of them could be opened.
+    namesOf('VIEW').includes(name) ? `${name}-query` : name,
     { title: name, description: /^-- (.*)/.exec(sql)[1], sql },
   ]);
   // Only views are documented. The tables behind them change with any release.
-  const tables = readAll('src/index', '.ts', { recursive: true })
-    .flatMap(([, source]) => [...source.matchAll(/CREATE TABLE (\w+)/g)])
-    .map(([, name]) => [name, { hidden: true, allow: false }]);
+  const tables = namesOf('TABLE').map((name) => [name, { hidden: true, allow: false }]);
   const database = { queries: Object.fromEntries(queries), tables: Object.fromEntries(tables) };
   return {
     title: 'mcp-attrib',

@@ -1,38 +1,15 @@
 import { cpSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { logCalls, logReferenceWeek, numbered, startDashboard } from '../outlets/dashboard/support.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { launchChromium } from './chromium.mjs';
+import { open, rows } from './support.ts';
 
-let browser;
 let week;
 beforeAll(async () => {
   week = sandbox();
   await logReferenceWeek(week);
-  browser = await launchChromium();
 });
-afterAll(() => browser?.close());
-
-/** Any test fails on a script error, a breach of the content policy, or a request to another origin. */
-async function open(url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on(
-    'console',
-    (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
-  );
-  page.on('request', (request) => new URL(request.url()).origin !== url.origin && faults.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(url.href);
-  return page;
-}
-
-const rows = (page) => page.locator('#calls li');
 
 test('the first screen leads to the misfiled issue in two clicks, and labelling it changes report', async () => {
   const box = sandbox();
@@ -94,7 +71,7 @@ test('every count leads to exactly that many calls', async () => {
   expect(counts.length).toBeGreaterThan(40);
   for (const [href, count] of counts) {
     const list = await (await fetch(href)).text();
-    expect(list.match(/<time/g).length, href).toBe(Math.min(50, Number(count)));
+    expect(/<h2>(\d+) call/.exec(list)?.[1], href).toBe(count);
   }
 });
 

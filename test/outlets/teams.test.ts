@@ -101,7 +101,8 @@ test("Datasette's metadata hides every table, and has every named query as it is
   expect(Object.keys(attrib.tables).sort()).toEqual(tables.pluck().all().sort());
   db.close();
   const named = JSON.parse(box.run(['query', '--json']).stdout).map(({ name }) => name);
-  expect(Object.keys(attrib.queries).sort()).toEqual(named);
-  for (const name of named)
-    expect(attrib.queries[name].sql).toBe(readFileSync(join(root, `queries/${name}.sql`), 'utf8'));
+  expect(Object.fromEntries(Object.values(attrib.queries).map(({ title, sql }) => [title, sql]))).toEqual(
+    Object.fromEntries(named.map((name) => [name, readFileSync(join(root, `queries/${name}.sql`), 'utf8')])),
+  );
+  expect(attrib.queries).not.toHaveProperty('anomalies');
 });

@@ -89,7 +89,7 @@ test('paging neither skips nor repeats calls of one millisecond while new ones a
 
 test('the search takes wildcards and quotes as text, and ignores the names of fields', async () => {
   const box = sandbox();
-  const word = fc.string({ unit: fc.constantFrom(...`%_\\'é日<&`), minLength: 1, maxLength: 3 });
+  const word = fc.string({ unit: fc.constantFrom(...`%_\\'é日<&*?[]^`), minLength: 1, maxLength: 3 });
   const texts = [...new Set(fc.sample(word, 25)), 'say "Hello" there'];
   logCalls(
     box.store,
