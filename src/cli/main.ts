@@ -16,6 +16,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   label: () => import('./commands/label.ts'),
   review: () => import('./commands/review.ts'),
   judge: () => import('./commands/judge.ts'),
+  rules: () => import('./commands/rules.ts'),
   query: () => import('./commands/query.ts'),
   dashboard: () => import('./commands/dashboard.ts'),
   export: () => import('./commands/export.ts'),
@@ -56,7 +57,9 @@ export async function main(args: string[]): Promise<void> {
   const named = Object.entries(commands).filter(([name]) => name === args[0] && name !== 'completion');
   try {
     for (const [, load] of named.length > 0 ? named : Object.entries(commands)) {
-      program.addCommand((await load()).command.copyInheritedSettings(program));
+      const { command } = await load();
+      for (const each of [command, ...command.commands]) each.copyInheritedSettings(program);
+      program.addCommand(command);
     }
     await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {

@@ -8,6 +8,7 @@ import type { Rule } from './rule.ts';
 
 const MAX_RULES = 1000;
 const FULL_PATH = /^(?:[/\\*]|~(?:[/\\]|$)|[a-z]:)/i;
+const RESOURCE = /^\w+ \S/;
 const EXAMPLE =
   '{ "rules": [{ "tool": "create_issue", "args": { "owner": "acme" }, "server": "github-work" }] }';
 
@@ -35,8 +36,13 @@ const listed = (value: Json) => (Array.isArray(value) ? value : [value]);
 function ruleSchema(where: string) {
   const name = (message: string) => v.pipe(v.string(message), v.nonEmpty(message));
   const needsServer = `${where} needs a "server" or a "protect", but not both`;
-  const needsFolder = `"project" of ${where} must be a folder's full path, or a list of those`;
-  const folder = v.pipe(v.string(needsFolder), v.regex(FULL_PATH, needsFolder));
+  const textOrList = (form: RegExp, message: string) =>
+    v.pipe(
+      v.custom<Json>(() => true),
+      v.transform(listed),
+      v.array(v.pipe(v.string(message), v.regex(form, message))),
+      v.nonEmpty(message),
+    );
   // The arguments are checked as entries, because `v.record` would skip one that is named `constructor`.
   const conditions = v.pipe(
     v.custom<JsonObject>(isObject, `"args" of ${where} must be an object`),
@@ -53,14 +59,10 @@ function ruleSchema(where: string) {
       {
         tool: v.optional(name(`"tool" of ${where} must be text`), '*'),
         args: v.optional(conditions, {}),
-        project: v.optional(
-          v.pipe(
-            v.custom<Json>(() => true),
-            v.transform(listed),
-            v.array(folder),
-            v.nonEmpty(needsFolder),
-          ),
+        about: v.optional(
+          textOrList(RESOURCE, `"about" of ${where} must be a kind and a name, such as "repo acme/site"`),
         ),
+        project: v.optional(textOrList(FULL_PATH, `"project" of ${where} must be a folder's full path`)),
         writes: v.optional(v.boolean(`"writes" of ${where} must be true or false`)),
         server: v.optional(name(needsServer)),
         protect: v.optional(name(`"protect" of ${where} must be a server's name`)),
@@ -74,9 +76,11 @@ function ruleSchema(where: string) {
       `${where} protects a server from writes, so its "writes" cannot be false`,
     ),
     v.check(
-      ({ tool, args, project, writes, protect }) =>
-        tool !== '*' || args.length > 0 || [project, writes, protect].some((given) => given !== undefined),
-      `${where} needs a "tool" or "args", or else a "project" or "writes"`,
+      ({ tool, args, about, project, writes, protect }) =>
+        tool !== '*' ||
+        args.length > 0 ||
+        [about, project, writes, protect].some((given) => given !== undefined),
+      `${where} needs a "tool" or "args", or else "about", "project" or "writes"`,
     ),
   );
 }
@@ -88,11 +92,12 @@ export function parseRule(raw: Json, where: string, home: string): Rule {
   });
   // An unknown key is reported last. It is often a mistyped one, which explains the other faults.
   if (!success) throw new UserError(issues.at(-1)?.message);
-  const { tool, args, project, writes, server = '', protect, action } = output;
-  const scope = project || writes !== undefined ? [project, writes] : [];
+  const { tool, args, about, project, writes, server = '', protect, action } = output;
+  // The log holds the ids of rules that have only a tool and arguments, so those ids must stay as they are.
+  const scope = about || project || writes !== undefined ? [about, project, writes] : [];
   const id = hash('sha256', JSON.stringify([tool, args, ...scope])).slice(0, 8);
   const projects = project?.map((folder) => folder.replace(/^~/, () => home));
-  const pattern = { id, tool, args: Object.fromEntries(args), projects };
+  const pattern = { id, tool, args: Object.fromEntries(args), about, projects };
   return protect
     ? { ...pattern, server: protect, protects: true, action: action ?? 'ask' }
     : { ...pattern, writes, server, action };

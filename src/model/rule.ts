@@ -1,6 +1,7 @@
 import { globMatcher, matchesGlob } from '../base/glob.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { rivalKey } from './collision.ts';
+import { describeSubject, subjectsOf } from './habit.ts';
 import { MORE } from './privacy/cut.ts';
 import { isIntact } from './privacy/mask.ts';
 
@@ -11,6 +12,8 @@ export interface Rule {
   tool: string;
   /** By argument, or by a dotted path into one: patterns of which any may match. */
   args: Record<string, string[]>;
+  /** Patterns of resources, such as "repo acme/*" or "table users", of which the call must name one. */
+  about?: string[];
   /** Patterns of folders. The call's project must be one of them, or inside one. */
   projects?: string[];
   /** Only writes match, or only reads. */
@@ -33,13 +36,14 @@ export const namesItsTool = (rule: Rule) => !rule.tool.includes('*');
 export const appliesAmong = (rule: Rule, servers: string[]) =>
   namesItsTool(rule) || servers.includes(rule.server);
 
-export function describeRule({ tool, args, projects, writes, server, protects }: Rule): string {
+export function describeRule({ tool, args, about, projects, writes, server, protects }: Rule): string {
   const conditions = Object.entries(args).map(([key, patterns]) => `${key}=${patterns.join('|')}`);
   const kind = protects || writes ? 'write' : writes === false ? 'read' : 'call';
   const named = kind === 'call' ? tool : `a ${kind} by ${tool}`;
   const calls = [
     tool === '*' ? `a ${kind}` : named,
     conditions.length > 0 && `with ${conditions.join(', ')}`,
+    about?.map(describeSubject).join(' or '),
     projects && `in ${projects.join(' or ')}`,
   ]
     .filter(Boolean)
@@ -50,14 +54,22 @@ export function describeRule({ tool, args, projects, writes, server, protects }:
 
 const asFolder = (path: string) => folded(path).replaceAll('\\', '/').replace(/\/?$/, '/');
 
-/** Whether a call meets the rule's conditions on the project and on writing. */
-export function coversCall(
-  { projects, writes }: Rule,
-  project: string | undefined,
-  isWrite: () => boolean,
-): boolean {
-  const holdsProject = (folder: string) => project && matchesGlob(`${asFolder(folder)}*`, asFolder(project));
-  return (!projects || projects.some(holdsProject)) && (writes === undefined || writes === isWrite());
+const isInside = (path: string | undefined, pattern: string) =>
+  path !== undefined && matchesGlob(`${asFolder(pattern)}*`, asFolder(path));
+
+/** Few rules need the last two, so they are worked out on demand. */
+interface Circumstances {
+  project?: string;
+  isWrite(): boolean;
+  resources(): string[];
+}
+
+/** Whether a call meets the rule's conditions on the project, on writing and on what it is about. */
+export function coversCall({ projects, writes, about }: Rule, call: Circumstances): boolean {
+  if (projects && !projects.some((folder) => isInside(call.project, folder))) return false;
+  if (writes !== undefined && writes !== call.isWrite()) return false;
+  const isNamed = (subject: string) => about?.some((pattern) => isInside(subject, pattern));
+  return !about || subjectsOf(call.resources(), undefined).some(isNamed);
 }
 
 /** Whether `test` accepts a value at the path `keys`. Where masking or cutting ends the path, it gets the marker. */

@@ -1,5 +1,5 @@
 // Reads `rules.json`, and keeps a copy of its last valid text so that a slip in the file lifts no rule.
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../base/errors.ts';
@@ -44,4 +44,17 @@ export function readAndKeepRules(store: string): Rule[] {
 export function forgetDeletedRules(store: string): void {
   if (!statSync(rulesFile(store), { throwIfNoEntry: false })?.size)
     rmSync(lastGoodRulesFile(store), { force: true });
+}
+
+/** `change` gets the text and its rules. The file must be valid before and after, and a link to it stays a link. */
+export function editRulesFile(store: string, change: (text: string, rules: Rule[]) => string): void {
+  const file = rulesFile(store);
+  const text = readText(file);
+  const changed = change(text, parseRules(text, file, homedir()));
+  if (changed === text) return;
+  parseRules(changed, file, homedir());
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const byteOrderMark = existsSync(file) && readFileSync(file, 'utf8').startsWith('\uFEFF') ? '\uFEFF' : '';
+  replaceFile(target, byteOrderMark + changed);
+  readAndKeepRules(store);
 }

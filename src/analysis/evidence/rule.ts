@@ -1,4 +1,5 @@
 import type { CallRecord } from '../../model/call.ts';
+import { namedIn } from '../../model/resources.ts';
 import {
   appliesAmong,
   coversCall,
@@ -17,12 +18,13 @@ export function ruleFor(
   servers: string[],
   isWrite = isWriteCall({ name: record.tool_name }, record),
 ): Rule | undefined {
+  const call = { project: record.project, isWrite: () => isWrite, resources: () => namedIn(record) };
   const mightClaim: string[] = [];
   for (const rule of rules) {
     const applies = rule.server === record.rule_server || appliesAmong(rule, servers);
     if (rule.protects || !applies || !coversTool(rule, record.tool_name)) continue;
     if (record.rules?.includes(rule.id)) return rule;
-    if (!coversCall(rule, record.project, () => isWrite)) continue;
+    if (!coversCall(rule, call)) continue;
     const matches = matchesSummary(rule, record.args_summary);
     // An earlier rule may have matched a value that was not logged. Then this one holds only if the two agree.
     if (matches) return mightClaim.every((server) => server === rule.server) ? rule : undefined;

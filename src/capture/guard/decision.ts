@@ -123,5 +123,5 @@ export function describeRefusal(server: string, objections: Objection[]): string
   return printable(`${stopped(server)} ${reasons(objections)}${unasked} ${first?.advice}`);
 }
 
-export const describeDeclined = (server: string, objections: Objection[]) =>
+export const describeUnapproved = (server: string, objections: Objection[]) =>
   printable(`${stopped(server)} ${reasons(objections)} The user was asked, and did not approve it.`);

@@ -2,19 +2,22 @@
 // decide, and remembers what came of it.
 
 import { isProvenRead } from '../../model/reads.ts';
+import { argumentsWrite, isWriteTool } from '../../model/writes.ts';
 import { type GuardMode, readGuardMode } from '../../store/settings.ts';
+import { syncInBackground } from '../indexer.ts';
 import type { GuardedCall, GuardFields, GuardNote } from './call.ts';
 import {
   type CollidingCall,
   decide,
-  describeDeclined,
   describeQuestion,
   describeRefusal,
+  describeUnapproved,
   findObjections,
   type Objection,
 } from './decision.ts';
 import { LiveRules } from './live-rules.ts';
 import { CallMemory } from './memory.ts';
+import { readSignAgainst } from './sign.ts';
 
 const RECHECK_MS = 10;
 
@@ -22,18 +25,34 @@ export interface Decision {
   action: 'pass' | 'ask' | 'refuse';
   /** The question for the user, or the refusal for the model. Empty for `pass`. */
   message: string;
+  /** The refusal as it may be stored. A sign can quote the arguments, so its words are left out. */
+  logged?: string;
   fields: GuardFields;
   objections: Objection[];
 }
 
-/** `nobody` means that the question reached no person, as in a headless run. */
-export type Answer = 'approved' | 'declined' | 'nobody';
+/** `nobody` means that the question reached no person, as in a headless run, and `none` that no answer came. */
+export type Answer = 'approved' | 'declined' | 'nobody' | 'none';
 
 const noteOf = (result: GuardNote['result'], objections: Objection[]): GuardNote => ({
   cause: (objections[0] as Objection).cause,
   result,
   meant: objections.find(({ meant }) => meant)?.meant,
 });
+
+type Examined = Pick<Decision, 'fields' | 'objections'>;
+
+function refuse({ server }: GuardedCall, found: Examined, describe: typeof describeRefusal): Decision {
+  const unquoted = found.objections.map((objection) =>
+    objection.cause === 'sign' ? { ...objection, reason: 'A sign spoke against it.' } : objection,
+  );
+  return {
+    ...found,
+    action: 'refuse',
+    message: describe(server, found.objections),
+    logged: describe(server, unquoted),
+  };
+}
 
 export class Guard {
   private readonly rules: LiveRules;
@@ -61,6 +80,11 @@ export class Guard {
     return this.isStrict || this.rules.hasActions;
   }
 
+  /** Call this when the log has gained something that a habit may rest on. */
+  refreshHabits(): void {
+    if (this.mode === 'ask') syncInBackground(this.store);
+  }
+
   /** For a call that is only logged. */
   matchRules(call: GuardedCall): GuardFields {
     this.refresh();
@@ -85,6 +109,7 @@ export class Guard {
 
   /** For the hook after a call. A call that ran after a question was approved. */
   noteRan(call: GuardedCall): GuardFields {
+    this.refreshHabits();
     return { ...this.matchRules(call), guard: this.mayStop ? this.takeOver(call)?.note : undefined };
   }
 
@@ -102,9 +127,8 @@ export class Guard {
   settle(call: GuardedCall, question: Decision, answer: Answer): Decision {
     if (answer === 'nobody') return this.decide({ ...call, canAsk: false }, question);
     const { objections } = question;
-    const fields = { ...question.fields, guard: noteOf(answer, objections) };
-    if (answer === 'declined')
-      return { action: 'refuse', message: describeDeclined(call.server, objections), fields, objections };
+    const fields = { ...question.fields, guard: noteOf(answer === 'none' ? 'refused' : answer, objections) };
+    if (answer !== 'approved') return refuse(call, { fields, objections }, describeUnapproved);
     const memory = new CallMemory(this.store, call);
     memory.approve(objections.map((objection) => memory.approvalKey(objection)));
     return { action: 'pass', message: '', fields, objections };
@@ -119,17 +143,21 @@ export class Guard {
   }
 
   private watchesSigns({ tool, args }: GuardedCall): boolean {
-    return this.mode === 'ask' && !isProvenRead(tool, args);
+    return this.mode === 'ask' && (argumentsWrite(args) ?? isWriteTool(tool));
   }
 
-  private examine(call: GuardedCall, collision?: CollidingCall): Pick<Decision, 'fields' | 'objections'> {
+  private examine(call: GuardedCall, collision?: CollidingCall): Examined {
     this.refresh();
-    const { fields, protections, broken } = this.rules.check(call);
-    const defaultAction = this.blocks ? 'block' : this.watchesSigns(call) ? 'ask' : undefined;
-    return { fields, objections: findObjections({ protections, broken, collision }, defaultAction) };
+    const { fields, protections, broken, isConfirmed } = this.rules.check(call);
+    const asks = this.mode === 'ask' && !isProvenRead(call.tool, call.args);
+    const defaultAction = this.blocks ? 'block' : asks ? 'ask' : undefined;
+    // A rule that says where the call belongs outranks any sign.
+    const sign =
+      this.watchesSigns(call) && !broken && !isConfirmed ? readSignAgainst(this.store, call) : undefined;
+    return { fields, objections: findObjections({ protections, broken, collision, sign }, defaultAction) };
   }
 
-  private decide(call: GuardedCall, found: Pick<Decision, 'fields' | 'objections'>): Decision {
+  private decide(call: GuardedCall, found: Examined): Decision {
     if (found.objections.length === 0) return { ...found, action: 'pass', message: '' };
     const memory = new CallMemory(this.store, call);
     const { result, objections } = decide(found.objections, {
@@ -142,7 +170,7 @@ export class Guard {
       return { action: 'ask', message: describeQuestion(call.server, objections), fields, objections };
     if (result !== 'refused') return { action: 'pass', message: '', fields, objections };
     if (fields.guard.cause === 'sign') memory.noteRefused();
-    return { action: 'refuse', message: describeRefusal(call.server, objections), fields, objections };
+    return refuse(call, { fields, objections }, describeRefusal);
   }
 
   /** The call has got past the hook, so any question that the hook asked was approved. */

@@ -7,6 +7,7 @@ import { wordsOf } from '../../base/words.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { rivalKey } from '../../model/collision.ts';
 import { isProvenRead } from '../../model/reads.ts';
+import { findResources } from '../../model/resources.ts';
 import { argsMatcher, coversCall, coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
 import { argumentsWrite, isWriteTool } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
@@ -41,12 +42,12 @@ export function findDecidingRule(
   matching: Rule[],
   knownTools: KnownTools,
 ): Rule | undefined {
-  const mayOffer = ({ server, action, args }: Rule) => {
+  const mayOffer = ({ server, action, args, about }: Rule) => {
     const names = knownTools(server);
     if (names) return names.length === 0 || names.some((name) => rivalKey(name) === rivalKey(call.tool));
     // Only hooks see some servers, and no tool list passes them. An order to stop calls must hold there too.
     const isAlike = wordsOf(server).some((word) => wordsOf(call.server).includes(word));
-    return action !== undefined && (isAlike || Object.keys(args).length > 0);
+    return action !== undefined && (isAlike || about !== undefined || Object.keys(args).length > 0);
   };
   return matching.find((rule) => rule.server === call.server || namesItsTool(rule) || mayOffer(rule));
 }
@@ -80,9 +81,13 @@ export class LiveRules {
   constructor(private readonly store: string) {}
 
   check({ server, tool, args, project }: GuardedCall): RuleCheck {
-    const isWrite = () => argumentsWrite(args) ?? isWriteTool(tool);
+    const call = {
+      project,
+      isWrite: () => argumentsWrite(args) ?? isWriteTool(tool),
+      resources: () => findResources(args),
+    };
     const matching = this.covering(tool.name).filter(
-      (rule) => coversCall(rule, project, isWrite) && argsMatcher(rule)(args),
+      (rule) => coversCall(rule, call) && argsMatcher(rule)(args),
     );
     const routing = matching.filter(({ protects }) => !protects);
     const protecting = matching.filter((rule) => rule.protects && rule.server === server);

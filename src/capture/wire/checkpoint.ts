@@ -77,7 +77,7 @@ export class Checkpoint {
 
   /** Logs the calls that still wait for an answer as stopped. */
   giveUpQuestions(): void {
-    for (const id of this.questions.ids()) this.settle(this.questions.take(id), 'declined');
+    for (const id of this.questions.ids()) this.settle(this.questions.take(id), 'none');
   }
 
   private canAsk(message: JsonObject): boolean {
@@ -118,7 +118,7 @@ export class Checkpoint {
       stringifyExact([params.name, params.arguments]) === stringifyExact([asked.name, asked.arguments]);
     if (taken && isSameCall)
       return this.settle({ ...taken.held, message: repeated, line: toLine(repeated) }, taken.answer);
-    this.settle(taken?.held, 'declined');
+    this.settle(taken?.held, 'none');
     return this.route(toLine(repeated), [repeated], at);
   }
 
@@ -131,12 +131,12 @@ export class Checkpoint {
   /** The client has given the call up, so it gets no result. */
   private withdraw(id: string): void {
     this.closePrompt(id);
-    this.settle(this.questions.take(id), 'declined');
+    this.settle(this.questions.take(id), 'none');
   }
 
   private expire(id: string): void {
     this.closePrompt(id);
-    const { reply } = this.settle(this.questions.take(id), 'declined');
+    const { reply } = this.settle(this.questions.take(id), 'none');
     if (reply) this.sendToClient?.(reply);
   }
 
@@ -162,7 +162,7 @@ export class Checkpoint {
       if (decision?.action !== 'refuse') continue;
       stopped.push(index);
       if (message.id !== undefined) refusals.push(refusal(message, decision.message));
-      if (call) this.log.attempt(() => this.reader.block(requestId(message.id), call, decision.message));
+      if (call) this.log.attempt(() => this.reader.block(requestId(message.id), call, decision.logged));
     }
     const forward = renamed.length > 0 ? removePrefix(line, this.options.prefix as string, renamed) : line;
     if (stopped.length === 0) return { forward };

@@ -12,8 +12,8 @@ import { type SessionEnding, SessionLog } from '../../store/session-log.ts';
 import { CollisionWatch } from '../guard/collisions.ts';
 import { Guard } from '../guard/guard.ts';
 import { namedHost, readHost } from '../guard/host.ts';
+import { keepIndexerRunning } from '../indexer.ts';
 import { Checkpoint, type Delivery } from './checkpoint.ts';
-import { keepIndexerRunning } from './indexer.ts';
 import { ProtocolReader } from './protocol-reader.ts';
 
 /**
@@ -57,9 +57,10 @@ export class Interceptor {
     this.log = new SessionLog(store, session);
     this.guard = new Guard(store, blocks);
     this.collisions = new CollisionWatch(this.log, blocks);
-    this.reader = new ProtocolReader(this.log, options, secrets, () =>
-      this.log.attempt(() => this.collisions.warnOfCollisions()),
-    );
+    this.reader = new ProtocolReader(this.log, options, secrets, () => {
+      this.log.attempt(() => this.collisions.warnOfCollisions());
+      this.guard.refreshHabits();
+    });
     this.checkpoint = new Checkpoint(options, this.log, this.reader, this.guard, this.collisions);
     if (options.sqlite) this.releaseIndexer = keepIndexerRunning(store);
   }
@@ -135,9 +136,11 @@ export class Interceptor {
 
   /** Returns which of the line's messages are pages of tools. */
   private trackServer(line: Buffer | Overlong, at: number): number[] {
+    const openBefore = this.reader.calls.size;
     const isPage = messagesIn(line).map((message) =>
       this.log.attempt(() => this.reader.fromServer(message, at)),
     );
+    if (this.reader.calls.size < openBefore) this.guard.refreshHabits();
     return isPage.flatMap((page, index) => (page ? index : []));
   }
 }

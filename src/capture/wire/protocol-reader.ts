@@ -120,7 +120,7 @@ export class ProtocolReader {
   }
 
   /** The call was stopped, so no response will come. */
-  block(id: RequestId | undefined, call: OpenCall, reason: string): void {
+  block(id: RequestId | undefined, call: OpenCall, reason?: string): void {
     // An earlier call with the same id may still be waiting to have its response read.
     const queue = this.awaited.get(id as RequestId);
     if (queue?.pop() && queue.length === 0) this.awaited.delete(id as RequestId);

@@ -50,7 +50,7 @@ function toAnswer(response: Json | undefined, askedAt: number): Answer {
   const { action, content } = asObject(response);
   if (action === 'accept') return asObject(content).send === false ? 'declined' : 'approved';
   if (action === 'decline') return 'declined';
-  return action === 'cancel' && performance.now() - askedAt > REACTION_MS ? 'declined' : 'nobody';
+  return action === 'cancel' && performance.now() - askedAt > REACTION_MS ? 'none' : 'nobody';
 }
 
 /** The id of our question, if this message of the client's answers one. */

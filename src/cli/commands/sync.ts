@@ -11,7 +11,7 @@ import { plural } from '../../base/wording.ts';
 import { copyIndex } from '../../index/copy.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
 import { queryIndexSize } from '../../reports/status.ts';
-import { markAsIndexer } from '../../store/indexer-mark.ts';
+import { clearSyncRequest, isSyncRequested, markAsIndexer } from '../../store/indexer-mark.ts';
 import { isAlive, registeredSessions } from '../../store/live.ts';
 import { privateFile } from '../../store/paths.ts';
 import { catchUp, catchUpAndRead } from '../catch-up.ts';
@@ -40,13 +40,17 @@ async function watch(
 }
 
 /**
- * The one indexer that wrappers with `--sqlite` share. Any second one returns at once. It never imports:
+ * The one indexer that the guard and wrappers with `--sqlite` share. Any second one returns at once. It never imports:
  * without the user's environment it cannot know the servers' secrets, and so could not mask them.
  */
 async function watchWithWrappers(stores: Stores): Promise<void> {
   const { home } = stores;
-  const wanted = () => registeredSessions(home).some((live) => live.session.sqlite && isAlive(live));
-  const update = () => catchUp(stores, { imports: false });
+  const wanted = () =>
+    isSyncRequested(home) || registeredSessions(home).some((live) => live.session.sqlite && isAlive(live));
+  const update = async () => {
+    clearSyncRequest(home);
+    await catchUp(stores, { imports: false });
+  };
   const release = existsSync(home) && tryLock(privateFile(home, 'indexer.lock'));
   if (!release) return;
   const unmark = markAsIndexer(home);

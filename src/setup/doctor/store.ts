@@ -1,38 +1,21 @@
 import { accessSync, constants, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { distinct } from '../../base/collections.ts';
 import { errorCode, errorMessage } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
 import { openSqlite } from '../../base/sqlite.ts';
 import { storeDir } from '../../base/store-dir.ts';
+import { didYouMean } from '../../base/suggest.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
-import { configuredServers } from '../../configs/configured.ts';
 import type { ConfigSelection } from '../../configs/selection.ts';
 import { describeRule, type Rule } from '../../model/rule.ts';
-import { knownServers } from '../../store/known-servers.ts';
 import { readRules, rulesFile } from '../../store/rules-file.ts';
 import { planScrubbing } from '../../store/scrubbing.ts';
 import { readArgsSetting, settingsFile } from '../../store/settings.ts';
-import { readSessionFacts } from '../listing/stored.ts';
+import { readServerNames } from '../server-names.ts';
 import { readServerSecrets } from '../server-secrets.ts';
 import type { Check } from './check.ts';
 
-/** The servers in the configs, and those that the store has seen elsewhere: in code, in a transcript or in another file. */
-function readServerNames({ servers, pluginServers, configs, cwd }: ConfigSelection, store: string): string[] {
-  const read = new Set(configs.map(({ path }) => path));
-  const names = new Set(
-    [...servers, ...pluginServers, ...configuredServers({ cwd })].map(({ name }) => name),
-  );
-  for (const seen of [knownServers(store), readSessionFacts(store)]) {
-    for (const fact of seen) {
-      const isRemoved = 'source' in fact && fact.source !== undefined && read.has(fact.source);
-      if (!isRemoved) names.add(fact.server_name);
-    }
-  }
-  return [...names];
-}
-
-/** If a rule names a server that does not exist, every call that it matches is judged wrong. */
+/** A rule for a server that does not exist protects nothing and judges nothing. */
 export function ruleChecks(selection: ConfigSelection, store: string): Check[] {
   let rules: Rule[];
   let names: string[];
@@ -43,13 +26,16 @@ export function ruleChecks(selection: ConfigSelection, store: string): Check[] {
     // The store's own checks say what is wrong with it.
     return [];
   }
-  const choice = names.length > 0 ? `to one of ${listOf(names.sort(), 12)}` : "to a server's key";
-  return distinct(rules.filter(({ server }) => !names.includes(server)).map(describeRule)).map((rule) => ({
+  const choice = names.length > 0 ? `to one of ${listOf(names, 12)}` : "to a server's key";
+  const strays = new Map(
+    rules.filter(({ server }) => !names.includes(server)).map((rule) => [describeRule(rule), rule]),
+  );
+  return [...strays].map(([said, { server, protects }]) => ({
     status: 'problem',
     place: store,
     subject: 'rules',
-    message: `a rule says that ${rule}, but there is no such server. The calls that it matches are judged wrong`,
-    fix: `In ${rulesFile(store)}, change its "server" ${choice}, or remove the rule.`,
+    message: `a rule says that ${said}, but there is no such server`,
+    fix: `In ${rulesFile(store)}, change its "${protects ? 'protect' : 'server'}" ${choice}, or remove the rule.${didYouMean(server, names)}`,
   }));
 }
 
