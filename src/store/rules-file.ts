@@ -1,5 +1,5 @@
 // Reads `rules.json`, and keeps a copy of its last valid text so that a slip in the file lifts no rule.
-import { existsSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../base/errors.ts';
@@ -14,14 +14,14 @@ export const rulesFile = (store: string) => join(store, 'rules.json');
 const lastGoodRulesFile = (store: string) => privateFile(store, 'last-good-rules.json');
 
 /** A missing file reads as an empty one. */
-function readText(file: string): string {
+export function readRulesText(file: string): string {
   if (!existsSync(file)) return '';
   if (statSync(file).size > MAX_BYTES)
     throw new UserError(`Cannot use ${file}: it is over 1 MiB. Use fewer rules, with wildcards.`);
   return new TextDecoder().decode(readFileSync(file));
 }
 
-const readRulesIn = (file: string) => parseRules(readText(file), file, homedir());
+const readRulesIn = (file: string) => parseRules(readRulesText(file), file, homedir());
 
 export const readRules = (store: string) => readRulesIn(rulesFile(store));
 export const readLastGoodRules = (store: string) => readRulesIn(lastGoodRulesFile(store));
@@ -29,11 +29,11 @@ export const readLastGoodRules = (store: string) => readRulesIn(lastGoodRulesFil
 /** As `readRules`, for the user's own store: valid rules are also copied to `lastGoodRulesFile`. */
 export function readAndKeepRules(store: string): Rule[] {
   const [file, copy] = [rulesFile(store), lastGoodRulesFile(store)];
-  const text = readText(file);
+  const text = readRulesText(file);
   const rules = parseRules(text, file, homedir());
   try {
     // An editor empties or removes the file for a moment as it saves, which must not cost the copy.
-    if (text !== '' && text !== readText(copy)) replaceFile(copy, text);
+    if (text !== '' && text !== readRulesText(copy)) replaceFile(copy, text);
   } catch {
     // The rules hold all the same on a disk that is full or read-only.
   }
@@ -44,17 +44,4 @@ export function readAndKeepRules(store: string): Rule[] {
 export function forgetDeletedRules(store: string): void {
   if (!statSync(rulesFile(store), { throwIfNoEntry: false })?.size)
     rmSync(lastGoodRulesFile(store), { force: true });
-}
-
-/** `change` gets the text and its rules. The file must be valid before and after, and a link to it stays a link. */
-export function editRulesFile(store: string, change: (text: string, rules: Rule[]) => string): void {
-  const file = rulesFile(store);
-  const text = readText(file);
-  const changed = change(text, parseRules(text, file, homedir()));
-  if (changed === text) return;
-  parseRules(changed, file, homedir());
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const byteOrderMark = existsSync(file) && readFileSync(file, 'utf8').startsWith('\uFEFF') ? '\uFEFF' : '';
-  replaceFile(target, byteOrderMark + changed);
-  readAndKeepRules(store);
 }

@@ -1,7 +1,10 @@
 import { Argument } from 'commander';
+import { printable, shellWord } from '../../base/printable.ts';
+import { otherThanDefault } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
+import { commandFor } from '../../configs/selection.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
-import { toJsonLine } from '../../reports/calls.ts';
+import { recordIn, toJsonLine } from '../../reports/calls.ts';
 import { findCall } from '../../reports/explain.ts';
 import { isKnownServer, labelsToStore, type NewLabel } from '../../reports/labelling.ts';
 import { appendLabel } from '../../store/labels.ts';
@@ -35,5 +38,13 @@ export const command = readingCommand('label', 'say whether a call went to the r
       const { verdict, meant_server } = call.analysis;
       const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
       await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
+      if (options.json || label !== 'wrong') return;
+      const { server_name } = recordIn(call);
+      const protect = commandFor(
+        { store: otherThanDefault(stores.home) },
+        `rules protect ${shellWord(server_name)}`,
+      );
+      await say(`To be asked before each write to ${server_name}, run:`);
+      await print(`  ${printable(protect)}\n`);
     },
   );

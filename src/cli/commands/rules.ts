@@ -1,23 +1,18 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { withLock } from '../../base/lock.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { warn } from '../../base/warn.ts';
-import { listOf, plural } from '../../base/wording.ts';
+import { listOf } from '../../base/wording.ts';
 import { commandFor, select } from '../../configs/selection.ts';
 import { resolveStores } from '../../index/stores.ts';
-import { appendRule, removeRule, replaceRule } from '../../model/edit-rules.ts';
-import { parseRule } from '../../model/parse-rules.ts';
-import { describeRule, type Rule } from '../../model/rule.ts';
 import { queryServerNames } from '../../reports/guard.ts';
 import { queryRuleSuggestions } from '../../reports/rule-suggestions.ts';
 import { readServerNames } from '../../setup/server-names.ts';
-import { privateFile } from '../../store/paths.ts';
-import { editRulesFile, readRules, rulesFile } from '../../store/rules-file.ts';
+import { deleteRule, saveRule } from '../../store/rules-editing.ts';
+import { readRules, rulesFile } from '../../store/rules-file.ts';
 import { readGuardMode } from '../../store/settings.ts';
 import { explainRule, ruleList, suggestionText } from '../../views/rules.ts';
 import { catchUpAndRead } from '../catch-up.ts';
@@ -49,8 +44,6 @@ const FORCE_HELP = 'accept a server that no config or log names';
 const shared = () => command.opts<Shared>();
 const ownStore = () => storeDir(shared().store);
 const commandLine = (words: string) => `  ${commandFor({ store: otherThanDefault(ownStore()) }, words)}\n`;
-const edit = (change: (text: string, rules: Rule[]) => string) =>
-  withLock(privateFile(ownStore(), 'rules.lock'), () => editRulesFile(ownStore(), change));
 
 /** The index is slow to bring up to date, so it is asked only about a server that no config or session names. */
 async function readKnownNames(wanted: string[]): Promise<string[]> {
@@ -69,29 +62,14 @@ async function checkServer(server: string): Promise<void> {
   throw new UserError(`no server is called "${server}".${hint} If the name is right, add --force.`);
 }
 
-/** A rule that differs from one in the file only by its action takes that one's place. */
-async function saveRule(entry: JsonObject): Promise<void> {
-  const rule = parseRule(entry, 'the rule', homedir());
-  let said = '';
-  await edit((text, rules) => {
-    const at = rules.findIndex(
-      (old) =>
-        old.id === rule.id &&
-        old.protects === rule.protects &&
-        (!rule.protects || old.server === rule.server),
-    );
-    const old = rules[at];
-    if (old && old.server !== rule.server) {
-      throw new UserError(
-        `rule ${at + 1} already says that ${describeRule(old)}, and the first rule that matches decides. Remove it first:\n${commandLine(`rules remove ${at + 1}`).trimEnd()}`,
-      );
-    }
-    if (!old) said = `Added rule ${rules.length + 1}`;
-    else said = old.action === rule.action ? `Rule ${at + 1} says so already` : `Changed rule ${at + 1}`;
-    if (old && old.action === rule.action) return text;
-    return old ? replaceRule(text, at, entry) : appendRule(text, entry);
-  });
-  await say(`${said}: ${explainRule(rule)}`);
+async function save(entry: JsonObject): Promise<void> {
+  const { rule, number, change } = await saveRule(ownStore(), entry);
+  const said = {
+    added: `Added rule ${number}`,
+    changed: `Changed rule ${number}`,
+    none: `Rule ${number} says so already`,
+  };
+  await say(`${said[change]}: ${explainRule(rule)}`);
 }
 
 async function list(): Promise<void> {
@@ -150,7 +128,7 @@ async function add({
     action,
   };
   if (!force) await checkServer(server);
-  await saveRule(JSON.parse(JSON.stringify(entry)));
+  await save(JSON.parse(JSON.stringify(entry)));
 }
 
 async function protect(
@@ -158,21 +136,13 @@ async function protect(
   { block, force }: { block?: boolean; force?: boolean },
 ): Promise<void> {
   if (!force) await checkServer(server);
-  await saveRule({ protect: server, action: block ? 'block' : 'ask' });
+  await save({ protect: server, action: block ? 'block' : 'ask' });
   await say('It holds at once, wherever a hook or a wrapper sees the server. To check that one does, run:');
   await print(commandLine('doctor'));
 }
 
 async function remove(number: number): Promise<void> {
-  let removed = '';
-  await edit((text, rules) => {
-    const rule = rules[number - 1];
-    if (!rule)
-      throw new UserError(`there is no rule ${number}. The file has ${plural(rules.length, 'rule')}.`);
-    removed = explainRule(rule);
-    return removeRule(text, number - 1);
-  });
-  await say(`Removed rule ${number}: ${removed}`);
+  await say(`Removed rule ${number}: ${explainRule(await deleteRule(ownStore(), number))}`);
 }
 
 async function suggest({ yes }: { yes?: boolean }): Promise<void> {
@@ -186,7 +156,7 @@ async function suggest({ yes }: { yes?: boolean }): Promise<void> {
       calls: habit.calls,
       would_have_stopped: stopped.map(({ id }) => id),
     }));
-    for (const { entry } of yes ? suggestions : []) await edit((text) => appendRule(text, entry));
+    for (const { entry } of yes ? suggestions : []) await saveRule(ownStore(), entry);
     return print(`${JSON.stringify(rows)}\n`);
   }
   if (suggestions.length === 0) {
@@ -199,7 +169,7 @@ async function suggest({ yes }: { yes?: boolean }): Promise<void> {
     await print(`${suggestionText(suggestion)}\n`);
     const accepted: boolean | undefined = yes || (isAnswered ? await confirm('Add this rule?') : undefined);
     isAnswered = accepted !== undefined;
-    if (accepted) await saveRule(suggestion.entry);
+    if (accepted) await save(suggestion.entry);
     await print('\n');
   }
   if (!isAnswered)
