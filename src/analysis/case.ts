@@ -7,6 +7,8 @@ import type { Rule } from '../model/rule.ts';
 import type { Evidence } from '../model/verdict.ts';
 import type { Contest } from './rivals.ts';
 import type { SchemaCheck } from './schemas.ts';
+import type { PlannedCall } from './signs/planned-call.ts';
+import type { RequestReading } from './signs/request.ts';
 
 /** Questions about other calls. A verdict is revised when the answer to one that it asked changes. */
 export interface History {
@@ -16,8 +18,8 @@ export interface History {
   gotHits(): string[];
   /** The next few contested calls of this tool on a server of this host, within `SOON_MS`. */
   callsAfter(server: string): CallRecord[];
-  /** The last such call on that server before this one, within `SOON_MS`. */
-  callBefore(server: string): CallRecord | undefined;
+  /** The last few such calls on that server before this one, within `SOON_MS`, the latest first. */
+  callsBefore(server: string): CallRecord[];
   /** The calls that deleted or closed something on this call's server, within `SOON_MS`. */
   undoings(): CallRecord[];
 }
@@ -27,8 +29,8 @@ export interface Case extends Contest {
   isWrite: boolean;
   /** The running, wrapped server that the transcript addressed, where that is another one. */
   addressed?: string;
-  /** The servers that the user's request names. */
-  prompted: string[];
+  planned: PlannedCall;
+  request: RequestReading;
   label?: Pick<LabelFact, 'label' | 'meant'>;
   /** What the user's model said of the call. */
   judgement?: JudgeAnswer;

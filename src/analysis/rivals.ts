@@ -6,6 +6,7 @@ import type { Tool } from '../model/catalog.ts';
 import type { Naming } from '../model/clients/client.ts';
 import { namingOf } from '../model/clients/index.ts';
 import { collisionsWith, rivalKey } from '../model/collision.ts';
+import { isSameTool } from '../model/same-tool.ts';
 import type { Server, ServerKey } from '../model/server.ts';
 import { arePeers, type PeerFields } from '../model/session.ts';
 
@@ -54,15 +55,21 @@ function memoizeByObject<Key extends object, Answer>(answer: (key: Key) => Answe
   };
 }
 
-function findCounterpart(tools: Tool[], name: string): Tool | undefined {
+function findTool(tools: Tool[], name: string): Tool | undefined {
   const key = rivalKey(name);
   return tools.find((tool) => tool.name === name) ?? tools.find((tool) => rivalKey(tool.name) === key);
 }
 
+const findCounterpart = (own: Server, peer: Server, name: string) =>
+  findTool(peer.tools, name) ??
+  peer.tools.find((tool) =>
+    isSameTool({ server: own.name, tool: name }, { server: peer.name, tool: tool.name }),
+  );
+
 const allTools = ({ tools, hidden = [] }: Server) => [...tools, ...hidden];
 
 const toolFinder = memoizeByObject((server: Server) =>
-  memoizeByName((name) => findCounterpart(allTools(server), name) ?? null),
+  memoizeByName((name) => findTool(allTools(server), name) ?? null),
 );
 
 const toolNames = memoizeByObject((server: Server) =>
@@ -78,7 +85,7 @@ function compare(naming: Naming, own: Server, peer: Server, name: string): Omit<
   const shown = own.complete ? own.tools.filter((tool) => tool.name === name) : [{ name }];
   const [collision] = collisionsWith({ ...own, tools: shown }, [peer], naming);
   const tool =
-    collision?.claims.find(({ server }) => server === peer)?.tool ?? findCounterpart(peer.tools, name);
+    collision?.claims.find(({ server }) => server === peer)?.tool ?? findCounterpart(own, peer, name);
   if (!tool) return null;
   const twin = Boolean(own.complete && peer.complete) && toolNames(own) === toolNames(peer);
   return { name: peer.name, tool, collides: collision !== undefined, twin };

@@ -1,15 +1,16 @@
 import type { Evidence, Verdict } from '../model/verdict.ts';
 import type { Case, Signal } from './case.ts';
+import { absentServer } from './evidence/absent-server.ts';
 import { fitsRival } from './evidence/fits-rival.ts';
 import { foreignResource } from './evidence/foreign-resource.ts';
 import { judge } from './evidence/judge.ts';
 import { label } from './evidence/label.ts';
 import { misdelivered } from './evidence/misdelivered.ts';
 import { notOffered } from './evidence/not-offered.ts';
-import { prompt } from './evidence/prompt.ts';
 import { redoneElsewhere } from './evidence/redone-elsewhere.ts';
 import { rule } from './evidence/rule.ts';
 import { shadowed } from './evidence/shadowed.ts';
+import { sign } from './evidence/sign.ts';
 
 /** What the user said, which outranks all that is inferred. */
 const stated: Signal[] = [label, rule];
@@ -20,13 +21,21 @@ const inferred: Signal[] = [
   misdelivered,
   notOffered,
   fitsRival,
-  prompt,
+  sign,
+  absentServer,
   redoneElsewhere,
   foreignResource,
   shadowed,
 ];
 
-interface DecidedVerdict {
+/** Proof comes first, then the judge either way, then signs against the call, and last a sign in its favour. */
+function rank({ kind, verdict }: Evidence): number {
+  if (verdict === 'wrong') return 0;
+  if (kind === 'judge') return 1;
+  return verdict === 'suspect' ? 2 : 3;
+}
+
+export interface DecidedVerdict {
   verdict: Verdict;
   meant_server?: string;
   /** The deciding evidence comes first. */
@@ -35,11 +44,10 @@ interface DecidedVerdict {
 
 export function decideVerdict(call: Case): DecidedVerdict {
   const gather = (signals: Signal[]) => signals.flatMap((signal) => signal(call) ?? []);
-  const wrongFirst = (a: Evidence, b: Evidence) =>
-    Number(b.verdict === 'wrong') - Number(a.verdict === 'wrong');
-  const evidence = [...gather(stated), ...gather(inferred).sort(wrongFirst)];
-  // A model's word in a call's favour clears the signs against it, but only the user can call it right.
-  const isCleared = evidence[0]?.kind === 'judge' && evidence[0].verdict === 'right';
+  const fromUser = gather(stated);
+  const evidence = [...fromUser, ...gather(inferred).sort((a, b) => rank(a) - rank(b))];
+  // Only the user can call a call right. Other evidence in its favour leaves it undecided, and likely right.
+  const isCleared = fromUser.length === 0 && evidence[0]?.verdict === 'right';
   const verdict = isCleared ? 'undecided' : (evidence[0]?.verdict ?? 'undecided');
   if (verdict === 'right' || verdict === 'undecided') return { verdict, evidence };
   const onlyRival = call.rivals.length === 1 ? call.rivals[0]?.name : undefined;

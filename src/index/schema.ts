@@ -1,8 +1,9 @@
+import { HABIT_TABLES } from './analyse/habits.ts';
 import { CALL_TABLES, CALL_VIEWS, CONVERSATION } from './calls/schema.ts';
 import { CONNECTION_SCHEMA } from './connections/schema.ts';
 
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 20;
+export const INDEX_VERSION = 21;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -53,6 +54,6 @@ SELECT kind, ts, server_name, nullif(tool_name, '') AS tool_name, call_id, detai
     AS conversation
 FROM findings CROSS JOIN call_targets USING (target);`;
 
-export const SCHEMA = `${TABLES}${CALL_TABLES}${CALL_VIEWS}${CONNECTION_SCHEMA}${VIEWS}
+export const SCHEMA = `${TABLES}${CALL_TABLES}${CALL_VIEWS}${CONNECTION_SCHEMA}${HABIT_TABLES}${VIEWS}
 INSERT INTO meta VALUES ('build', hex(randomblob(8)));
 PRAGMA user_version = ${INDEX_VERSION};`;

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { tryParseExact } from '../base/exact-json.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { lineParser, optionalFlag, optionalNumber, optionalText, optionalTexts } from './line-parser.ts';
+import { STANCES } from './request-words.ts';
 
 export const OUTCOMES = [
   'ok',
@@ -90,7 +91,14 @@ export const parseCallRecord = lineParser(() => ({
   /** Imported calls without a random id: a keyed hash by which `import` knows the call again. */
   fingerprint: optionalText,
   prompt: v.optional(
-    v.object({ servers: v.array(v.string()), file: v.string(), at: v.union([v.number(), v.string()]) }),
+    v.object({
+      servers: v.array(v.string()),
+      /** See `RequestWords`. Where it is absent, the words are those of `servers`. */
+      words: v.optional(v.record(v.string(), v.picklist(STANCES))),
+      several: optionalFlag,
+      file: v.string(),
+      at: v.union([v.number(), v.string()]),
+    }),
   ),
 }));
 

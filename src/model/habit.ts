@@ -33,6 +33,8 @@ export interface KnownHabits {
 export const folderSubject = (project: string) => `cwd ${project}`;
 export const conversationSubject = (id: string) => `conversation ${id}`;
 
+export const isConversation = (subject: string) => subject.startsWith('conversation ');
+
 export function splitSubject(subject: string): { kind: string; value: string } {
   const space = subject.indexOf(' ');
   return { kind: subject.slice(0, space), value: subject.slice(space + 1) };
@@ -55,5 +57,6 @@ export const isHabit = (subject: string, { calls, stated }: Tally) =>
 export function describeSubject(subject: string): string {
   const { kind, value } = splitSubject(subject);
   if (kind === 'cwd') return `from the folder ${value}`;
+  if (kind === 'recipient') return `addressed to ${value}`;
   return kind === 'repo' || kind === 'path' ? `about ${value}` : `about the ${kind} ${value}`;
 }

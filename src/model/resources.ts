@@ -1,4 +1,4 @@
-// The repos, paths and tables that a call names. They show which server holds what.
+// The repos, projects, channels, recipients, paths and tables that a call names. They show which server holds what.
 
 import { memoizeByName } from '../base/cache.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -9,9 +9,13 @@ import { sqlIn } from './writes.ts';
 const MAX_RESOURCES = 8;
 
 const CONTAINER =
-  /^(repo|project|bucket|team|channel|workspace|org|board)(?:sitory|ani[sz]ation)?_?(?:name|id|key|slug|path)?$/i;
+  /^(repo|project|bucket|team|channel|workspace|namespace|org|board)(?:sitory|ani[sz]ation)?_?(?:name|id|key|slug|path)?$/i;
 const MEMBER =
   /^(?:(table|collection)_?(?:name)?|(?:(?:file|dir|folder)_?)?path|file(?:_?name)?|dir(?:ectory)?|folder)$/i;
+const RECIPIENT = /^(?:to|recipients?)$/i;
+const ISSUE = /^(?:issue|ticket)?_?(?:id|key|idOrKey)$/i;
+/** The key of an issue, such as `ENG-123`, starts with that of its project. */
+const ISSUE_KEY = /^([A-Z][A-Z\d]{1,9})-\d+$/;
 const TABLE =
   /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*[…([])/gi;
 const FOLDER_OF_FILE = /^(path .+)[\\/][^\\/.]+\.\w+$/;
@@ -21,6 +25,8 @@ const OWNER_OF_REPO = /^repo ([\w.-]+)\/[\w.-]+$/;
 const kindOf = memoizeByName((key) => {
   const container = CONTAINER.exec(key)?.[1]?.toLowerCase();
   const member = MEMBER.exec(key);
+  if (RECIPIENT.test(key)) return 'recipient';
+  if (ISSUE.test(key)) return 'issue';
   return container ?? (member && (member[1] ? 'table' : 'path'));
 });
 
@@ -35,17 +41,30 @@ function tablesIn(sql: string): string[] {
   );
 }
 
+function resourcesOf(kind: string, key: string, args: JsonObject): string[] {
+  const value = args[key];
+  if (kind === 'recipient') {
+    const addresses = [value].flat().filter((one) => isWhole(one) && /^\S+@\S+$/.test(`${one}`));
+    return addresses.map((address) => `recipient ${address}`.toLowerCase());
+  }
+  if (!isWhole(value)) return [];
+  if (kind === 'path') return [`path ${value}`];
+  if (kind === 'issue') {
+    const project = ISSUE_KEY.exec(`${value}`)?.[1];
+    return project ? [`project ${project.toLowerCase()}`] : [];
+  }
+  const owner = kind === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
+  return [`${kind} ${owner}${value}`.toLowerCase()];
+}
+
 /** Each as "kind value". `sql` is the whole statement, where `args` may hold only its start. */
 export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string[] {
   const containers: string[] = [];
   const members: string[] = [];
   for (const key in args) {
     const kind = kindOf(key);
-    if (!kind || !isWhole(args[key])) continue;
-    const owner = kind === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
-    const resource = `${kind} ${owner}${args[key]}`;
-    if (kind === 'path') members.push(resource);
-    else (kind === 'table' ? members : containers).push(resource.toLowerCase());
+    if (kind)
+      (kind === 'path' || kind === 'table' ? members : containers).push(...resourcesOf(kind, key, args));
   }
   // Every repo has a README.md, so inside a container only the container tells servers apart.
   const named = containers.length > 0 ? containers : members.concat(tablesIn(sql));

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { replaceFile } from '../base/files.ts';
 import { asObject, tryParseJson } from '../base/json.ts';
 import { readFileLines } from '../base/lines.ts';
+import { habitsFile } from './habits-file.ts';
 import { advanceHorizon } from './horizon.ts';
 import { registeredSessions } from './live.ts';
 import { type DailyFolder, dailyFiles } from './paths.ts';
@@ -66,6 +67,7 @@ function carryOverSessions(store: string, { day, files }: Pruning, witnesses: Wi
 /** Each step is whole or not done, and running it again finishes the rest. */
 export function applyPruning(store: string, plan: Pruning, witnesses: Witnesses): void {
   advanceHorizon(store, horizonOf(plan.day));
+  rmSync(habitsFile(store), { force: true });
   writeWitnesses(store, witnesses);
   carryOverSessions(store, plan, witnesses);
   for (const file of plan.files) rmSync(file, { force: true });

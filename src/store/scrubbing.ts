@@ -12,6 +12,7 @@ import { toLine } from '../model/line.ts';
 import { maskText } from '../model/privacy/mask.ts';
 import { scrubRecord } from '../model/privacy/scrub.ts';
 import { loadCatalog } from './catalogs.ts';
+import { habitsFile } from './habits-file.ts';
 import { keyedHash } from './hash-key.ts';
 import { scrubJudgementLine } from './judgements.ts';
 import { isAlive, liveDir, registeredSessions } from './live.ts';
@@ -162,6 +163,7 @@ export function applyScrubbing(
   onProgress: (share: number) => void,
 ): void {
   const scrubberFor = loadScrubbers(store, secrets, keyedHash(store));
+  rmSync(habitsFile(store), { force: true });
   recoverDeadSessions(store);
   // Nothing would ever read a journal whose session is no longer registered.
   for (const orphan of journalsExcept(store, () => namesIn(liveDir(store)).map(sessionOf)))

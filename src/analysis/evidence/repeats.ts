@@ -40,7 +40,17 @@ export function isSameRequest(a: CallRecord, b: CallRecord): boolean {
 }
 
 // These errors are as likely on the right server as on the wrong one.
-const OUTAGE = /\btimed out|rate.?limit|too many requests|service unavailable|bad gateway|gateway time-?out/i;
+const OUTAGE = new RegExp(
+  [
+    'timed? ?out|deadline exceeded|rate.?limit|too many (?:requests|connections|clients)|overloaded|try again later',
+    'unavailable|unreachable|maintenance|internal server error|bad gateway|(?:^|http|status|code|error)\\W{0,3}(?:429|5\\d\\d)\\b',
+    'connection (?:\\w+ )?(?:refused|reset|closed|lost|terminated|failed|error)|not connected|disconnected',
+    '(?:could not|cannot|unable to|failed to) connect|socket hang up|fetch failed|network error|transport closed',
+    '\\bE(?:CONN\\w+|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH|NETUNREACH)\\b',
+    '(?:token|session|credentials?) (?:has |have |is )?expired',
+  ].join('|'),
+  'i',
+);
 
 /** An empty result is a success for a write, which often returns nothing. */
 export const succeeded = ({ outcome }: CallRecord, isWrite: boolean) =>
@@ -63,16 +73,22 @@ export function describeFailure({ record, isWrite, history }: Case): string | un
 const wentOutDuring = (later: CallRecord, earlier: CallRecord) =>
   Date.parse(later.ts) < Date.parse(earlier.ts) + (earlier.duration_ms ?? 0) - 1;
 
-/** Whether the model was asking several servers the same thing, and so meant this one as well as `likely`. */
-export function askedOnPurpose({ record, rivals, isWrite, prompted, history }: Case, likely: Rival): boolean {
-  if (prompted.includes(record.server_name) && prompted.includes(likely.name)) return true;
+/** Whether the user chose this server, or the model was asking several the same thing and meant this one too. */
+export function askedOnPurpose(
+  { record, rivals, isWrite, planned, request, history }: Case,
+  likely: Rival,
+): boolean {
+  if (request.several || request.named.includes(record.server_name)) return true;
+  // A user who does not say which account holds something leaves the model to look in each.
+  const wasLeftOpen = planned.request !== undefined && request.named.length === 0;
+  if (wasLeftOpen && likely.twin && record.outcome === 'empty') return true;
   const isRepeat = (other: CallRecord) => isSameRequest(record, other);
   return rivals.some((rival) => {
     const alongside = (next: CallRecord) => wentOutDuring(next, record) && isRepeat(next);
     if (history.callsAfter(rival.name).some(alongside)) return true;
     // It was sent along with the rival's, or was next in turn. But if it had just worked on the likely
     // server, there was no reason to ask here.
-    const last = history.callBefore(rival.name);
+    const [last] = history.callsBefore(rival.name);
     if (!last || !isRepeat(last)) return false;
     return wentOutDuring(record, last) || rival !== likely || !succeeded(last, isWrite);
   });

@@ -8,9 +8,10 @@ const namesOwnResource = ({ record, serverKey, history }: Case) =>
   resourcesIn(record).some((resource) => history.workedOn(resource).includes(serverKey));
 
 export const shadowed: Signal = (call) => {
-  const { record, rivals, prompted, history } = call;
+  const { record, rivals, history } = call;
+  const { named } = call.request;
   const passedOver = rivals.filter(
-    ({ name, collides }) => collides && (prompted.includes(name) || !prompted.includes(record.server_name)),
+    ({ name, collides }) => collides && (named.includes(name) || !named.includes(record.server_name)),
   );
   if (passedOver.length === 0) return undefined;
   const oversized = isOversized(record.result_bytes);

@@ -1,6 +1,7 @@
 // Reads what a user's request says about servers. Only words of the servers' names and the usual words for
 // environments and accounts come out, so the result can be stored where the request's text may not be.
 import { wordSet } from '../../base/words.ts';
+import type { PromptPointer } from '../../model/call.ts';
 import type { RequestWords, Stance } from '../../model/request-words.ts';
 import type { ServerNotes } from '../../model/server-notes.ts';
 import { isWriteTool } from '../../model/writes.ts';
@@ -28,6 +29,9 @@ const NEGATIONS = wordSet('not never except avoid off without than instead away 
 const BETWEEN_NEGATION_AND_PLACE = wordSet('of for touch touching');
 const STATES = wordSet("is are was were it's its that's still");
 const COMPARISONS = wordSet('like as than match matches matching mirror mirrors');
+const TRANSFERS = wordSet(
+  'copy move put send forward share paste transfer sync import export pull port clone',
+);
 const SEVERAL = wordSet('both either compare diff versus vs everywhere');
 
 /** A short "yes, go ahead" continues the request before it. */
@@ -65,7 +69,7 @@ function buildLexicon(servers: string[], notes: ServerNotes) {
 
 type Lexicon = ReturnType<typeof buildLexicon>;
 
-function* readClause(clause: string, { terms, names }: Lexicon): Generator<[string, Stance]> {
+function* readClause(clause: string, place: Stance, { terms, names }: Lexicon): Generator<[string, Stance]> {
   const isKnown = (word: string) => terms.has(word) || isUsualWord(word);
   // `db-prod` is a server's name, while `deploy-to-prod` is the name of something else.
   const words = (clause.match(TOKEN) ?? []).flatMap((token) => {
@@ -91,7 +95,7 @@ function* readClause(clause: string, { terms, names }: Lexicon): Generator<[stri
       followsPreposition(before, words[end]);
     const qualifier = findQualifier(before, words[end]);
     // "It does not work" rules no server out, and "not the work one" does.
-    const stance = isPlace ? (qualifier ?? 'for') : 'mentioned';
+    const stance = isPlace ? (qualifier ?? place) : 'mentioned';
     const meanings = found.map(meaningOf);
     const phrases = [...terms].filter((term) => ` ${meanings.join(' ')} `.includes(` ${term} `));
     for (const term of new Set([...found.filter(isKnown).map(meaningOf), ...phrases])) yield [term, stance];
@@ -114,15 +118,17 @@ function readRequest(whole: string, lexicon: Lexicon): RequestWords {
     .replace(QUOTED, ',')
     .replace(/\bdon'?t\b/g, 'do not')
     .replace(/[!-~]+/g, (run) => (PATH_OR_ADDRESS.test(run) ? 'it' : run));
+  const tokens: string[] = text.match(TOKEN) ?? [];
+  const place = tokens.some((word) => TRANSFERS.has(word)) ? 'for_writes' : 'for';
   const stances = new Map<string, Stance>();
   for (const clause of text.split(CLAUSE_END)) {
-    for (const [term, stance] of readClause(clause, lexicon)) {
+    for (const [term, stance] of readClause(clause, place, lexicon)) {
       const earlier = stances.get(term);
       // A word that is both asked for and ruled out, as "db" is in "db-stg, not db-prod", is asked for.
-      if (earlier !== 'for' && (earlier === undefined || stance !== 'mentioned')) stances.set(term, stance);
+      if (earlier !== place && (earlier === undefined || stance !== 'mentioned')) stances.set(term, stance);
     }
   }
-  const several = text.match(TOKEN)?.some((word) => SEVERAL.has(word)) || undefined;
+  const several = tokens.some((word) => SEVERAL.has(word)) || undefined;
   return { words: Object.fromEntries(stances), several };
 }
 
@@ -139,4 +145,10 @@ export function findRequestWords(requests: string[], servers: string[], notes: S
     if (saysWhere || !isAssent(text)) return request;
   }
   return { words: {} };
+}
+
+/** A line may hold only the servers that its request names. Then the words of those names stand for the request. */
+export function storedRequestWords({ servers, words, several }: PromptPointer): RequestWords {
+  const named = () => servers.flatMap(splitName).map((word) => [meaningOf(word), 'for'] as const);
+  return { words: words ?? Object.fromEntries(named()), several };
 }

@@ -9,6 +9,10 @@ export interface RequestReading {
   sign?: Evidence;
   /** The request may mean the call's own server, so no weaker sign counts against the call. */
   allows: boolean;
+  /** It asks for more than one server. */
+  several: boolean;
+  /** The servers that have a word which it asks for, and which not all of them share. */
+  named: string[];
 }
 
 /** A word in a title or a message is what the call is about, as in an issue named "Login fails on staging". */
@@ -21,26 +25,38 @@ function findWordsInProse({ args }: PlannedCall): Set<string> {
 }
 
 export function weighRequest(call: PlannedCall): RequestReading {
-  const { server, rivals, request, notes, isWrite } = call;
-  const said = Object.entries(request?.words ?? {});
+  const { server, rivals, request, notes } = call;
   const several = request?.several === true;
-  if (said.length === 0) return { allows: several };
-
-  const own = termsOf(server, notes);
-  const others = rivals.map((name) => ({ name, terms: termsOf(name, notes) }));
+  const words = Object.entries(request?.words ?? {});
+  if (words.length === 0) return { allows: several, several, named: [] };
+  const servers = [server, ...rivals].map((name) => ({ name, terms: termsOf(name, notes) }));
   // A word that every server has, such as "github" for two GitHub accounts, tells none of them apart.
-  const telling = said.filter(
-    ([word]) => !own.includes(word) || others.some(({ terms }) => !terms.includes(word)),
+  const telling = words.filter(([word]) => !servers.every(({ terms }) => terms.includes(word)));
+  const named = servers.filter(({ terms }) =>
+    telling.some(([word, stance]) => stance.startsWith('for') && terms.includes(word)),
   );
+  return { ...findRequestSign(call, telling, servers), several, named: named.map(({ name }) => name) };
+}
+
+type Finding = Pick<RequestReading, 'sign' | 'allows'>;
+
+function findRequestSign(
+  call: PlannedCall,
+  telling: [string, Stance][],
+  servers: { name: string; terms: string[] }[],
+): Finding {
+  const { server, isWrite } = call;
+  const several = call.request?.several === true;
+  const [own = [], others] = [servers[0]?.terms, servers.slice(1)];
   const wordsThatAre = (...stances: Stance[]) =>
     telling.filter(([, stance]) => stances.includes(stance)).map(([word]) => word);
-  const wanted = wordsThatAre('for');
+  const wanted = wordsThatAre('for', 'for_writes');
   const forbidden = isWrite ? wordsThatAre('against', 'no_writes') : wordsThatAre('against');
   const contradicts = (terms: string[], word: string) => terms.some((term) => areOpposites(term, word));
   const score = (terms: string[]) => wanted.filter((word) => terms.includes(word)).length;
 
   const open = others.filter(({ terms }) => !forbidden.some((word) => terms.includes(word)));
-  const suspect = (message: string, meant: { name: string }[]): RequestReading => {
+  const suspect = (message: string, meant: { name: string }[]): Finding => {
     const meant_server = meant.length === 1 ? meant[0]?.name : undefined;
     return { sign: { kind: 'prompt', verdict: 'suspect', meant_server, message }, allows: false };
   };
@@ -60,20 +76,19 @@ export function weighRequest(call: PlannedCall): RequestReading {
   }
 
   // Beside `db-prod`, a server that is only called `db` may well be what "dev" or "not prod" means.
-  const byElimination = others.some(({ terms }) =>
-    wanted.some(
-      (word) =>
-        contradicts(terms, word) &&
-        !contradicts(own, word) &&
-        !others.some((one) => one.terms.includes(word)),
-    ),
+  const isUnclaimed = (word: string) => !servers.some(({ terms }) => terms.includes(word));
+  const byElimination = wanted.some(
+    (word) =>
+      isUnclaimed(word) && !contradicts(own, word) && others.some(({ terms }) => contradicts(terms, word)),
   );
   const isMentioned = wordsThatAre('mentioned', 'no_writes').some((word) => own.includes(word));
   const allows = several || byElimination || isMentioned || open.length < others.length;
-  if (several || byElimination) return { allows };
+  if (several || wanted.some((word) => isUnclaimed(word) && !contradicts(own, word))) return { allows };
 
   const inProse = findWordsInProse(call);
-  const places = wanted.filter((word) => !own.includes(word) && !inProse.has(word));
+  const places = (isWrite ? wanted : wordsThatAre('for')).filter(
+    (word) => !own.includes(word) && !inProse.has(word),
+  );
   const named = places.find((word) => better.some(({ terms }) => terms.includes(word)));
   if (named) {
     const best = Math.max(...better.map(({ terms }) => score(terms)));

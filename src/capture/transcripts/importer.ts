@@ -4,11 +4,13 @@ import { existsSync } from 'node:fs';
 import { groupBy } from '../../base/collections.ts';
 import { type CallRecord, isSuccess } from '../../model/call.ts';
 import type { ImportSummary } from '../../model/import-summary.ts';
+import type { ServerNotes } from '../../model/server-notes.ts';
 import type { OfferFact } from '../../model/session.ts';
 import { appendOnce } from '../../store/append.ts';
 import { saveCatalog } from '../../store/catalogs.ts';
 import { keyedHash } from '../../store/hash-key.ts';
 import { dailyFile } from '../../store/paths.ts';
+import { tryReadServerNotes } from '../../store/server-notes.ts';
 import { readArgsSetting } from '../../store/settings.ts';
 import { ConversationServers, type Offer, type SavedConversation } from './conversation.ts';
 import type { Transcript } from './files/open.ts';
@@ -16,7 +18,7 @@ import type { ConversationInfo } from './format.ts';
 import { digest, type Fingerprinter, fingerprinter, randomIdOf } from './ids.ts';
 import { CallIds } from './ledger/call-ids.ts';
 import type { ImportLedger } from './ledger/ledger.ts';
-import { type Prompt, serversNamedIn } from './prompt.ts';
+import { type Prompt, toPointer } from './prompt.ts';
 import { sessionOf } from './read-state.ts';
 import { type Batch, type FoundCall, type ReadCheckpoint, TranscriptReader } from './reader.ts';
 import { Setups } from './setup.ts';
@@ -63,6 +65,7 @@ export class Importer {
   private readonly callIds: CallIds;
   private readonly fingerprint: Fingerprinter;
   private readonly wantsSummaries: boolean;
+  private readonly notes: ServerNotes;
 
   constructor(
     private readonly store: string,
@@ -73,6 +76,7 @@ export class Importer {
     this.callIds = new CallIds(ledger);
     this.fingerprint = fingerprinter(keyedHash(store));
     this.wantsSummaries = readArgsSetting(store) === 'summary';
+    this.notes = tryReadServerNotes(store);
   }
 
   import(job: ImportJob, onProgress: (offset: number) => void): void {
@@ -165,7 +169,7 @@ export class Importer {
         continue;
       }
       if (prompt && !pointers.has(prompt)) {
-        pointers.set(prompt, { servers: serversNamedIn(prompt.text, serverNames), file, at: prompt.at });
+        pointers.set(prompt, toPointer(prompt, file, serverNames, this.notes));
       }
       const isBare = [to.tool, `${to.prefix}${to.tool}`].includes(call.name.exposed ?? '');
       const hosted = format.unmarked && !format.client && !isBare;

@@ -1,15 +1,18 @@
-// The user's request is never copied into the store. A call keeps only the servers that the request names and a
+// The user's request is never copied into the store. A call keeps only the words in it that refer to servers, and a
 // pointer into the transcript, which `explain` follows.
 import { statSync } from 'node:fs';
+import { findRequestWords, isAssent } from '../../analysis/signs/request-words.ts';
 import { configuredServers } from '../../configs/configured.ts';
-import type { CallRecord } from '../../model/call.ts';
+import type { CallRecord, PromptPointer } from '../../model/call.ts';
 import { withinWindow } from '../../model/privacy/mask.ts';
 import { summarizeProse } from '../../model/privacy/prose.ts';
+import type { ServerNotes } from '../../model/server-notes.ts';
 import { type Transcript, withTranscript } from './files/open.ts';
 import type { Listener } from './format.ts';
 import { digestOfText } from './ids.ts';
 
 const MAX_PROMPT_LENGTH = 100_000;
+const MAX_LEAD_UP = 4;
 const ASCII_RUN = /[!-~]+/g;
 const PATH_OR_ADDRESS = /[/\\]|\w@\w/;
 
@@ -47,12 +50,37 @@ export interface Prompt {
   text: string;
   /** The offset of its record, and a digest that tells whether that still holds it. */
   at: string;
+  /** The requests that this one only agrees to, oldest first. */
+  leadUp?: Prompt[];
 }
 
 export const promptOf = (text: string, offset: number): Prompt => ({
   text: text.slice(0, MAX_PROMPT_LENGTH),
   at: `${offset}:${digestOfText(text).slice(-6)}`,
 });
+
+/** The requests that a new one continues: none, unless it is a mere "yes, go ahead". */
+export function leadUpTo(text: string, previous: Prompt | undefined): Prompt[] {
+  if (!previous || !isAssent(text)) return [];
+  const { leadUp = [], ...last } = previous;
+  return [...leadUp, last].slice(-MAX_LEAD_UP);
+}
+
+/** What a call keeps of its request. */
+export function toPointer(
+  prompt: Prompt,
+  file: string,
+  servers: string[],
+  notes: ServerNotes,
+): PromptPointer {
+  const requests = [...(prompt.leadUp ?? []), prompt].map(({ text }) => text);
+  return {
+    servers: serversNamedIn(prompt.text, servers),
+    ...findRequestWords(requests, servers, notes),
+    file,
+    at: prompt.at,
+  };
+}
 
 /** The request that the pointer `at` leads to, if the transcript still holds it. */
 export function findPrompt(transcript: Transcript, at: string | undefined): Prompt | undefined {

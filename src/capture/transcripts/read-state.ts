@@ -16,6 +16,8 @@ export interface ReadState {
   calls?: number;
   /** The pointer to the user's latest request. */
   promptAt?: string;
+  /** Where that request only agrees, as "yes, go ahead" does: the pointers to the requests that led up to it. */
+  leadUpAt?: string[];
   /** The time of the latest call, and how many calls before it had that time too. */
   time?: number;
   ties?: number;
@@ -64,7 +66,7 @@ export function afterCall(
   modified: number,
   fingerprint: Fingerprinter,
 ): ReadState & { time: number } {
-  const { conversation, history, firstCall, promptAt, calls = 0 } = state;
+  const { conversation, history, firstCall, promptAt, leadUpAt, calls = 0 } = state;
   const time = call.time ?? guessTime(state, modified);
   const ties = time === state.time ? (state.ties ?? 0) + 1 : 0;
   const timed = state.timed || call.time !== undefined;
@@ -85,6 +87,7 @@ export function afterCall(
     firstCall: firstCall ?? id,
     calls: calls + 1,
     promptAt,
+    leadUpAt,
     time,
     ties,
     timed,

@@ -14,7 +14,7 @@ import type {
   TranscriptCall,
 } from './format.ts';
 import { type Fingerprinter, isPlaceholder } from './ids.ts';
-import { findPrompt, type Prompt, promptOf } from './prompt.ts';
+import { findPrompt, leadUpTo, type Prompt, promptOf } from './prompt.ts';
 import { afterCall, afterEntering, afterText, type ReadState, sessionOf } from './read-state.ts';
 
 const BATCH_BYTES = 4 << 20;
@@ -79,7 +79,9 @@ export class TranscriptReader implements Listener {
     this.checkpoint = from ?? { offset: 0, state: this.start };
     this.state = this.checkpoint.state;
     this.afterLastEntry = this.checkpoint;
-    this.latestPrompt = findPrompt(transcript, this.state.promptAt);
+    const prompt = findPrompt(transcript, this.state.promptAt);
+    const leadUp = this.state.leadUpAt?.flatMap((at) => findPrompt(transcript, at) ?? []);
+    this.latestPrompt = prompt && { ...prompt, leadUp };
   }
 
   /** How far the reading has come, in bytes. */
@@ -151,8 +153,9 @@ export class TranscriptReader implements Listener {
     if (raw.trim() !== '') this.note(raw);
     if (time) this.state = { ...this.state, time };
     if (text.trim() === '' || this.conversation.subagent) return;
-    this.latestPrompt = promptOf(text, this.checkpoint.offset);
-    this.state = { ...this.state, promptAt: this.latestPrompt.at };
+    const leadUp = leadUpTo(text, this.state.promptAt ? this.latestPrompt : undefined);
+    this.latestPrompt = { ...promptOf(text, this.checkpoint.offset), leadUp };
+    this.state = { ...this.state, promptAt: this.latestPrompt.at, leadUpAt: leadUp.map(({ at }) => at) };
   }
 
   note(text: string): void {

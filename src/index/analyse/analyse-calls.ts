@@ -1,4 +1,4 @@
-// One pass over the calls in order of time. It shows each to the detectors, and queues the contested ones for a verdict.
+// One pass over the calls in order of time. It shows each to the detectors, and marks the contested ones for a verdict.
 import type { Detection, ScannedCall } from '../../analysis/anomalies/detector.ts';
 import { SOON_MS } from '../../analysis/case.ts';
 import type { Progress } from '../../base/progress.ts';
@@ -9,6 +9,7 @@ import { wrapperWasRunning } from '../connections/running.ts';
 import { CALL_COLUMNS, type CallReader, type CallRow, isContested } from './call-reader.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { hostServerTool, ServerFacts } from './history.ts';
+import { decideAgainSince } from './verdicts.ts';
 
 const CALLS_PER_CHECKPOINT = 4000;
 
@@ -28,7 +29,7 @@ const PAGE = `
 // An earlier call's verdict can rest on what soon follows it: other calls of its tool, or its undoing.
 const QUEUE_AFFECTED = `
   INSERT OR IGNORE INTO verdict_queue SELECT seq FROM call_rows c CROSS JOIN verdicts USING (seq)
-  WHERE c.ts >= :shortlyBefore AND (c.ts >= :staleSince OR looked_ahead
+  WHERE c.ts >= :shortlyBefore AND c.ts < :staleSince AND (looked_ahead
     OR (is_write AND EXISTS (SELECT 1 FROM call_rows WHERE undoing AND session = c.session AND ts >= :staleSince)))`;
 
 const MARK_CONTESTED = `
@@ -63,6 +64,7 @@ function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
 export function analyseSince(reader: CallReader, staleSince: string, progress: Progress): void {
   const { index } = reader;
   index.run(QUEUE_AFFECTED, { staleSince, shortlyBefore: shifted(staleSince, -SOON_MS) });
+  decideAgainSince(index, staleSince);
   const checkpoints = new Checkpoints(index, staleSince);
   const facts = new ServerFacts(index);
   const total = index.value<number>('SELECT count(*) FROM call_rows WHERE ts >= ?', checkpoints.last.ts) ?? 0;
@@ -81,7 +83,6 @@ export function analyseSince(reader: CallReader, staleSince: string, progress: P
     if (contest.rivals.some(({ collides }) => collides)) facts.gotHit(contest.host, tool_name, server_name);
     if (!isContested(contest)) return;
     index.run(MARK_CONTESTED, seq, ts, hostServerTool(contest.host, server_name, tool_name));
-    index.run('INSERT OR IGNORE INTO verdict_queue VALUES (?)', seq);
   };
   /** Returns whether more calls may follow. */
   const analysePage = () => {

@@ -5,6 +5,7 @@ import { Cache } from '../../base/cache.ts';
 import type { LabelFact } from '../../model/label.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
+import type { ServerNotes } from '../../model/server-notes.ts';
 import { queryObservedRecord } from '../calls/records.ts';
 import type { Index } from '../connection.ts';
 import { Connections } from '../connections/query.ts';
@@ -53,6 +54,7 @@ export class CallReader {
   constructor(
     readonly index: Index,
     private readonly rulesByStore: Map<string, Rule[]>,
+    private readonly notesByStore = new Map<string, ServerNotes>(),
   ) {
     this.connections = new Connections(index);
     const labels = index.all<{ call: number; label: 'right' | 'wrong'; meant: string | null }>(LABELS);
@@ -65,6 +67,10 @@ export class CallReader {
     if (!this.targets.has(id))
       this.targets.set(id, this.index.get('SELECT * FROM call_targets WHERE target = ?', id) as CallTarget);
     return this.targets.get(id) as CallTarget;
+  }
+
+  notes({ store }: CallTarget): ServerNotes {
+    return this.notesByStore.get(store) ?? new Map();
   }
 
   rules({ store, tool_name }: CallTarget): Rule[] {

@@ -43,7 +43,7 @@ export class ServerFacts {
 export function storedHistory(
   index: Index,
   call: CallRow,
-  { host }: Contest,
+  { host, rivals }: Contest,
   tool: string,
   server: string,
 ): History & { lookedAhead: boolean } {
@@ -56,9 +56,9 @@ export function storedHistory(
     const lines = index.column<string>(
       `SELECT line FROM verdicts v CROSS JOIN observations USING (seq)
        WHERE host_server_tool = ? AND (v.ts, seq) ${beyond} (?, ?) AND v.ts ${within} ?
-       ORDER BY v.ts ${order}, seq ${order} LIMIT ${when === 'after' ? NEAREST_CALLS : 1}`,
+       ORDER BY v.ts ${order}, seq ${order} LIMIT ${NEAREST_CALLS}`,
       [
-        hostServerTool(host, other, tool),
+        hostServerTool(host, other, rivals.find(({ name }) => name === other)?.tool?.name ?? tool),
         call.ts,
         call.seq,
         shifted(call.ts, when === 'after' ? SOON_MS : -SOON_MS),
@@ -76,7 +76,7 @@ export function storedHistory(
       this.lookedAhead = true;
       return following.get(other, () => nearest(other, 'after'));
     },
-    callBefore: (other) => nearest(other, 'before')[0],
+    callsBefore: (other) => nearest(other, 'before'),
     undoings: () =>
       index
         .column<string>(

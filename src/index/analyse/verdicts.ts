@@ -1,20 +1,35 @@
-// Gathers the case of each queued call, and stores the verdict that analysis/verdict.ts gives it.
+// Walks the calls in order of time. It gathers the case of each contested one, stores the verdict that
+// analysis/verdict.ts gives it, and adds what it teaches to the habits.
+import { learnFrom } from '../../analysis/learning.ts';
 import type { Rival } from '../../analysis/rivals.ts';
+import type { PlannedCall } from '../../analysis/signs/planned-call.ts';
+import { weighRequest } from '../../analysis/signs/request.ts';
+import { storedRequestWords } from '../../analysis/signs/request-words.ts';
 import { decideVerdict } from '../../analysis/verdict.ts';
 import type { Progress } from '../../base/progress.ts';
+import { namedIn } from '../../model/resources.ts';
 import { isWriteCall } from '../../model/writes.ts';
 import { queryObservedRecord } from '../calls/records.ts';
-import { CALL_COLUMNS, type CallReader, type CallRow, isContested } from './call-reader.ts';
+import type { Index } from '../connection.ts';
+import { CALL_COLUMNS, type CallContest, type CallReader, type CallRow, isContested } from './call-reader.ts';
 import { checkSchema } from './check-schema.ts';
+import { HabitCounts } from './habits.ts';
 import { storedHistory } from './history.ts';
 import { queryJudgement } from './judgements.ts';
 
 const PAGE = 1000;
 
-type QueuedCall = CallRow & { request_from: number | null };
+interface WalkedCall extends CallRow {
+  request_from: number | null;
+  conversation: string | null;
+  /** Those that worked, one on each line. */
+  resources: string | null;
+  had_rivals: number;
+}
 
-const QUEUED = `
-  SELECT ${CALL_COLUMNS}, request_from FROM verdict_queue CROSS JOIN call_rows USING (seq) ORDER BY seq LIMIT ${PAGE}`;
+const NEXT_CALLS = `
+  SELECT ${CALL_COLUMNS}, request_from, conversation, resources, EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq) AS had_rivals
+  FROM call_rows c WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${PAGE}`;
 
 const DECIDED = [
   'rivals',
@@ -35,51 +50,121 @@ const SAVE_IF_CHANGED = `
 const namesOf = (rivals: Rival[]) =>
   rivals.length > 0 ? JSON.stringify(rivals.map(({ name }) => name).sort()) : null;
 
-/** Returns whether the call's verdict changed. */
-function updateVerdict(reader: CallReader, call: QueuedCall): boolean {
+function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, contest: CallContest) {
   const { index } = reader;
-  const contest = reader.contest(call);
-  if (!isContested(contest)) return index.run('DELETE FROM verdicts WHERE seq = ?', call.seq).changes > 0;
-
   const { rivals, tool } = contest;
+  const target = reader.target(call.target);
   const record = queryObservedRecord(index, call.seq);
-  const request = call.request_from === null ? undefined : queryObservedRecord(index, call.request_from);
+  const { request_from } = call;
+  const { prompt } =
+    request_from === null || request_from === call.seq ? record : queryObservedRecord(index, request_from);
   const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record);
-  const history = storedHistory(index, call, contest, record.tool_name, record.server_name);
-  const { verdict, meant_server, evidence } = decideVerdict({
+  const planned: PlannedCall = {
+    server: record.server_name,
+    rivals: rivals.map(({ name }) => name),
+    args: record.args_summary,
+    resources: namedIn(record),
+    isWrite,
+    project: call.project ?? undefined,
+    conversation: call.conversation ?? undefined,
+    request: prompt && storedRequestWords(prompt),
+    notes: reader.notes(target),
+    talliesOf: (subject) => habits.talliesOf(target.store, subject),
+  };
+  return {
     record,
     isWrite,
-    prompted: request?.prompt?.servers ?? [],
-    rules: reader.rules(reader.target(call.target)),
+    planned,
+    request: weighRequest(planned),
+    rules: reader.rules(target),
     judgement: queryJudgement(index, call.seq),
-    history,
+    history: storedHistory(index, call, contest, record.tool_name, record.server_name),
     checkSchema,
     ...contest,
-  });
+  };
+}
+
+/** Returns whether the call's verdict changed. */
+function updateVerdict(reader: CallReader, habits: HabitCounts, call: WalkedCall): boolean {
+  const { index } = reader;
+  const { store, server_name } = reader.target(call.target);
+  const contest = call.had_rivals ? reader.contest(call) : undefined;
+  if (!contest || !isContested(contest)) {
+    // Where a repo or a table worked counts even without a rival. A folder's habit needs a choice to have been made.
+    const alone = {
+      store,
+      server: server_name,
+      project: null,
+      conversation: null,
+      labelled: 0,
+      requested: 0,
+    };
+    if (call.resources) habits.learn({ ...call, ...alone });
+    return contest !== undefined && index.run('DELETE FROM verdicts WHERE seq = ?', call.seq).changes > 0;
+  }
+
+  const gathered = gatherCase(reader, habits, call, contest);
+  const decided = decideVerdict(gathered);
+  const teaching = learnFrom(gathered, decided);
+  if (teaching) {
+    habits.learn({
+      ...call,
+      store,
+      server: teaching.server,
+      resources: gathered.planned.resources.join('\n') || null,
+      labelled: Number(teaching.labelled),
+      requested: Number(teaching.requested),
+    });
+  }
+  const { rivals } = contest;
+  const { verdict, meant_server, evidence } = decided;
   const saved = index.run(SAVE_IF_CHANGED, [
     call.seq,
     call.ts,
     namesOf(rivals) ?? '[]',
     namesOf(rivals.filter(({ collides }) => collides)),
     namesOf(rivals.filter(({ twin }) => twin)),
-    Number(isWrite),
+    Number(gathered.isWrite),
     verdict,
     meant_server,
     evidence.length > 0 ? JSON.stringify(evidence) : null,
-    Number(history.lookedAhead),
+    Number(gathered.history.lookedAhead),
   ]);
   return saved.changes > 0;
 }
 
+/** Marks the verdicts from `ts` on to be decided again. */
+export function decideAgainSince(index: Index, ts: string | undefined): void {
+  const earlier = index.meta<string>('undecided since');
+  if (ts !== undefined && (earlier === undefined || ts < earlier)) index.setMeta('undecided since', ts);
+}
+
+/** A verdict changes what its call teaches, so all that follow the earliest queued call are decided again. */
 export function updateVerdicts(reader: CallReader, progress: Progress): void {
   const { index } = reader;
-  const total = index.value<number>('SELECT count(*) FROM verdict_queue') ?? 0;
-  for (let done = 0; done < total; done += PAGE) {
+  const habits = new HabitCounts(index);
+  const since = index.transaction(() => {
+    decideAgainSince(
+      index,
+      index.value('SELECT min(ts) FROM verdict_queue CROSS JOIN call_rows USING (seq)'),
+    );
+    index.run('DELETE FROM verdict_queue');
+    const ts = index.meta<string>('undecided since');
+    if (ts !== undefined) habits.forgetSince(ts);
+    return ts;
+  });
+  if (since === undefined) return;
+
+  const total = index.value<number>('SELECT count(*) FROM call_rows WHERE ts >= ?', since) ?? 0;
+  let last: { ts: string; seq: number } | undefined = { ts: since, seq: 0 };
+  for (let done = 0; last; done += PAGE) {
     progress.update('Weighing evidence', done / total);
+    const calls: WalkedCall[] = index.all(NEXT_CALLS, last.ts, last.seq);
+    last = calls[PAGE - 1];
     index.transaction(() => {
-      const calls = index.all<QueuedCall>(QUEUED);
-      const changed = calls.filter((call) => updateVerdict(reader, call)).map(({ ts }) => ts);
-      index.run('DELETE FROM verdict_queue WHERE seq <= ?', calls.at(-1)?.seq);
+      const changed = calls.filter((call) => updateVerdict(reader, habits, call)).map(({ ts }) => ts);
+      habits.save();
+      index.setMeta('undecided since', last?.ts ?? null);
       // The stored sums of a day no longer hold once one of its verdicts has changed.
       index.run(
         'DELETE FROM spans WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE value >= since AND value < until)',

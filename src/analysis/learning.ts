@@ -1,0 +1,25 @@
+// What a contested call adds to the habits by which later calls are judged.
+import type { Case } from './case.ts';
+import { succeeded } from './evidence/repeats.ts';
+import type { DecidedVerdict } from './verdict.ts';
+
+export interface Teaching {
+  /** Where the call belonged. */
+  server: string;
+  /** The user said so of this very call. */
+  labelled: boolean;
+  /** The user's request may have chosen that server. */
+  requested: boolean;
+}
+
+/** A flagged call teaches nothing, or a mistake that is repeated would become the habit. A label always teaches. */
+export function learnFrom(call: Case, { verdict, meant_server }: DecidedVerdict): Teaching | undefined {
+  const { record, label, isWrite, request } = call;
+  if (label) {
+    const server = label.label === 'right' ? record.server_name : meant_server;
+    return server ? { server, labelled: true, requested: false } : undefined;
+  }
+  const worked = succeeded(record, isWrite) || record.outcome === 'unknown';
+  if (!worked || verdict === 'wrong' || verdict === 'suspect') return undefined;
+  return { server: record.server_name, labelled: false, requested: request.allows && !request.several };
+}
