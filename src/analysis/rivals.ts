@@ -35,6 +35,8 @@ export interface Rival {
   collides: boolean;
   /** Both servers have the same set of tools. */
   twin: boolean;
+  /** They have the same tools as far as is known, which for a transcript may be only some. */
+  alike?: boolean;
 }
 
 /** A call's server and its rivals, at the time of the call. */
@@ -87,8 +89,9 @@ function compare(naming: Naming, own: Server, peer: Server, name: string): Omit<
   const tool =
     collision?.claims.find(({ server }) => server === peer)?.tool ?? findCounterpart(own, peer, name);
   if (!tool) return null;
-  const twin = Boolean(own.complete && peer.complete) && toolNames(own) === toolNames(peer);
-  return { name: peer.name, tool, collides: collision !== undefined, twin };
+  const alike = toolNames(own) === toolNames(peer);
+  const twin = alike && Boolean(own.complete && peer.complete);
+  return { name: peer.name, tool, collides: collision !== undefined, twin, alike };
 }
 
 const comparer = memoizeByObject((naming: Naming) =>

@@ -96,6 +96,7 @@ export const parseCallRecord = lineParser(() => ({
       /** See `RequestWords`. Where it is absent, the words are those of `servers`. */
       words: v.optional(v.record(v.string(), v.picklist(STANCES))),
       several: optionalFlag,
+      unusual: optionalFlag,
       file: v.string(),
       at: v.union([v.number(), v.string()]),
     }),

@@ -11,4 +11,6 @@ export interface RequestWords {
   words: Record<string, Stance>;
   /** It asks for more than one server, as "on both" does. */
   several?: boolean;
+  /** It asks for a change from the usual, as "on the other account" does. */
+  unusual?: boolean;
 }

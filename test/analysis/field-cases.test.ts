@@ -47,7 +47,7 @@ test('the second database answers from the first: wrong, with both keys, and exp
 
   const calls = box.calls();
   expect(calls.map((call) => `${call.server_name} ${brief(call)}`)).toEqual([
-    'orders undecided',
+    'orders undecided prompt',
     'orders wrong misdelivered → stock',
   ]);
   const story = explained(box, calls[1].id);
@@ -88,7 +88,12 @@ test('a write that went where it was addressed is open, until a prompt names the
   for (const prompt of ['Save it.', 'Save it in ide-a.', 'Save /work/ide-b/notes.md', 'Save it in ide-b.'])
     await turn(prompt, 'ide-a', 'ide-a', 'save_file', { path: prompt });
   await finish();
-  expect(box.calls().map(brief)).toEqual(['undecided', 'undecided', 'undecided', 'suspect prompt → ide-b']);
+  expect(box.calls().map(brief)).toEqual([
+    'undecided',
+    'undecided prompt',
+    'undecided',
+    'suspect prompt → ide-b',
+  ]);
 });
 
 test('a server that dies in a call, and one that returns another year, are anomalies', async () => {

@@ -76,7 +76,7 @@ describe('redone_elsewhere', () => {
     const id = home.call('search', question, empty);
     log.said('home', 'search', question, { ...empty, names: ['home', 'work'] });
     work.call('search', question);
-    expect(await log.verdict(id)).toBe('undecided');
+    expect(await log.verdict(id)).toBe('undecided prompt');
   });
 
   const insert = { sql: 'INSERT INTO orders (id) VALUES (7)' };
@@ -215,14 +215,14 @@ describe('shadowed', () => {
     const missing = home.call('get_issue', repo(2), failed());
     const asked = home.call('search', question, empty);
     log.said('home', 'search', question, { ...empty, names: ['home'] });
-    expect([await log.verdict(missing), await log.verdict(asked)]).toEqual(['undecided', 'undecided']);
+    expect([await log.verdict(missing), await log.verdict(asked)]).toEqual(['undecided', 'undecided prompt']);
   });
 });
 
 test.each([
   [['work'], 'suspect prompt → work'],
-  [['home'], 'undecided'],
-  [['home', 'work'], 'undecided'],
+  [['home'], 'undecided prompt'],
+  [['home', 'work'], 'undecided prompt'],
   [['slack'], 'undecided'],
 ])('a prompt that names %j makes a call on home %s', async (names, expected) => {
   const [log, home] = twins();

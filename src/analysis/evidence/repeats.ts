@@ -79,9 +79,9 @@ export function askedOnPurpose(
   likely: Rival,
 ): boolean {
   if (request.several || request.named.includes(record.server_name)) return true;
-  // A user who does not say which account holds something leaves the model to look in each.
+  // A user who does not say which server holds something leaves the model to look in each.
   const wasLeftOpen = planned.request !== undefined && request.named.length === 0;
-  if (wasLeftOpen && likely.twin && record.outcome === 'empty') return true;
+  if (wasLeftOpen && !likely.collides && record.outcome === 'empty') return true;
   const isRepeat = (other: CallRecord) => isSameRequest(record, other);
   return rivals.some((rival) => {
     const alongside = (next: CallRecord) => wentOutDuring(next, record) && isRepeat(next);

@@ -32,6 +32,7 @@ const COMPARISONS = wordSet('like as than match matches matching mirror mirrors'
 const TRANSFERS = wordSet(
   'copy move put send forward share paste transfer sync import export pull port clone',
 );
+const UNUSUAL = /\b(?:this (?:once|time)|for once|instead|(?:the|my|our) other)\b/;
 const SEVERAL = wordSet('both either compare diff versus vs everywhere');
 
 /** A short "yes, go ahead" continues the request before it. */
@@ -80,7 +81,8 @@ function* readClause(clause: string, place: Stance, { terms, names }: Lexicon): 
   for (let at = 0; at < words.length; ) {
     const name = names.find((name) => name.every((word, i) => words[at + i] === word));
     let end = at + (name?.length ?? 0);
-    while (isKnown(words[end] ?? '')) end++;
+    // The "a" of `ide-a` counts only as a part of that name.
+    while ((words[end]?.length ?? 0) > 1 && isKnown(words[end] ?? '')) end++;
     if (end === at) {
       at++;
       continue;
@@ -129,7 +131,7 @@ function readRequest(whole: string, lexicon: Lexicon): RequestWords {
     }
   }
   const several = tokens.some((word) => SEVERAL.has(word)) || undefined;
-  return { words: Object.fromEntries(stances), several };
+  return { words: Object.fromEntries(stances), several, unusual: UNUSUAL.test(text) || undefined };
 }
 
 /**
@@ -141,14 +143,16 @@ export function findRequestWords(requests: string[], servers: string[], notes: S
   for (const text of requests.toReversed()) {
     const request = readRequest(text, lexicon);
     const saysWhere =
-      request.several || Object.values(request.words).some((stance) => stance !== 'mentioned');
+      request.several ||
+      request.unusual ||
+      Object.values(request.words).some((stance) => stance !== 'mentioned');
     if (saysWhere || !isAssent(text)) return request;
   }
   return { words: {} };
 }
 
 /** A line may hold only the servers that its request names. Then the words of those names stand for the request. */
-export function storedRequestWords({ servers, words, several }: PromptPointer): RequestWords {
+export function storedRequestWords({ servers, words, several, unusual }: PromptPointer): RequestWords {
   const named = () => servers.flatMap(splitName).map((word) => [meaningOf(word), 'for'] as const);
-  return { words: words ?? Object.fromEntries(named()), several };
+  return { words: words ?? Object.fromEntries(named()), several, unusual };
 }

@@ -16,10 +16,10 @@ export interface RequestReading {
 }
 
 /** A word in a title or a message is what the call is about, as in an issue named "Login fails on staging". */
-function findWordsInProse({ args }: PlannedCall): Set<string> {
+function findWordsInProse({ args, resources }: PlannedCall): Set<string> {
   const prose = Object.values(args).flatMap((value) => asString(value) ?? []);
   const words = prose
-    .filter((text) => text.includes(' '))
+    .filter((text) => text.includes(' ') && !resources.includes(`path ${text}`))
     .flatMap((text) => fold(text).split(/[^\p{L}\d]+/u));
   return new Set(words.map(meaningOf));
 }
@@ -28,14 +28,16 @@ export function weighRequest(call: PlannedCall): RequestReading {
   const { server, rivals, request, notes } = call;
   const several = request?.several === true;
   const words = Object.entries(request?.words ?? {});
-  if (words.length === 0) return { allows: several, several, named: [] };
+  const isException = several || request?.unusual === true;
+  if (words.length === 0) return { allows: isException, several, named: [] };
   const servers = [server, ...rivals].map((name) => ({ name, terms: termsOf(name, notes) }));
   // A word that every server has, such as "github" for two GitHub accounts, tells none of them apart.
   const telling = words.filter(([word]) => !servers.every(({ terms }) => terms.includes(word)));
   const named = servers.filter(({ terms }) =>
     telling.some(([word, stance]) => stance.startsWith('for') && terms.includes(word)),
   );
-  return { ...findRequestSign(call, telling, servers), several, named: named.map(({ name }) => name) };
+  const { sign, allows } = findRequestSign(call, telling, servers);
+  return { sign, allows: allows || isException, several, named: named.map(({ name }) => name) };
 }
 
 type Finding = Pick<RequestReading, 'sign' | 'allows'>;
@@ -82,7 +84,7 @@ function findRequestSign(
       isUnclaimed(word) && !contradicts(own, word) && others.some(({ terms }) => contradicts(terms, word)),
   );
   const isMentioned = wordsThatAre('mentioned', 'no_writes').some((word) => own.includes(word));
-  const allows = several || byElimination || isMentioned || open.length < others.length;
+  const allows = byElimination || isMentioned || open.length < others.length;
   if (several || wanted.some((word) => isUnclaimed(word) && !contradicts(own, word))) return { allows };
 
   const inProse = findWordsInProse(call);
