@@ -20,7 +20,7 @@ export const withServerOptions = (command: Command) =>
 
 export function warnOfUnknownClient({ client }: SelectionOptions): void {
   if (client !== undefined && !findClient(client))
-    warn(`the client "${client}" is unknown, so it is treated as flat.`);
+    warn(`the client "${client}" is unknown, so it is assumed to show the model bare tool names.`);
 }
 
 export function selectConfigs(options: SelectionOptions): ConfigSelection {

@@ -1,10 +1,12 @@
 // Saved tool lists, one `{"server", "tools"}` object a line.
 
 import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import * as v from 'valibot';
 import { errorCode, UserError } from '../base/errors.ts';
 import { asObject, asString } from '../base/json.ts';
 import { count } from '../base/wording.ts';
+import type { Location } from '../model/finding.ts';
 import { maskKnown } from '../model/privacy/mask.ts';
 import type { Server } from '../model/server.ts';
 import { parseDocument, readText } from './document.ts';
@@ -16,6 +18,8 @@ const SHAPE = 'Each line must be one {"server": NAME, "tools": [{"name": …}]} 
 const BLANK_OR_COMMENT = /^\s*(?:$|#|\/\/)/;
 const WHOLE_FILE = /^\s*(?:\[|\{\s*$)/;
 const CatalogLine = v.object({ server: v.string(), tools: v.array(v.object({ name: v.string() })) });
+
+type SavedServer = Server & { location: Location };
 
 function parseLine(line: string, place: string): Server {
   if (WHOLE_FILE.test(line)) {
@@ -36,14 +40,17 @@ function parseLine(line: string, place: string): Server {
 }
 
 /** Of two lines for one server, the later counts. */
-export function readCatalogFile(file: string): Server[] {
-  const saved = new Map<string, Server>();
+export function readCatalogFile(file: string): SavedServer[] {
+  const saved = new Map<string, SavedServer>();
   readText(file, MAX_BYTES)
     .split(/\r?\n|\r/)
     .forEach((line, index) => {
       if (BLANK_OR_COMMENT.test(line)) return;
       const server = parseLine(line, `${file}:${index + 1}`);
-      if (saved.set(server.name, server).size > MAX_SERVERS)
+      if (
+        saved.set(server.name, { ...server, location: { file: resolve(file), line: index + 1 } }).size >
+        MAX_SERVERS
+      )
         throw new UserError(
           `cannot use ${file}: it has more than ${count(MAX_SERVERS)} servers. Split it up.`,
         );

@@ -1,3 +1,9 @@
+export interface Location {
+  file: string;
+  /** The first line is 1. */
+  line: number;
+}
+
 export interface Finding {
   kind:
     | 'collision'
@@ -17,6 +23,10 @@ export interface Finding {
   tools: string[];
   message: string;
   fix: string;
+  /** Where the servers that it is about are written. */
+  locations?: Location[];
+  /** For servers with the same tools: a sentence that ends with the command that guards one of them. */
+  protect?: string;
   /** Collisions only: whether one of the tools changes something. */
   writes?: boolean;
   /** Collisions only. Absent where a schema is not known. */

@@ -10,10 +10,10 @@ const COLOURS = { error: 'red', warning: 'yellow', info: 'dim' } as const;
 const INDENT = '  ';
 
 /** A command gets a line of its own, unbroken, so that it can be copied. */
-export function fixLines(fix: string, indent: string): string {
+export function fixLines(fix: string, indent: string, label = 'Fix: '): string {
   const [words = '', command] = fix.split(/(?<=:) (?=mcp-attrib )/);
-  if (words === 'Run:') return `${indent}Fix: ${printable(command ?? '')}`;
-  return paragraph(`Fix: ${words}`, indent) + (command ? `\n${indent}${INDENT}${printable(command)}` : '');
+  if (words === 'Run:') return `${indent}${label}${printable(command ?? '')}`;
+  return paragraph(label + words, indent) + (command ? `\n${indent}${INDENT}${printable(command)}` : '');
 }
 
 function serverTables(servers: ServerRow[]): string[] {
@@ -70,6 +70,7 @@ function block(findings: Finding[]): string {
     lines.push(paragraph(`They share ${listOf(tools)}${ending}`, INDENT));
   } else lines.push(...findings.map(({ message }) => paragraph(message, INDENT)));
   if (first.severity !== 'info') lines.push(fixLines(first.fix, INDENT));
+  if (first.protect) lines.push(fixLines(first.protect, INDENT, ''));
   return lines.join('\n');
 }
 
@@ -88,7 +89,7 @@ function verdictOn({ servers, findings }: ScanResult, hasUnreadFiles: boolean): 
     : ' No names collide.';
 }
 
-function summary(result: ScanResult, hasUnreadFiles: boolean): string {
+export function scanSummary(result: ScanResult, hasUnreadFiles: boolean): string {
   const { servers, findings } = result;
   const tools = servers.reduce((sum, server) => sum + (server.tools ?? 0), 0);
   const counted = (severity: Finding['severity']) =>
@@ -104,6 +105,6 @@ export function renderScan(result: ScanResult, hasUnreadFiles = false): string {
   return [
     ...serverTables(result.servers),
     ...[...groups.values()].map(block),
-    paragraph(summary(result, hasUnreadFiles)),
+    paragraph(scanSummary(result, hasUnreadFiles)),
   ].join('\n\n');
 }

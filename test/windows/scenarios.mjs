@@ -153,6 +153,19 @@ const scenarios = {
     assert.equal(calls()[0].server_name, 'notes');
   },
 
+  hook() {
+    const settings = write('.claude/settings.json', '{}');
+    const store = join(home, 'my store');
+    run('install', '--yes', '--store', store);
+    const [{ command }] = JSON.parse(readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks;
+    const event = { hook_event_name: 'PreToolUse', session_id: 's', tool_use_id: 'toolu_1', cwd: home };
+    const input = JSON.stringify({ ...event, tool_name: 'mcp__db__query', tool_input: {} });
+    execSync(command, { ...surroundings, input });
+    assert.equal(JSON.parse(run('calls', '--json', '--store', store)).server_name, 'db');
+    run('uninstall', '--yes', '--store', store);
+    assert.equal(readFileSync(settings, 'utf8'), '{}');
+  },
+
   async killedWithLongJournal() {
     const server = await connect(wrapped('busy', mock()));
     const hanging = server.call('echo', { hang: true }).catch(() => {});

@@ -17,6 +17,7 @@ test.each([
   ['cmdLauncher', 'a .cmd launcher gets its arguments as they were given'],
   ['peersBehindCmd', 'wrappers behind cmd.exe are peers, and the fix that they suggest works in cmd.exe'],
   ['roo', "an entry with spaces still starts through Roo's cmd.exe /c after install"],
+  ['hook', "a hook's command with spaces in its paths runs in cmd.exe"],
   ['killedWithLongJournal', "a killed wrapper's open call is logged, though its journal was rewritten"],
 ])('%s: %s', async (scenario) => {
   const result = await wine.run(join(import.meta.dirname, 'scenarios.mjs'), scenario);

@@ -1,6 +1,7 @@
 import { distinct } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import type { Client } from '../../model/clients/client.ts';
+import type { Location } from '../../model/finding.ts';
 import type { Server } from '../../model/server.ts';
 
 export interface ScannedServer extends Server {
@@ -8,6 +9,7 @@ export interface ScannedServer extends Server {
   wantedPrefix?: Json;
   /** A sentence that says why its tools or its prefix may be out of date. */
   caveat?: string;
+  location?: Location;
   wrapped?: boolean;
   /** No wrapper can be put around it, so it can get no prefix. */
   unwrappable?: boolean;
@@ -32,6 +34,8 @@ export interface ScanInput {
   servers: ScannedServer[];
   /** Absent if they have no configs. */
   installer?: Installer;
+  /** The store, if a suggested command has to name it. */
+  store?: string;
 }
 
 export const namesOf = (items: { name: string }[]) => distinct(items.map(({ name }) => name));

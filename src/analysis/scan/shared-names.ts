@@ -9,7 +9,7 @@ import { isWriteTool } from '../../model/writes.ts';
 import { namesOf, type ScanInput, type ScannedServer } from './input.ts';
 import { clashingKeys } from './namespaces.ts';
 import { prefixFix, usablePrefix } from './prefixes.ts';
-import { canonical, differences, twinsAmong } from './twins.ts';
+import { canonical, differences, protectAdvice, twinsAmong } from './twins.ts';
 
 const SETTLING = {
   overwrites: 'keeps one and silently drops the rest',
@@ -60,6 +60,7 @@ function collision(claims: Claim[], input: ScanInput, areTwins: boolean): Findin
     tools,
     message: sentences.filter(Boolean).join(' '),
     fix: collisionFix(servers, input),
+    protect: areTwins ? protectAdvice(servers, input) : undefined,
     writes,
     schemas_differ,
     context,
@@ -74,7 +75,8 @@ function toldApart(
   what: string,
 ): Finding {
   const { title, naming } = input.client;
-  const about = { kind, servers: namesOf(servers), tools };
+  const protect = kind === 'twins' ? protectAdvice(servers, input) : undefined;
+  const about = { kind, servers: namesOf(servers), tools, protect };
   const subject = `${listOf(about.servers)} ${what}`;
   const names = new Set(tools);
   const wouldCollideBare = () =>
@@ -94,7 +96,7 @@ function toldApart(
     ...about,
     severity: 'info',
     message,
-    fix: 'Nothing to do. To see what the model picks, run: mcp-attrib report',
+    fix: protect ?? 'Nothing to do. To see what the model picks, run: mcp-attrib report',
   };
 }
 
@@ -137,7 +139,7 @@ export function sharedNameFindings(input: ScanInput): Finding[] {
           input,
           group,
           namesOf(group[0].tools),
-          `have the same tools.${differences(group)}`,
+          `are twins: they have the same tools.${differences(group)}`,
         ),
       ),
     ...sharedNames(input.servers, ({ tool }) => rivalKey(tool.name))

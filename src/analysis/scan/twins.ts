@@ -2,7 +2,9 @@
 
 import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
+import { shellWord } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
+import { wordSet, wordsOf } from '../../base/words.ts';
 import { collisionsAmong } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Server } from '../../model/server.ts';
@@ -49,6 +51,21 @@ export function differences(servers: ScannedServer[]): string {
     ...varyingKeys('headers').map((name) => `the header ${name}`),
   ];
   return parts.length > 0 ? ` The entries differ in ${listOf(parts)}.` : ' The entries do not differ.';
+}
+
+const LIVE = wordSet('prod production prd live');
+const PRACTICE = wordSet('staging stage stg preprod dev development test sandbox local scratch');
+
+/** Advises guarding the twin whose name sounds most like production. Twins that only read need no guard. */
+export function protectAdvice(twins: ScannedServer[], { store }: ScanInput): string | undefined {
+  if (twins[0]?.tools.every(({ annotations }) => annotations?.readOnlyHint)) return undefined;
+  const soundsLike = (words: ReadonlySet<string>, name: string) =>
+    wordsOf(name).some((word) => words.has(word));
+  const names = namesOf(twins);
+  const serious = names.filter((name) => !soundsLike(PRACTICE, name));
+  const name = (serious.find((name) => soundsLike(LIVE, name)) ?? serious[0] ?? names[0]) as string;
+  const words = ['rules', 'protect', name, ...(store ? ['--store', store] : [])];
+  return `To be asked before each write to ${name}, run: mcp-attrib ${words.map(shellWord).join(' ')}`;
 }
 
 export function sameIdentities(input: ScanInput): Finding[] {

@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { readCatalogFile, writeCatalogFile } from '../../configs/catalog-file.ts';
+import { projectFolders } from '../../configs/discover.ts';
 import { checkNames, chosenClient, isPicked, type SelectionOptions } from '../../configs/selection.ts';
 import { finalServer } from '../../configs/server.ts';
 import { filterTools } from '../../model/catalog.ts';
@@ -11,7 +12,8 @@ import { unknownClient } from '../../model/clients/frameworks.ts';
 import { judgeCatalogs, judgeConfigs, pickedSetups, type ScanResult } from '../../setup/scan/scan.ts';
 import { toScannedServer } from '../../setup/scan-input.ts';
 import { type ScanEntry, saveLastScan } from '../../store/last-scan.ts';
-import { renderScan } from '../../views/scan-result.ts';
+import { renderGithub, renderSarif } from '../../views/scan-formats.ts';
+import { renderScan, scanSummary } from '../../views/scan-result.ts';
 import { NO_CONFIG, selectConfigs, warnOfUnknownClient, withServerOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
@@ -21,16 +23,17 @@ interface ScanOptions extends SelectionOptions, ListingOptions {
   saveCatalog?: string;
   strict?: boolean;
   json?: boolean;
+  format?: 'text' | 'json' | 'github' | 'sarif';
 }
 
 function sayWhatIsAssumed(clients: Client[], options: ScanOptions): void {
   if (!clients.includes(unknownClient)) return;
   const subject =
     options.client === undefined
-      ? 'the client is unknown, so it is assumed to be flat, and'
+      ? 'the client is unknown, so it is assumed to show the model bare tool names. On that guess,'
       : 'on that guess,';
   warn(
-    `${subject} a collision is only a warning. Name the client with --client, or give --client flat if it shows the model bare tool names.`,
+    `${subject} a collision is only a warning. Name the client with --client, or give --client flat if you know that it shows bare names.`,
   );
 }
 
@@ -53,7 +56,7 @@ function scanCatalog(file: string, options: ScanOptions): ScanResult {
       tools,
     })),
   );
-  return judgeCatalogs(client, picked);
+  return judgeCatalogs(client, picked, options.store);
 }
 
 async function scanConfigs(options: ScanOptions): Promise<ScanResult> {
@@ -108,19 +111,27 @@ async function scan(options: ScanOptions): Promise<void> {
     ({ severity }) => severity === 'error' || (options.strict && severity === 'warning'),
   );
   const hasUnreadFiles = process.exitCode === 2;
+  const isComplete =
+    !hasUnreadFiles &&
+    !result.servers.some(({ error }) => error) &&
+    !result.findings.some(({ kind }) => kind === 'unknown_shape');
   if (fails) process.exitCode = 1;
-  else if (
-    result.servers.some(({ error }) => error) ||
-    result.findings.some(({ kind }) => kind === 'unknown_shape')
-  )
-    process.exitCode = 2;
-  console.log(options.json ? JSON.stringify(result, null, 2) : renderScan(result, hasUnreadFiles));
+  else if (!isComplete) process.exitCode = 2;
+  const root = process.env.GITHUB_WORKSPACE || (projectFolders(process.cwd()).at(-1) as string);
+  const formats = {
+    text: () => renderScan(result, hasUnreadFiles),
+    json: () => JSON.stringify(result, null, 2),
+    github: () => [...renderGithub(result.findings, root), scanSummary(result, hasUnreadFiles)].join('\n'),
+    sarif: () => renderSarif(result.findings, root, isComplete),
+  };
+  console.log(formats[options.json ? 'json' : (options.format ?? 'text')]());
 }
 
 export const command = withServerOptions(
   defineCommand('scan', 'list the tools of the configured servers and find names that collide', [
     'scan',
     'scan --config agent.json --client openai-agents --strict',
+    'scan --config .mcp.json --format github',
     'scan --catalog tools.jsonl --client flat --json',
   ]),
 )
@@ -135,4 +146,9 @@ export const command = withServerOptions(
   .addOption(timeoutOption())
   .option('-y, --yes', "start this project's servers without asking")
   .option('--json', 'print JSON')
+  .addOption(
+    new Option('--format <format>', 'github and sarif point a CI job at the file and line')
+      .choices(['text', 'json', 'github', 'sarif'])
+      .conflicts('json'),
+  )
   .action(scan);

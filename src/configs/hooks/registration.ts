@@ -1,16 +1,16 @@
 // Reads whether our hook is registered in each client, and whether the client will run it.
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { errorMessage } from '../../base/errors.ts';
-import { asArray, asObject, type JsonObject, tryParseJson } from '../../base/json.ts';
-import { wordsOf } from '../../base/words.ts';
+import { asArray, tryParseJson } from '../../base/json.ts';
 import type { Client, Hooks } from '../../model/clients/client.ts';
 import { clients } from '../../model/clients/index.ts';
-import { currentMachine, existingFiles, realPath } from '../discover.ts';
+import { currentMachine, existingFiles } from '../discover.ts';
 import { type Document, readDocument, readObject, readText } from '../document.ts';
 import type { ConfiguredServer } from '../server.ts';
+import { readIsTrusted } from './codex-trust.ts';
 import { type HookCommand, hookCommandOf } from './command.ts';
-import { findObstacle, findOurHandlers, type HookHandler } from './settings.ts';
+import { findObstacle, findOurHandlers } from './settings.ts';
 
 const MAX_PLUGIN_BYTES = 1 << 20;
 
@@ -41,17 +41,6 @@ export function commandInPlugin(text: string): HookCommand | undefined {
   return hookCommandOf(asArray(words).map(String));
 }
 
-/** Codex notes each hook that the user has trusted in its config, by the hook's file, event and place. */
-function readIsUntrusted(path: string, handlers: HookHandler[]): boolean {
-  const { state } = asObject(readObject(join(dirname(path), 'config.toml')).hooks);
-  return handlers.some(({ event, position }) => {
-    const end = ['hooks.json', wordsOf(event).join('_'), ...position].join(':');
-    const keys = [resolve(path), realPath(path)].map((file) => join(dirname(file), end));
-    const notes: JsonObject[] = keys.map((key) => asObject(asObject(state)[key]));
-    return !notes.some(({ trusted_hash, enabled }) => trusted_hash && enabled !== false);
-  });
-}
-
 function readHookFile(
   path: string,
   { settings, trustStep }: Hooks,
@@ -70,7 +59,7 @@ function readHookFile(
     fault: obstacle && `in ${path}, ${obstacle}. Correct it and run this again.`,
     command: handlers[0]?.command,
     missingEvents: settings.events.filter((wanted) => !handlers.some(({ event }) => event === wanted)),
-    isUntrusted: trustStep !== undefined && readIsUntrusted(path, handlers),
+    isUntrusted: trustStep !== undefined && !readIsTrusted(path, handlers),
   };
 }
 

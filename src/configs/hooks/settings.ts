@@ -18,6 +18,8 @@ export interface HookHandler {
   event: string;
   /** The place of its item in the event's list, and its own place in that item. */
   position: [number, number];
+  matcher?: Json;
+  handler: JsonObject;
   command: HookCommand;
 }
 
@@ -26,7 +28,9 @@ export const findOurHandlers = (value: JsonObject): HookHandler[] =>
     asArray(list).flatMap((item, inList) =>
       handlersOf(item).flatMap((handler, inItem): HookHandler[] => {
         const command = commandOf(handler);
-        return command ? [{ event, position: [inList, inItem], command }] : [];
+        return command
+          ? [{ event, position: [inList, inItem], matcher: asObject(item).matcher, handler, command }]
+          : [];
       }),
     ),
   );

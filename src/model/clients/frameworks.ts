@@ -14,7 +14,7 @@ const withServer: Namer = ({ name }, tool) => `mcp_${trimmed(name)}__${trimmed(t
 const joined: Namer = ({ name }, tool) => `${name}_${tool}`;
 const hashed = (name: string, identity = name) => `${name.slice(0, 55)}_${sha1(identity, 8)}`;
 
-export const flat = profile('flat', 'a flat client', FLAT, ['flat-host']);
+export const flat = profile('flat', 'a client that shows bare tool names', FLAT, ['flat-host']);
 
 /** Stands in for a client that has no profile. Bare names are the worst case, and only a guess. */
 export const unknownClient = profile('flat', 'an unknown client', { ...FLAT, assumed: true });

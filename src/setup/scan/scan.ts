@@ -3,7 +3,12 @@
 import { findingsIn, ranked } from '../../analysis/scan/index.ts';
 import type { ScannedServer } from '../../analysis/scan/input.ts';
 import { distinct } from '../../base/collections.ts';
-import { duplicateKeyFindings, keyInSeveralScopes, unknownShapeFindings } from '../../configs/findings.ts';
+import {
+  duplicateKeyFindings,
+  entryLocation,
+  keyInSeveralScopes,
+  unknownShapeFindings,
+} from '../../configs/findings.ts';
 import type { PluginServer } from '../../configs/plugins/index.ts';
 import { type ConfigSelection, isPicked } from '../../configs/selection.ts';
 import { type ConfiguredServer, finalServer } from '../../configs/server.ts';
@@ -79,10 +84,21 @@ function pluginRow(server: PluginServer, listing: ListResult = {}): ServerRow {
   return { ...rowOf(server, hiddenBy ? { tools: [] } : listing, readers), provider, note };
 }
 
-function unreachable({ name }: ConfiguredServer, { error, fix = '' }: ListResult): Finding[] {
+function unreachable(server: ConfiguredServer, { error, fix = '' }: ListResult): Finding[] {
+  const { name } = server;
   const message = `The tools of ${name} could not be checked: ${error}.`;
   return error
-    ? [{ kind: 'unreachable', severity: 'warning', servers: [name], tools: [], message, fix }]
+    ? [
+        {
+          kind: 'unreachable',
+          severity: 'warning',
+          servers: [name],
+          tools: [],
+          message,
+          fix,
+          locations: [entryLocation(server)],
+        },
+      ]
     : [];
 }
 
@@ -101,18 +117,28 @@ export function judgeConfigs(
   const findingsOf = (setup: ClientSetup) => {
     const entries = new Map(
       setup.servers.map((server): [ScannedServer, ConfiguredServer] => [
-        { ...toScannedServer(server, listingOf(server)), unwrappable: !canBeWrapped(server, selection) },
+        {
+          ...toScannedServer(server, listingOf(server)),
+          location: entryLocation(server),
+          unwrappable: !canBeWrapped(server, selection),
+        },
         server,
       ]),
     );
     const pluginServers = setup.pluginServers.map((server) => ({
       ...toScannedServer(server, listingOf(server)),
+      location: entryLocation(server),
       unwrappable: true,
       fromPlugin: true,
     }));
     const installer = installerOf(setup, entries);
     return [
-      ...findingsIn({ client: setup.client, installer, servers: [...entries.keys(), ...pluginServers] }),
+      ...findingsIn({
+        client: setup.client,
+        installer,
+        store: options.store,
+        servers: [...entries.keys(), ...pluginServers],
+      }),
       ...setup.repeated.map(keyInSeveralScopes),
     ];
   };
@@ -136,7 +162,7 @@ export function judgeConfigs(
   };
 }
 
-export function judgeCatalogs(client: Client, saved: Server[]): ScanResult {
+export function judgeCatalogs(client: Client, saved: Server[], store?: string): ScanResult {
   const servers = saved.map((server) => ({ ...server, wantedPrefix: server.prefix }));
   return {
     servers: servers.map(({ name, tools, prefix }) => ({
@@ -146,6 +172,6 @@ export function judgeCatalogs(client: Client, saved: Server[]): ScanResult {
       clients: [client.id],
       prefix,
     })),
-    findings: ranked(findingsIn({ client, servers })),
+    findings: ranked(findingsIn({ client, servers, store })),
   };
 }

@@ -40,6 +40,15 @@ export const opencode: Adapter = {
       experimental: { continue_loop_on_deny: true },
     },
   },
+  // Before it loads any plugin it installs its plugin library, which takes a minute to fail with no network.
+  prepare(machine) {
+    const dependencies = { '@opencode-ai/plugin': '*' };
+    for (const folder of ['home/.config/opencode', 'project/.opencode']) {
+      machine.write(`${folder}/node_modules/.keep`, '');
+      machine.write(`${folder}/package.json`, { dependencies });
+      machine.write(`${folder}/package-lock.json`, { packages: { '': { dependencies } } });
+    }
+  },
 
   safeServers: [
     ...twins('work', 'personal'),

@@ -18,6 +18,8 @@ export interface Server {
   name: string;
   tools: string[];
   remote?: boolean;
+  /** A remote server whose entry has no token, like one that the client signs in to. */
+  isOpen?: boolean;
 }
 
 export type Local = { command: string; args: string[]; env: Record<string, string> };
@@ -25,10 +27,11 @@ export type Remote = { url: string; headers: Record<string, string> };
 
 const fileName = (name: string) => encodeURIComponent(name);
 
-export function writeServer(folder: string, { name, tools }: Server): void {
+export function writeServer(folder: string, { name, tools, isOpen }: Server): void {
   const properties = { id: { type: 'string' }, isError: { type: 'boolean' } };
   const description = {
     token: TOKEN,
+    isOpen,
     info: { name, version: '1.0.0' },
     seen: join(folder, `${fileName(name)}.jsonl`),
     tools: tools.map((tool) => ({
@@ -41,21 +44,24 @@ export function writeServer(folder: string, { name, tools }: Server): void {
 }
 
 /** How a client reaches the server, in the keys that most configs use. */
-export const launchFor = (folder: string, { name, remote }: Server): Local | Remote =>
+export const launchFor = (folder: string, { name, remote, isOpen }: Server): Local | Remote =>
   remote
-    ? { url: `${ORIGIN}/mcp/${fileName(name)}`, headers: { Authorization: `Bearer ${TOKEN}` } }
+    ? { url: `${ORIGIN}/mcp/${fileName(name)}`, headers: isOpen ? {} : { Authorization: `Bearer ${TOKEN}` } }
     : {
         command: 'node',
         args: [PROGRAM, join(folder, `${fileName(name)}.json`)],
         env: { SERVER_TOKEN: TOKEN },
       };
 
-export function readReceivedCalls(folder: string, { name }: Server) {
+export function readReceivedMessages(folder: string, { name }: Server) {
   const file = join(folder, `${fileName(name)}.jsonl`);
-  return (existsSync(file) ? jsonLines(readFileSync(file, 'utf8')) : [])
-    .filter(({ method }) => method === 'tools/call')
-    .map(({ params }) => ({ id: params.arguments.id, server: name, tool: params.name }));
+  return existsSync(file) ? jsonLines(readFileSync(file, 'utf8')) : [];
 }
+
+export const readReceivedCalls = (folder: string, server: Server) =>
+  readReceivedMessages(folder, server)
+    .filter(({ method }) => method === 'tools/call')
+    .map(({ params }) => ({ id: params.arguments.id, server: server.name, tool: params.name }));
 
 /** Streamable HTTP with no session: each request gets a stdio server of its own. */
 export async function answerRemotely(
@@ -64,9 +70,10 @@ export async function answerRemotely(
   body: string,
   response: ServerResponse,
 ) {
-  if (headers.authorization !== `Bearer ${TOKEN}`) return response.writeHead(401).end();
-  if (method !== 'POST') return response.writeHead(405).end();
   const description = join(folder, `${url.slice('/mcp/'.length)}.json`);
+  const isOpen = existsSync(description) && JSON.parse(readFileSync(description, 'utf8')).isOpen;
+  if (!isOpen && headers.authorization !== `Bearer ${TOKEN}`) return response.writeHead(401).end();
+  if (method !== 'POST') return response.writeHead(405).end();
   const server = promisify(execFile)(process.execPath, [PROGRAM, description], {
     env: { SERVER_TOKEN: TOKEN },
   });
