@@ -29,6 +29,7 @@ export async function agreeTo(
   plan: Plan,
   skippedTitle: string,
   { dryRun, yes }: ConsentOptions,
+  noChange = 'Nothing to change.',
 ): Promise<'agreed' | 'declined' | 'no-change' | 'dry-run'> {
   const stop = <Outcome>(message: string, outcome: Outcome) => {
     console.log(message);
@@ -37,7 +38,7 @@ export async function agreeTo(
   for (const part of renderPlan(plan, skippedTitle)) console.log(`${part}\n`);
   if (dryRun && plan.changes.length + plan.skipped.length > 0)
     return stop('Dry run: nothing was changed.', 'dry-run');
-  if (plan.changes.length === 0) return stop('Nothing to change.', dryRun ? 'dry-run' : 'no-change');
+  if (plan.changes.length === 0) return stop(noChange, dryRun ? 'dry-run' : 'no-change');
   const answer = yes || (await confirm(`Change ${plural(plan.changes.length, 'file')}?`));
   if (answer === undefined)
     throw new UserError('nothing was changed, since there was no answer. In a script, pass --yes.');

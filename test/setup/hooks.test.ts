@@ -4,6 +4,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, symlin
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { readGuardMode } from '../../src/store/settings.ts';
 import { cli, sandbox } from '../support/sandbox.ts';
 import { entry, paste, read, serversIn, start } from './support.ts';
 
@@ -188,6 +189,21 @@ describe('install and uninstall', () => {
     box.install('--no-wrap');
     expect(box.install()).toMatchObject({ status: 0, stderr: '' });
     expect(box.uninstall()).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  test('keep --guard in the store until it is given again, and not in a dry run', () => {
+    const box = machine({}, ['.claude']);
+    const guardAfter = (...args) => {
+      box.install(...args);
+      return readGuardMode(box.store);
+    };
+    const given = [
+      ['--guard', 'ask', '--dry-run'],
+      ['--guard', 'ask'],
+      ['--args', 'keys'],
+      ['--guard', 'off'],
+    ];
+    expect(given.map((args) => guardAfter(...args))).toEqual(['off', 'ask', 'ask', 'off']);
   });
 
   test('do not greet a remote server that a hook covers', async () => {

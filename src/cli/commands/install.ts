@@ -11,12 +11,14 @@ import { planInstall } from '../../setup/install/install.ts';
 import { changedHooks, changedServers, type FileChange, type Plan } from '../../setup/install/plan.ts';
 import type { InstallOptions } from '../../setup/install/wrap-entry.ts';
 import { firstMissingPath, writeChange } from '../../setup/install/write.ts';
-import { adoptKeysOnly, writeArgsMode } from '../../store/settings.ts';
+import { adoptKeysOnly, type GuardMode, writeArgsMode, writeGuardMode } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
 import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
 import { NO_CONFIG, selectConfigs, withServerOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
+
+type Options = InstallOptions & ConsentOptions & ListingOptions & { guard?: GuardMode };
 
 /** Returns the command that puts the file back as it was. */
 function backUp(store: string, { path, before, after = '' }: FileChange): string {
@@ -86,39 +88,55 @@ function nextSteps(
   return ['', ...signingIn.map(printable), ...trusting, ...checking.map(printable)];
 }
 
-/** `--args` is a setting of the store, so it also holds for transcripts and for servers that are not wrapped. */
-function saveArgsMode(
-  { servers }: ConfigSelection,
-  { args, dryRun, store: named }: InstallOptions & ConsentOptions,
-): void {
-  const store = storeDir(named);
+const GUARD_EFFECTS = {
+  ask: 'asks you first when a write seems to go to the wrong server',
+  off: 'stops a call only where one of your rules says so',
+};
+
+function describeSettings({ args, guard, dryRun, store: named }: Options): string[] {
+  const lead = dryRun ? 'Without --dry-run,' : 'From now on';
+  const kept =
+    args === 'keys' ? 'no argument values, for any server or transcript' : 'a summary of the arguments';
+  return [
+    ...(guard ? [paragraph(`${lead} mcp-attrib ${GUARD_EFFECTS[guard]}.`)] : []),
+    ...(args
+      ? [paragraph(`The store ${storeDir(named)} ${dryRun ? 'would keep' : 'now keeps'} ${kept}.`)]
+      : []),
+    ...(args === 'keys' && !dryRun
+      ? [
+          'To remove the values that it already holds, run:',
+          `  ${printable(commandFor({ store: named }, 'scrub'))}`,
+        ]
+      : []),
+  ];
+}
+
+/** `--args` and `--guard` are settings of the store, so that hooks, wrappers and imports all follow them. */
+function saveSettings({ servers }: ConfigSelection, options: Options): void {
+  const { args, guard, dryRun } = options;
+  const store = storeDir(options.store);
   try {
     if (args && !dryRun) writeArgsMode(store, args);
     else if (!dryRun && servers.some((server) => server.args === 'keys')) adoptKeysOnly(store);
+    if (guard && !dryRun) writeGuardMode(store, guard);
   } catch (error) {
     throw new UserError(
       `cannot write to ${store} (${errorCode(error)}), so nothing was changed. Make it writable, or use --store.`,
     );
   }
-  if (!args) return;
-  const kept =
-    args === 'keys' ? 'no argument values, for any server or transcript' : 'a summary of the arguments';
-  console.log(paragraph(`The store ${store} ${dryRun ? 'would keep' : 'now keeps'} ${kept}.`));
-  if (args === 'keys' && !dryRun)
-    console.log(
-      `To remove the values that it already holds, run:\n  ${printable(commandFor({ store: named }, 'scrub'))}`,
-    );
+  for (const line of describeSettings(options)) console.log(line);
 }
 
-async function install(options: InstallOptions & ConsentOptions & ListingOptions): Promise<void> {
+async function install(options: Options): Promise<void> {
   const selection = selectConfigs(options);
+  const hasSettings = options.args ?? options.guard;
   if (selection.configs.length + selection.faults.length + hooksToRegister(selection, options).length === 0) {
-    console.log(`Nothing to ${options.args ? 'wrap' : 'change'}: ${NO_CONFIG}`);
-    return saveArgsMode(selection, options);
+    console.log(`Nothing to ${hasSettings ? 'wrap' : 'change'}: ${NO_CONFIG}`);
+    return saveSettings(selection, options);
   }
   const plan = await planInstall(selection, options, (servers) => listTools(selection, servers, options));
-  const outcome = await agreeTo(plan, 'Not wrapped', options);
-  if (outcome !== 'declined') saveArgsMode(selection, options);
+  const outcome = await agreeTo(plan, 'Not wrapped', options, hasSettings && 'No config needs a change.');
+  if (outcome !== 'declined') saveSettings(selection, options);
   if (outcome !== 'agreed') return;
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));
@@ -157,6 +175,12 @@ export const command = withConsentOptions(
       '--prefix <which>',
       'prefix the tools of the servers that need it, of all that it can help, or of none',
     ).choices(['auto', 'all', 'none']),
+  )
+  .addOption(
+    new Option('--guard <mode>', 'ask has you confirm a write that seems to go to the wrong server').choices([
+      'off',
+      'ask',
+    ]),
   )
   .option('--portable', 'write the bare command and no path of this machine, for a team')
   .addOption(
