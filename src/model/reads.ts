@@ -45,7 +45,7 @@ const HARMLESS_FAMILY =
 function isReadingStatement(statement: string): boolean {
   if (statement.trim() === '' || DESCRIBING_STATEMENT.test(statement)) return true;
   if (!READING_STATEMENT.test(statement) || WRITING_KEYWORD.test(statement)) return false;
-  const called = [...statement.replace(NOT_A_CALL, ' (').matchAll(CALLED_NAME)];
+  const called = [...statement.replace(NOT_A_CALL, ', (').matchAll(CALLED_NAME)];
   return called.every(([, name = '']) => HARMLESS.has(name) || HARMLESS_FAMILY.test(name));
 }
 
@@ -63,6 +63,7 @@ const isReadingSql = (sql: string) =>
 /** A tool of such a name does whatever its statement says. */
 const RUNNING_WORDS = wordSet('query sql run execute exec');
 const JOINING_WORDS = wordSet('and or then');
+const CHECKS_IN_OR_OUT = /\bcheck (?:in|out|off)\b/;
 const READING_METHOD = /^(?:get|head|options)$/i;
 const HTTP_METHOD = /^(?:get|head|options|post|put|patch|delete)$/i;
 
@@ -83,5 +84,6 @@ export function isProvenRead({ name, annotations }: Tool, args: JsonObject): boo
   if (annotations?.readOnlyHint === false || annotations?.destructiveHint) return false;
   // `get_commit` reads, but `get_or_create_user` does not. A bare `query` may be given anything to run.
   const doesMore = words.some((word, at) => JOINING_WORDS.has(word) && !isReadingVerb(words[at + 1] ?? ''));
-  return verbs[0] !== undefined && verbs[0] !== 'query' && isReadingVerb(verbs[0]) && !doesMore;
+  const [verb = ''] = verbs;
+  return isReadingVerb(verb) && verb !== 'query' && !doesMore && !CHECKS_IN_OR_OUT.test(words.join(' '));
 }

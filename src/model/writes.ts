@@ -11,7 +11,8 @@ const WRITING_VERBS = wordSet(`
   create update write edit set add insert put post send push merge move rename upload save run execute exec
   apply publish deploy patch append fork reply assign kill stop start restart transfer pay modify replace
   submit commit approve invite open copy truncate upsert mark clear purge reset flush destroy wipe enable disable
-  grant revoke scale rollback restore terminate refund`);
+  grant revoke scale rollback restore terminate refund transition share forward import install uninstall
+  rebuild refresh sync rotate drain attach detach subscribe unsubscribe rerun trigger duplicate`);
 const READING_VERBS = wordSet('get list read search find fetch query describe show view check count lookup');
 
 const SQL_ARGUMENT = /^(?:sql|query|statement|sql_?query|stmt)$/i;
