@@ -2,7 +2,7 @@
 SELECT kind, server_name, tool_name, count,
   (SELECT json_group_array(value ->> 1) FROM (SELECT value FROM json_each(calls) ORDER BY value DESC LIMIT 20))
     AS call_ids,
-  last_seen, detail, quote
+  last_seen, detail, quote, json_array_length(calls) AS calls
 FROM (
   SELECT kind, server_name, tool_name, count(*) AS count,
     json_group_array(json_array(ts, call_id)) FILTER (WHERE call_id IS NOT NULL) AS calls,

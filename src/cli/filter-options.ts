@@ -2,15 +2,20 @@
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { UserError } from '../base/errors.ts';
+import { stringifyExact } from '../base/exact-json.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Filters } from '../model/filters.ts';
 import { paragraph } from '../views/terminal.ts';
 import { collect, defineCommand, STORE_HELP } from './define.ts';
 import { parseTime } from './period.ts';
 
-export interface ReadingOptions extends Filters {
+export interface FilterOptions extends Filters {
+  conversation?: string;
+}
+
+export interface ReadingOptions extends FilterOptions {
   store?: string[];
   json?: boolean;
 }
@@ -28,9 +33,11 @@ export const withFilters = (command: Command) =>
     .option('--tool <name>', "only this tool, by the server's own name for it")
     .option('--client <id>', 'only this client')
     .option('--project <dir>', 'only calls made in this folder')
-    .option('--session <id>', 'only this session or conversation');
+    .addOption(new Option('--conversation <id>', 'only this conversation').conflicts('session'))
+    .option('--session <id>', 'only this run of a wrapper, or this conversation');
 
-export function parseFilters({ since, until, server, tool, client, project, session }: Filters): Filters {
+export function parseFilters(options: FilterOptions): Filters {
+  const { since, until, server, tool, client, project, session = options.conversation } = options;
   const filters = {
     since: since && parseTime(since, '--since'),
     until: until && parseTime(until, '--until', true),
@@ -50,6 +57,8 @@ export function parseFilters({ since, until, server, tool, client, project, sess
 }
 
 export const say = (sentences: string) => print(`${paragraph(sentences)}\n`);
+
+export const printJson = (value: unknown) => print(`${stringifyExact(value)}\n`);
 
 /** Writes to stdout as fast as it is read, so that a long listing does not pile up in memory. */
 export async function print(text: string): Promise<void> {

@@ -7,6 +7,9 @@ import { commandFor } from '../configs/selection.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Lookups, ServerSource } from '../reports/lookups.ts';
 import { readHookStates, readServerEntries } from '../setup/coverage.ts';
+import { loadCatalog } from '../store/catalogs.ts';
+import { knownServers } from '../store/known-servers.ts';
+import { readLastScan } from '../store/last-scan.ts';
 
 /** The command names the servers' configs only if a plain `scan` in this folder would miss one. */
 function findScanCommand(servers: ServerSource[]): string {
@@ -18,7 +21,14 @@ function findScanCommand(servers: ServerSource[]): string {
   return commandFor({ config, client: isImplied || others.length > 0 ? undefined : client?.id }, 'scan');
 }
 
+function readListedTools(store: string) {
+  const listings = [...knownServers(store), ...readLastScan(store)];
+  return (server: string) =>
+    loadCatalog(store, listings.find(({ server_name }) => server_name === server)?.catalog_hash);
+}
+
 export const lookups: Lookups = {
+  readListedTools,
   readServerEntries,
   readHookStates,
   findScanCommand,

@@ -37,7 +37,7 @@ const CONDITIONS = {
 
 // Few calls have these verdicts, so looking them up is quicker than reading every call until the page is full.
 const RARE_VERDICTS = ['wrong', 'suspect', 'right'];
-const HAS_RARE_VERDICT = 'c.seq IN (SELECT seq FROM verdicts WHERE verdict = :verdict)';
+const HAS_RARE_VERDICT = 'c.seq IN (SELECT seq FROM verdicts WHERE verdict = :verdicts ->> 0)';
 
 const SEARCHED = ['id', 'server_name', 'tool_name', 'exposed_name', 'outcome', 'args_summary', 'error_head'];
 

@@ -1,12 +1,14 @@
 import { justAfter, MAX_TIME, MIN_TIME } from '../base/times.ts';
 import { parseRecord } from '../index/calls/records.ts';
-import { JOIN_LINE } from '../index/calls/schema.ts';
+import { CONVERSATION, JOIN_LINE } from '../index/calls/schema.ts';
 import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
+import { HAS_FAILED } from '../index/schema.ts';
 import type { CallRecord } from '../model/call.ts';
 import type { Filters } from '../model/filters.ts';
 import type { ObservationSource, Origin } from '../model/observation.ts';
 import type { Evidence, Verdict } from '../model/verdict.ts';
+import { argumentsWrite, isWriteTool } from '../model/writes.ts';
 
 /** What the index adds to a record. */
 export interface CallAnalysis {
@@ -16,11 +18,14 @@ export interface CallAnalysis {
   evidence: Evidence[];
   collides_with: string[];
   twins: string[];
-  /** Known for contested calls only. */
+  /** Known for contested calls, and in a selection of writes. */
   is_write: boolean | null;
   origin: Origin;
   sources: ObservationSource[];
   store: string;
+  conversation: string | null;
+  /** The user has said that it needs no more attention, without saying whether it was right. */
+  dismissed: boolean;
 }
 
 /** Where a call stands in the order of time. */
@@ -41,33 +46,79 @@ export interface IndexedCall extends CallCursor {
 }
 
 export interface CallSelection extends Filters {
-  verdict?: Verdict;
+  verdict?: Verdict | Verdict[];
+  writes?: boolean;
+  failed?: boolean;
   /** For use within reports/ only: a further condition on `c` (call_rows), `call_targets`, `v` (verdicts) and `line`. */
   where?: { sql: string; parameters?: Record<string, unknown> };
 }
 
 type SelectedRow = Omit<IndexedCall, 'analysis'> &
-  Record<Exclude<keyof CallAnalysis, 'is_write'>, string | null> & { is_write: number | null };
+  Record<Exclude<keyof CallAnalysis, 'is_write' | 'dismissed'>, string | null> & {
+    is_write: number | null;
+    dismissed: number;
+  };
 
 const PAGE = 2000;
 
 const LINE = `iif(addressed_target NOT NULL AND conversation_id NOT NULL,
   json_set(line, '$.conversation_id', conversation_id), line)`;
 
-const fromSelection = ({ where }: CallSelection, scan = '') => `
-  FROM call_rows c ${scan} CROSS JOIN call_targets USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
-  WHERE NOT pruned AND ${matchesFilters('c.ts')}
-    AND coalesce(:verdict, '') IN ('', coalesce(verdict, 'uncontested')) AND (${where?.sql ?? 'true'})`;
+const withLabel = (condition: string) =>
+  `c.seq IN (SELECT call FROM labels CROSS JOIN observations USING (id) WHERE ${condition})`;
+const DISMISSAL = "label = 'skip' AND via = 'choice'";
+
+const IS_UNCHECKED_WRITE =
+  "verdict = 'undecided' AND is_write AND collides_with NOT NULL AND evidence IS NULL";
+
+/**
+ * A flagged call, or a write whose name collided, needs attention until it is labelled or dismissed. An answer in a
+ * review is not enough, since nobody cleans up during one.
+ */
+export const needsAttention = (withUnchecked: boolean) =>
+  `(verdict IN ('wrong', 'suspect') ${withUnchecked ? `OR (${IS_UNCHECKED_WRITE})` : ''})
+   AND NOT ${withLabel("via = 'choice' AND label != 'none'")}`;
+
+// A verdict says whether a call writes. Any other call is judged in the same order: by its SQL, and then by its tool.
+const IS_WRITE = `coalesce(is_write, line ->> '$.writes', arguments_write(line -> '$.args_summary'),
+  (SELECT writes FROM connection_rows r CROSS JOIN catalog_tools t USING (catalog_hash)
+   WHERE r.session = c.session AND r.server_name = call_targets.server_name AND t.tool_name = call_targets.tool_name),
+  name_writes(tool_name))`;
+
+const prepared = new WeakSet<Index>();
+
+function defineWriteFunctions(index: Index): void {
+  if (prepared.has(index)) return;
+  prepared.add(index);
+  index.db.function('name_writes', (name) => Number(isWriteTool({ name: String(name) })));
+  index.db.function('arguments_write', (summary) => {
+    const writes = argumentsWrite(JSON.parse(String(summary)));
+    return writes === undefined ? null : Number(writes);
+  });
+}
+
+function fromSelection(index: Index, { where, verdict, writes, failed }: CallSelection, scan = ''): string {
+  if (writes) defineWriteFunctions(index);
+  const conditions = [
+    verdict && "coalesce(verdict, 'uncontested') IN (SELECT value FROM json_each(:verdicts))",
+    failed && HAS_FAILED,
+    writes && IS_WRITE,
+    where && `(${where.sql})`,
+  ];
+  return `
+    FROM call_rows c ${scan} CROSS JOIN call_targets USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
+    WHERE ${['NOT pruned', matchesFilters('c.ts'), ...conditions].filter(Boolean).join(' AND ')}`;
+}
 
 const selectionParameters = (selection: CallSelection) => ({
   ...parametersOf(selection),
-  verdict: selection.verdict ?? null,
+  verdicts: JSON.stringify([selection.verdict].flat()),
   ...selection.where?.parameters,
 });
 
 export const countCalls = (index: Index, selection: CallSelection) =>
   index.value<number>(
-    `SELECT count(*) ${fromSelection(selection)}`,
+    `SELECT count(*) ${fromSelection(index, selection)}`,
     selectionParameters(selection),
   ) as number;
 
@@ -80,8 +131,9 @@ function select(
 ): IndexedCall[] {
   const rows = index.all<SelectedRow>(
     `SELECT c.seq, c.ts, ${LINE} AS line, first_seq, request_from, verdict, rivals, meant_server, evidence, collides_with,
-       twins, is_write, origin, sources, store
-     ${fromSelection(selection, scan)} ${tail}`,
+       twins, ${selection.writes ? 1 : 'is_write'} AS is_write, origin, sources, store, ${CONVERSATION} AS conversation,
+       ${withLabel(DISMISSAL)} AS dismissed
+     ${fromSelection(index, selection, scan)} ${tail}`,
     { ...selectionParameters(selection), ...parameters },
   );
   const list = (json: string | null) => (json === null ? [] : JSON.parse(json));
@@ -102,6 +154,8 @@ function select(
       origin: row.origin as Origin,
       sources: list(row.sources),
       store: row.store as string,
+      conversation: row.conversation,
+      dismissed: row.dismissed === 1,
     },
   }));
 }
@@ -121,6 +175,16 @@ export function callsAfter(
     seq,
     limit,
   });
+}
+
+/** Oldest first, and read a page at a time. */
+export function* allCalls(index: Index, selection: CallSelection): Generator<IndexedCall> {
+  for (
+    let page = callsAfter(index, selection);
+    page.length > 0;
+    page = callsAfter(index, selection, page.at(-1))
+  )
+    yield* page;
 }
 
 /** Newest first. */

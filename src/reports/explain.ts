@@ -6,6 +6,7 @@ import type { Index } from '../index/connection.ts';
 import type { Stores } from '../index/stores.ts';
 import type { CallRecord } from '../model/call.ts';
 import { type CallAnalysis, callById, callsAfter, callsBefore, type IndexedCall, recordIn } from './calls.ts';
+import { expandCallId } from './ids.ts';
 import type { Lookups } from './lookups.ts';
 
 const NEIGHBOURS = 3;
@@ -27,10 +28,26 @@ export interface Explanation {
 export const withVerdict = (call: IndexedCall) => ({ ...recordIn(call), ts: call.ts, ...call.analysis });
 
 export function findCall(index: Index, id: string): IndexedCall {
-  const call = callById(index, id);
+  const call = callById(index, expandCallId(index, id) ?? id);
   if (!call)
     throw new UserError(`No call has the id "${id}". \`mcp-attrib calls\` lists calls with their ids.`);
   return call;
+}
+
+/** The record that points to the user's request behind a call. */
+export const queryRequest = (index: Index, { request_from }: IndexedCall) =>
+  request_from === null ? undefined : queryObservedRecord(index, request_from);
+
+export async function readRequest(
+  request: CallRecord | undefined,
+  call: IndexedCall,
+  stores: Stores,
+  lookups: Lookups,
+): Promise<Explanation['prompt']> {
+  if (!request?.prompt) return null;
+  // A path in someone else's log says nothing about this machine's files.
+  const text = call.analysis.store === stores.home ? await lookups.readPrompt(request) : undefined;
+  return { text: text ?? null, servers: request.prompt.servers };
 }
 
 export async function queryExplanation(
@@ -59,10 +76,6 @@ export async function queryExplanation(
     found.ts,
     call.id,
   );
-
-  const request = found.request_from === null ? undefined : queryObservedRecord(index, found.request_from);
-  // A path in someone else's log says nothing about this machine's files.
-  const text = request?.prompt && call.store === stores.home ? await lookups.readPrompt(request) : undefined;
   return {
     call,
     source: connection?.source ?? null,
@@ -72,6 +85,6 @@ export async function queryExplanation(
     })),
     before: callsBefore(index, nearby, found, NEIGHBOURS).reverse().map(withVerdict),
     after: callsAfter(index, nearby, found, NEIGHBOURS).map(withVerdict),
-    prompt: request?.prompt ? { text: text ?? null, servers: request.prompt.servers } : null,
+    prompt: await readRequest(queryRequest(index, found), found, stores, lookups),
   };
 }

@@ -1,13 +1,10 @@
 import { hash } from 'node:crypto';
-import { type Estimate, estimateRate } from '../analysis/statistics.ts';
 import { UserError } from '../base/errors.ts';
-import { MIN_TIME } from '../base/times.ts';
 import { listOf } from '../base/wording.ts';
 import type { Index } from '../index/connection.ts';
-import { matchesFilters, parametersOf } from '../index/filters.ts';
 import type { Filters } from '../model/filters.ts';
 import type { LabelFact } from '../model/label.ts';
-import { recordIn } from './calls.ts';
+import { allCalls, type CallSelection, callsAfter, needsAttention, recordIn } from './calls.ts';
 import { findCall } from './explain.ts';
 
 const MAX_NAME_LENGTH = 200;
@@ -41,11 +38,26 @@ export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
   return [{ ...given, id }, ...replaced.map((old): NewLabel => ({ ...old, label: 'none' }))];
 }
 
+/** The ids of the calls that still need attention, among those `given` or else among all that match. */
+export function queryDismissible(index: Index, given: string[], filters: Filters): string[] {
+  const seqs = JSON.stringify(given.map((id) => findCall(index, id).seq));
+  const chosen = given.length > 0 ? 'c.seq IN (SELECT value FROM json_each(:seqs))' : 'true';
+  const where = { sql: `${chosen} AND ${needsAttention(true)}`, parameters: { seqs } };
+  return Array.from(allCalls(index, { ...filters, where }), (call) => recordIn(call).id);
+}
+
+/** The id of the first selected call that still needs attention. */
+export function findOpenCall(index: Index, selection: CallSelection): string | undefined {
+  const [call] = callsAfter(index, { ...selection, where: { sql: needsAttention(false) } }, undefined, 1);
+  return call && recordIn(call).id;
+}
+
 export const isKnownServer = (index: Index, name: string) =>
   index.value('SELECT 1 FROM connection_rows WHERE server_name = ?', name) === 1;
 
 /** Reviews take calls in the order of this number from 0 to 1, which is random but the same on every run. */
-const drawPosition = (id: string) => (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;
+export const drawPosition = (id: string) =>
+  (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;
 
 /**
  * The sample under review, with its answered calls first. The draw never changes, so a review resumes where
@@ -63,44 +75,4 @@ export function reviewSample(index: Index, size: number): { ids: string[]; answe
   const start = next === -1 ? 0 : next - (next % size);
   const sample = drawn.slice(start, start + size).sort((a, b) => b.answered - a.answered);
   return { ids: sample.map(({ id }) => id), answered: sample.filter(({ answered }) => answered).length };
-}
-
-interface Answer {
-  id: string;
-  label: string;
-  given: string;
-  made: string;
-  counts: number;
-}
-
-/**
- * The share of wrong calls that reviews have found. A call made before an early review had more chances to be
- * drawn than a later one, so each answer is weighted by one over the furthest draw since its call was made.
- */
-export function reviewEstimate(index: Index, filters: Filters): Estimate | null {
-  const answers = index.all<Answer>(
-    `SELECT id, label, given, min(given, ts) AS made,
-       label != 'skip' AND NOT pruned AND ${matchesFilters()}
-         AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq = call) AS counts
-     FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
-     CROSS JOIN observations ON id = reviewed CROSS JOIN call_targets USING (target) ORDER BY made DESC`,
-    parametersOf(filters),
-  );
-  const inOrderGiven = answers.toSorted((a, b) => Date.parse(a.given) - Date.parse(b.given));
-  const sums = { sample: 0, weight: 0, squares: 0, wrong: 0 };
-  let furthest = 0;
-  let unit = 0;
-  for (const { label, made, counts } of answers) {
-    while ((inOrderGiven.at(-1)?.given ?? MIN_TIME) >= made)
-      furthest = Math.max(furthest, drawPosition((inOrderGiven.pop() as Answer).id));
-    if (!counts) continue;
-    unit ||= furthest;
-    const weight = unit / furthest;
-    sums.sample++;
-    sums.weight += weight;
-    sums.squares += weight ** 2;
-    sums.wrong += label === 'wrong' ? weight : 0;
-  }
-  const { sample, weight, squares, wrong } = sums;
-  return estimateRate(wrong * (sample / weight), sample, weight ** 2 / squares);
 }

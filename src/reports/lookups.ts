@@ -2,6 +2,7 @@
 import type { Index } from '../index/connection.ts';
 import type { Stores } from '../index/stores.ts';
 import type { CallRecord } from '../model/call.ts';
+import type { Tool } from '../model/catalog.ts';
 
 // An outlet passes these on to reports, and never looks inside the index.
 export type { Index, Stores };
@@ -39,6 +40,8 @@ export interface Lookups {
   /** The entries in the user's configs, and those in `files`. */
   readServerEntries(files: string[]): ServerEntry[];
   readHookStates(): HookStates;
+  /** Gives a function that returns the tools that a server last listed, to `scan` or to a wrapper. */
+  readListedTools(store: string): (server: string) => Tool[] | undefined;
   /** The `scan` command that covers these servers. */
   findScanCommand(servers: ServerSource[]): string;
   /** The user's request behind an imported call, if its transcript is still there. */

@@ -60,7 +60,9 @@ export function rivalsInWords({
   ].filter((sentence) => sentence !== false);
 }
 
-export function verdictInWords({ call: { verdict, meant_server, outcome } }: Explanation): string {
+export function verdictInWords({
+  call: { verdict, meant_server, outcome },
+}: Pick<Explanation, 'call'>): string {
   const meant = meant_server
     ? ` It was ${verdict === 'wrong' ? '' : 'likely '}meant for ${meant_server}.`
     : '';

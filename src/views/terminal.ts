@@ -31,6 +31,8 @@ export function paragraph(text: string, indent = '', firstIndent = indent): stri
 export interface Column {
   title: string;
   align?: 'left' | 'right';
+  /** It is never cut, as an id must not be. */
+  whole?: boolean;
 }
 
 const BORDERS = `top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right
@@ -44,13 +46,17 @@ function cutToWidth(text: string, width: number): string {
   return shown;
 }
 
+export const oneLine = (text: string) => cutToWidth(printable(text), WIDTH);
+
 /** The widest text columns are narrowed until the table fits `maxWidth`. Figures are never cut. */
 function fitColumns(columns: Column[], cells: string[][], maxWidth: number): number[] {
   const widths = columns.map((_, at) =>
     cells.reduce((widest, row) => Math.max(widest, widthOf(row[at] ?? '')), 1),
   );
   for (let excess = widths.reduce((sum, width) => sum + width + GAP, -GAP) - maxWidth; excess > 0; excess--) {
-    const textWidths = widths.map((width, at) => (columns[at]?.align === 'right' ? 0 : width));
+    const textWidths = widths.map((width, at) =>
+      columns[at]?.align === 'right' || columns[at]?.whole ? 0 : width,
+    );
     const widest = Math.max(...textWidths);
     if (widest <= NARROWEST_COLUMN) break;
     widths[textWidths.indexOf(widest)] = widest - 1;

@@ -10,5 +10,8 @@ export function duration(ms: number | null | undefined): string {
   return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
 }
 
+/** The star leads to `WAITS_NOTE`. */
+export const timed = (ms: number | null, includesWaits: boolean) => duration(ms) + (includesWaits ? '*' : '');
+
 export const roughly = (n: number) =>
   n >= 1e7 ? `${count(Math.round(n / 1e6))}M` : n >= 1e5 ? `${count(Math.round(n / 1e3))}k` : count(n);

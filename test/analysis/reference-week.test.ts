@@ -42,9 +42,12 @@ test('the misfiled issue is suspect once a prompt names GitHub, and wrong once l
   expect(verdicts('create_issue')).toEqual(['suspect prompt → github']);
   const [{ id }] = box.calls('--tool', 'create_issue');
   expect(box.run(['explain', id]).stdout).toContain('File the asyncpg regression as an issue on GitHub.');
+  expect(box.report()).toMatchObject({ calls: 50, attention: { 0: { kind: 'suspect', call_id: id } } });
   box.run(['label', id, 'wrong']);
   expect(verdicts('create_issue')).toEqual(['wrong label prompt → github']);
-  expect(box.report()).toMatchObject({ calls: 50, attention: { 0: { kind: 'wrong', call_id: id } } });
+  expect(box.run(['report']).stdout).toMatch(
+    /^About 22% of calls went to the wrong server \(11 of 50: 1 proven, 10 likely\)/,
+  );
 });
 
 test('with --on-collision block the issue is never filed', async () => {

@@ -50,8 +50,26 @@ describe('report', () => {
       }),
     );
     expect(storeOf([...timed, record({ server_name: 'bare' })]).report().servers).toEqual([
-      { server_name: 's', calls: 20, errors: 3, p50_ms: 10.5, p95_ms: 19.5, result_tokens: 200 },
-      { server_name: 'bare', calls: 1, errors: 0, p50_ms: null, p95_ms: null, result_tokens: 0 },
+      {
+        server_name: 's',
+        calls: 20,
+        errors: 3,
+        p50_ms: 10.5,
+        p95_ms: 19.5,
+        result_tokens: 200,
+        includes_waits: false,
+        top_error: 'No answer came',
+      },
+      {
+        server_name: 'bare',
+        calls: 1,
+        errors: 0,
+        p50_ms: null,
+        p95_ms: null,
+        result_tokens: 0,
+        includes_waits: false,
+        top_error: null,
+      },
     ]);
   });
 
@@ -72,11 +90,11 @@ describe('report', () => {
     ]);
     expect([collision_hits, known_collisions]).toEqual([
       [],
-      [{ tool_name: 'shared', servers: ['idle', 'used'], is_write: false }],
+      [{ tool_name: 'shared', servers: ['idle', 'used'], is_write: false, assumed: true }],
     ]);
   });
 
-  test('a collision that prefixes have fixed keeps its hits but needs no attention', async () => {
+  test('a collision that prefixes have fixed keeps its hits, and only its write needs attention', async () => {
     const box = sandbox();
     const run = async (prefixed) => {
       const pair = await Promise.all(
@@ -93,7 +111,7 @@ describe('report', () => {
     });
     expect(await run(true)).toMatchObject({
       collision_hits: [{ ...hit, fixed: true }],
-      attention: [],
+      attention: [{ kind: 'unchecked_write' }],
       wrong_server: { prefixing: { before: { collision_hits: 1 }, after: { calls: 1, collision_hits: 0 } } },
     });
   });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { estimateRate } from '../../src/analysis/statistics.ts';
 import { catchUpAndRead } from '../../src/cli/catch-up.ts';
-import { reviewEstimate, reviewSample } from '../../src/reports/labelling.ts';
+import { reviewSample } from '../../src/reports/labelling.ts';
 import { brief, Log } from '../analysis/support.ts';
 import { jsonLines } from '../support/sandbox.ts';
 
@@ -23,7 +23,7 @@ describe('review', () => {
     const output = review('wuRx\nswr');
     expect(shown(output).map(({ place }) => place)).toEqual(['1', '2', '1', '2', '3', '4']);
     expect(await rateOf(log)).toMatchObject({ wrong: 1, right: 2, estimate: { sample: 3, rate: 1 / 3 } });
-    expect(output.replace(/\s+/g, ' ')).toContain('From 3 reviewed calls, about 33.3%');
+    expect(output.replace(/\s+/g, ' ')).toContain('went to the wrong server (1 of 40: 1 proven)');
   });
 
   test('resumes where it stopped, can undo an earlier answer, and then draws a new sample', async () => {
@@ -48,8 +48,8 @@ describe('review', () => {
   test('says so when there is nothing to review', () => {
     const { review } = contested(1);
     review('r');
-    expect(review('')).toContain('Every contested call has been answered');
-    expect(contested(0).review('')).toContain('no contested call');
+    expect(review('')).toContain('has been answered or skipped');
+    expect(contested(0).review('')).toContain('nothing to review');
   });
 
   test('an early review of a few bad days does not outweigh a later one of many good days', async () => {
@@ -67,10 +67,9 @@ describe('review', () => {
     await answer(() => 'wrong');
     const good = Array.from({ length: 760 }, (_, n) => home.call('search', { n }));
     await answer((id) => (good.includes(id) ? 'right' : 'wrong'));
-    const { low, high, sample } = await catchUpAndRead(log.stores, (index) => reviewEstimate(index, {}));
+    const { low, high, sample } = (await rateOf(log)).estimate;
     expect(sample).toBeGreaterThan(50);
     expect([low < 0.05, high > 0.05, high < 0.25]).toEqual([true, true, true]);
-    expect((await rateOf(log)).estimate.high).toBe(high);
   });
 
   test("the interval is Wilson's", () => {

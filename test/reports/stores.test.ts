@@ -18,7 +18,7 @@ describe('--store', () => {
   test('the commands that a report suggests read the same stores', () => {
     const { log, home, id } = withTwins();
     home.call('search', { q: 'y' });
-    log.box.run(['label', id, 'wrong']);
+    log.rules({ tool: 'search', args: { q: 'x' }, server: 'work' });
     expect(log.box.run(['report']).stdout).not.toContain('--store');
 
     const reader = sandbox();

@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
+import { didYouMean } from '../../base/suggest.ts';
 import { resolveStores } from '../../index/stores.ts';
 import {
   queryNames,
@@ -9,8 +10,8 @@ import {
   selectRows,
 } from '../../reports/queries.ts';
 import { rowFormats } from '../../views/rows.ts';
-import { catchUpAndRead } from '../catch-up.ts';
 import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { readFiltered } from '../read-filtered.ts';
 
 interface QueryOptions extends ReadingOptions {
   sql?: string;
@@ -31,17 +32,18 @@ async function query(name: string | undefined, options: QueryOptions): Promise<v
     throw new UserError("Give a query's name or --sql, not both.");
   if (name !== undefined && !queryNames().includes(name)) {
     throw new UserError(
-      `There is no query "${name}". \`mcp-attrib query\` lists them, and --sql runs your own.`,
+      `There is no query "${name}".${didYouMean(name, queryNames())} \`mcp-attrib query\` lists them, and --sql runs your own.`,
     );
   }
-  const filters = parseFilters(options);
   const sql = options.sql ?? '';
-  const unused = Object.keys(filters).find((filter) => name === undefined && !sql.includes(`:${filter}`));
+  const unused = Object.keys(parseFilters(options)).find(
+    (filter) => name === undefined && !sql.includes(`:${filter}`),
+  );
   if (unused)
     throw new UserError(
       `--${unused} would have no effect. Use it in the SQL as :${unused}, or leave it out.`,
     );
-  await catchUpAndRead(resolveStores(options.store), (index) =>
+  await readFiltered(resolveStores(options.store), options, (index, filters) =>
     show(name === undefined ? selectRows(index, sql, filters) : selectNamedRows(index, name, filters)),
   );
 }

@@ -1,26 +1,37 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { ANOMALY_KINDS } from '../../analysis/anomalies/index.ts';
 import { UserError } from '../../base/errors.ts';
+import { shifted } from '../../base/times.ts';
 import { warn } from '../../base/warn.ts';
 import { resolveStores, storeOptions } from '../../index/stores.ts';
+import type { Filters } from '../../model/filters.ts';
+import { filterOptions } from '../../reports/filters.ts';
+import { queryComparison } from '../../reports/overview/comparison.ts';
 import { queryContestedNames, queryOverview } from '../../reports/overview/overview.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
 import { hasCalls } from '../../reports/status.ts';
 import { toMarkdown, toTerminal } from '../../views/document.ts';
-import { reportBlocks, withStoreOptions } from '../../views/report.ts';
-import { catchUpAndRead } from '../catch-up.ts';
-import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { fullReport } from '../../views/report/full.ts';
+import { titleOf } from '../../views/report/parts.ts';
+import { renderShortReport } from '../../views/report/short.ts';
+import { print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 import { lookups } from '../lookups.ts';
+import { readFiltered } from '../read-filtered.ts';
+
+const WEEK_MS = 7 * 86_400_000;
 
 interface ReportOptions extends ReadingOptions {
   format: 'table' | 'markdown' | 'html';
   failOn?: string[];
   withArgs?: boolean;
+  full?: boolean;
+  compare?: boolean;
 }
 
 const FAILURES: Record<string, (overview: Overview) => boolean> = {
   collision: ({ collision_hits }) => collision_hits.length > 0,
   wrong: ({ wrong_server }) => wrong_server.wrong > 0,
+  suspect: ({ wrong_server }) => wrong_server.wrong + wrong_server.suspect > 0,
   anomaly: ({ anomalies }) => anomalies.length > 0,
   ...Object.fromEntries(
     ANOMALY_KINDS.map((kind) => [
@@ -36,24 +47,43 @@ function failureKinds(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`Choose from ${Object.keys(FAILURES).join(', ')}.`);
 }
 
+/** A comparison needs a period of some length, which by default is a week. */
+const withStart = ({ since, ...filters }: Filters) => ({
+  since: since ?? shifted(filters.until ?? new Date().toISOString(), -WEEK_MS),
+  ...filters,
+});
+
 async function report(options: ReportOptions): Promise<void> {
+  const { format, json, compare } = options;
+  if (compare && format === 'html' && !json)
+    throw new UserError('--compare is not part of the HTML report. Use --format markdown.');
   const stores = resolveStores(options.store);
-  const filters = parseFilters(options);
-  const withValues = options.withArgs || options.json || options.format === 'table';
-  const { overview, contested, anyCalls } = await catchUpAndRead(stores, (index) => ({
-    overview: queryOverview(index, stores, filters, { withValues, lookups }),
-    contested: options.format === 'html' ? queryContestedNames(index, filters) : [],
-    anyCalls: hasCalls(index),
-  }));
+  const withValues = options.withArgs || json || format === 'table';
+  const { overview, filters, contested, anyCalls } = await readFiltered(stores, options, (index, given) => {
+    const compared = compare ? withStart(given) : undefined;
+    const filters = compared ?? given;
+    return {
+      filters,
+      overview: {
+        ...queryOverview(index, stores, filters, { withValues, lookups }),
+        comparison: compared && queryComparison(index, compared),
+      },
+      contested: format === 'html' ? queryContestedNames(index, filters) : [],
+      anyCalls: hasCalls(index),
+    };
+  });
   const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
   if (found.length > 0) process.exitCode = 1;
 
-  const blocks = reportBlocks(overview, anyCalls);
-  if (options.json) await print(`${JSON.stringify(overview, null, 2)}\n`);
-  else if (options.format === 'html')
+  const same = storeOptions(stores);
+  const context = { anyCalls, storeOptions: same, options: filterOptions(filters) + same };
+  if (json) await print(`${JSON.stringify(overview, null, 2)}\n`);
+  else if (format === 'html')
     await print((await import('../../views/html/report.ts')).toHtml(overview, contested, filters));
-  else if (options.format === 'markdown') await print(`${toMarkdown(blocks)}\n`);
-  else await print(`${toTerminal(withStoreOptions(blocks, storeOptions(stores)))}\n`);
+  else if (format === 'markdown')
+    await print(`${toMarkdown([{ heading: titleOf(overview) }, ...fullReport(overview, context)])}\n`);
+  else if (options.full) await print(`${toTerminal(fullReport(overview, context))}\n`);
+  else await print(`${renderShortReport(overview, context)}\n`);
 
   if (options.failOn && overview.calls === 0)
     throw new UserError('--fail-on could not check: the period has no calls.');
@@ -62,7 +92,7 @@ async function report(options: ReportOptions): Promise<void> {
 
 export const command = withFilters(
   readingCommand('report', 'show what needs attention, and where the calls went', [
-    'report --since 7d',
+    'report --since 7d --compare',
     'report --since 24h --fail-on wrong,collision',
     'report --format html > report.html',
   ]),
@@ -72,6 +102,12 @@ export const command = withFilters(
       .choices(['table', 'markdown', 'html'])
       .default('table'),
   )
+  .option('--full', 'print every section, and not just one screen')
+  .option('--compare', 'set the period (default: the last 7 days) beside the one before it')
   .option('--with-args', 'keep argument values in markdown and HTML')
-  .option('--fail-on <kinds>', 'exit 1 on collision, wrong, anomaly or a kind of anomaly', failureKinds)
+  .option(
+    '--fail-on <kinds>',
+    'exit 1 on collision, wrong, suspect, anomaly or a kind of anomaly',
+    failureKinds,
+  )
   .action(report);

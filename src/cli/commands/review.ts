@@ -9,8 +9,7 @@ import { reviewSample } from '../../reports/labelling.ts';
 import { queryOverview } from '../../reports/overview/overview.ts';
 import { toTerminal } from '../../views/document.ts';
 import { factBlocks } from '../../views/explain.ts';
-import { withStoreOptions } from '../../views/report.ts';
-import { rateInWords } from '../../views/sentences.ts';
+import { rateInWords } from '../../views/rate.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { positiveInteger } from '../define.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
@@ -80,21 +79,19 @@ async function review(options: ReadingOptions & { sample: number }): Promise<voi
   if (options.json) return print((await catchUpAndRead(stores, asJson)).join(''));
 
   if (answered < ids.length) await askAll(stores, ids, answered);
-  else if (answered > 0) await say('Every contested call has been answered or skipped.');
-  else await say('There is no contested call to review.');
+  else if (answered > 0)
+    await say('Every call that could have gone to another server has been answered or skipped.');
+  else await say('No call could have gone to another server, so there is nothing to review.');
   const overview = await catchUpAndRead(stores, (index) =>
     queryOverview(index, stores, {}, { withValues: false, lookups }),
   );
-  const rate = withStoreOptions(
-    rateInWords(overview).map((text) => ({ text })),
-    storeOptions(stores),
-  );
+  const rate = rateInWords(overview).map((text) => ({ text }));
   if (overview.wrong_server.contested > 0) await print(`\n${toTerminal(rate)}\n`);
 }
 
 export const command = readingCommand(
   'review',
-  'label a random sample of contested calls, to estimate the true rate',
+  'check a random sample of calls yourself, to estimate the true rate',
   ['review', 'review --sample 100'],
 )
   .option('--sample <n>', 'how many calls to draw', positiveInteger, 30)

@@ -15,7 +15,7 @@ import { filterForm } from '../../views/html/filter-form.ts';
 import { type Content, html } from '../../views/html/markup.ts';
 import { noCallsCard, overviewCards } from '../../views/html/overview.ts';
 import type { Page } from '../../views/html/page.ts';
-import { periodInWords } from '../../views/report.ts';
+import { periodInWords } from '../../views/sentences.ts';
 import type { DashboardSetup } from './setup.ts';
 
 export type PageAnswer = Page & { isRefusal?: boolean };

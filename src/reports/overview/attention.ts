@@ -1,16 +1,34 @@
+// What needs attention, with each problem once and a command for each.
+import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { shellWord } from '../../base/printable.ts';
-import { listOf, plural } from '../../base/wording.ts';
+import { count, listOf, plural } from '../../base/wording.ts';
+import type { OpenCalls } from './open-calls.ts';
 import type {
   AnomalyGroup,
   AttentionItem,
   CollisionHit,
   Coverage,
+  Findings,
   KnownCollision,
-  Overview,
-  Pair,
 } from './shape.ts';
 
-const explain = (id: string, storeOptions: string) => `mcp-attrib explain ${shellWord(id)}${storeOptions}`;
+export interface Commands {
+  scan: string;
+  /** What a command needs in order to read the same stores. */
+  storeOptions: string;
+}
+
+const MAX_NAMES = 3;
+
+const UNSET = { server_name: null, tool_name: null, meant_server: null, call_id: null, last_seen: null };
+
+const explain = (id: string, { storeOptions }: Commands) =>
+  `mcp-attrib explain ${shellWord(id)}${storeOptions}`;
+const toolsIn = (rows: { tool_name: string }[]) => distinct(rows.map(({ tool_name }) => tool_name));
+const onlyOne = (names: string[]) => (names.length === 1 ? (names[0] as string) : null);
+const latestOf = (times: string[]) => times.sort().at(-1) ?? null;
+const total = <Row>(rows: Row[], figure: (row: Row) => number) =>
+  rows.reduce((sum, row) => sum + figure(row), 0);
 
 /** Says how many of the calls were blocked or declined, since those did no harm. */
 function stoppedNote(stopped: number, all: number): string {
@@ -19,88 +37,140 @@ function stoppedNote(stopped: number, all: number): string {
   return ` ${which} stopped on the way.`;
 }
 
-function pairItem(kind: 'wrong' | 'suspect', pair: Pair, storeOptions: string): AttentionItem {
-  const { tool_name, server_name, meant_server, call_id } = pair;
-  const calls = plural(pair[kind], `${tool_name} call`);
-  const meant = meant_server ?? 'another server';
-  const message =
-    kind === 'wrong'
-      ? `${calls} went to ${server_name} instead of ${meant}.${stoppedNote(pair.stopped, pair.wrong)}`
-      : `${calls} on ${server_name} may have been meant for ${meant}.`;
-  return { kind, message, server_name, tool_name, call_id, next_step: explain(call_id, storeOptions) };
-}
-
-function collisionItem(
-  { tool_name, hits, stopped, calls_by_server, is_write, call_id }: CollisionHit,
-  next_step: string,
-): AttentionItem {
-  const servers = Object.keys(calls_by_server);
-  const reached = servers.filter((server) => calls_by_server[server]);
-  const missed = servers.filter((server) => !calls_by_server[server]);
-  const calls = plural(hits, is_write ? 'write' : 'call');
-  const message = `${tool_name} collides: ${calls} went to ${listOf(reached)}${missed.length > 0 ? `, none to ${listOf(missed)}` : ''}.${stoppedNote(stopped, hits)}`;
-  return { kind: 'collision', message, server_name: null, tool_name, call_id, next_step };
-}
-
-function anomalyItem(
-  { kind, message, server_name, tool_name, call_ids }: AnomalyGroup,
-  storeOptions: string,
-): AttentionItem {
-  const call_id = call_ids[0] ?? null;
-  const next_step = call_id
-    ? explain(call_id, storeOptions)
-    : `mcp-attrib ${kind === 'definition_changed' ? 'scan' : 'doctor'}`;
-  return { kind, message, server_name, tool_name, call_id, next_step };
-}
-
-function unhitCollisionItems(known: KnownCollision[], next_step: string): AttentionItem[] {
-  if (known.length === 0) return [];
-  const names = listOf(
-    known.map(({ tool_name }) => tool_name),
-    3,
-  );
-  const message = `${plural(known.length, 'colliding name has', 'colliding names have')} had no call yet: ${names}.`;
-  return [
-    {
-      kind: 'known_collision',
-      message,
-      server_name: null,
-      tool_name: null,
-      call_id: null,
-      next_step,
-    },
+function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionItem {
+  const [{ verdict, server_name, meant_server, call_id }] = rows;
+  const calls = total(rows, (row) => row.calls);
+  const writes = total(rows, (row) => row.landed * row.calls);
+  const kinds = [
+    writes > 0 && plural(writes, 'write'),
+    calls > writes && plural(calls - writes, writes > 0 ? 'other call' : 'call'),
   ];
+  const what = `${kinds.filter(Boolean).join(' and ')} (${listOf(toolsIn(rows), MAX_NAMES)}) went to ${server_name}`;
+  const meant = meant_server ?? 'another server';
+  const why = {
+    wrong: ` instead of ${meant}.`,
+    suspect: `, but ${calls === 1 ? 'was' : 'were'} likely meant for ${meant}.`,
+    undecided: ` while the name collided. That is fixed, but nobody has checked ${calls === 1 ? 'this write' : 'these writes'}.`,
+  };
+  return {
+    kind: verdict === 'undecided' ? 'unchecked_write' : verdict,
+    message:
+      what +
+      why[verdict] +
+      stoppedNote(
+        total(rows, (row) => row.stopped),
+        calls,
+      ),
+    server_name,
+    tool_name: onlyOne(toolsIn(rows)),
+    meant_server,
+    call_id,
+    last_seen: latestOf(rows.map(({ last_seen }) => last_seen)),
+    next_step: explain(call_id, commands),
+  };
+}
+
+/** All of these hits are on names that the same servers share. */
+function collisionItem(hits: Group<CollisionHit>, open: OpenCalls[], commands: Commands): AttentionItem {
+  const [{ calls_by_server, tool_name, call_id }] = hits;
+  const servers = Object.keys(calls_by_server);
+  const reached = servers.filter((server) => hits.some((hit) => hit.calls_by_server[server]));
+  const missed = servers.filter((server) => !reached.includes(server));
+  const tools = toolsIn(hits);
+  const calls = total(hits, (hit) => hit.hits);
+  const astray = total(
+    open.filter((row) => tools.includes(row.tool_name) && reached.includes(row.server_name)),
+    (row) => row.calls,
+  );
+  const sees = hits.every(({ assumed }) => assumed) ? 'may see' : 'sees';
+  const shared = `${servers.length > 1 ? listOf(servers) : `${servers[0]} and another server`} share ${tools.length > 1 ? 'the names' : 'the name'} ${listOf(tools, MAX_NAMES)}`;
+  const got = `${plural(calls, hits.every(({ is_write }) => is_write) ? 'write' : 'call')} went to ${listOf(reached)}`;
+  const flagged = astray > 0 ? ` (${count(astray)} likely by mistake)` : '';
+  return {
+    ...UNSET,
+    kind: 'collision',
+    message: `${shared}, and the client ${sees} only one. ${got}${flagged}${missed.length > 0 ? `, none to ${listOf(missed)}` : ''}.${stoppedNote(
+      total(hits, (hit) => hit.stopped),
+      calls,
+    )}`,
+    tool_name,
+    call_id,
+    next_step: commands.scan,
+  };
+}
+
+/** All of these are of one kind and on one server. */
+function anomalyItem(groups: Group<AnomalyGroup>, commands: Commands): AttentionItem {
+  const [{ kind, message, server_name, tool_name, call_ids }, ...others] = groups;
+  const call_id = call_ids[0] ?? null;
+  const alike = others.flatMap((group) => group.tool_name ?? []);
+  const withoutCall = kind === 'definition_changed' ? `servers ${shellWord(server_name)}` : 'doctor';
+  return {
+    ...UNSET,
+    kind,
+    message: alike.length > 0 ? `${message} The same goes for ${listOf(alike, MAX_NAMES)}.` : message,
+    server_name,
+    tool_name,
+    call_id,
+    last_seen: latestOf(groups.map(({ last_seen }) => last_seen)),
+    next_step: call_id ? explain(call_id, commands) : `mcp-attrib ${withoutCall}${commands.storeOptions}`,
+  };
+}
+
+function unhitCollisionItems(known: KnownCollision[], { scan }: Commands): AttentionItem[] {
+  if (known.length === 0) return [];
+  const servers = listOf(distinct(known.flatMap((collision) => collision.servers)), MAX_NAMES);
+  const sees = known.every(({ assumed }) => assumed) ? 'may see' : 'sees';
+  const message = `${servers} share ${plural(known.length, 'tool name')} that nobody has called yet (${listOf(toolsIn(known), MAX_NAMES)}), and the client ${sees} only one tool of each name.`;
+  return [{ ...UNSET, kind: 'known_collision', message, next_step: scan }];
 }
 
 function misnamedItem({ server_name, logged_as }: Coverage['misnamed_servers'][number]): AttentionItem {
   const message = `The wrapper of ${server_name} has "--name ${logged_as}", so its calls are counted and judged as calls to ${logged_as}.`;
-  return {
-    kind: 'misnamed',
-    message,
-    server_name,
-    tool_name: null,
-    call_id: null,
-    next_step: 'mcp-attrib doctor',
-  };
+  return { ...UNSET, kind: 'misnamed', message, server_name, next_step: 'mcp-attrib doctor' };
 }
 
-/** What needs attention, worst first: what is proven before what is likely, and writes before reads. */
-export function listAttention(
-  overview: Omit<Overview, 'attention'>,
-  scanCommand: string,
-  storeOptions: string,
-): AttentionItem[] {
-  const { anomalies, known_collisions } = overview;
-  const collision_hits = overview.collision_hits.filter(({ fixed }) => !fixed);
-  const pairs = overview.wrong_server.pairs.toSorted((a, b) => Number(b.is_write) - Number(a.is_write));
+const serversOf = (servers: string[]) => JSON.stringify(servers.toSorted());
+
+/** Worst first: what is proven before what is likely, and writes before reads. */
+export function listAttention(findings: Findings, open: OpenCalls[], commands: Commands): AttentionItem[] {
+  const unfixed = findings.collision_hits.filter(({ fixed }) => !fixed);
+  const isFixed = ({ tool_name }: OpenCalls) => !unfixed.some((hit) => hit.tool_name === tool_name);
+  // A write may need cleaning up. Any other call that a collision misled is dealt with by fixing the collision.
+  const standsAlone = (row: OpenCalls) =>
+    row.verdict === 'undecided' ? row.landed && isFixed(row) : row.landed || !row.collided;
+  const misrouted = [
+    ...groupBy(open.filter(standsAlone), (row) =>
+      JSON.stringify([row.verdict, row.server_name, row.meant_server]),
+    ).values(),
+  ];
+  const misroutedItems = (test: (first: OpenCalls) => unknown) =>
+    misrouted.filter(([first]) => test(first)).map((rows) => misroutedItem(rows, commands));
+
+  const collisions = groupBy(unfixed, (hit) => serversOf(Object.keys(hit.calls_by_server)));
+  const misled = open.filter((row) => row.collided && !row.landed && row.verdict !== 'undecided');
+  const collisionItems = (isWrite: boolean) =>
+    [...collisions.values()]
+      .filter(([first]) => first.is_write === isWrite)
+      .map((hits) => collisionItem(hits, misled, commands));
+
+  const anomalies = groupBy(
+    findings.anomalies.filter(({ is_symptom }) => !is_symptom),
+    ({ kind, server_name }) => `${kind} ${server_name}`,
+  );
   return [
     // These come first because the verdicts below them may be false.
-    ...overview.coverage.misnamed_servers.map(misnamedItem),
-    ...pairs.filter(({ wrong }) => wrong > 0).map((pair) => pairItem('wrong', pair, storeOptions)),
-    ...collision_hits.filter(({ is_write }) => is_write).map((hit) => collisionItem(hit, scanCommand)),
-    ...pairs.filter(({ wrong }) => wrong === 0).map((pair) => pairItem('suspect', pair, storeOptions)),
-    ...collision_hits.filter(({ is_write }) => !is_write).map((hit) => collisionItem(hit, scanCommand)),
-    ...anomalies.map((group) => anomalyItem(group, storeOptions)),
-    ...unhitCollisionItems(known_collisions, scanCommand),
+    ...findings.coverage.misnamed_servers.map(misnamedItem),
+    ...misroutedItems(({ verdict }) => verdict === 'wrong'),
+    ...misroutedItems(({ verdict, landed }) => verdict === 'suspect' && landed),
+    ...collisionItems(true),
+    ...misroutedItems(({ verdict }) => verdict === 'undecided'),
+    ...misroutedItems(({ verdict, landed }) => verdict === 'suspect' && !landed),
+    ...collisionItems(false),
+    ...[...anomalies.values()].map((groups) => anomalyItem(groups, commands)),
+    ...unhitCollisionItems(
+      findings.known_collisions.filter(({ servers }) => !collisions.has(serversOf(servers))),
+      commands,
+    ),
   ];
 }

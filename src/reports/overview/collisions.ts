@@ -4,22 +4,32 @@ import { MAX_TIME } from '../../base/times.ts';
 import type { Index } from '../../index/connection.ts';
 import { Connections } from '../../index/connections/query.ts';
 import type { ConnectionRow } from '../../index/connections/schema.ts';
-import { parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
+import { matchesFilters, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import { namingOf } from '../../model/clients/index.ts';
 import { collisionsWith } from '../../model/collision.ts';
 import type { Filters } from '../../model/filters.ts';
 import { isWithin } from '../../model/project.ts';
 import { isWriteTool } from '../../model/writes.ts';
 import type { ServerSource } from '../lookups.ts';
-import { runQuery } from '../queries.ts';
+import { runQuery, selectFiltered } from '../queries.ts';
 import type { CollisionHit, KnownCollision, Overview } from './shape.ts';
 
-type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed'> & {
+type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed' | 'assumed'> & {
   server_name: string;
   collides_with: string;
 };
 
+const CLIENTS_OF_HITS = `
+  SELECT DISTINCT tool_name, client_id FROM totals WHERE collides_with NOT NULL AND ${matchesFilters()}`;
+
 function queryHits(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[] {
+  const certain = selectFiltered<{ tool_name: string; client_id: string | null }>(
+    index,
+    CLIENTS_OF_HITS,
+    filters,
+  )
+    .filter(({ client_id }) => !namingOf(client_id ?? undefined).assumed)
+    .map(({ tool_name }) => tool_name);
   const byTool = groupBy(runQuery<HitRow>(index, 'collision-hits', filters), ({ tool_name }) => tool_name);
   const hits = [...byTool].map(([tool_name, rows]) => {
     const calls = new Map<string, number>();
@@ -34,6 +44,7 @@ function queryHits(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[
       stopped: rows.reduce((sum, row) => sum + row.stopped, 0),
       calls_by_server: Object.fromEntries(calls),
       is_write: rows.some((row) => row.is_write),
+      assumed: !certain.includes(tool_name),
       call_id: rows[0].call_id,
     };
   });
@@ -68,12 +79,18 @@ function queryKnownCollisions(index: Index, latest: ConnectionRow[], filters: Fi
       // If a peer has since started without this server where it should have had it, this one was removed.
       .filter((peer) => ranTogether(own, connections.fromRow(peer)) || !wouldHaveStarted(row, peer));
     const ownServer = asLastListed(row);
-    for (const { claims } of collisionsWith(ownServer, peers.map(asLastListed), namingOf(own.client))) {
+    const naming = namingOf(own.client);
+    for (const { claims } of collisionsWith(ownServer, peers.map(asLastListed), naming)) {
       const tool_name = claims.find(({ server }) => server === ownServer)?.tool.name;
       if (tool_name === undefined || (filters.tool ?? tool_name) !== tool_name) continue;
       const servers = distinct(claims.map(({ server }) => server.name)).sort();
       const is_write = claims.some(({ tool }) => isWriteTool(tool));
-      known.set(`${tool_name} ${servers}`, { tool_name, servers, is_write });
+      known.set(`${tool_name} ${servers}`, {
+        tool_name,
+        servers,
+        is_write,
+        assumed: naming.assumed === true,
+      });
     }
   }
   return [...known.values()].sort((a, b) => Number(b.is_write) - Number(a.is_write));

@@ -1,6 +1,7 @@
 // The data of a report. `report --json` prints it as it is, and every other format is drawn from it.
 import type { AnomalyKind } from '../../analysis/anomalies/index.ts';
 import type { Estimate } from '../../analysis/statistics.ts';
+import type { JudgeSummary } from '../judge-summary.ts';
 
 export interface Usage {
   calls: number;
@@ -11,6 +12,8 @@ export interface Usage {
 export interface Latency {
   p50_ms: number | null;
   p95_ms: number | null;
+  /** Some of the times are the client's own, which include any wait for the user's approval. */
+  includes_waits: boolean;
 }
 
 export interface Tally {
@@ -24,8 +27,25 @@ export interface Tally {
 export interface Rate extends Tally {
   calls: number;
   collision_hits: number;
+  /** The part of `undecided` that has evidence in its favour. */
+  likely_right: number;
+  /** The share of all calls that went astray, or null where nothing can be said. */
+  rate: number | null;
+  /** The bounds of the share of contested calls that went astray. */
   rate_low: number | null;
   rate_high: number | null;
+}
+
+export interface StoreTally extends Tally {
+  store: string;
+  calls: number;
+  errors: number;
+}
+
+/** The share of wrong calls among the `contested` ones of the `stores` that were reviewed. */
+export interface ReviewEstimate extends Estimate {
+  contested: number;
+  stores: string[];
 }
 
 export interface Pair {
@@ -49,6 +69,8 @@ export interface CollisionHit {
   calls_by_server: Record<string, number>;
   /** The servers' latest sessions in the period have prefixes that tell them apart. */
   fixed: boolean;
+  /** Nobody has confirmed that the client shows bare names, so it may tell the tools apart after all. */
+  assumed: boolean;
   is_write: boolean;
   call_id: string;
 }
@@ -57,6 +79,7 @@ export interface KnownCollision {
   tool_name: string;
   servers: string[];
   is_write: boolean;
+  assumed: boolean;
 }
 
 export interface AnomalyGroup {
@@ -67,6 +90,9 @@ export interface AnomalyGroup {
   /** The latest, newest first. */
   call_ids: string[];
   message: string;
+  last_seen: string;
+  /** Its calls are flagged as misrouted or have a worse anomaly, so it needs no attention of its own. */
+  is_symptom: boolean;
 }
 
 export interface Coverage {
@@ -91,34 +117,64 @@ export interface Coverage {
 }
 
 export interface AttentionItem {
-  kind: 'misnamed' | 'wrong' | 'suspect' | 'collision' | 'known_collision' | AnomalyKind;
+  kind: 'misnamed' | 'wrong' | 'suspect' | 'unchecked_write' | 'collision' | 'known_collision' | AnomalyKind;
   message: string;
   server_name: string | null;
   tool_name: string | null;
+  meant_server: string | null;
   call_id: string | null;
+  /** Null for a fault of the setup, which holds until it is fixed. */
+  last_seen: string | null;
   next_step: string;
 }
 
-export interface Overview {
+/** A sentence that ends in a colon, and the command that it leads to. */
+export interface Step {
+  text: string;
+  command: string;
+}
+
+export interface Figures extends Usage {
+  /** The calls that are `wrong` or `suspect`. */
+  flagged: number;
+}
+
+export interface Comparison {
+  /** The earlier period. */
+  period: { since: string; until: string };
+  wrong_server: { before: Rate; after: Rate };
+  servers: { server_name: string; change: 'new' | 'vanished' | null; before: Figures; after: Figures }[];
+}
+
+export interface Overview extends Findings {
+  attention: AttentionItem[];
+  next_steps: Step[];
+  /** Only with `--compare`. */
+  comparison?: Comparison;
+}
+
+export interface Findings {
   /** `since` and `until` are the filter's, or null. */
   period: { since: string | null; until: string | null; time_zone: string };
   calls: number;
-  attention: AttentionItem[];
-  servers: ({ server_name: string } & Usage & Latency)[];
+  servers: ({ server_name: string; top_error: string | null } & Usage & Latency)[];
   tools: ({ server_name: string; tool_name: string } & Usage & Latency)[];
   days: ({ day: string } & Usage)[];
   /** Only when several stores are read. */
-  stores?: ({ store: string; calls: number; errors: number } & Tally)[];
+  stores?: StoreTally[];
   collision_hits: CollisionHit[];
   /** Collisions that have had no call yet. */
   known_collisions: KnownCollision[];
   wrong_server: Rate & {
-    estimate: Estimate | null;
+    /** What most of `rate` rests on. */
+    basis: 'signs' | 'judge' | 'review';
+    estimate: ReviewEstimate | null;
     pairs: Pair[];
     by_day: ({ day: string } & Rate)[];
     /** Around the first prefix that was applied in the period. */
     prefixing: { ts: string; before: Rate; after: Rate } | null;
   };
+  judge: JudgeSummary | null;
   prefix_changes: { ts: string; server_name: string; earlier_prefix: string | null; prefix: string | null }[];
   twin_writes: { server_name: string; twins: string[]; tool_name: string; writes: number; call_id: string }[];
   anomalies: AnomalyGroup[];

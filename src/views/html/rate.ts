@@ -5,7 +5,7 @@ import { groupBy } from '../../base/collections.ts';
 import { count, listOf } from '../../base/wording.ts';
 import type { Overview, Rate } from '../../reports/overview/shape.ts';
 import type { Trend } from '../browser/chart.ts';
-import { rateInWords } from '../sentences.ts';
+import { rateInWords } from '../rate.ts';
 import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
 import { bar, type Content, card, figure, firstOf, folded, html, link, prose, table } from './markup.ts';
@@ -15,7 +15,7 @@ const DAY = 'yyyy-MM-dd';
 const DAY_MS = 86_400_000;
 const MAX_DAYS_DRAWN = 731;
 
-const FIGURES: [title: string, key: Exclude<keyof Rate, `rate_${string}`>, query: Query][] = [
+const FIGURES: [title: string, key: Exclude<keyof Rate, `rate${string}`>, query: Query][] = [
   ['Calls', 'calls', {}],
   ['Collision hits', 'collision_hits', { only: 'collision hits' }],
   ['Contested', 'contested', { only: 'contested' }],

@@ -5,7 +5,7 @@ import { packageFile } from '../../base/package.ts';
 import { plural } from '../../base/wording.ts';
 import type { Filters } from '../../model/filters.ts';
 import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
-import { periodInWords } from '../report.ts';
+import { periodInWords } from '../sentences.ts';
 import { localTime } from '../units.ts';
 import { html, htmlDocument } from './markup.ts';
 import { overviewCards } from './overview.ts';

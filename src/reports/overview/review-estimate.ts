@@ -1,0 +1,63 @@
+// The share of wrong calls that reviews have found.
+import { estimateRate } from '../../analysis/statistics.ts';
+import { groupBy } from '../../base/collections.ts';
+import { MIN_TIME } from '../../base/times.ts';
+import type { Index } from '../../index/connection.ts';
+import { matchesFilters, parametersOf } from '../../index/filters.ts';
+import type { Filters } from '../../model/filters.ts';
+import { drawPosition } from '../labelling.ts';
+import type { ReviewEstimate, StoreTally } from './shape.ts';
+
+interface Answer {
+  id: string;
+  store: string;
+  label: string;
+  given: string;
+  made: string;
+  counts: number;
+}
+
+const ANSWERS = `
+  SELECT id, store, label, given, min(given, ts) AS made,
+    label != 'skip' AND NOT pruned AND ${matchesFilters()}
+      AND EXISTS (SELECT 1 FROM verdicts v WHERE v.seq = call) AS counts
+  FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
+  CROSS JOIN observations ON id = reviewed CROSS JOIN call_targets USING (target) ORDER BY made DESC`;
+
+const sum = (figures: number[]) => figures.reduce((total, figure) => total + figure, 0);
+
+/**
+ * Gives each answer the number of its store's calls that it stands for. A call made before an early review had more
+ * chances to be drawn than a later one, so its weight is one over the furthest draw since it was made.
+ */
+function weigh(answers: Answer[], contested: number): { isWrong: boolean; weight: number }[] {
+  const inOrderGiven = answers.toSorted((a, b) => Date.parse(a.given) - Date.parse(b.given));
+  let furthest = 0;
+  const weighed = answers.flatMap(({ label, made, counts }) => {
+    while ((inOrderGiven.at(-1)?.given ?? MIN_TIME) >= made)
+      furthest = Math.max(furthest, drawPosition((inOrderGiven.pop() as Answer).id));
+    return counts ? { isWrong: label === 'wrong', weight: 1 / furthest } : [];
+  });
+  const scale = contested / sum(weighed.map(({ weight }) => weight));
+  const isComplete = weighed.length >= contested;
+  return weighed.map(({ isWrong, weight }) => ({ isWrong, weight: isComplete ? 1 : weight * scale }));
+}
+
+export function queryReviewEstimate(
+  index: Index,
+  filters: Filters,
+  tallies: StoreTally[],
+): ReviewEstimate | null {
+  const byStore = groupBy(index.all<Answer>(ANSWERS, parametersOf(filters)), ({ store }) => store);
+  const reviewed = tallies.filter(({ store }) => byStore.get(store)?.some(({ counts }) => counts));
+  const answers = reviewed.flatMap(({ store, contested }) => weigh(byStore.get(store) ?? [], contested));
+  const contested = sum(reviewed.map((tally) => tally.contested));
+  const weights = answers.map(({ weight }) => weight);
+  const wrong = sum(answers.map(({ isWrong, weight }) => (isWrong ? weight : 0))) / sum(weights);
+  const effectiveSize = sum(weights) ** 2 / sum(weights.map((weight) => weight ** 2));
+  const estimate = estimateRate(wrong * answers.length, answers.length, effectiveSize);
+  if (!estimate) return null;
+  // Where every call was reviewed, nothing is left to chance.
+  const exact = answers.length >= contested && { low: estimate.rate, high: estimate.rate };
+  return { ...estimate, ...exact, contested, stores: reviewed.map(({ store }) => store) };
+}

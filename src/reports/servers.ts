@@ -1,0 +1,194 @@
+// What each server and tool is used for and what it costs, also where it never got a call.
+import { distinct, groupBy } from '../base/collections.ts';
+import { UserError } from '../base/errors.ts';
+import { didYouMean } from '../base/suggest.ts';
+import type { Index } from '../index/connection.ts';
+import { matchesFilters, parametersOf, WAS_CONNECTED } from '../index/filters.ts';
+import type { Stores } from '../index/stores.ts';
+import { estimateTokens, estimateToolTokens } from '../model/catalog.ts';
+import type { Filters } from '../model/filters.ts';
+import { OBSERVATION_SOURCES, type ObservationSource } from '../model/observation.ts';
+import { commonestError, type Failure, queryFailures } from './failures.ts';
+import type { Lookups, ServerEntry } from './lookups.ts';
+import { selectFiltered } from './queries.ts';
+
+/** An unknown figure is null. */
+interface Use {
+  calls: number;
+  errors: number;
+  last_used: string | null;
+  top_error: string | null;
+  /** What the tools' names, descriptions and schemas add to a request. */
+  description_tokens: number | null;
+  result_tokens: number | null;
+}
+
+export interface ServerSummary extends Use {
+  server_name: string;
+  /** The sources that saw its calls or its tools, or are set up to. It is empty if nothing watches the server. */
+  seen_by: ObservationSource[];
+  /** A `hidden` server got no call because the client gave its tools' names to another. */
+  status: 'used' | 'unused' | 'hidden' | 'failed_to_start' | 'disabled' | 'unwatched';
+}
+
+export interface ServerDetail extends ServerSummary {
+  tools: ({ tool_name: string } & Use)[];
+}
+
+interface Called {
+  server_name: string;
+  tool_name: string;
+  sources: string;
+  collides_with: string | null;
+  calls: number;
+  errors: number;
+  last_used: string;
+  result_bytes: number;
+}
+
+interface Connected {
+  server_name: string;
+  imported: number;
+  started: number;
+}
+
+interface ListedTool {
+  tool_name: string;
+  description_tokens: number | null;
+}
+
+const CALLED = `
+  SELECT server_name, tool_name, sources, collides_with, sum(calls) AS calls, sum(failures) AS errors,
+    max(last_ts) AS last_used, sum(result_bytes) AS result_bytes
+  FROM totals WHERE ${matchesFilters()} GROUP BY server_name, tool_name, sources, collides_with`;
+
+const CONNECTED = `
+  SELECT server_name, imported, max(end_reason IS NOT 'start_failed') AS started
+  FROM connection_rows WHERE ${WAS_CONNECTED} GROUP BY server_name, imported`;
+
+// A transcript may give only the tools' names, so the latest list with schemas comes first.
+const LISTED = `
+  SELECT server_name, tool_name, description_tokens FROM (
+    SELECT server_name, catalog_hash, hidden,
+      max((catalog_hash IN (SELECT catalog_hash FROM catalog_tools WHERE description_tokens NOT NULL)) || started)
+    FROM connection_rows WHERE catalog_hash NOT NULL AND ${WAS_CONNECTED} GROUP BY server_name
+  ) JOIN catalog_tools USING (catalog_hash)
+  WHERE tool_name NOT IN (SELECT value FROM json_each(hidden))`;
+
+const sum = (figures: number[]) => figures.reduce((total, figure) => total + figure, 0);
+const byServer = <Row extends { server_name: string }>(rows: Row[]) =>
+  groupBy(rows, ({ server_name }) => server_name);
+
+function toUse(called: Called[], failures: Failure[], listed: ListedTool[]): Use {
+  const calls = sum(called.map((row) => row.calls));
+  const bytes = sum(called.map((row) => row.result_bytes));
+  const costs = listed.flatMap(({ description_tokens }) => description_tokens ?? []);
+  return {
+    calls,
+    errors: sum(called.map((row) => row.errors)),
+    last_used: called.reduce<string | null>(
+      (last, { last_used }) => (last && last > last_used ? last : last_used),
+      null,
+    ),
+    top_error: commonestError(failures),
+    description_tokens: costs.length > 0 ? sum(costs) : null,
+    // Calls without a single byte of result come from a source that does not record results.
+    result_tokens: calls > 0 && bytes === 0 ? null : estimateTokens(bytes),
+  };
+}
+
+function seenBy(called: Called[], connected: Connected[], entries: ServerEntry[]): ObservationSource[] {
+  const seen = new Set<string>(called.flatMap(({ sources }) => JSON.parse(sources)));
+  for (const { imported } of connected)
+    if (!imported || called.length === 0) seen.add(imported ? 'transcript' : 'wire');
+  if (entries.some(({ wrapped }) => wrapped)) seen.add('wire');
+  if (entries.some(({ hooked }) => hooked)) seen.add('hook');
+  return OBSERVATION_SOURCES.filter((source) => seen.has(source));
+}
+
+function statusWithoutCalls(connected: Connected[], entries: ServerEntry[], isSeen: boolean) {
+  if (entries.length > 0 && entries.every(({ disabled }) => disabled)) return 'disabled';
+  if (connected.length > 0 && !connected.some(({ started }) => started)) return 'failed_to_start';
+  return isSeen ? 'unused' : 'unwatched';
+}
+
+/** The user's configs are read as they are now, and never for someone else's store or for one conversation. */
+function readEntries(stores: Stores, { client, project, session }: Filters, lookups: Lookups): ServerEntry[] {
+  if (session || !stores.dirs.includes(stores.home)) return [];
+  const matches = (filter?: string, value?: string) => !filter || !value || filter === value;
+  return lookups
+    .readServerEntries([])
+    .filter((entry) => matches(client, entry.client) && matches(project, entry.project));
+}
+
+function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Lookups): ServerDetail[] {
+  // A hidden server shows only in the calls that other servers got.
+  const filters = { ...given, server: undefined };
+  const allCalled = selectFiltered<Called>(index, CALLED, filters);
+  const collided = new Set(allCalled.flatMap((row): string[] => JSON.parse(row.collides_with ?? '[]')));
+  const called = byServer(allCalled);
+  const failures = byServer(queryFailures(index, given));
+  const connected = byServer(index.all<Connected>(CONNECTED, parametersOf(filters)));
+  const listed = byServer(index.all<ListedTool & { server_name: string }>(LISTED, parametersOf(filters)));
+  const entries = groupBy(readEntries(stores, filters, lookups), ({ name, loggedAs }) => loggedAs ?? name);
+  const scanned = stores.dirs.includes(stores.home) ? lookups.readListedTools(stores.home) : undefined;
+
+  const toolsOf = (server: string): ListedTool[] => {
+    const logged = listed.get(server) ?? [];
+    if (logged.some(({ description_tokens }) => description_tokens !== null)) return logged;
+    const tools = scanned?.(server)?.filter(({ inputSchema }) => inputSchema) ?? [];
+    return tools.length > 0
+      ? tools.map((tool) => ({ tool_name: tool.name, description_tokens: estimateToolTokens(tool) }))
+      : logged;
+  };
+  const describe = (server_name: string): ServerDetail => {
+    const of = <Row>(rows: Map<string, Row[]>, key = server_name) => rows.get(key) ?? [];
+    const byTool = <Row extends { tool_name: string }>(rows: Row[]) => groupBy(rows, (row) => row.tool_name);
+    const tools = toolsOf(server_name).filter(({ tool_name }) => tool_name === (given.tool ?? tool_name));
+    const [toolCalls, toolFailures, toolCosts] = [byTool(of(called)), byTool(of(failures)), byTool(tools)];
+    const seen_by = seenBy(of(called), of(connected), of(entries));
+    const idle = collided.has(server_name)
+      ? 'hidden'
+      : statusWithoutCalls(of(connected), of(entries), seen_by.length > 0);
+    return {
+      server_name,
+      seen_by,
+      ...toUse(of(called), of(failures), tools),
+      status: called.has(server_name) ? 'used' : idle,
+      tools: distinct([...toolCalls.keys(), ...toolCosts.keys()])
+        .map((name) => ({
+          tool_name: name,
+          ...toUse(of(toolCalls, name), of(toolFailures, name), of(toolCosts, name)),
+        }))
+        .sort(busiestFirst),
+    };
+  };
+  return distinct([...called.keys(), ...connected.keys(), ...entries.keys()])
+    .sort()
+    .map(describe)
+    .sort(busiestFirst);
+}
+
+const busiestFirst = (a: Use, b: Use) =>
+  b.calls - a.calls || (b.description_tokens ?? 0) - (a.description_tokens ?? 0);
+
+/** Every server that is configured, was offered or got a call, busiest first. */
+export const queryServers = (index: Index, stores: Stores, filters: Filters, lookups: Lookups) =>
+  queryDetails(index, stores, filters, lookups)
+    .filter(({ server_name }) => server_name === (filters.server ?? server_name))
+    .filter(({ tools }) => !filters.tool || tools.length > 0)
+    .map(({ tools: _, ...summary }): ServerSummary => summary);
+
+export function queryServer(
+  index: Index,
+  stores: Stores,
+  name: string,
+  filters: Filters,
+  lookups: Lookups,
+): ServerDetail {
+  const servers = queryDetails(index, stores, { ...filters, server: name }, lookups);
+  const found = servers.find(({ server_name }) => server_name === name);
+  if (found) return found;
+  const names = servers.map(({ server_name }) => server_name);
+  throw new UserError(`No server named "${name}" is configured or was seen.${didYouMean(name, names)}`);
+}

@@ -1,0 +1,96 @@
+// The wrong-server rate in sentences, which every format of the report shares.
+import { count, percent, plural } from '../base/wording.ts';
+import type { Findings, Rate } from '../reports/overview/shape.ts';
+import { localTime } from './units.ts';
+
+type RateFindings = Pick<Findings, 'wrong_server' | 'judge' | 'coverage' | 'stores'>;
+
+const COULD_HAVE = 'could have gone to another server';
+
+/** The figure is rough, so it has two digits. */
+const roughPercent = (share: number) => percent(Number(share.toPrecision(2)));
+
+function headline({ rate, calls, contested, wrong, suspect }: Rate): string {
+  const all = plural(calls, 'call');
+  if (rate === null) return `It is not known how many of ${all} went to the wrong server. None is flagged.`;
+  if (contested === 0) return `No call went to the wrong server (0 of ${count(calls)}).`;
+  if (rate === 0) return `No call seems to have gone to the wrong server (0 of ${count(calls)}).`;
+  const astray = Math.max(1, Math.round(rate * calls));
+  const parts = [wrong > 0 && `${count(wrong)} proven`, astray > wrong && `${count(astray - wrong)} likely`];
+  const isEstimate = astray !== wrong + suspect && astray > wrong;
+  return `About ${roughPercent(rate)} of calls went to the wrong server (${isEstimate ? 'some ' : ''}${count(astray)} of ${count(calls)}: ${parts.filter(Boolean).join(', ')}).`;
+}
+
+function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): string {
+  const { rate, contested, undecided, suspect, estimate } = wrong_server;
+  const those = (checked = 0) =>
+    `${checked < contested ? `${count(checked)} of ` : ''}the ${plural(contested, 'call')} that ${COULD_HAVE}`;
+  if (contested === 0) {
+    if (rate !== null) return 'No tool that was called was on offer from a second server.';
+    const unknown = coverage.unknown_catalogs.length;
+    const gap =
+      unknown > 0 ? `the tools of ${plural(unknown, 'server')} are not all known` : 'some could not be seen';
+    return `No second server was seen to offer a tool that was called, but ${gap}.`;
+  }
+  if (wrong_server.basis === 'review' && estimate) {
+    const others = stores.filter(({ store, contested }) => contested && !estimate.stores.includes(store));
+    const unreviewed = `, and on signs for ${plural(others.length, 'store')} that nobody reviewed`;
+    return `That rests on a review of ${those(estimate.sample)}${others.length > 0 ? unreviewed : ''}.`;
+  }
+  if (wrong_server.basis === 'judge') return `That rests on a model's reading of ${those(judge?.judged)}.`;
+  if (undecided + suspect === 0) return `That rests on proof, rules or labels for ${those(contested)}.`;
+  if (rate === null)
+    return `${plural(contested, 'call')} ${COULD_HAVE}, and the signs in the log, which miss many, do not show which server was meant.`;
+  return `That rests on signs in the log, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} in all ${COULD_HAVE}.`;
+}
+
+/** The one number, and what it rests on. */
+export function rateInWords(findings: RateFindings): string[] {
+  const { judge } = findings;
+  const agreement = judge?.compared
+    ? [`The model agrees with your labels on ${count(judge.agreed)} of ${plural(judge.compared, 'call')}.`]
+    : [];
+  return [headline(findings.wrong_server), basis(findings), ...agreement];
+}
+
+/** The verdicts behind the number, and how far off it could be. */
+export function boundsInWords({ wrong_server }: Pick<Findings, 'wrong_server'>): string[] {
+  const { calls, contested, wrong, suspect, right, undecided, likely_right, estimate } = wrong_server;
+  if (contested === 0) return [];
+  const favoured = likely_right > 0 ? `, of which ${count(likely_right)} are likely right` : '';
+  const sentences = [
+    `Of the ${plural(contested, 'call')} that ${COULD_HAVE}, ${count(wrong)} are proven wrong, ${count(suspect)} suspect, ${count(right)} proven right and ${count(undecided)} undecided${favoured}.`,
+  ];
+  if (undecided + suspect > 0)
+    sentences.push(
+      `By proof alone, between ${count(wrong)} and ${count(contested - right)} of all ${count(calls)} went wrong.`,
+    );
+  if (estimate && estimate.low < estimate.high) {
+    const [low, high] = [estimate.low, estimate.high].map((share) =>
+      count(Math.round(share * estimate.contested)),
+    );
+    sentences.push(
+      `By the review of ${plural(estimate.sample, 'call')}, between ${low} and ${high} of the ${count(estimate.contested)} that it drew from went wrong (95% interval).`,
+    );
+  }
+  return sentences;
+}
+
+/** Such as "11 of 50 calls (22%)". */
+export function flaggedInWords({ calls, wrong, suspect }: Rate): string {
+  const flagged = wrong + suspect;
+  if (flagged === 0) return `none of ${plural(calls, 'call')}`;
+  return `${count(flagged)} of ${plural(calls, 'call')} (${roughPercent(flagged / calls)})`;
+}
+
+/** Whether the prefixes worked. */
+export function prefixingInWords({ wrong_server: { prefixing } }: Pick<Findings, 'wrong_server'>): string[] {
+  if (!prefixing) return [];
+  const { ts, before, after } = prefixing;
+  if (after.calls === 0) return [`No call has been made since the prefixes of ${localTime(ts)}.`];
+  const hits = `Calls to a name that two servers share went from ${count(before.collision_hits)} to ${count(after.collision_hits)}.`;
+  return [
+    `Flagged before the prefixes of ${localTime(ts)}: ${flaggedInWords(before)}. After them: ${flaggedInWords(after)}.`,
+    ...(before.collision_hits + after.collision_hits > 0 ? [hits] : []),
+  ];
+}

@@ -1,0 +1,88 @@
+// The parts that the short and the full report have in common.
+import { count, listOf, plural } from '../../base/wording.ts';
+import type { AttentionItem, Comparison, Figures, Overview } from '../../reports/overview/shape.ts';
+import { type Block, grid, list, section } from '../document.ts';
+import { flaggedInWords, prefixingInWords, rateInWords } from '../rate.ts';
+import { FIRST_STEPS, NOTHING_FOUND, type Note, periodInWords } from '../sentences.ts';
+import { localTime, roughly } from '../units.ts';
+
+const DAY_MS = 86_400_000;
+
+export interface ReportContext {
+  /** The store holds calls, though the filters may have left them out. */
+  anyCalls: boolean;
+  /** What a suggested command needs in order to read the same stores, with a leading space. */
+  storeOptions: string;
+  /** The same, and the report's filters too. */
+  options: string;
+}
+
+export function openingBlocks(overview: Overview, { anyCalls, storeOptions }: ReportContext): Block[] {
+  if (overview.calls > 0) {
+    const [headline, ...basis] = rateInWords(overview);
+    const fix = prefixingInWords(overview).join(' ');
+    return [
+      { text: headline as string, strong: true },
+      { text: basis.join(' ') },
+      ...(fix ? [{ text: fix }] : []),
+    ];
+  }
+  if (anyCalls)
+    return [
+      { text: `No calls match, ${periodInWords(overview.period)}. Widen the period, or drop a filter.` },
+    ];
+  const steps = FIRST_STEPS.map((step) => ({ ...step, command: step.command + storeOptions }));
+  return [{ text: 'No calls are logged yet.' }, { items: steps }];
+}
+
+/** An old finding says when it was, so that it is not taken for today's. A command is not repeated. */
+function toNote({ message, last_seen, next_step }: AttentionItem, next?: AttentionItem): Note {
+  const isOld = last_seen !== null && Date.now() - Date.parse(last_seen) > DAY_MS;
+  return {
+    text: isOld ? `${localTime(last_seen, 'yyyy-MM-dd')}: ${message}` : message,
+    command: next_step === next?.next_step ? undefined : next_step,
+  };
+}
+
+export function attentionBlocks({ attention, calls }: Overview, most: number): Block[] {
+  if (attention.length === 0) return calls > 0 ? section('Needs attention', [{ text: NOTHING_FOUND }]) : [];
+  const shown = attention.slice(0, most);
+  const part = shown.length < attention.length ? ` (the first ${most} of ${count(attention.length)})` : '';
+  return section(`Needs attention${part}`, list(shown.map((item, at) => toNote(item, shown[at + 1]))));
+}
+
+const FIGURES: (keyof Figures)[] = ['calls', 'errors', 'flagged', 'result_tokens'];
+
+export function comparisonBlocks({ period, wrong_server, servers }: Comparison, most: number): Block[] {
+  const heading = `Compared with ${localTime(period.since)} to ${localTime(period.until)}`;
+  if (servers.length === 0) return section(heading, [{ text: 'Neither period has a call.' }]);
+  const change = (before: number, after: number) =>
+    before === after ? roughly(after) : `${roughly(before)} → ${roughly(after)}`;
+  const sumOf = (side: 'before' | 'after', key: keyof Figures) =>
+    servers.reduce((sum, server) => sum + server[side][key], 0);
+  const named = (kind: 'new' | 'vanished', title: string) => {
+    const names = servers.filter((server) => server.change === kind).map(({ server_name }) => server_name);
+    return names.length > 0 ? `${title}: ${listOf(names, Math.min(most, 12))}.` : [];
+  };
+  const sentences =
+    wrong_server.before.calls === 0
+      ? ['That period has no calls.']
+      : [
+          `Flagged as misrouted then: ${flaggedInWords(wrong_server.before)}. Now: ${flaggedInWords(wrong_server.after)}.`,
+          ...[named('new', 'New'), named('vanished', 'Gone')].flat(),
+        ];
+  const rows = servers
+    .filter(({ before, after }) => before.calls + after.calls > 0)
+    .slice(0, most)
+    .map(({ server_name, before, after }) => [
+      server_name,
+      ...FIGURES.map((key) => change(before[key], after[key])),
+    ]);
+  const total = ['All servers', ...FIGURES.map((key) => change(sumOf('before', key), sumOf('after', key)))];
+  return section(heading, [
+    { text: sentences.join(' ') },
+    ...grid(['Server', 'Calls', 'Failed', 'Misrouted', 'Result tokens'], 1, [total, ...rows]),
+  ]);
+}
+
+export const titleOf = ({ calls, period }: Overview) => `${plural(calls, 'call')}, ${periodInWords(period)}`;

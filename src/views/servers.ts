@@ -1,0 +1,102 @@
+import { shellWord } from '../base/printable.ts';
+import { count, listOf, plural } from '../base/wording.ts';
+import type { ObservationSource } from '../model/observation.ts';
+import type { ServerDetail, ServerSummary } from '../reports/servers.ts';
+import { type Block, grid, list } from './document.ts';
+import { localTime, roughly } from './units.ts';
+
+type Use = ServerDetail['tools'][number] | ServerSummary;
+
+const SOURCES: Record<ObservationSource, string> = {
+  wire: 'wrapper',
+  hook: 'hook',
+  transcript: 'transcript',
+};
+
+/** What stands in place of the date of last use. */
+const WITHOUT_CALLS: Record<ServerSummary['status'], string> = {
+  used: 'never',
+  unused: 'never',
+  hidden: 'hidden',
+  failed_to_start: 'no start',
+  disabled: 'disabled',
+  unwatched: 'unknown',
+};
+
+const TITLES = ['Last used', 'Calls', 'Failed', 'Tools', 'Results'];
+
+export const TOKENS_NOTE =
+  'Tools and Results are estimated tokens: what the descriptions of the tools add to a request, and what all the calls returned. A dash is not known.';
+
+export const seenByInWords = ({ seen_by }: ServerSummary) =>
+  seen_by.map((source) => SOURCES[source]).join(', ') || 'nothing';
+
+export const lastUsedInWords = ({ last_used }: Use, status: ServerSummary['status']) =>
+  last_used ? localTime(last_used, 'yyyy-MM-dd') : WITHOUT_CALLS[status];
+
+const tokens = (figure: number | null) => (figure === null ? '-' : roughly(figure));
+
+const figures = (use: Use) => [
+  count(use.calls),
+  count(use.errors),
+  tokens(use.description_tokens),
+  tokens(use.result_tokens),
+];
+
+const failureNotes = (rows: Use[]) => rows.map(({ top_error }) => top_error && `Fails with: ${top_error}`);
+
+/** Which servers can be dropped, and which only look as if they could. */
+export function idleServersInWords(servers: ServerSummary[]): string[] {
+  const about = (status: ServerSummary['status'], sentence: (names: string, cost: number) => string) => {
+    const chosen = servers.filter((server) => server.status === status);
+    const cost = chosen.reduce((sum, { description_tokens }) => sum + (description_tokens ?? 0), 0);
+    return chosen.length > 0 ? sentence(listOf(chosen.map(({ server_name }) => server_name)), cost) : [];
+  };
+  const saving = (cost: number) =>
+    cost > 0 ? ` That would save about ${plural(cost, 'token')} of descriptions.` : '';
+  return [
+    about('unused', (names, cost) => `You could drop ${names}, which got no call.${saving(cost)}`),
+    about(
+      'hidden',
+      (names) =>
+        `Calls may have been meant for ${names}, but the client gave them to another server with the same tool names.`,
+    ),
+    about('failed_to_start', (names) => `${names} failed to start every time.`),
+    about('unwatched', (names) => `Nothing logs the calls to ${names}, so there may have been some.`),
+  ].flat();
+}
+
+export function serversBlocks(servers: ServerSummary[], options: string): Block[] {
+  const rows = servers.map((server) => [
+    server.server_name,
+    seenByInWords(server),
+    lastUsedInWords(server, server.status),
+    ...figures(server),
+  ]);
+  const command = `mcp-attrib servers ${shellWord(servers[0]?.server_name ?? '')}${options}`;
+  return [
+    ...grid(['Server', 'Seen by', ...TITLES], 3, rows, { notes: failureNotes(servers) }),
+    { text: TOKENS_NOTE },
+    ...list([
+      ...idleServersInWords(servers).map((text) => ({ text })),
+      { text: "To see a server's tools:", command },
+    ]),
+  ];
+}
+
+export function serverBlocks(server: ServerDetail): Block[] {
+  const { server_name, tools, status, calls, errors } = server;
+  const rows = tools.map((tool) => [tool.tool_name, lastUsedInWords(tool, status), ...figures(tool)]);
+  const used = `${plural(calls, 'call')}, of which ${count(errors)} failed. Seen by: ${seenByInWords(server)}.`;
+  return [
+    { heading: server_name },
+    { text: [used, ...idleServersInWords([server])].join(' ') },
+    ...grid(['Tool', ...TITLES.with(3, 'Description')], 2, rows, { notes: failureNotes(tools) }),
+    {
+      text:
+        rows.length > 0
+          ? 'Description and Results are estimated tokens. A dash is not known.'
+          : 'Its tools are not known.',
+    },
+  ];
+}
