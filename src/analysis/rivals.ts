@@ -81,6 +81,12 @@ const toolNames = memoizeByObject((server: Server) =>
     .join('\n'),
 );
 
+// Many unrelated servers have both `search` and `fetch`, so two tools in common prove nothing.
+const MIN_SAMPLED_TOOLS = 3;
+
+const showsItsKind = ({ complete, sampled, tools }: Server) =>
+  Boolean(complete || (sampled && tools.length >= MIN_SAMPLED_TOOLS));
+
 /** How `peer` contests a call of the tool `name` on `own`, or null if it does not. */
 function compare(naming: Naming, own: Server, peer: Server, name: string): Omit<Rival, 'key'> | null {
   // A name that the server is known not to show cannot be one that the client confused.
@@ -90,7 +96,7 @@ function compare(naming: Naming, own: Server, peer: Server, name: string): Omit<
     collision?.claims.find(({ server }) => server === peer)?.tool ?? findCounterpart(own, peer, name);
   if (!tool) return null;
   const alike = toolNames(own) === toolNames(peer);
-  const twin = alike && Boolean(own.complete && peer.complete);
+  const twin = alike && showsItsKind(own) && showsItsKind(peer);
   return { name: peer.name, tool, collides: collision !== undefined, twin, alike };
 }
 

@@ -1,9 +1,10 @@
 import { HABIT_TABLES } from './analyse/habits.ts';
 import { CALL_TABLES, CALL_VIEWS, CONVERSATION } from './calls/schema.ts';
+import { HOOKED_TOOLS_SCHEMA } from './connections/hooked.ts';
 import { CONNECTION_SCHEMA } from './connections/schema.ts';
 
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 21;
+export const INDEX_VERSION = 22;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -54,6 +55,6 @@ SELECT kind, ts, server_name, nullif(tool_name, '') AS tool_name, call_id, detai
     AS conversation
 FROM findings CROSS JOIN call_targets USING (target);`;
 
-export const SCHEMA = `${TABLES}${CALL_TABLES}${CALL_VIEWS}${CONNECTION_SCHEMA}${HABIT_TABLES}${VIEWS}
+export const SCHEMA = `${TABLES}${CALL_TABLES}${CALL_VIEWS}${CONNECTION_SCHEMA}${HOOKED_TOOLS_SCHEMA}${HABIT_TABLES}${VIEWS}
 INSERT INTO meta VALUES ('build', hex(randomblob(8)));
 PRAGMA user_version = ${INDEX_VERSION};`;

@@ -35,6 +35,8 @@ export const parseCallRecord = lineParser(() => ({
   /** A hook wrote the line. Otherwise its folder tells whether a wrapper or an import did. */
   source: v.optional(v.literal('hook')),
   duration_ms: optionalAmount,
+  /** Hooks, where the client times the call itself: how long the call waited before that, as for an approval. */
+  waited_ms: optionalAmount,
   /** The size of what the model reads. Images, audio and other base64 count in `media_bytes` instead. */
   result_bytes: optionalAmount,
   media_bytes: optionalAmount,

@@ -40,6 +40,8 @@ export interface Observation extends Omit<CallTarget, 'client'> {
   args_hash: string | null;
   outcome: Outcome;
   duration_ms: number | null;
+  /** The time between `ts` and the start of `duration_ms`. */
+  waited_ms: number | null;
   /** The servers that could be meant, where the server is unresolved. */
   candidates: string[];
   /** It points to the user's request. */

@@ -14,6 +14,8 @@ export interface Server extends Catalog {
   name: string;
   prefix?: string;
   serverInfo?: ServerInfo;
+  /** Its tools are those that hooks have seen called, so it may have more. */
+  sampled?: boolean;
 }
 
 /** Where a server is configured, in the fields of a session's line. */

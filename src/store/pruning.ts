@@ -37,11 +37,22 @@ export const horizonOf = (day: string) => `${day}T00:00:00.000Z`;
 const oldFiles = (store: string, folder: DailyFolder, day: string) =>
   dailyFiles(store, folder).filter((file) => (dayOf(file) ?? day) < day);
 
+/** A hook writes several lines with one id, all to the same file. */
+function countCalls(file: string): number {
+  const hookIds = new Set<unknown>();
+  let others = 0;
+  for (const line of linesOf([file])) {
+    const { source, id } = asObject(line.includes('"hook"') && tryParseJson(line.trim()));
+    if (source === 'hook') hookIds.add(id);
+    else others++;
+  }
+  return others + hookIds.size;
+}
+
 export function planPruning(store: string, day: string): Pruning {
   const callFiles = [...oldFiles(store, 'calls', day), ...oldFiles(store, 'imported', day)];
   const files = [...callFiles, ...oldFiles(store, 'sessions', day), ...oldFiles(store, 'judgements', day)];
-  let calls = 0;
-  for (const _ of linesOf(callFiles)) calls++;
+  const calls = callFiles.reduce((sum, file) => sum + countCalls(file), 0);
   const days = files.map(dayOf).sort();
   const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
   return { day, files, calls, bytes, firstDay: days[0], lastDay: days.at(-1) };

@@ -18,6 +18,7 @@ export interface ScannedCall {
   unknown: 'server' | 'tool' | null;
   /** A wrapper saw it. Otherwise only the client's side did. */
   on_wire: boolean;
+  waited_ms: number | null;
   contest: Contest;
   /** Whether the server that it was addressed to had a running wrapper. */
   wrapperWasRunning: () => boolean;

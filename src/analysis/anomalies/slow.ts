@@ -13,9 +13,9 @@ function isFarSlower(duration: number, history: number[]): boolean {
 
 export const slow: Detector<number[]> = {
   forgetAfterMs: 30 * DAY_MS,
-  see({ seq, contest, tool_name, duration_ms, outcome, on_wire }, memory) {
-    // A transcript's durations include the time that the user took to approve.
-    if (duration_ms === null || !on_wire || outcome === 'cancelled') return undefined;
+  see({ seq, contest, tool_name, duration_ms, outcome, on_wire, waited_ms }, memory) {
+    // On the client's side, a duration includes the time that the user took to approve, unless that is given apart.
+    if (duration_ms === null || (!on_wire && waited_ms === null) || outcome === 'cancelled') return undefined;
     const slot = memory(`${contest.serverKey} ${tool_name}`);
     slot.state ??= [];
     const history = slot.state;

@@ -21,7 +21,8 @@ export const unknownTool: Detector = {
 export const undelivered: Detector = {
   see({ seq, on_wire, unknown, outcome, wrapperWasRunning, record }) {
     // An unanswered call may still be running, and a wrapper logs a call only when it ends.
-    if (on_wire || unknown || ['rejected', 'cancelled', 'unanswered'].includes(outcome)) return undefined;
+    if (on_wire || unknown || ['rejected', 'blocked', 'cancelled', 'unanswered'].includes(outcome))
+      return undefined;
     if (!wrapperWasRunning()) return undefined;
     const { error_head = '', ts_inferred, unattributable, args_hash, format } = record();
     // OpenCode stores a plugin's refusal exactly as it stores a server's error.

@@ -2,7 +2,7 @@
 import { shifted } from '../../base/times.ts';
 import { isFailure, isSuccess } from '../../model/call.ts';
 import type { Observation, ObservationSource } from '../../model/observation.ts';
-import { isComparable, lookalikes, type Surroundings } from './lookalikes.ts';
+import { lookalikes, type Surroundings } from './lookalikes.ts';
 
 /** How far two processes' times for one moment may differ. */
 const SLACK_MS = 5000;
@@ -15,13 +15,18 @@ export const MATCH_REACH_MS = LONGEST_WAIT_MS + 2 * SLACK_MS;
 
 type Matcher = (own: Observation, source: ObservationSource, around: Surroundings) => Observation | undefined;
 
-const openFor = ({ duration_ms }: Observation) => Math.min(duration_ms ?? USUAL_WAIT_MS, LONGEST_WAIT_MS);
+const stayedInClient = ({ source, outcome }: Observation) =>
+  outcome === 'rejected' || (source === 'hook' && outcome === 'blocked');
+
+const openFor = ({ duration_ms, waited_ms }: Observation) =>
+  Math.min((duration_ms ?? USUAL_WAIT_MS) + (waited_ms ?? 0), LONGEST_WAIT_MS);
 const latestMatchTime = (own: Observation) => shifted(own.ts, openFor(own) + SLACK_MS);
 
-const canMatch = (own: Observation, around: Surroundings) =>
+/** A call that the user declined or a hook stopped never left the client, so only a hook can have seen it too. */
+const canMatch = (own: Observation, source: ObservationSource, around: Surroundings) =>
   !own.ts_inferred &&
-  isComparable(own) &&
-  around.ofSameCall(own).every(({ outcome }) => outcome !== 'rejected');
+  own.args_hash !== null &&
+  (source === 'hook' || !around.ofSameCall(own).some(stayedInClient));
 
 const nearby = (own: Observation, source: ObservationSource, around: Surroundings) =>
   lookalikes(own, { source, since: shifted(own.ts, -SLACK_MS), until: latestMatchTime(own) }, around);
@@ -43,6 +48,16 @@ const matchWhileOpen: Matcher = (own, source, around) => {
 
 const matchNearby: Matcher = (own, source, around) => firstOnSameServer(own, nearby(own, source, around));
 
+/** Of like calls close together, one may have been declined or have failed, and both records then show that. */
+const matchLikeEnding: Matcher = (own, source, around) => {
+  const endingOf = ({ outcome }: Observation) =>
+    ['rejected', 'blocked', 'unanswered'].includes(outcome) ? 'none' : isFailure(outcome);
+  function* endingAlike() {
+    for (const other of nearby(own, source, around)) if (endingOf(other) === endingOf(own)) yield other;
+  }
+  return firstOnSameServer(own, endingAlike());
+};
+
 /** This match accuses the client, so it needs a unique pair and a wrapper that would have seen the call. */
 const matchOnOtherServer: Matcher = (own, source, around) => {
   if (own.outcome === 'unanswered') return undefined;
@@ -52,7 +67,7 @@ const matchOnOtherServer: Matcher = (own, source, around) => {
   if (!around.ranInSameHost(own, wire)) return undefined;
   const [since, until] = [shifted(wire.ts, -LONGEST_WAIT_MS), shifted(wire.ts, SLACK_MS)];
   const claimants = [...lookalikes(wire, { source: own.source, since, until }, around)].filter(
-    (other) => canMatch(other, around) && latestMatchTime(other) >= wire.ts,
+    (other) => canMatch(other, 'wire', around) && latestMatchTime(other) >= wire.ts,
   );
   return claimants.length === 1 ? wire : undefined;
 };
@@ -67,13 +82,12 @@ export interface MatchingPass {
 const pass = (from: ObservationSource, to: ObservationSource, matcher: Matcher): MatchingPass => ({
   from,
   to,
-  match: (own, around) => (canMatch(own, around) ? matcher(own, to, around) : undefined),
+  match: (own, around) => (canMatch(own, to, around) ? matcher(own, to, around) : undefined),
 });
 
 /** The client's two records are matched first. After that, each pass is less certain than the one before. */
 export const PASSES_BY_TIME: MatchingPass[] = [
-  pass('transcript', 'hook', matchWhileOpen),
-  pass('transcript', 'hook', matchNearby),
+  ...[matchLikeEnding, matchWhileOpen, matchNearby].map((matcher) => pass('transcript', 'hook', matcher)),
   ...[matchWhileOpen, matchNearby, matchOnOtherServer].flatMap((matcher) => [
     pass('hook', 'wire', matcher),
     pass('transcript', 'wire', matcher),

@@ -10,16 +10,17 @@ interface Ranking {
 
 const RANKINGS = {
   /**
-   * The call's own record: its id, time, server, arguments, outcome and duration. A hook that saw only the
+   * The call's own record: its id, time, arguments, outcome and duration. A hook that saw only the
    * start of a call knows no outcome, whereas a wrapper's `unanswered` is one.
    */
   record: {
     sources: ['wire', 'hook', 'transcript'],
-    knows: ({ source, outcome, attribution_gap }) =>
-      source === 'wire' || (outcome !== 'unanswered' && !attribution_gap),
+    knows: ({ source, outcome }) => source === 'wire' || (outcome !== 'unanswered' && outcome !== 'unknown'),
   },
-  /** The server that the model addressed. A transcript also tells which servers it could choose from. */
-  addressed: { sources: ['transcript', 'hook'], knows: ({ attribution_gap }) => !attribution_gap },
+  /** The server and tool that got the call. Some clients give a hook only a sanitised name, or no server at all. */
+  target: { sources: ['wire', 'transcript', 'hook'], knows: ({ attribution_gap }) => !attribution_gap },
+  /** The server that the model addressed. */
+  addressed: { sources: ['hook', 'transcript'], knows: ({ attribution_gap }) => !attribution_gap },
   /** A wrapper learns its conversation once, when it starts, so the client knows better after a `/clear`. */
   conversation: {
     sources: ['transcript', 'hook', 'wire'],

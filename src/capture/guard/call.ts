@@ -1,7 +1,6 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { CallRecord } from '../../model/call.ts';
 import type { Tool } from '../../model/catalog.ts';
-import type { RequestWords } from '../../model/request-words.ts';
 
 /** A call that has not been made yet, as a wrapper, a hook or the library sees it. */
 export interface GuardedCall {
@@ -18,8 +17,8 @@ export interface GuardedCall {
   session?: string;
   /** The client's own id for the call. */
   callId?: string;
-  /** What the user's request says about servers. Only a hook can know it. */
-  request?: RequestWords;
+  /** The user's latest requests, oldest first. Only a hook can know them. */
+  readRequests?(): string[];
   /** A question would reach a person, and the call would wait for the answer. */
   canAsk: boolean;
 }

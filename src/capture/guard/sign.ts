@@ -1,4 +1,5 @@
 import { findRecentRivals } from '../../analysis/signs/recent-rivals.ts';
+import { findRequestWords } from '../../analysis/signs/request-words.ts';
 import { findSign } from '../../analysis/signs/signs.ts';
 import { findResources } from '../../model/resources.ts';
 import type { Evidence } from '../../model/verdict.ts';
@@ -10,12 +11,16 @@ import type { GuardedCall } from './call.ts';
 export function readSignAgainst(store: string, call: GuardedCall): Evidence | undefined {
   const habits = readHabits(store);
   if (!habits) return undefined;
+  const rivals = findRecentRivals(habits.servers, { ...call, tool: call.tool.name });
+  const notes = tryReadServerNotes(store);
+  const requests = rivals.length > 0 ? call.readRequests?.() : undefined;
   const sign = findSign({
     ...call,
-    rivals: findRecentRivals(habits.servers, { ...call, tool: call.tool.name }),
+    rivals,
+    request: requests?.length ? findRequestWords(requests, [call.server, ...rivals], notes) : undefined,
     resources: findResources(call.args),
     isWrite: true,
-    notes: tryReadServerNotes(store),
+    notes,
     talliesOf: (subject) => habits.tallies.get(subject) ?? [],
   });
   return sign?.verdict === 'suspect' ? sign : undefined;

@@ -1,7 +1,7 @@
 // The contract between a client's hooks and the rest. An adapter reads the client's payload as a `HookEvent`, and
 // words the guard's objection as the client wants it. To add a client, write one and list it in clients/index.ts.
 import { asString, type JsonObject } from '../../base/json.ts';
-import type { CallEnding, TranscriptCall } from '../transcripts/format.ts';
+import type { CallEnding, TranscriptCall, TranscriptFormat } from '../transcripts/format.ts';
 
 /** What one payload says about an MCP call. Each event repeats the call's name and arguments. */
 export interface HookEvent extends Pick<TranscriptCall, 'id' | 'name' | 'args'> {
@@ -21,6 +21,8 @@ export interface HookEvent extends Pick<TranscriptCall, 'id' | 'name' | 'args'> 
   servers?: string[];
   /** The user's latest request. It is never stored. */
   request?: string;
+  /** Nobody is there to answer a question, as in a headless run. */
+  unattended?: boolean;
   ending?: CallEnding;
   durationMs?: number;
   /** Another event may have reported this ending, so it counts only for a call that is still open. */
@@ -35,6 +37,8 @@ export interface Objection {
 export interface HookAdapter {
   /** The id of the client's profile. */
   client: string;
+  /** The format of its transcripts, if they are lines whose last few can be read alone. */
+  format?: TranscriptFormat;
   /** Undefined for another event, one of the client's own tools, or another client's payload. */
   read(payload: JsonObject): HookEvent | undefined;
   answer(objection: Objection): JsonObject;

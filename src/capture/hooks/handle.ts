@@ -8,6 +8,7 @@ import { digest, fingerprinter, isRandom, isUnique } from '../transcripts/ids.ts
 import type { Resolved } from '../transcripts/names.ts';
 import type { HookAdapter, HookEvent, Objection } from './adapter.ts';
 import { type HookRun, logCall, logConversation } from './call-log.ts';
+import { askGuard, tellGuardOfEnd } from './guard.ts';
 import { type OpenCall, saveOpenCall, takeOpenCall } from './open-calls.ts';
 import { readServers } from './servers.ts';
 import { findTarget } from './target.ts';
@@ -36,7 +37,18 @@ function newCall({ event }: HookRun, to: Resolved, time: number): OpenCall {
 function logStart(run: HookRun, call: OpenCall, key: string): void {
   logCall(run, call, { outcome: 'unanswered' });
   saveOpenCall(run.store, key, call);
-  logConversation(run, call.fields.ts);
+}
+
+function onStart(run: HookRun, to: Resolved, now: number): Objection | undefined {
+  const { action = 'pass', message = '', logged, fields } = askGuard(run, to) ?? {};
+  attempt(run.store, () => {
+    const call = newCall(run, to, now);
+    Object.assign(call.fields, fields);
+    if (action === 'refuse') logCall(run, call, { outcome: 'blocked', reason: logged });
+    else logStart(run, call, keyOf(run));
+    logConversation(run, call.fields.ts);
+  });
+  return action === 'pass' ? undefined : { action, sentence: message };
 }
 
 /** The call now has its true server and id. Its key changes, so that an identical call does not take it again. */
@@ -44,6 +56,7 @@ function onSending(run: HookRun, to: Resolved, now: number): void {
   const key = keyOf(run);
   const { fields } = takeOpenCall(run.store, key, () => true) ?? newCall(run, to, now);
   logStart(run, { fields: { ...fields, client_call_id: uniqueIdIn(run.event) }, to }, `${key}-sent`);
+  logConversation(run, fields.ts);
 }
 
 function onEnd(run: HookRun, to: Resolved, now: number): void {
@@ -54,7 +67,16 @@ function onEnd(run: HookRun, to: Resolved, now: number): void {
   if (!open && event.mayRepeat) return;
   const call = open ?? newCall(run, to, now - (event.durationMs ?? 0));
   const elapsed = open && Math.max(0, now - Date.parse(open.fields.ts));
-  logCall(run, call, { ...event.ending, durationMs: event.durationMs ?? elapsed });
+  const { ending, durationMs } = event;
+  // A question that the user declined ends the call too, and is no approval.
+  const guarded = ending?.outcome === 'rejected' ? {} : tellGuardOfEnd(run, call.to);
+  const waited_ms =
+    durationMs === undefined ? undefined : Math.max(0, Math.round((elapsed ?? 0) - durationMs));
+  logCall(
+    run,
+    { ...call, fields: { ...call.fields, ...guarded, waited_ms } },
+    { ...ending, durationMs: durationMs ?? elapsed },
+  );
   logConversation(run, call.fields.ts);
 }
 
@@ -81,10 +103,7 @@ export function handleEvent(store: string, adapter: HookAdapter, event: HookEven
   const to = findTarget(scope, event, servers);
   if (!to) return undefined;
   const run = { ...scope, adapter, event, servers };
-  attempt(store, () => {
-    if (event.phase === 'before') logStart(run, newCall(run, to, now), keyOf(run));
-    else if (event.phase === 'sending') onSending(run, to, now);
-    else onEnd(run, to, now);
-  });
+  if (event.phase === 'before') return onStart(run, to, now);
+  attempt(store, () => (event.phase === 'sending' ? onSending : onEnd)(run, to, now));
   return undefined;
 }

@@ -4,11 +4,12 @@ import { basename } from 'node:path';
 import { replaceFile, tryReadJson } from '../../base/files.ts';
 import type { CallStart } from '../../model/line.ts';
 import { hookFile, listHookFiles } from '../../store/hooks.ts';
+import type { GuardFields } from '../guard/call.ts';
 import type { Resolved } from '../transcripts/names.ts';
 
 export interface OpenCall {
   /** What the call's next line must repeat, and its next event does not tell. */
-  fields: Pick<CallStart, 'id' | 'ts' | 'client_call_id' | 'rules' | 'rule_server'>;
+  fields: Pick<CallStart, 'id' | 'ts' | 'client_call_id' | 'waited_ms'> & GuardFields;
   to: Resolved;
 }
 

@@ -23,7 +23,7 @@ export interface HookedServer extends Omit<SetupServer, 'tools'> {
   wrappedAs?: string;
   /** Its wrapper's `--args`. */
   args?: ConfiguredServer['args'];
-  /** Gemini CLI runs its tools without asking, whatever a hook says. */
+  /** Gemini CLI runs its tools without asking, whatever a hook says. Absent where no config has it. */
   trusted?: boolean;
   /** The `launchKey` of its URL or command. */
   launch?: string;
@@ -63,7 +63,7 @@ function describeServer({ tools, ...server }: SetupServer, entries: ConfiguredSe
     ...server,
     wrappedAs: flagValue(entry?.wrapping, '--name'),
     args: entries.find(({ args }) => args === 'keys')?.args,
-    trusted: entries.some(({ entry }) => entry.value.trust === true),
+    trusted: entry && entries.some(({ entry }) => entry.value.trust === true),
     launch: entry && launchKey(entry.url ? [entry.url] : entry.command),
     secrets: locateSecrets(secrets, distinct(entries.map(({ source }) => source))),
   };

@@ -1,5 +1,7 @@
 // Finds the server and the tool that an event is about, from as much as its client tells.
+import { distinct } from '../../base/collections.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
+import { readRules } from '../../store/rules-file.ts';
 import { loose, NameResolver, type PartialServer, type Resolved, UNRESOLVED } from '../transcripts/names.ts';
 import type { HookEvent } from './adapter.ts';
 import { type HookedServer, launchKey, type Scope } from './servers.ts';
@@ -8,25 +10,32 @@ import { type HookedServer, launchKey, type Scope } from './servers.ts';
 const KEPT_OF_KEY = 12;
 const OUR_WRAPPER = / wrap --name (\S+)/;
 
-/** For a bare tool name: the servers that have the event's URL or command, or else all that could have the tool. */
-function resolveBare(
-  tool: string,
-  launch: string[],
-  servers: (HookedServer & PartialServer)[],
-  client: string,
-) {
+type ServerWithTools = HookedServer & PartialServer;
+
+/** For a tool's name alone, the server is the one that has the event's URL or command, or else that has the tool. */
+function resolveBare(tool: string, launch: string[], servers: ServerWithTools[], client: string): Resolved {
   const [command, key] = [launch.join(' '), launchKey(launch)];
   const named = OUR_WRAPPER.exec(command)?.[1] ?? command;
-  const launched = servers.filter((server) => server.launch === key || server.name === named);
+  const launched = servers.filter(
+    (server) => server.launch === key || [server.name, server.wrappedAs].includes(named),
+  );
   const names = new NameResolver(servers, client);
-  const readings = (launched.length > 0 ? launched : servers).flatMap(({ name, tools }) => {
-    const to = names.resolve({ server: name, tool });
-    return to && (launched.length === 1 || !tools || to.definition) ? to : [];
-  });
-  // A server that no config shows, such as a plugin's, may have the tool too.
-  const [only, second] = readings;
-  if (only && !second && (launched.length > 0 || (only.definition && launch.length === 0))) return only;
-  return { server: UNRESOLVED, tool, candidates: readings.map(({ server }) => server).sort() };
+  const readingsOn = (among: ServerWithTools[]) =>
+    among.flatMap(({ name }) => names.resolve({ server: name, tool }) ?? []);
+  const listing = readingsOn(launched.length > 0 ? launched : servers).filter(({ definition }) => definition);
+  const unlisted = readingsOn(launched.filter(({ tools }) => !tools || launched.length === 1));
+  const candidates = distinct([...listing, ...unlisted].map(({ server }) => server)).sort();
+  const [only] = candidates.length === 1 ? [...listing, ...unlisted] : [];
+  return only ?? { server: UNRESOLVED, tool, candidates };
+}
+
+function readRuledServers(store: string): string[] {
+  try {
+    return readRules(store).map(({ server }) => server);
+  } catch {
+    // The guard reports the fault.
+    return [];
+  }
 }
 
 /** Undefined if it is no MCP tool. */
@@ -36,13 +45,10 @@ export function findTarget(
   configured: HookedServer[],
 ): Resolved | undefined {
   const isNew = (server: string) => !configured.some(({ name }) => name === server);
-  const servers: HookedServer[] = [
-    ...configured,
-    ...[...reported, name.server ?? []]
-      .flat()
-      .filter(isNew)
-      .map((name) => ({ name })),
-  ];
+  // A rule must hold for its server even if no config shows that server, and the client has changed its name.
+  const ruled = name.server || !name.exposed ? [] : readRuledServers(store);
+  const named = distinct([...reported, ...ruled, name.server ?? []].flat());
+  const servers: HookedServer[] = [...configured, ...named.filter(isNew).map((name) => ({ name }))];
   // Catalogs are large, so only those of the servers that could be meant are read.
   const spelling = loose(name.server ?? name.exposed ?? '');
   const withTools = servers.map((server) => {

@@ -88,10 +88,11 @@ export class Importer {
       : undefined;
     const from = cursor && cursor.fingerprint === fingerprintUpTo(cursor) ? cursor : undefined;
 
+    const isWanted = ({ session }: ConversationBatch) => job.source.conversations?.includes(session) ?? true;
     const reader = new TranscriptReader(transcript, this.fingerprint, from);
     for (const batch of reader.batches()) {
       this.inStore(() => {
-        for (const part of byConversation(batch)) this.storeBatch(part, job);
+        for (const part of byConversation(batch)) if (isWanted(part)) this.storeBatch(part, job);
         ledger.flush();
       });
       onProgress(reader.offset);

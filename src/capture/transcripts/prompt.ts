@@ -8,8 +8,8 @@ import { withinWindow } from '../../model/privacy/mask.ts';
 import { summarizeProse } from '../../model/privacy/prose.ts';
 import type { ServerNotes } from '../../model/server-notes.ts';
 import { type Transcript, withTranscript } from './files/open.ts';
-import type { Listener } from './format.ts';
 import { digestOfText } from './ids.ts';
+import { promptListener } from './prompt-listener.ts';
 
 const MAX_PROMPT_LENGTH = 100_000;
 const MAX_LEAD_UP = 4;
@@ -88,20 +88,10 @@ export function findPrompt(transcript: Transcript, at: string | undefined): Prom
   if (!check) return undefined;
   const offset = Number(start);
   let found: Prompt | undefined;
-  const ignore = () => {};
-  const listener: Listener = {
-    conversation: {},
-    enter: ignore,
-    note: ignore,
-    toolList: ignore,
-    call: ignore,
-    rename: ignore,
-    end: ignore,
-    prompt(text) {
-      const prompt = promptOf(text, offset);
-      if (prompt.at === at) found = prompt;
-    },
-  };
+  const listener = promptListener((text) => {
+    const prompt = promptOf(text, offset);
+    if (prompt.at === at) found = prompt;
+  });
   // Only a file of lines keeps its offsets as it grows.
   const seeks = transcript.layout === 'lines';
   for (const { records = [] } of transcript.entries(seeks ? offset : 0)) {

@@ -13,6 +13,7 @@ import type { Privacy } from '../../model/args.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { Client } from '../../model/clients/client.ts';
 import { findClient, projectOfSource } from '../../model/clients/index.ts';
+import { safe } from '../../model/clients/naming.ts';
 import { knownSecrets } from '../../model/privacy/known-secrets.ts';
 import { isWithin } from '../../model/project.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
@@ -170,11 +171,11 @@ export class Setups {
         standing: 'usual',
       }),
     );
+    const isUnlisted = (name: string) => !local.some((server) => safe(server.name) === safe(name));
+    const fromHooks = hooked.filter(isUnlisted).map((name): SetupServer => ({ name }));
     // Of several with one name, the first counts.
     const byName = new Map(
-      [...given, ...fromScan, ...local, ...hooked.map((name): SetupServer => ({ name }))]
-        .reverse()
-        .map((server) => [server.name, server]),
+      [...given, ...fromScan, ...local, ...fromHooks].reverse().map((server) => [server.name, server]),
     );
     const servers = [...byName.values()].map((server) => ({
       ...server,

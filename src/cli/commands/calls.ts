@@ -12,7 +12,7 @@ import {
   type IndexedCall,
   toJsonLine,
 } from '../../reports/calls.ts';
-import { callsSince, markOf } from '../../reports/new-calls.ts';
+import { callsBetween, queryFollowerMark } from '../../reports/new-calls.ts';
 import { callLines } from '../../views/call-lines.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { positiveInteger } from '../define.ts';
@@ -47,16 +47,17 @@ async function calls(options: CallsOptions): Promise<void> {
   // Kept out here, so that a rebuild halfway through repeats no call.
   let last: CallCursor | undefined;
   let mark = await catchUpAndRead(stores, async (index) => {
+    const now = queryFollowerMark(index);
     let page = callsAfter(
       index,
       selection,
       last ?? (options.limit ? startOfLatest(index, selection, options.limit) : undefined),
     );
     for (; page.length > 0; page = callsAfter(index, selection, last)) {
-      await show(page);
+      await show(page.filter(({ first_seq }) => !(options.follow && now.running.has(first_seq))));
       last = page.at(-1);
     }
-    return markOf(index);
+    return now;
   });
   if (!last && !options.follow && !options.json)
     warn('No calls match. `mcp-attrib report` shows what the store holds.');
@@ -64,8 +65,9 @@ async function calls(options: CallsOptions): Promise<void> {
   while (options.follow) {
     await sleep(FOLLOW_MS);
     mark = await catchUpAndRead(stores, async (index) => {
-      for (const page of callsSince(index, selection, mark)) await show(page);
-      return markOf(index);
+      const now = queryFollowerMark(index);
+      for (const page of callsBetween(index, selection, mark, now)) await show(page);
+      return now;
     });
   }
 }

@@ -14,7 +14,10 @@ import { decideAgainSince } from './verdicts.ts';
 const CALLS_PER_CHECKPOINT = 4000;
 
 type PageRow = CallRow &
-  Pick<ScannedCall, 'outcome' | 'duration_ms' | 'result_bytes' | 'args_hash' | 'result_hash' | 'unknown'> & {
+  Pick<
+    ScannedCall,
+    'outcome' | 'duration_ms' | 'waited_ms' | 'result_bytes' | 'args_hash' | 'result_hash' | 'unknown'
+  > & {
     origin: Origin;
     resources: string | null;
     has_mismatch: number;
@@ -22,7 +25,7 @@ type PageRow = CallRow &
   };
 
 const PAGE = `
-  SELECT ${CALL_COLUMNS}, outcome, duration_ms, result_bytes, args_hash, result_hash, unknown, origin, resources,
+  SELECT ${CALL_COLUMNS}, outcome, duration_ms, waited_ms, result_bytes, args_hash, result_hash, unknown, origin, resources,
     has_mismatch, pruned
   FROM call_rows WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${CALLS_PER_CHECKPOINT}`;
 
@@ -54,6 +57,7 @@ function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
     server_name: target.server_name,
     tool_name: target.tool_name,
     contest: reader.contest(row),
+    waited_ms: row.waited_ms,
     on_wire: row.origin !== 'transcript',
     mismatch: row.has_mismatch === 1,
     wrapperWasRunning: () => wrapperWasRunning(reader.index, { ...target, project: row.project, ts }),

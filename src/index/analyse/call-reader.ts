@@ -2,6 +2,7 @@
 import { ruleFor } from '../../analysis/evidence/rule.ts';
 import { addRivals, type Contest } from '../../analysis/rivals.ts';
 import { Cache } from '../../base/cache.ts';
+import { rivalKey } from '../../model/collision.ts';
 import type { LabelFact } from '../../model/label.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
@@ -18,6 +19,7 @@ export interface CallRow {
   target: number;
   project: string | null;
   session: string | null;
+  sources: string;
   addressed_target: number | null;
   addressed_project: string | null;
   addressed_session: string | null;
@@ -25,19 +27,26 @@ export interface CallRow {
 }
 
 export const CALL_COLUMNS =
-  'seq, ts, target, project, session, addressed_target, addressed_project, addressed_session, rule_server';
+  'seq, ts, target, project, session, sources, addressed_target, addressed_project, addressed_session, rule_server';
 
 type Label = Pick<LabelFact, 'label' | 'meant'>;
 
 /** A contest that includes the rivals that the model, a label or a rule named. */
 export interface CallContest extends Contest {
-  /** The running, wrapped server that the model addressed, where another one got the call. */
+  /** The server that the model addressed, where another one got the call. */
   addressed?: string;
   label?: Label;
 }
 
 /** A user who says that a call went to the wrong server knows of a rival, even if the log does not. */
 export const isContested = ({ rivals, label }: CallContest) => rivals.length > 0 || label?.label === 'wrong';
+
+/** A wrapper inside a plugin knows only the last part of its server's name, and some clients sanitise names. */
+const plainName = ({ server_name }: CallTarget) => rivalKey(server_name.replace(/^plugin[:_][^:_]+[:_]/, ''));
+
+/** A transcript may name a wrapper's server in another way, but a hook logs the name that the wrapper has. */
+const disagreesWithHook = ({ sources }: CallRow, got: CallTarget, addressed: CallTarget) =>
+  sources.includes('hook') && !addressed.attribution_gap && plainName(got) !== plainName(addressed);
 
 /** A label given under a call's own id outranks one under another observation's, and otherwise the latest wins. */
 const LABELS = `
@@ -89,7 +98,10 @@ export class CallReader {
     if (call.addressed_target !== null) {
       const addressed = this.target(call.addressed_target);
       const made = { ts: call.ts, project: call.addressed_project, session: call.addressed_session };
-      if (addressed.server_name !== server_name && wrapperWasRunning(this.index, { ...addressed, ...made }))
+      const isProven = () =>
+        disagreesWithHook(call, target, addressed) ||
+        wrapperWasRunning(this.index, { ...addressed, ...made });
+      if (addressed.server_name !== server_name && call.sources.includes('wire') && isProven())
         contest.addressed = addressed.server_name;
       const clientSide = this.connections.contest(addressed, made).rivals;
       contest.rivals = addRivals(server_name, contest.rivals, { clientSide, named: [contest.addressed] });

@@ -9,7 +9,7 @@ import { decideVerdict } from '../../analysis/verdict.ts';
 import type { Progress } from '../../base/progress.ts';
 import { namedIn } from '../../model/resources.ts';
 import { isWriteCall } from '../../model/writes.ts';
-import { queryObservedRecord } from '../calls/records.ts';
+import { queryCallRecord, queryObservedRecord } from '../calls/records.ts';
 import type { Index } from '../connection.ts';
 import { CALL_COLUMNS, type CallContest, type CallReader, type CallRow, isContested } from './call-reader.ts';
 import { checkSchema } from './check-schema.ts';
@@ -54,7 +54,7 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
   const { index } = reader;
   const { rivals, tool } = contest;
   const target = reader.target(call.target);
-  const record = queryObservedRecord(index, call.seq);
+  const record = queryCallRecord(index, call.seq, reader.target(call.target));
   const { request_from } = call;
   const { prompt } =
     request_from === null || request_from === call.seq ? record : queryObservedRecord(index, request_from);

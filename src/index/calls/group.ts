@@ -8,6 +8,7 @@ import { groupBy } from '../../base/collections.ts';
 import { shifted } from '../../base/times.ts';
 import { OBSERVATION_SOURCES, type ObservationSource } from '../../model/observation.ts';
 import type { Index } from '../connection.ts';
+import { joinInHookedConversations } from './hooked.ts';
 import { Matches } from './matches.ts';
 import { queryObservations, type StoredObservation, StoredSurroundings } from './observations.ts';
 
@@ -116,6 +117,7 @@ export function groupIntoCalls(index: Index): void {
     joinById(index, matches);
     matches.markStale();
     joinWithoutIds(index, matches, sources, shifted(staleSince(), -MATCH_REACH_MS));
+    if (sources.includes('hook')) joinInHookedConversations(index, matches);
   }
   matches.finish();
 }

@@ -9,19 +9,19 @@ import { queryObservations, type StoredObservation } from './observations.ts';
 
 type Method = NonNullable<StoredObservation['matched_by']>;
 
-const COPIED = `seq, id, ts, target, project, session, outcome, duration_ms, result_bytes, args_hash, result_hash,
+const COPIED = `seq, id, ts, project, session, outcome, duration_ms, waited_ms, result_bytes, args_hash, result_hash,
   client_call_id, resources, has_mismatch, unknown, rule_server, undoing, pruned`;
 
 const INSERT_LONE_CALLS = `
-  REPLACE INTO call_rows (${COPIED}, sources, origin, first_seq, conversation, conversation_id, request_from)
-  SELECT ${COPIED}, json_array(source), iif(source = 'wire', 'wire', 'transcript'), seq, conversation,
+  REPLACE INTO call_rows (${COPIED}, target, sources, origin, first_seq, conversation, conversation_id, request_from)
+  SELECT ${COPIED}, target, json_array(source), iif(source = 'wire', 'wire', 'transcript'), seq, conversation,
     conversation_id, iif(has_request, seq, NULL)
   FROM changed_observations CROSS JOIN observations USING (seq) WHERE call_sources IS NULL`;
 
 const INSERT_MERGED_CALL = `
-  REPLACE INTO call_rows (${COPIED}, sources, origin, first_seq, conversation, conversation_id, request_from,
+  REPLACE INTO call_rows (${COPIED}, target, sources, origin, first_seq, conversation, conversation_id, request_from,
     addressed_target, addressed_project, addressed_session)
-  SELECT ${COPIED}, call_sources, ?, ?, ?, ?, ?, ?, ?, ? FROM observations WHERE seq = ?`;
+  SELECT ${COPIED}, ?, call_sources, ?, ?, ?, ?, ?, ?, ?, ? FROM observations WHERE seq = ?`;
 
 const earliestOf = (observations: StoredObservation[]) =>
   observations.map(({ ts }) => ts).sort()[0] ?? MAX_TIME;
@@ -117,10 +117,11 @@ export class Matches {
         index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     }
     if (isAlone) return;
-    const [addressed, conversation, request] = (['addressed', 'conversation', 'request'] as const).map(
-      (field) => bestFor(field, observations),
-    );
+    const [target, addressed, conversation, request] = (
+      ['target', 'addressed', 'conversation', 'request'] as const
+    ).map((field) => bestFor(field, observations));
     index.run(INSERT_MERGED_CALL, [
+      target?.target,
       originOf(sources),
       Math.min(...observations.map(({ seq }) => seq)),
       conversation?.conversation,

@@ -26,7 +26,7 @@ export interface StoredObservation extends Observation {
 
 const SELECT_FROM = `
   SELECT seq, id, source, ts, ts_inferred, session, conversation, conversation_id, client_call_id, args_hash, outcome,
-    duration_ms, candidates, has_request, is_masked, call, call_sources IS NULL AS is_alone, matched_to, matched_by,
+    duration_ms, waited_ms, candidates, has_request, is_masked, call, call_sources IS NULL AS is_alone, matched_to, matched_by,
     target, store, server_name, tool_name, client_id, project, attribution_gap
   FROM observations`;
 const JOIN_TARGET = 'CROSS JOIN call_targets USING (target)';

@@ -12,7 +12,7 @@ CREATE TABLE projects (project TEXT PRIMARY KEY) WITHOUT ROWID;
 -- One source's record of a call. A pruned one is kept only because a later call's verdict rests on it.
 CREATE TABLE observations (
   seq INTEGER PRIMARY KEY, id TEXT UNIQUE, source TEXT, ts TEXT, ts_inferred INTEGER, target INTEGER, project TEXT,
-  session TEXT, conversation TEXT, conversation_id TEXT, outcome TEXT, duration_ms REAL, result_bytes INTEGER,
+  session TEXT, conversation TEXT, conversation_id TEXT, outcome TEXT, duration_ms REAL, waited_ms REAL, result_bytes INTEGER,
   args_hash TEXT, result_hash TEXT, client_call_id TEXT, resources TEXT, candidates TEXT, format TEXT,
   is_masked INTEGER, has_request INTEGER, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER,
@@ -36,7 +36,7 @@ CREATE TABLE call_rows (
   seq INTEGER PRIMARY KEY, first_seq INTEGER, id TEXT, ts TEXT, target INTEGER, sources TEXT, origin TEXT,
   project TEXT, session TEXT, conversation TEXT, conversation_id TEXT,
   addressed_target INTEGER, addressed_project TEXT, addressed_session TEXT,
-  request_from INTEGER, outcome TEXT, duration_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
+  request_from INTEGER, outcome TEXT, duration_ms REAL, waited_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
   client_call_id TEXT, resources TEXT, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER
 );
@@ -71,7 +71,7 @@ export const CONVERSATION = `coalesce(c.conversation,
 
 const FIELDS_OF_THE_LINE = `v args_summary exposed_name traceparent request_id catalog_hash masked
   cut media_bytes error_code error_head mismatch created rules format ts_inferred candidates unattributable unknown_server
-  unknown_tool prompt`;
+  unknown_tool prompt account`;
 
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 export const CALL_VIEWS = `

@@ -15,6 +15,7 @@ import type { Server } from '../../model/server.ts';
 import { sessionServer } from '../../model/session.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
+import { HookedTools } from './hooked.ts';
 import {
   CONNECTION_COLUMNS,
   type ConnectionRow,
@@ -50,7 +51,11 @@ export class Connections {
   private readonly servers = new Cache<Server>();
   private readonly schemas = new Cache<JsonObject>();
 
-  constructor(private readonly index: Index) {}
+  private readonly hookedTools: HookedTools;
+
+  constructor(private readonly index: Index) {
+    this.hookedTools = new HookedTools(index);
+  }
 
   contest(called: CallTarget, setting: CallSetting): Contest {
     const { ts } = setting;
@@ -59,7 +64,10 @@ export class Connections {
     const interval = own.started && !isMistimed(ts, own) ? tenMinutesAround(ts) : own;
     // A call whose server or tool is not known can be neither accused nor cleared.
     const others = called.attribution_gap ? [] : this.during(own.host, interval);
-    return findContest({ ts, tool_name: called.tool_name }, own, others);
+    const call = { ts, tool_name: called.tool_name };
+    if (own.started || called.attribution_gap) return findContest(call, own, others);
+    const [ownWithTools = own, ...peers] = this.hookedTools.addTo(own, others, called, setting);
+    return findContest(call, ownWithTools, peers);
   }
 
   /** The connections of a host that were open at some time in the interval. */

@@ -7,6 +7,7 @@ import { conversationIdIn } from '../../model/conversation.ts';
 import type { ObservationSource } from '../../model/observation.ts';
 import { resourcesIn } from '../../model/resources.ts';
 import type { Index } from '../connection.ts';
+import { saveHookedTool } from '../connections/hooked.ts';
 import type { TargetIds } from './targets.ts';
 
 // SQLite's JSON functions fail past 1,000 levels, which a shorter line cannot reach.
@@ -35,6 +36,7 @@ function columnsOf(record: CallRecord, line: string, ts: string, target: number,
     conversation_id: record.conversation_id,
     outcome: record.outcome,
     duration_ms: record.duration_ms,
+    waited_ms: record.waited_ms,
     result_bytes: record.result_bytes,
     args_hash: record.args_hash,
     result_hash: record.result_hash,
@@ -102,6 +104,8 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
     const { project } = record;
     if (project) projects.get(project, () => index.run('INSERT OR IGNORE INTO projects VALUES (?)', project));
     index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
+    if (record.source === 'hook' && project && !record.candidates && !record.unknown_tool)
+      saveHookedTool(index, target, project, ts);
     if (ts < earliest) {
       earliest = ts;
       index.staleSince(ts);

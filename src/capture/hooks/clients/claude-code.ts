@@ -1,7 +1,11 @@
 import { join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import type { CallEnding } from '../../transcripts/format.ts';
-import { endingOfContent, endingOfError } from '../../transcripts/formats/claude-code.ts';
+import {
+  endingOfContent,
+  endingOfError,
+  claudeCode as format,
+} from '../../transcripts/formats/claude-code.ts';
 import { commonFields, type HookAdapter, permissionAnswer } from '../adapter.ts';
 
 /** Cursor, VS Code and Copilot CLI also run the hooks in Claude Code's settings, and each adds one of these. */
@@ -21,6 +25,7 @@ function endingOf({
 
 export const claudeCode: HookAdapter = {
   client: 'claude-code',
+  format,
 
   read(payload) {
     const exposed = asString(payload.tool_name);
@@ -34,6 +39,7 @@ export const claudeCode: HookAdapter = {
       project: process.env.CLAUDE_PROJECT_DIR || asString(payload.cwd),
       id: asString(payload.tool_use_id),
       name: { exposed, server: asString(asObject(payload.mcp_server).name) },
+      unattended: payload.permission_mode === 'dontAsk' || process.env.CLAUDE_CODE_ENTRYPOINT === 'sdk-cli',
       ending,
     };
   },

@@ -1,11 +1,13 @@
 // Codex names no server, and sends no event after a call that failed. Its transcript has both.
 import { asString, isObject } from '../../../base/json.ts';
 import { toolResult } from '../../../model/result.ts';
+import { codex as format } from '../../transcripts/formats/codex.ts';
 import { resultOf } from '../../transcripts/formats/content.ts';
 import { commonFields, type HookAdapter, permissionAnswer } from '../adapter.ts';
 
 export const codex: HookAdapter = {
   client: 'codex',
+  format,
 
   read(payload) {
     const { hook_event_name, tool_response: response } = payload;

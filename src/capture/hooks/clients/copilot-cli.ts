@@ -6,7 +6,7 @@ import { currentMachine } from '../../../configs/discover.ts';
 import { copilotFolder, copilotCli as profile } from '../../../model/clients/copilot-cli.ts';
 import type { CallEnding } from '../../transcripts/format.ts';
 import { argsOf, failure, resultOf } from '../../transcripts/formats/content.ts';
-import { WORDING } from '../../transcripts/formats/copilot-cli.ts';
+import { copilotCli as format, WORDING } from '../../transcripts/formats/copilot-cli.ts';
 import type { HookAdapter } from '../adapter.ts';
 
 const BUILT_IN_SERVERS = ['github-mcp-server'];
@@ -28,6 +28,7 @@ function endingOf({ toolResult, error }: JsonObject): CallEnding | undefined {
 
 export const copilotCli: HookAdapter = {
   client: 'copilot-cli',
+  format,
 
   read(payload) {
     const [tool, server, thread] = [payload.toolName, payload.serverName, payload.sessionId].map(asString);
@@ -38,7 +39,6 @@ export const copilotCli: HookAdapter = {
       project: asString(payload.cwd),
       transcript: join(copilotFolder(currentMachine()), 'session-state', conversation, 'events.jsonl'),
       args: argsOf(payload.toolArgs ?? payload.arguments).args,
-      servers: BUILT_IN_SERVERS,
     };
     if (server) {
       const name = { exposed: profile.naming.toolName({ name: server }, tool), server, tool };
@@ -47,7 +47,15 @@ export const copilotCli: HookAdapter = {
     // An MCP tool is SERVER-TOOL, and none of its own tools has a hyphen.
     if (!tool.includes('-') || payload.toolArgs === undefined) return undefined;
     const ending = endingOf(payload);
-    return { ...call, phase: ending ? 'after' : 'before', name: { exposed: tool, isMcp: true }, ending };
+    // With only one hyphen, the name shows where its server ends.
+    const servers = [...BUILT_IN_SERVERS, ...(/^[^-]+(?=-[^-]+$)/.exec(tool) ?? [])];
+    return {
+      ...call,
+      phase: ending ? 'after' : 'before',
+      name: { exposed: tool, isMcp: true },
+      servers,
+      ending,
+    };
   },
 
   answer: ({ action, sentence }) => ({

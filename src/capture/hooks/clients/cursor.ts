@@ -4,6 +4,7 @@ import { asArray, asString, isObject, type JsonObject } from '../../../base/json
 import { toolResult } from '../../../model/result.ts';
 import type { CallEnding } from '../../transcripts/format.ts';
 import { argsOf, parseIfJson, resultOf } from '../../transcripts/formats/content.ts';
+import { cursor as format } from '../../transcripts/formats/cursor.ts';
 import type { HookAdapter, HookEvent } from '../adapter.ts';
 
 const MCP_MARK = /^MCP:/;
@@ -21,6 +22,7 @@ function endingOfFailure({ failure_type, error_message, is_interrupt }: JsonObje
 
 export const cursor: HookAdapter = {
   client: 'cursor',
+  format,
 
   read(payload) {
     const { hook_event_name: event, duration } = payload;

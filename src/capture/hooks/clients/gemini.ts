@@ -1,11 +1,12 @@
 // Gemini CLI gives a call no id, so its two events are paired by the tool and the arguments.
 import { join } from 'node:path';
 import { asArray, asObject, asString } from '../../../base/json.ts';
-import { endingOfResponse, WORDING } from '../../transcripts/formats/gemini.ts';
+import { endingOfResponse, gemini as format, WORDING } from '../../transcripts/formats/gemini.ts';
 import { commonFields, type HookAdapter, type HookEvent } from '../adapter.ts';
 
 export const gemini: HookAdapter = {
   client: 'gemini',
+  format,
 
   read(payload) {
     const { server_name, tool_name, command, args, url } = asObject(payload.mcp_context);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../../base/json.ts';
 import type { CallEnding } from '../../transcripts/format.ts';
-import { endingOfQwenResponse } from '../../transcripts/formats/qwen.ts';
+import { endingOfQwenResponse, qwen as format } from '../../transcripts/formats/qwen.ts';
 import { commonFields, type HookAdapter, permissionAnswer } from '../adapter.ts';
 
 function endingOf({
@@ -18,6 +18,7 @@ function endingOf({
 
 export const qwen: HookAdapter = {
   client: 'qwen',
+  format,
 
   read(payload) {
     const exposed = asString(payload.tool_name);
