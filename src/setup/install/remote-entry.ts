@@ -1,6 +1,6 @@
 // Turns an entry with a URL into one with a command, and back.
 
-import { asArray, asObject, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { asArray, asObject, isObject, type Json, type JsonObject, tryParseJson } from '../../base/json.ts';
 import type { Launch } from '../../configs/launch.ts';
 import { flagValue, flagValues, headerVariables, type Wrapping, wrappedUrl } from '../../configs/launch.ts';
 import type { Flag } from '../../configs/wrap-flags.ts';
@@ -10,6 +10,8 @@ import { REMOTE_ONLY_KEYS } from '../../model/clients/entry-keys.ts';
 /** Holds the keys that a command's entry may not have, so that the entry can be restored from itself alone. */
 const WAS = 'MCP_ATTRIB_WAS';
 const URL_VARIABLE = 'MCP_ATTRIB_URL';
+
+const isEmptyMap = (value: Json | undefined) => isObject(value) && Object.keys(value).length === 0;
 
 /** Errs towards yes, since moving a harmless URL costs nothing. The client may fill a variable in with a key. */
 function mayHoldKey(url: string): boolean {
@@ -29,6 +31,8 @@ export function urlFlag({ holder, keys }: Launch, url: string): Flag {
 /** Header values move to the environment, where no process list shows them. Returns the flags that it needs. */
 export function toCommandEntry(launch: Launch, layout: Layout): Flag[] {
   const { holder, keys, url = '', bearerVariable } = launch;
+  // An empty map and a missing one look the same once wrapped, so the stash notes which it was.
+  const empty = [keys.env, keys.headers].filter((key) => isEmptyMap(holder[key]));
   const flags = [urlFlag(launch, url)];
   const env: JsonObject = { ...asObject(holder[keys.env]) };
   for (const [header, value] of Object.entries(asObject(holder[keys.headers]))) {
@@ -43,9 +47,10 @@ export function toCommandEntry(launch: Launch, layout: Layout): Flag[] {
     holder[inherited] = [...asArray(holder[inherited]), bearerVariable];
     flags.push(['--bearer-env', bearerVariable]);
   }
-  const stashed = ['type', ...REMOTE_ONLY_KEYS]
-    .filter((key) => key in holder)
-    .map((key) => [key, holder[key]]);
+  const stashed = [
+    ...['type', ...REMOTE_ONLY_KEYS].filter((key) => key in holder).map((key) => [key, holder[key]]),
+    ...empty.map((key) => [key, {}]),
+  ];
   env[WAS] = JSON.stringify({ urlKey: keys.url, ...Object.fromEntries(stashed) });
   for (const key of [keys.url, keys.headers, ...REMOTE_ONLY_KEYS]) delete holder[key];
   if ('type' in holder) holder.type = layout.types?.local ?? 'stdio';
@@ -84,4 +89,6 @@ export function toUrlEntry({ holder, keys }: Launch, layout: Layout, wrapping: W
     [keys.headers]: headers,
     [keys.env]: env,
   });
+  for (const key of [keys.env, keys.headers])
+    if (isEmptyMap(holder[key]) && !(key in stashed)) delete holder[key];
 }

@@ -85,13 +85,12 @@ function unwrapEntry(
   } else {
     setWords(launch, layout, wrapping.inner);
     restoreNodeOptions(launch);
+    // With no backup to tell, a client that needs `args` keeps an empty list.
+    if (isEmpty(holder.args) && (original || !layout.needsArgs)) delete holder.args;
   }
-  // An empty list and a missing one look the same once wrapped. Only a backup knows which it was.
-  for (const key of remote ? [keys.env, keys.headers] : layout.needsArgs && !original ? [] : ['args']) {
-    if (!isEmpty(holder[key])) continue;
-    if (original && isEmpty(original[key])) holder[key] = original[key] as Json;
-    else delete holder[key];
-  }
+  // An empty value and a missing one look the same once wrapped, but the backup knows which it was.
+  for (const key of remote ? [keys.env, keys.headers] : ['args'])
+    if (!(key in holder) && isEmpty(original?.[key])) holder[key] = original?.[key] as Json;
 }
 
 /** The bytes of a backup that has the planned value, if only `install` has changed the file since. */
