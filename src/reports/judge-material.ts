@@ -95,10 +95,13 @@ export function queryContestedCalls(index: Index, period: { since?: string; unti
   return queryCalls(index, { since: cutOff ?? since, until, where: { sql: 'v.seq IS NOT NULL' } });
 }
 
-/** What a server said of itself when it was last connected before this time. */
-export const queryServerFacts = (index: Index, store: string, name: string, until: string) =>
-  index.get<ServerFacts>(
-    `SELECT CAST(coalesce(server_info ->> 'title', server_info ->> 'name') AS TEXT) AS announced_name, server_address, catalog_hash
-     FROM connection_rows WHERE store = ? AND server_name = ? AND started <= ? ORDER BY imported, started DESC LIMIT 1`,
-    [store, name, until],
-  );
+const SERVER_FACTS = `
+  SELECT CAST(coalesce(server_info ->> 'title', server_info ->> 'name') AS TEXT) AS announced_name, server_address,
+    catalog_hash
+  FROM connection_rows
+  WHERE host IN (SELECT host FROM json_each(?) CROSS JOIN connection_rows ON session = value) AND server_name = ?
+  ORDER BY imported, started DESC LIMIT 1`;
+
+/** What a server said of itself to the client that had these sessions. A wrapper knows more than a transcript. */
+export const queryServerFacts = (index: Index, sessions: string[], name: string) =>
+  index.get<ServerFacts>(SERVER_FACTS, [JSON.stringify(sessions), name]);

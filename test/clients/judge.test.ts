@@ -1,5 +1,5 @@
 // `judge --with` runs a real client whose user has servers and a hook. None of them may run, or reach the model.
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { filesUnder, jsonLines } from '../support/sandbox.ts';
 import { twins } from './adapters/adapter.ts';
@@ -44,7 +44,11 @@ describe.each(CLIENTS)('judge --with $name', ({ name, adapter, notes, hooks, cha
     const machine = await createMachine(adapter, twins('work', 'personal', 'my.notes'));
     const product = productOn(machine);
     const [program] = adapter.command(machine.modules, '');
-    symlinkSync(program, machine.path(`bin/${name}`));
+    // Codex skips a hook that the user has not trusted, which would prove nothing.
+    const trust = '[ "$1" = exec ] && set -- "$@" --dangerously-bypass-hook-trust';
+    writeFileSync(machine.path(`bin/${name}`), `#!/bin/sh\n${trust}\nexec ${program} "$@"\n`, {
+      mode: 0o755,
+    });
     const marker = machine.path('tmp/hook-ran');
     const hook = [{ hooks: [{ type: 'command', command: `cat > /dev/null; touch ${marker}` }] }];
     if (!existsSync(machine.path(`home/${hooks}`))) machine.write(`home/${hooks}`, {});

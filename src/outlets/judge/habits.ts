@@ -1,4 +1,5 @@
 // The digest of earlier conversations in a prompt: where folders, values and words have led before.
+import { Cache } from '../../base/cache.ts';
 import { distinct } from '../../base/collections.ts';
 import { isObject, type Json } from '../../base/json.ts';
 import { type CallRecord, isFailure } from '../../model/call.ts';
@@ -13,10 +14,13 @@ const TYPICAL_PER_KIND = 8;
 /** The share of its uses that makes a trait typical of one server. */
 const TYPICAL_SHARE = 0.85;
 
+/** Finding what is typical takes a pass over all habits, so it is done again only once the history has grown this much. */
+const REFRESH_GROWTH = 1.05;
+
 type Kind = keyof typeof MAX_LINES;
 
 /** Something about a call that may go with one server. */
-export interface Trait {
+interface Trait {
   kind: Kind;
   text: string;
   tool?: string;
@@ -85,6 +89,7 @@ function describeTally(tally: Tally, servers: string[]) {
 export class Habits {
   private readonly habits = new Map<string, Habit>();
   private readonly all: Tally = new Map();
+  private readonly typical = new Cache<object>();
 
   learn(server: string, record: CallRecord, traits: Trait[]): void {
     count(this.all, server, record);
@@ -103,7 +108,16 @@ export class Habits {
   }
 
   /** What a server has been used for, as opposed to the others. */
-  describeServer(server: string, servers: string[]) {
+  describeServer(server: string, servers: string[]): object {
+    const generation = Math.floor(Math.log(callsOn(this.all, servers)) / Math.log(REFRESH_GROWTH));
+    const key = [generation, server, ...servers].join('\0');
+    return {
+      earlier_calls: callsOn(this.all, [server]),
+      ...this.typical.get(key, () => this.findTypical(server, servers)),
+    };
+  }
+
+  private findTypical(server: string, servers: string[]) {
     const weighed = [...this.habits.values()]
       .filter(
         (habit) =>
@@ -115,7 +129,6 @@ export class Habits {
       return texts.length > 0 ? texts.slice(0, TYPICAL_PER_KIND) : undefined;
     };
     return {
-      earlier_calls: callsOn(this.all, [server]),
       typical_folders: typical('folder'),
       typical_values: typical('value'),
       typical_words: typical('word'),

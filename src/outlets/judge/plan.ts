@@ -29,6 +29,7 @@ import {
   isCall,
   requestIn,
   type Step,
+  serversIn,
   splitTimeline,
   toTimeline,
 } from './timeline.ts';
@@ -83,7 +84,7 @@ class QuestionWriter {
       collides_with: call.analysis.collides_with,
       isAsked: conversation.unjudged.has(call.seq),
     }));
-    const nameWords = distinct(calls.flatMap(serversOf)).flatMap(wordsOf);
+    const nameWords = serversIn(calls).flatMap(wordsOf);
     const namesAServer = (request: string) => wordsOf(request).some((word) => nameWords.includes(word));
     return splitTimeline(toTimeline(calls, this.sources.readRequests), namesAServer).map((steps) => ({
       conversation: conversation.id,
@@ -136,16 +137,15 @@ class QuestionWriter {
 
   private render(conversation: UnjudgedConversation, steps: Step[]): string {
     const asked = steps.filter(isAsked);
-    const servers = distinct(asked.flatMap(serversOf)).sort();
+    const servers = serversIn(asked);
     const habits = this.habitsIn(conversation.store);
     const traits = [
       ...asked.flatMap(({ record }) => callTraits(record)),
       ...steps.map(requestIn).flatMap(requestTraits),
     ];
-    const tools = distinct(asked.map(({ record }) => record.tool_name));
     const folders = distinct(steps.filter(isCall).flatMap(({ record }) => record.project ?? []));
     return renderPrompt({
-      servers: readServerDescriptions(this.index, conversation, servers, tools).map((known) => ({
+      servers: readServerDescriptions(this.index, conversation, asked).map((known) => ({
         ...known,
         ...habits.describeServer(known.server, servers),
       })),
@@ -154,9 +154,6 @@ class QuestionWriter {
     });
   }
 }
-
-const serversOf = ({ record, rivals }: CallStep) =>
-  rivals.length > 0 ? [record.server_name, ...rivals] : [];
 
 /** With a `limit`, the newest conversations are chosen. The questions come newest first too. */
 export async function planJudging(

@@ -5,22 +5,20 @@ import { queryServerFacts, type UnjudgedConversation } from '../../reports/judge
 import type { Index } from '../../reports/lookups.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { readServerNotes } from '../../store/server-notes.ts';
+import { type CallStep, serversIn } from './timeline.ts';
 
 const TEXT_LENGTH = 300;
 
 const brief = (text: string | null | undefined) =>
   text ? cutText(withinWindow(text, maskText), TEXT_LENGTH) : undefined;
 
-/** What the user and the servers themselves have said that can tell these servers apart, for a prompt. */
-export function readServerDescriptions(
-  index: Index,
-  { store, ended }: UnjudgedConversation,
-  names: string[],
-  tools: string[],
-) {
+/** What the user and the servers themselves have said that can tell these calls' servers apart, for a prompt. */
+export function readServerDescriptions(index: Index, { id, store }: UnjudgedConversation, calls: CallStep[]) {
+  const sessions = distinct([id, ...calls.flatMap(({ record }) => record.session ?? [])]);
+  const tools = distinct(calls.map(({ record }) => record.tool_name));
   const notes = readServerNotes(store);
-  const servers = names.map((name) => {
-    const facts = queryServerFacts(index, store, name, ended);
+  const servers = serversIn(calls).map((name) => {
+    const facts = queryServerFacts(index, sessions, name);
     const catalog = loadCatalog(store, facts?.catalog_hash ?? undefined) ?? [];
     return { name, facts, descriptions: new Map(catalog.map((tool) => [tool.name, tool.description])) };
   });

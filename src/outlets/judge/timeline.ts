@@ -1,4 +1,5 @@
 // Puts a conversation's requests and calls in order, and splits a long one into parts that a model can read.
+import { distinct } from '../../base/collections.ts';
 import { stringifyExact } from '../../base/exact-json.ts';
 import type { CallRecord } from '../../model/call.ts';
 import type { UserRequest } from '../../model/judgement.ts';
@@ -26,6 +27,12 @@ export type Step = CallStep | { user: string | null } | { left_out: number };
 export const isCall = (step: Step): step is CallStep => 'record' in step;
 export const isAsked = (step: Step): step is CallStep => isCall(step) && step.isAsked;
 export const requestIn = (step: Step) => ('user' in step && step.user) || '';
+
+/** The servers between which these calls were contested. */
+export const serversIn = (calls: CallStep[]) =>
+  distinct(
+    calls.flatMap(({ record, rivals }) => (rivals.length > 0 ? [record.server_name, ...rivals] : [])),
+  ).sort();
 
 /** `request` is the observation that points to the request behind a call. A request that is gone is shown as null. */
 export function toTimeline(
