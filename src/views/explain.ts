@@ -61,8 +61,10 @@ export function rivalsInWords({
 }
 
 export function verdictInWords({
-  call: { verdict, meant_server, outcome },
+  call: { verdict, meant_server, outcome, evidence },
 }: Pick<Explanation, 'call'>): string {
+  if (verdict === 'undecided' && evidence[0]?.verdict === 'right')
+    return 'It likely went to the right server.';
   const meant = meant_server
     ? ` It was ${verdict === 'wrong' ? '' : 'likely '}meant for ${meant_server}.`
     : '';

@@ -15,13 +15,13 @@ import { readServerSecrets } from '../../setup/server-secrets.ts';
 import { privateFile } from '../../store/paths.ts';
 import type { ServerSecrets } from '../../store/scrubbing.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { catchUpAndRead } from '../catch-up.ts';
 import { confirm } from '../confirm.ts';
 import { positiveInteger } from '../define.ts';
-import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 import { HEADLESS_CLIENTS, type HeadlessClient, prepareClient } from '../headless-clients.ts';
 import { lookups } from '../lookups.ts';
 import { runModelCommand, shellCommand } from '../model-command.ts';
+import { readFiltered } from '../read-filtered.ts';
 
 const BYTES_PER_TOKEN = 3.5;
 // A longer time would overflow the timer, which then fires at once.
@@ -114,9 +114,10 @@ async function send(plan: JudgePlan, store: string, secrets: ServerSecrets, opti
 async function judge(stores: Stores, options: JudgeOptions): Promise<void> {
   const secrets = readServerSecrets(stores.home);
   const sources = { stores, secrets, readPrompt: lookups.readPrompt, readRequests: requestReader() };
-  const selection = { ...parseFilters(options), limit: options.limit };
   const progress = progressBar();
-  const plan = await catchUpAndRead(stores, (index) => planJudging(index, selection, sources, progress));
+  const plan = await readFiltered(stores, options, (index, filters) =>
+    planJudging(index, { ...filters, limit: options.limit }, sources, progress),
+  );
   progress.done();
   const notices = options.json ? process.stderr : process.stdout;
   notices.write(describePlan(plan, options));

@@ -11,6 +11,7 @@ const RECAP_LENGTH = 6000;
 const RECAP_REQUEST_LENGTH = 600;
 const STEPS_BEFORE = 10;
 const STEPS_AFTER = 5;
+const REQUESTS_AFTER = 3;
 const BRIEF: Limits = { text: 80, identifier: 160, items: 3, keys: 8, depth: 3 };
 
 export interface CallStep {
@@ -63,7 +64,8 @@ export function toTimeline(
     steps.push(call);
   }
   // What the user says after the last call may be a complaint about it.
-  return steps.concat([...unshown.values()].flat().map(({ text }) => ({ user: text })));
+  const following = [...unshown.values()].flatMap((requests) => requests.slice(0, REQUESTS_AFTER));
+  return steps.concat(following.map(({ text }) => ({ user: text })));
 }
 
 /** A step as the model sees it. No verdict of ours is in it, so that the model's opinion is its own. */

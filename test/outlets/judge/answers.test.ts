@@ -41,6 +41,8 @@ test('an answer clears a sign without making the call right, and an unsure one c
   user.judge();
   expect(verdicts(user)).toEqual(['suspect', 'undecided']);
   expect(user.calls()[1].evidence[0]).toMatchObject({ kind: 'judge', verdict: 'right' });
+  expect(user.report().wrong_server.likely_right).toBe(1);
+  expect(user.run(['explain', user.calls()[1].id]).stdout).toContain('likely went to the right server');
 });
 
 test('a label and a rule outrank an answer, and labels are compared with it', async () => {

@@ -69,7 +69,7 @@ test('the digest has what the user said of the servers, and habits from before t
   user.import();
   user.write('.mcp-attrib/servers.json', { 'db-prod': { names: ['live'], purpose: 'The real shop.' } });
   user.run(['label', user.calls()[1].id, 'wrong', '--meant', 'db-staging']);
-  const [prompt, ...others] = user.judge({}, '--session', 'conversation-2').prompts;
+  const [prompt, ...others] = user.judge({}, '--conversation', 'conversation-2').prompts;
   expect(others).toEqual([]);
   expect(block(prompt, 'servers')[0]).toMatchObject({
     server: 'db-prod',
