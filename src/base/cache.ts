@@ -22,3 +22,12 @@ export function memoizeByName<Answer>(answer: (name: string) => Answer): (name: 
   const answers = new Cache<Answer>(MAX_NAMES);
   return (name) => (name.length > MAX_NAME_LENGTH ? answer(name) : answers.get(name, () => answer(name)));
 }
+
+/** Makes a value when it is first asked for. */
+export function once<Value extends object>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 
 declare const PACKAGE_VERSION: string;
@@ -11,4 +10,6 @@ export const packageFile = (...parts: string[]) =>
 
 /** Loads a library that few runs need, when it is first needed. scripts/build.mjs lists them. */
 export const loadVendored = <Library>(name: string): Library =>
-  createRequire(packageFile('package.json'))(`./dist/vendor/${name}.cjs`);
+  process.getBuiltinModule('node:module').createRequire(packageFile('package.json'))(
+    `./dist/vendor/${name}.cjs`,
+  );

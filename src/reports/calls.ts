@@ -61,8 +61,10 @@ type SelectedRow = Omit<IndexedCall, 'analysis'> &
 
 const PAGE = 2000;
 
-const LINE = `iif(addressed_target NOT NULL AND conversation_id NOT NULL,
-  json_set(line, '$.conversation_id', conversation_id), line)`;
+// A call that several sources saw takes its conversation, and perhaps its server and tool, from another of them.
+const LINE = `iif(addressed_target IS NULL, line, json_patch(line, json_object(
+  'conversation_id', conversation_id, 'server_name', server_name, 'tool_name', tool_name,
+  'candidates', iif(attribution_gap IS NULL, NULL, line -> 'candidates'))))`;
 
 const withLabel = (condition: string) =>
   `c.seq IN (SELECT call FROM labels CROSS JOIN observations USING (id) WHERE ${condition})`;

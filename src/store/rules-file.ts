@@ -42,6 +42,7 @@ export function readAndKeepRules(store: string): Rule[] {
 
 /** Rules that the user has deleted must not come back with a slip in a new file, months later. */
 export function forgetDeletedRules(store: string): void {
-  if (!statSync(rulesFile(store), { throwIfNoEntry: false })?.size)
-    rmSync(lastGoodRulesFile(store), { force: true });
+  const copy = lastGoodRulesFile(store);
+  if (existsSync(copy) && !statSync(rulesFile(store), { throwIfNoEntry: false })?.size)
+    rmSync(copy, { force: true });
 }

@@ -45,6 +45,18 @@ function writeSettings(store: string, change: { args?: ArgsMode; guard?: GuardMo
 export const writeArgsMode = (store: string, args: ArgsMode) => writeSettings(store, { args });
 export const writeGuardMode = (store: string, guard: GuardMode) => writeSettings(store, { guard });
 
+type Entries = { args?: ArgsMode }[];
+
+/** Until the user has chosen for the store, one entry with `--args keys` speaks for all of a client's servers. */
+export function keepsKeysOnly(
+  setting: ReturnType<typeof readArgsSetting>,
+  called: Entries,
+  all: Entries,
+): boolean {
+  const deciding = setting === undefined ? all : called;
+  return (setting ?? 'summary') !== 'summary' || deciding.some(({ args }) => args === 'keys');
+}
+
 /** For a config entry with `--args keys`: makes that the store's setting, unless the user has chosen one. */
 export function adoptKeysOnly(store: string): void {
   if (readArgsSetting(store) === undefined) writeArgsMode(store, 'keys');

@@ -136,10 +136,10 @@ export class Guard {
 
   /** The rules and the setting take effect without a restart. */
   private refresh(): void {
-    if (performance.now() - this.checkedAt < RECHECK_MS) return;
+    if (Math.abs(Date.now() - this.checkedAt) < RECHECK_MS) return;
     this.rules.reload();
     this.mode = readGuardMode(this.store);
-    this.checkedAt = performance.now();
+    this.checkedAt = Date.now();
   }
 
   private watchesSigns({ tool, args }: GuardedCall): boolean {

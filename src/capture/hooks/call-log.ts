@@ -9,12 +9,12 @@ import { appendOnce } from '../../store/append.ts';
 import { keyedHash } from '../../store/hash-key.ts';
 import { noteConversation } from '../../store/hooks.ts';
 import { dailyFile } from '../../store/paths.ts';
-import { readArgsSetting } from '../../store/settings.ts';
+import { keepsKeysOnly, readArgsSetting } from '../../store/settings.ts';
 import { type RawEnd, recordEnd, recordStart } from '../recorder.ts';
-import { keepsKeysOnly } from '../transcripts/setup.ts';
 import type { HookAdapter, HookEvent } from './adapter.ts';
 import type { OpenCall } from './open-calls.ts';
-import { type HookedServer, readServerSecrets, type Scope } from './servers.ts';
+import { readServerSecrets } from './remembered.ts';
+import type { HookedServer, Scope } from './server.ts';
 
 const TRANSCRIPT = /\.(?:jsonl?|db)$/;
 

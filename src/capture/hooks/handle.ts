@@ -10,7 +10,7 @@ import type { HookAdapter, HookEvent, Objection } from './adapter.ts';
 import { type HookRun, logCall, logConversation } from './call-log.ts';
 import { askGuard, tellGuardOfEnd } from './guard.ts';
 import { type OpenCall, saveOpenCall, takeOpenCall } from './open-calls.ts';
-import { readServers } from './servers.ts';
+import { readServers } from './remembered.ts';
 import { findTarget } from './target.ts';
 
 const MAX_NAME_LENGTH = 200;

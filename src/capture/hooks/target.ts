@@ -4,7 +4,7 @@ import { loadCatalog } from '../../store/catalogs.ts';
 import { readRules } from '../../store/rules-file.ts';
 import { loose, NameResolver, type PartialServer, type Resolved, UNRESOLVED } from '../transcripts/names.ts';
 import type { HookEvent } from './adapter.ts';
-import { type HookedServer, launchKey, type Scope } from './servers.ts';
+import { type HookedServer, launchKey, type Scope } from './server.ts';
 
 // A client that shortens a tool's name leaves at least this much of the server's key in it.
 const KEPT_OF_KEY = 12;

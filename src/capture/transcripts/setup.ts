@@ -21,7 +21,7 @@ import { keyedHash } from '../../store/hash-key.ts';
 import { readServerNames } from '../../store/hooks.ts';
 import { findKnownServer, type KnownServer, knownServers } from '../../store/known-servers.ts';
 import { type LastScanned, readLastScan } from '../../store/last-scan.ts';
-import { readArgsSetting } from '../../store/settings.ts';
+import { keepsKeysOnly, readArgsSetting } from '../../store/settings.ts';
 import type { ConversationInfo } from './format.ts';
 import { NameResolver, type PartialServer } from './names.ts';
 import type { Source } from './sources.ts';
@@ -49,18 +49,6 @@ export interface Setup {
 interface ScannedConversation extends ConversationInfo {
   /** The servers that the last `scan` saw for its client. */
   scanned?: LastScanned[];
-}
-
-type Entries = Pick<ConfiguredServer, 'args'>[];
-
-/** Until the user has chosen for the store, one entry with `--args keys` speaks for all of a client's servers. */
-export function keepsKeysOnly(
-  setting: ReturnType<typeof readArgsSetting>,
-  called: Entries,
-  all: Entries,
-): boolean {
-  const deciding = setting === undefined ? all : called;
-  return (setting ?? 'summary') !== 'summary' || deciding.some(({ args }) => args === 'keys');
 }
 
 export class Setups {

@@ -1,6 +1,7 @@
 // Finds secrets inside text. What is found here is left out of `args_hash`, so a change alters stored hashes.
 // Every pattern starts at a literal or a word's edge and has no nested or overlapping repetition of unbounded
 // length, so hostile text takes linear time.
+import { once } from '../../base/cache.ts';
 import { closingBracket, type Span } from '../../base/json-spans.ts';
 import { isSecretName } from './secret-names.ts';
 import { TOKEN_SHAPES } from './token-shapes.ts';
@@ -55,12 +56,14 @@ const PHRASES = [
   String.raw`[?&]key=(?=[\w-]{16})([\w-]+)(?![\w./%-])`,
 ];
 
-const patterns = [
-  ...SHAPES.map((source) => new RegExp(source, 'gd')),
-  ...PHRASES.map((source) => new RegExp(source, 'gdi')),
-];
-// Most texts hold no secret, and one search for all the patterns shows that.
-const anyPattern = new RegExp([...SHAPES, ...PHRASES].join('|'), 'i');
+// Most texts hold no secret. These two searches show that, and so spare a hook the compiling of all the rest.
+const ANY_SHAPE = new RegExp(SHAPES.join('|'));
+/** Each of the `PHRASES` must hold one of these. */
+const PHRASE_WORD =
+  /identified|pass|secret|key|token|signature|curl|wget|docker login|mongo|mysql|mariadb|redis-cli/i;
+
+const shapePatterns = once(() => SHAPES.map((source) => new RegExp(source, 'gd')));
+const phrasePatterns = once(() => PHRASES.map((source) => new RegExp(source, 'gdi')));
 
 // `name=`, `name: `, `"name": `, `\"name\":`, `name => `, `--name ` and `<name>`.
 const ASSIGNMENT =
@@ -132,8 +135,8 @@ function assignedSecrets(text: string): Span[] {
 /** Where the secrets are, in no order and possibly overlapping. */
 export function findSecrets(text: string): Span[] {
   const spans = [...assignedSecrets(text), ...insertedSecrets(text)];
-  if (!anyPattern.test(text)) return spans;
-  for (const pattern of patterns) {
+  const shapes = ANY_SHAPE.test(text) ? shapePatterns() : [];
+  for (const pattern of PHRASE_WORD.test(text) ? [...shapes, ...phrasePatterns()] : shapes) {
     for (const match of text.matchAll(pattern)) {
       const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[0] ?? [];
       spans.push({ start: /["']/.test(text.charAt(start)) ? start + 1 : start, end });

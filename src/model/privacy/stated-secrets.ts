@@ -1,5 +1,6 @@
 // Finds a password or code by its place in a sentence. "Sunshine" looks like any other word, but not in
 // "the password for the office wifi is sunshine".
+import { once } from '../../base/cache.ts';
 import type { Span } from '../../base/json-spans.ts';
 import { MASK, maskSpans } from './mask.ts';
 import { PASSWORD_WORDS } from './secret-names.ts';
@@ -151,11 +152,17 @@ const SIGN_IN = wholeWord('(?:log|sign)(?:ged|ed)?[ -]?[io]n(?:to)?|creds|creden
 const USER = String.raw`(?:admin|root|test|demo|guest|user|\w{1,40}[@_.\d][\w.@+-]{0,40})`;
 const VALUE = String.raw`["'\x60]?([^\s"'\x60]{1,80}?)["'\x60]?(?=[.,;)]?(?:\s|$))`;
 
-/** Sentences that name the password after giving it, or not at all. The first group is the password. */
-const OTHER_FORMS = [
+const compile = (sources: string[]) => once(() => sources.map((source) => new RegExp(source, 'gdiu')));
+
+/** Sentences that name the password after giving it. The first group is the password. */
+const formsWithName = compile([
   // "Type sunshine into the password field", "sunshine is the wifi password".
   String.raw`\b(?:type|enter|input|paste|use|put|try) ${VALUE} (?:in|into|as|for) (?:\S{1,20} ){0,3}["']?${PASSWORD}`,
   String.raw`(?<!\S)${VALUE},? {1,3}(?:is|as|als|como|comme|that's) (?:(?:the|my|your|our|das) (?:\w{1,20} ){0,2})?(?:${PASSWORD}|wi-?fi key)`,
+]);
+
+/** Sentences that do not name it. Each must hold a `FORM_WORD`. */
+const formsWithoutName = compile([
   // "Unlock the vault with sunshine".
   String.raw`\b(?:unlock(?:ed|s)?|(?:de|en)crypt(?:ed)?|protected)\b[^\n.]{0,40}? (?:with|using) ${VALUE}(?=[.,;]|$| (?:and|then) )`,
   // "The login is admin / sunshine", "creds: admin:sunshine".
@@ -166,15 +173,22 @@ const OTHER_FORMS = [
   String.raw`\b(?:user(?:name)?|login):? \S{1,60} (?:and )?pass ${VALUE}`,
   // A phrase is made of everyday words, so all the rest of its sentence goes.
   String.raw`(?:pass ?phrase|(?:seed|recovery|secret) (?:phrase|words)|mnemonic|app password|(?:recovery|backup) codes)(?: for [^\n:]{1,40}?)?(?: is:?| are:?|:) ([^\n.;]+)`,
-].map((source) => new RegExp(source, 'gdiu'));
+]);
+const FORM_WORD =
+  /unlock|crypt|protected|log|sign|cred|account|wi-?fi|zugang|user|phrase|word|mnemonic|codes/iu;
 
+// These patterns are slow to compile, which a hook would do for every call, so each is tried only if it can match.
 function findOtherForms(line: string): Span[] {
-  return OTHER_FORMS.flatMap((form) => [...line.matchAll(form)]).flatMap((match) => {
-    const [start = 0, end = 0] = match.indices?.[1] ?? [];
-    const value = line.slice(start, end).toLowerCase();
-    const isSentence = /^(?:not|too|in|no) /.test(value);
-    return couldBeSecret(value) && !isSentence && !/^(?:log|sign)/.test(value) ? [{ start, end }] : [];
-  });
+  const hasName = line.search(NAME) !== -1 || /wi-?fi/iu.test(line);
+  const forms = [...(hasName ? formsWithName() : []), ...(FORM_WORD.test(line) ? formsWithoutName() : [])];
+  return forms
+    .flatMap((form) => [...line.matchAll(form)])
+    .flatMap((match) => {
+      const [start = 0, end = 0] = match.indices?.[1] ?? [];
+      const value = line.slice(start, end).toLowerCase();
+      const isSentence = /^(?:not|too|in|no) /.test(value);
+      return couldBeSecret(value) && !isSentence && !/^(?:log|sign)/.test(value) ? [{ start, end }] : [];
+    });
 }
 
 const CERTAIN_CODE = new RegExp(
