@@ -1,7 +1,9 @@
 import { errorMessage } from '../base/errors.ts';
 import { warn } from '../base/warn.ts';
 import type { Rule } from '../model/rule.ts';
+import { knownServers } from '../store/known-servers.ts';
 import { readAndKeepRules, readRules } from '../store/rules-file.ts';
+import type { Index } from './connection.ts';
 import type { Stores } from './stores.ts';
 
 // The dashboard and `--watch` read the rules every second or so.
@@ -21,3 +23,27 @@ function readOthersRules(store: string): Rule[] {
 
 export const readRulesByStore = ({ dirs, home }: Stores) =>
   new Map(dirs.map((store) => [store, store === home ? readAndKeepRules(store) : readOthersRules(store)]));
+
+/** The servers that any call or connection in the index names. */
+export const queryServerNames = (index: Index) =>
+  index
+    .all<{ server_name: string }>(
+      'SELECT server_name FROM call_targets UNION SELECT server_name FROM connection_rows',
+    )
+    .map(({ server_name }) => server_name);
+
+/**
+ * The rules that can give a verdict. A protection gives none. Nor does a rule for a server that has never been
+ * seen, whose name is probably misspelt: it would make every call that it matches wrong.
+ */
+export function keepJudgingRules(index: Index, byStore: Map<string, Rule[]>): Map<string, Rule[]> {
+  const judging = (store: string, rules: Rule[]) => {
+    if (rules.length === 0) return rules;
+    const seen = new Set([
+      ...queryServerNames(index),
+      ...knownServers(store).map(({ server_name }) => server_name),
+    ]);
+    return rules.filter(({ protects, server }) => !protects && seen.has(server));
+  };
+  return new Map([...byStore].map(([store, rules]) => [store, judging(store, rules)]));
+}

@@ -11,7 +11,7 @@ import { updateVerdicts } from './analyse/verdicts.ts';
 import { groupIntoCalls } from './calls/group.ts';
 import type { Index } from './connection.ts';
 import { ingest } from './ingest/files.ts';
-import { readRulesByStore } from './store-rules.ts';
+import { keepJudgingRules, readRulesByStore } from './store-rules.ts';
 import type { Stores } from './stores.ts';
 
 /** A slip in someone else's file must not stop a report, since the reader cannot mend it. */
@@ -20,9 +20,10 @@ const readNotesByStore = ({ dirs, home }: Stores) =>
 
 /** Brings the index up to date. Each step commits what it has done, so a killed sync loses nothing. */
 export function sync(index: Index, stores: Stores, progress: Progress): void {
-  const rules = readRulesByStore(stores);
+  const written = readRulesByStore(stores);
   const notes = readNotesByStore(stores);
   ingest(index, stores, progress);
+  const rules = keepJudgingRules(index, written);
 
   const serialized = JSON.stringify([[...rules.values()], [...notes.values()].map((one) => [...one])]);
   if (serialized !== index.meta('rules')) {

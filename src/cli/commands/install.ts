@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import { errorCode, UserError } from '../../base/errors.ts';
 import { printable, shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
+import { syncInBackground } from '../../capture/indexer.ts';
 import { type ConfigSelection, commandFor, loginCommandFor } from '../../configs/selection.ts';
 import { saveBackup, saveCreatedPath } from '../../setup/install/backups.ts';
 import { hasStaticCredential } from '../../setup/install/entry-checks.ts';
@@ -119,6 +120,8 @@ function saveSettings({ servers }: ConfigSelection, options: Options): void {
     if (args && !dryRun) writeArgsMode(store, args);
     else if (!dryRun && servers.some((server) => server.args === 'keys')) adoptKeysOnly(store);
     if (guard && !dryRun) writeGuardMode(store, guard);
+    // The habits in the log so far must be ready for the very first write.
+    if (guard === 'ask' && !dryRun) syncInBackground(store);
   } catch (error) {
     throw new UserError(
       `cannot write to ${store} (${errorCode(error)}), so nothing was changed. Make it writable, or use --store.`,
