@@ -1,6 +1,6 @@
 // What evidence is drawn from. The index supplies it, so nothing in analysis/ touches a file or a database.
 
-import type { CallRecord } from '../model/call.ts';
+import type { CallRecord, GuardNote } from '../model/call.ts';
 import type { JudgeAnswer } from '../model/judgement.ts';
 import type { LabelFact } from '../model/label.ts';
 import type { Rule } from '../model/rule.ts';
@@ -34,6 +34,8 @@ export interface Case extends Contest {
   label?: Pick<LabelFact, 'label' | 'meant'>;
   /** What the user's model said of the call. */
   judgement?: JudgeAnswer;
+  /** What came of it, if the guard stepped in. */
+  guard?: GuardNote;
   rules: Rule[];
   history: History;
   checkSchema: SchemaCheck;

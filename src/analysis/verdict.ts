@@ -1,6 +1,7 @@
 import type { Evidence, Verdict } from '../model/verdict.ts';
 import type { Case, Signal } from './case.ts';
 import { absentServer } from './evidence/absent-server.ts';
+import { answer } from './evidence/answer.ts';
 import { fitsRival } from './evidence/fits-rival.ts';
 import { foreignResource } from './evidence/foreign-resource.ts';
 import { judge } from './evidence/judge.ts';
@@ -13,7 +14,7 @@ import { shadowed } from './evidence/shadowed.ts';
 import { sign } from './evidence/sign.ts';
 
 /** What the user said, which outranks all that is inferred. */
-const stated: Signal[] = [label, rule];
+const stated: Signal[] = [label, answer, rule];
 
 /** Among equal verdicts, the earlier signal names the intended server. */
 const inferred: Signal[] = [

@@ -71,6 +71,14 @@ export const parseCallRecord = lineParser(() => ({
   rules: optionalTexts,
   /** The other server on which a rule says that this call belongs. That server may not have been running. */
   rule_server: optionalText,
+  /** Why the guard stepped in, and what came of it. `meant` is the server that it had in mind instead. */
+  guard: v.optional(
+    v.object({
+      cause: v.picklist(['protect', 'rule', 'collision', 'sign']),
+      result: v.picklist(['refused', 'asked', 'approved', 'declined', 'approved_earlier', 'repeated']),
+      meant: optionalText,
+    }),
+  ),
   /** Whether the call's SQL writes. Without SQL it is absent, and the tool decides. */
   writes: optionalFlag,
   /** The repos, paths and tables that the full arguments name, each as "kind value". */
@@ -107,6 +115,8 @@ export const parseCallRecord = lineParser(() => ({
 
 // This type is published, so it must not refer to line-parser.ts, whose types need valibot.
 export type CallRecord = NonNullable<ReturnType<typeof parseCallRecord>>;
+
+export type GuardNote = NonNullable<CallRecord['guard']>;
 
 /** An argument for which the result states another value. */
 export type Mismatch = NonNullable<CallRecord['mismatch']>;

@@ -24,10 +24,4 @@ export interface GuardedCall {
 }
 
 /** What the guard adds to a call's record. */
-export type GuardFields = Pick<CallRecord, 'rules' | 'rule_server'> & { guard?: GuardNote };
-
-export interface GuardNote {
-  cause: 'protect' | 'rule' | 'collision' | 'sign';
-  result: 'refused' | 'asked' | 'approved' | 'declined' | 'approved_earlier' | 'repeated';
-  meant?: string;
-}
+export type GuardFields = Pick<CallRecord, 'rules' | 'rule_server' | 'guard'>;

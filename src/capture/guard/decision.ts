@@ -1,9 +1,10 @@
 // Decides whether a call goes on, is put to the user or is refused, and says why. It does no I/O: guard.ts finds
 // the facts.
+
 import { printable } from '../../base/printable.ts';
+import type { GuardNote } from '../../model/call.ts';
 import { describeRule, type Rule } from '../../model/rule.ts';
 import type { Evidence } from '../../model/verdict.ts';
-import type { GuardNote } from './call.ts';
 
 /** The servers that share a call's tool name, and how the user can part them. */
 export interface CollidingCall {

@@ -1,11 +1,12 @@
 // The one guard that wrappers, hooks and the library share. It finds the facts about a call, lets decision.ts
 // decide, and remembers what came of it.
 
+import type { GuardNote } from '../../model/call.ts';
 import { isProvenRead } from '../../model/reads.ts';
 import { argumentsWrite, isWriteTool } from '../../model/writes.ts';
 import { type GuardMode, readGuardMode } from '../../store/settings.ts';
 import { syncInBackground } from '../indexer.ts';
-import type { GuardedCall, GuardFields, GuardNote } from './call.ts';
+import type { GuardedCall, GuardFields } from './call.ts';
 import {
   type CollidingCall,
   decide,

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { stringifyExact } from '../../base/exact-json.ts';
 import { isObject, type Json } from '../../base/json.ts';
+import type { GuardNote } from '../../model/call.ts';
 import { findResources } from '../../model/resources.ts';
 import { forget, forgetExpired, MAX_MEMORY_MS, recall, remember } from '../../store/guard-memory.ts';
 import { hashWith, keyedHash } from '../../store/hash-key.ts';
-import type { GuardedCall, GuardNote } from './call.ts';
+import type { GuardedCall } from './call.ts';
 import type { Objection } from './decision.ts';
 
 const HOUR_MS = 3_600_000;

@@ -7,6 +7,7 @@ import type { LabelFact } from '../../model/label.ts';
 import type { CallTarget } from '../../model/observation.ts';
 import { coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
 import type { ServerNotes } from '../../model/server-notes.ts';
+import { queryGuardNotes } from '../calls/guard-notes.ts';
 import { queryObservedRecord } from '../calls/records.ts';
 import type { Index } from '../connection.ts';
 import { Connections } from '../connections/query.ts';
@@ -58,6 +59,7 @@ export class CallReader {
   private readonly connections: Connections;
   private readonly labels: Map<number, Label>;
   private readonly targets = new Map<number, CallTarget>();
+  readonly guardNotes: ReturnType<typeof queryGuardNotes>;
   private readonly rulesByTool = new Cache<Rule[]>();
 
   constructor(
@@ -66,6 +68,7 @@ export class CallReader {
     private readonly notesByStore = new Map<string, ServerNotes>(),
   ) {
     this.connections = new Connections(index);
+    this.guardNotes = queryGuardNotes(index);
     const labels = index.all<{ call: number; label: 'right' | 'wrong'; meant: string | null }>(LABELS);
     this.labels = new Map(
       labels.map(({ call, label, meant }) => [call, { label, meant: meant ?? undefined }]),

@@ -76,6 +76,7 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
     isWrite,
     planned,
     request: weighRequest(planned),
+    guard: reader.guardNotes.get(call.seq),
     rules: reader.rules(target),
     judgement: queryJudgement(index, call.seq),
     history: storedHistory(index, call, contest, record.tool_name, record.server_name),

@@ -16,12 +16,14 @@ CREATE TABLE observations (
   args_hash TEXT, result_hash TEXT, client_call_id TEXT, resources TEXT, candidates TEXT, format TEXT,
   is_masked INTEGER, has_request INTEGER, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER,
+  guard TEXT,
   -- The next four are null while it is its call's only observation. See matches.ts.
   matched_to INTEGER, matched_by TEXT, merged_into INTEGER, call_sources TEXT,
   call INTEGER AS (coalesce(merged_into, seq)),
   line TEXT
 );
 CREATE INDEX observations_by_call ON observations (call);
+CREATE INDEX guarded_observations ON observations (call) WHERE guard IS NOT NULL;
 CREATE INDEX observations_by_time ON observations (source, ts);
 CREATE INDEX masked_observations ON observations (source, ts) WHERE is_masked;
 CREATE INDEX observations_by_client_id ON observations (client_call_id) WHERE client_call_id IS NOT NULL;
