@@ -13,7 +13,10 @@ import {
   callsBefore,
   countCalls,
   type IndexedCall,
+  needsAttention,
 } from './calls.ts';
+
+import { HAS_LANDED } from './overview/open-calls.ts';
 
 const PAGE = 50;
 const MAX_CHOICES = 500;
@@ -21,15 +24,21 @@ const MAX_SEARCH_LENGTH = 200;
 
 const ONLY: Record<string, string> = {
   failed: HAS_FAILED,
+  misrouted: "verdict IN ('wrong', 'suspect')",
+  open: needsAttention(true),
+  // "Needs attention" tells of the reads that a collision misled under the collision, and not as a finding of their own.
+  'open apart': `${needsAttention(true)} AND (collides_with IS NULL OR ${HAS_LANDED})`,
   contested: "verdict != 'uncontested'",
   'collision hits': 'collides_with NOT NULL',
   'writes to twins': 'twins NOT NULL AND is_write',
 };
 
-export const SUBSETS = Object.keys(ONLY);
+/** Those that are worth choosing from a menu. */
+export const SUBSETS = Object.keys(ONLY).filter((name) => name !== 'open apart');
 
 const CONDITIONS = {
   meant: "coalesce(meant_server, '?') = :meant",
+  tools: 'instr(char(10) || :tools || char(10), char(10) || tool_name || char(10))',
   anomaly: 'c.id IN (SELECT call_id FROM findings WHERE kind = :anomaly)',
   min_ms: 'duration_ms >= CAST(:min_ms AS REAL)',
   store: 'store = :store',
@@ -80,7 +89,7 @@ function checkChoice(key: string, value: string | null | undefined, choices: rea
 function toSelection(query: ListQuery, filters: Filters): CallSelection {
   const { q, verdict, only, anomaly, min_ms } = query;
   checkChoice('verdict', verdict, VERDICTS);
-  checkChoice('only', only, SUBSETS);
+  checkChoice('only', only, Object.keys(ONLY));
   checkChoice('order', query.order, ['newest', 'oldest']);
   checkChoice('anomaly', anomaly, ANOMALY_KINDS);
   if (min_ms && !(Number(min_ms) >= 0)) throw new UserError(`min_ms cannot be "${min_ms}". Give a number.`);

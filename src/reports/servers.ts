@@ -173,11 +173,15 @@ const busiestFirst = (a: Use, b: Use) =>
   b.calls - a.calls || (b.description_tokens ?? 0) - (a.description_tokens ?? 0);
 
 /** Every server that is configured, was offered or got a call, busiest first. */
-export const queryServers = (index: Index, stores: Stores, filters: Filters, lookups: Lookups) =>
+export const queryServerDetails = (index: Index, stores: Stores, filters: Filters, lookups: Lookups) =>
   queryDetails(index, stores, filters, lookups)
     .filter(({ server_name }) => server_name === (filters.server ?? server_name))
-    .filter(({ tools }) => !filters.tool || tools.length > 0)
-    .map(({ tools: _, ...summary }): ServerSummary => summary);
+    .filter(({ tools }) => !filters.tool || tools.length > 0);
+
+export const queryServers = (index: Index, stores: Stores, filters: Filters, lookups: Lookups) =>
+  queryServerDetails(index, stores, filters, lookups).map(
+    ({ tools: _, ...summary }): ServerSummary => summary,
+  );
 
 export function queryServer(
   index: Index,

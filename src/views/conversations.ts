@@ -22,7 +22,7 @@ function shortIds(ids: string[], others: string[]): string[] {
   });
 }
 
-const lastFolder = (project: string | null) => project?.split(/[/\\]/).findLast(Boolean) ?? '-';
+export const lastFolder = (project: string | null) => project?.split(/[/\\]/).findLast(Boolean) ?? '-';
 
 export const findingsInWords = ({ errors, flagged }: ConversationSummary) =>
   [flagged > 0 && `${count(flagged)} misrouted`, errors > 0 && `${count(errors)} failed`]

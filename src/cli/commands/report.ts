@@ -7,8 +7,9 @@ import { resolveStores, storeOptions } from '../../index/stores.ts';
 import type { Filters } from '../../model/filters.ts';
 import { filterOptions } from '../../reports/filters.ts';
 import { queryComparison } from '../../reports/overview/comparison.ts';
-import { queryContestedNames, queryOverview } from '../../reports/overview/overview.ts';
+import { queryOverview } from '../../reports/overview/overview.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
+import { queryReportAppendix } from '../../reports/report-appendix.ts';
 import { hasCalls } from '../../reports/status.ts';
 import { toMarkdown, toTerminal } from '../../views/document.ts';
 import { fullReport } from '../../views/report/full.ts';
@@ -59,28 +60,36 @@ async function report(options: ReportOptions): Promise<void> {
     throw new UserError('--compare is not part of the HTML report. Use --format markdown.');
   const stores = resolveStores(options.store);
   const withValues = options.withArgs || json || format === 'table';
-  const { overview, filters, contested, anyCalls } = await readFiltered(stores, options, (index, given) => {
-    const compared = compare ? withStart(given) : undefined;
-    const filters = compared ?? given;
-    return {
-      filters,
-      overview: {
-        ...queryOverview(index, stores, filters, { withValues, lookups }),
-        comparison: compared && queryComparison(index, compared),
-      },
-      contested: format === 'html' ? queryContestedNames(index, filters) : [],
-      anyCalls: hasCalls(index),
-    };
-  });
+  const { overview, filters, appendix, anyCalls } = await readFiltered(
+    stores,
+    options,
+    async (index, given) => {
+      const compared = compare ? withStart(given) : undefined;
+      const filters = compared ?? given;
+      return {
+        filters,
+        overview: {
+          ...queryOverview(index, stores, filters, { withValues, lookups }),
+          comparison: compared && queryComparison(index, compared),
+        },
+        appendix:
+          format === 'html' &&
+          !json &&
+          (await queryReportAppendix(index, stores, filters, { withValues, lookups })),
+        anyCalls: hasCalls(index),
+      };
+    },
+  );
   const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
   if (found.length > 0) process.exitCode = 1;
 
   const same = storeOptions(stores);
   const context = { anyCalls, storeOptions: same, options: filterOptions(filters) + same };
   if (json) await print(`${JSON.stringify(overview, null, 2)}\n`);
-  else if (format === 'html')
-    await print((await import('../../views/html/report.ts')).toHtml(overview, contested, filters));
-  else if (format === 'markdown')
+  else if (appendix) {
+    const { toHtml } = await import('../../views/html/report.ts');
+    await print(toHtml({ overview, filters, anyCalls, ...appendix }, withValues));
+  } else if (format === 'markdown')
     await print(`${toMarkdown([{ heading: titleOf(overview) }, ...fullReport(overview, context)])}\n`);
   else if (options.full) await print(`${toTerminal(fullReport(overview, context))}\n`);
   else await print(`${renderShortReport(overview, context)}\n`);

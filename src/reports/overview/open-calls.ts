@@ -5,6 +5,8 @@ import { WAS_STOPPED } from '../../index/schema.ts';
 import type { Filters } from '../../model/filters.ts';
 import { needsAttention } from '../calls.ts';
 
+export const HAS_LANDED = "is_write AND outcome NOT IN ('blocked', 'rejected', 'error', 'soft_error')";
+
 /** Like calls of one tool. An `undecided` one is here because it is a write whose name collided. */
 export interface OpenCalls {
   verdict: 'wrong' | 'suspect' | 'undecided';
@@ -23,7 +25,7 @@ export interface OpenCalls {
 
 const openCalls = (withUnchecked: boolean) => `
   SELECT verdict, server_name, tool_name, meant_server, collides_with NOT NULL AS collided,
-    is_write AND outcome NOT IN ('blocked', 'rejected', 'error', 'soft_error') AS landed,
+    ${HAS_LANDED} AS landed,
     count(*) AS calls, sum(${WAS_STOPPED}) AS stopped, max(c.ts) AS last_seen, id AS call_id
   FROM verdicts v CROSS JOIN call_rows c USING (seq) CROSS JOIN call_targets USING (target)
   WHERE ${needsAttention(withUnchecked)} AND NOT pruned AND ${matchesFilters('v.ts')}

@@ -81,7 +81,7 @@ export function drawChart(): void {
           stacked: true,
           // Hiding the undecided in the legend then zooms in on a small rate.
           bounds: 'data',
-          title: { display: true, text: 'of contested calls' },
+          title: { display: true, text: 'of calls that had a choice' },
           grid: { color: colour('line') },
           ticks: {
             maxTicksLimit: 6,

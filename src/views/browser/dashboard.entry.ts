@@ -2,6 +2,7 @@
 import './theme.css';
 import './page.css';
 import './cards.css';
+import './tables.css';
 import './routing.css';
 import './call-list.css';
 import './print.css';

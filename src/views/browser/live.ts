@@ -7,7 +7,8 @@ const PARTS = ['filters', 'content'];
 type Field = HTMLInputElement | HTMLSelectElement;
 
 const focusableIn = (part: Element) => [...part.querySelectorAll<HTMLElement>('a, button, summary, input')];
-const identityOf = (element: Element) => element.id || (element.getAttribute('href') ?? element.textContent);
+const identityOf = (element: Element) =>
+  element.id || element.getAttribute('href') || element.getAttribute('value') || element.textContent;
 const stampOf = (page: Document) => page.getElementById('content')?.dataset.stamp;
 const parse = (text: string) => new DOMParser().parseFromString(text, 'text/html');
 
@@ -21,7 +22,7 @@ async function get(url: string): Promise<string> {
 function isInUse(part: Element): boolean {
   const selection = getSelection();
   const isSelected = selection?.type === 'Range' && selection.containsNode(part, true);
-  return isSelected || part.querySelector('input:focus, select:focus') !== null;
+  return isSelected || part.querySelector('input:not([type="radio"]):focus, select:focus') !== null;
 }
 
 function copyFields(part: Element, fresh: Element): void {
@@ -29,6 +30,9 @@ function copyFields(part: Element, fresh: Element): void {
     const field = fresh.querySelector<Field>(`#${id}`);
     if (field) field.value = value;
   }
+  const chosen = part.querySelector<HTMLInputElement>('input:checked')?.value;
+  for (const radio of fresh.querySelectorAll<HTMLInputElement>('[type="radio"]'))
+    radio.checked ||= radio.value === chosen;
 }
 
 /** Keeps what was unfolded, and the keyboard's place. */
@@ -80,7 +84,9 @@ export function keepLive(afterRefresh: () => void): void {
   async function send(form: HTMLFormElement, button: HTMLElement | null): Promise<void> {
     const body = new URLSearchParams([...new FormData(form, button)] as string[][]);
     const card = form.closest('.card')?.id;
-    const page = parse(await (await fetch(form.action, { method: 'POST', body })).text());
+    const page = parse(
+      await (await fetch(form.getAttribute('action') as string, { method: 'POST', body })).text(),
+    );
     const fresh = page.getElementById('content');
     if (!fresh) throw new Error('The answer is not a page.');
     formsSent++;

@@ -4,14 +4,25 @@
 export const FILTERS = ['since', 'until', 'server', 'tool', 'client', 'project', 'session'] as const;
 
 /** What narrows the list of calls further. */
-export const NARROWINGS = ['q', 'verdict', 'only', 'meant', 'anomaly', 'min_ms', 'store'] as const;
+export const NARROWINGS = ['q', 'verdict', 'only', 'tools', 'meant', 'anomaly', 'min_ms', 'store'] as const;
 
 /** `from` holds the filters of the view that was left by following a figure, so that the tabs lead back to it. */
 const KEYS = [...FILTERS, ...NARROWINGS, 'order', 'before', 'after', 'id', 'from'] as const;
 
 export type Key = (typeof KEYS)[number];
 export type Query = Partial<Record<Key, string | null>>;
-export type PagePath = '/' | '/calls' | '/call' | '/label' | '/stamp' | '/page.js' | '/page.css';
+export type PagePath =
+  | '/'
+  | '/servers'
+  | '/conversations'
+  | '/conversation'
+  | '/calls'
+  | '/call'
+  | '/label'
+  | '/rule'
+  | '/stamp'
+  | '/page.js'
+  | '/page.css';
 
 /** Builds a link that keeps the page's filters. The HTML report has no links, so there it returns undefined. */
 export type LinkTo = (path: PagePath, query?: Query) => string | undefined;

@@ -6,28 +6,47 @@ import type { CallPage } from '../../reports/call-list.ts';
 import { type Explanation, withVerdict } from '../../reports/explain.ts';
 import { duration, localTime } from '../units.ts';
 import type { Address } from './address.ts';
-import { badge, card, html, link, oneLine } from './markup.ts';
+import { badge, type Content, card, html, lines, link, oneLine } from './markup.ts';
 import { plainly } from './words.ts';
 
 const ARGUMENTS_LENGTH = 200;
 
-/** A call as one link. It carries the list's state, so that the call's page can lead back. */
-export function callRow(call: Explanation['call'], address: Address) {
-  const { id, ts, server_name, tool_name, args_summary, outcome, error_head, duration_ms, verdict } = call;
-  const href = address.bare('/call', { ...address.query, id });
-  return html`<li><a href="${href}" aria-current="${String(id === address.query.id)}">
-    <time class="quiet">${localTime(ts, 'yyyy-MM-dd HH:mm:ss')}</time>
+type Call = Explanation['call'];
+
+export interface CallDisplay {
+  /** The page that shows the call. The HTML report has none, and so no links. */
+  address?: Address;
+  /** Whether arguments and errors may be shown. */
+  withValues: boolean;
+}
+
+/** One reason for a verdict, or one anomaly. What a model said is marked as such. */
+export const reason = ({ kind, message }: { kind: string; message: string }) =>
+  html`<li>${kind === 'judge' ? badge("a model's opinion", 'model') : badge(kind.replaceAll('_', ' '), 'quiet')} ${lines(message)}</li>`;
+
+/** A call as one link. From a list it carries the list's state, so that the call's page can lead back. */
+export function callRow(call: Call, { address, withValues }: CallDisplay, more?: Content) {
+  const { id, ts, server_name, tool_name, args_summary, outcome, error_head, created, duration_ms, verdict } =
+    call;
+  const content = html`<time class="quiet">${localTime(ts, 'yyyy-MM-dd HH:mm:ss')}</time>
     <span class="route"><b>${tool_name}</b> <span class="quiet">on</span> ${server_name}</span>
-    <span class="arguments quiet">${cutText(stringifyExact(args_summary), ARGUMENTS_LENGTH)}</span>
+    <span class="arguments quiet">${withValues ? cutText(stringifyExact(args_summary), ARGUMENTS_LENGTH) : id}</span>
     <span class="outcome ${isFailure(outcome) && 'failed'}">${plainly(outcome)}</span>
     <span class="took quiet">${duration(duration_ms)}</span>
     <span class="verdict">${verdict !== 'uncontested' && badge(verdict)}</span>
-    ${error_head && html`<span class="remark failed">${oneLine(error_head)}</span>`}
-  </a></li>`;
+    ${withValues && error_head && html`<span class="remark failed">${oneLine(error_head)}</span>`}
+    ${withValues && created && html`<span class="remark">It created ${created}</span>`}
+    ${more}`;
+  if (!address) return html`<li><div>${content}</div></li>`;
+  const href =
+    address.path === '/conversation'
+      ? address.to('/call', { id })
+      : address.bare('/call', { ...address.query, id });
+  return html`<li><a href="${href}" aria-current="${String(id === address.query.id)}">${content}</a></li>`;
 }
 
 export function callListCard({ calls, total, newer, older }: CallPage, address: Address) {
-  const rows = calls.map((call) => callRow(withVerdict(call), address));
+  const rows = calls.map((call) => callRow(withVerdict(call), { address, withValues: true }));
   const pageLink = (text: string, key: 'after' | 'before', cursor?: string) =>
     cursor && link(address.with({ [key]: cursor }), text, 'button');
   const pages =

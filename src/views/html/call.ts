@@ -4,28 +4,39 @@ import { stringifyExact } from '../../base/exact-json.ts';
 import type { Explanation } from '../../reports/explain.ts';
 import { requestInWords, rivalsInWords, verdictInWords, whatHappened } from '../explain.ts';
 import type { Address } from './address.ts';
-import { callRow } from './call-list.ts';
+import { callRow, reason } from './call-list.ts';
 import { badge, type Content, card, html, lines, link, problem } from './markup.ts';
+import { type RuleChoices, ruleCard } from './rule-form.ts';
 
 const PROMPT_LENGTH = 2000;
 
 /** A label that was not saved. */
-export interface RefusedLabel {
+interface RefusedLabel {
   meant?: string;
   message: string;
   /** The name may be that of a server which was never logged, so the user may insist on it. */
   isUnknownServer?: boolean;
 }
 
-export interface CallView {
+/** Why the form that was just sent was not saved. */
+export interface Refusals {
+  label?: RefusedLabel;
+  rule?: string;
+}
+
+interface CallView {
   explanation: Explanation;
   /** The servers that it may have been meant for. */
   servers: string[];
-  refused?: RefusedLabel;
+  rules?: RuleChoices;
+  refusals?: Refusals;
 }
 
-function labelForms({ explanation, servers, refused }: CallView, address: Address) {
-  const { verdict, rivals, evidence } = explanation.call;
+function labelForms({ explanation, servers, refusals }: CallView, address: Address) {
+  const { verdict, rivals, evidence, dismissed } = explanation.call;
+  const refused = refusals?.label;
+  const isLabelled = evidence.some(({ kind }) => kind === 'label');
+  const isFlagged = verdict === 'wrong' || verdict === 'suspect';
   const form = (label: string, content: Content) =>
     html`<form method="post" action="${address.bare('/label', address.query)}"><input type="hidden" name="label" value="${label}">${content}</form>`;
   const meantFor = (rival: string) =>
@@ -40,7 +51,8 @@ function labelForms({ explanation, servers, refused }: CallView, address: Addres
     <div class="labels">
       ${verdict !== 'uncontested' && form('right', html`<button>Right server</button>`)}
       ${rivals.length > 0 && form('wrong', rivals.map(meantFor))}
-      ${evidence.some(({ kind }) => kind === 'label') && form('none', html`<button>Take the label back</button>`)}
+      ${isFlagged && !isLabelled && !dismissed && form('skip', html`<button title="Take it off the list of what needs attention, with no label">Dismiss</button>`)}
+      ${(isLabelled || dismissed) && form('none', html`<button>${isLabelled ? 'Take the label back' : 'Undo the dismissal'}</button>`)}
     </div>
     <div class="labels">${form('wrong', typed)}</div>`;
 }
@@ -58,10 +70,6 @@ function factsCard(explanation: Explanation) {
   ]);
 }
 
-/** One reason for a verdict, or one anomaly. What a model said is marked as such. */
-const reason = ({ kind, message }: { kind: string; message: string }) =>
-  html`<li>${kind === 'judge' ? badge("a model's opinion", 'model') : html`<code>${kind}</code>`} ${lines(message)}</li>`;
-
 export function callCards(view: CallView, address: Address): Content {
   const { explanation } = view;
   const { call, anomalies, before, after } = explanation;
@@ -71,17 +79,19 @@ export function callCards(view: CallView, address: Address): Content {
     reasons.length > 0 && html`<ul class="steps">${reasons}</ul>`,
     labelForms(view, address),
   ]);
-  const around = [...before, call, ...after].map((other) => callRow(other, address));
-  const session = call.session && address.bare('/calls', { session: call.session });
+  const around = [...before, call, ...after].map((other) => callRow(other, { address, withValues: true }));
+  const conversation = call.conversation && address.view('/conversation', { id: call.conversation });
   return [
     html`<div class="title">
       ${link(address.bare('/calls', { ...address.query, id: null }), '← Calls', 'button')}
       <h1>${call.tool_name} <span class="quiet">on</span> ${call.server_name}</h1><code>${call.id}</code>
     </div>
     <div class="pair">${factsCard(explanation)}${verdict}</div>`,
+    view.rules && ruleCard(view.rules, address, view.refusals?.rule),
     card('around', 'Around it', [
       html`<ol class="call-list">${around}</ol>`,
-      session && html`<nav class="pages">${link(session, 'All calls of this session', 'button')}</nav>`,
+      conversation &&
+        html`<nav class="pages">${link(conversation, 'The whole conversation', 'button')}</nav>`,
     ]),
   ];
 }

@@ -1,7 +1,7 @@
 import { VERDICTS } from '../../model/verdict.ts';
 import { type FilterChoices, SUBSETS } from '../../reports/call-list.ts';
 import { type Address, FILTERS, type Key, NARROWINGS } from './address.ts';
-import { html, link, problem } from './markup.ts';
+import { html, link, oneLine, problem } from './markup.ts';
 import { plainly } from './words.ts';
 
 const PERIODS = ['today', '24h', '7d', '30d', '90d'];
@@ -51,7 +51,7 @@ export function filterForm(known: FilterChoices, address: Address, refusal?: str
     .filter((key) => !hasField(key))
     .map(
       (key) => html`<input type="hidden" name="${key}" value="${query[key]}">
-        <a class="button set" href="${address.with({ [key]: null })}" title="Drop this filter">${key}: ${query[key]} ×</a>`,
+        <a class="button set" href="${address.with({ [key]: null })}" title="Drop this filter">${key}: ${oneLine(query[key] as string)} ×</a>`,
     );
   // Without autocomplete="off", Back would bring the menus back as they were last set, beside other figures.
   return html`<form id="filters" class="filters" action="${path}" role="search" autocomplete="off">
@@ -59,6 +59,7 @@ export function filterForm(known: FilterChoices, address: Address, refusal?: str
     ${menu('since', PERIODS, query.since)}
     ${endsOnDate && html`<label class="quiet">until <input id="filter-until" type="date" name="until" value="${query.until}" class="${query.until && 'set'}"></label>`}
     ${menus}${chips}
+    <input type="hidden" name="id" value="${path === '/servers' && query.id}">
     <input type="hidden" name="from" value="${query.from}">
     <input type="hidden" name="token" value="${token}">
     <button class="primary">Apply</button>

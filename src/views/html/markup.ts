@@ -18,15 +18,13 @@ export const link = (href: string | undefined, content: Content, style = '') =>
     ? html`<a class="${style}" href="${href}">${content}</a>`
     : html`<span class="${style}">${content}</span>`;
 
+export const quiet = (text: string) => link(undefined, text, 'quiet');
+
 /** A count that leads to its calls, if there are any. */
 export const figure = (href: string | undefined, calls: number, style = '') =>
-  calls > 0 ? link(href, count(calls), style) : link(undefined, '0', 'quiet');
+  calls > 0 ? link(href, count(calls), style) : quiet('0');
 
 export const badge = (text: string, tone = text) => html`<span class="badge ${tone}">${text}</span>`;
-
-/** One of the report's sentences, with the commands that it names set as code. */
-export const prose = (text: string) =>
-  text.split(/`(mcp-attrib[a-z -]*)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
 
 /** Text of several lines, such as an error or a request, with its line breaks. */
 export const lines = (text: string) =>
@@ -54,12 +52,16 @@ export const firstOf = <Item>(id: string, items: Item[], most: number, draw: (it
   items.length > most && folded(`more-${id}`, `${count(items.length - most)} more`, draw(items.slice(most))),
 ];
 
-/** The first `textColumns` columns hold text, and the rest figures. */
+/** The first `textColumns` columns hold text, and the rest figures. A column with nothing in it is left out. */
 export function table(titles: string[], textColumns: number, rows: Content[][]): Html {
-  const style = (at: number) => (at < textColumns ? 'text' : 'number');
-  const head = titles.map((title, at) => html`<th scope="col" class="${style(at)}">${title}</th>`);
+  const columns = titles
+    .map((title, at) => ({ title, at, style: at < textColumns ? 'text' : 'number' }))
+    .filter(({ at }) => rows.some((row) => row[at]));
+  const head = columns.map(({ title, style }) => html`<th scope="col" class="${style}">${title}</th>`);
+  // On a phone each cell shows its own title.
   const body = rows.map(
-    (row) => html`<tr>${row.map((cell, at) => html`<td class="${style(at)}">${cell}</td>`)}</tr>`,
+    (row) =>
+      html`<tr>${columns.map(({ title, at, style }) => html`<td data-title="${title}" class="${style}">${row[at]}</td>`)}</tr>`,
   );
   return html`<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }

@@ -1,36 +1,63 @@
 import type { Filters } from '../../model/filters.ts';
-import type { AnomalyGroup, AttentionItem, ContestedName, Overview } from '../../reports/overview/shape.ts';
+import type {
+  AnomalyGroup,
+  AttentionItem,
+  CollisionHit,
+  ContestedName,
+  Overview,
+} from '../../reports/overview/shape.ts';
+import { prefixingInWords, rateInWords } from '../rate.ts';
 import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note } from '../sentences.ts';
+import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
-import { badge, type Content, card, firstOf, html, link } from './markup.ts';
+import { badge, type Content, card, firstOf, html, link, oneLine } from './markup.ts';
 import { rateCard } from './rate.ts';
 import { routingCard } from './routing.ts';
-import { serversCard, storesCard, twinsCard } from './usage.ts';
+import { busiestCard, storesCard, twinsCard } from './usage.ts';
 
 const MAX_SHOWN = 6;
 
-const TONES: Partial<Record<AttentionItem['kind'], string>> = {
-  wrong: 'wrong',
-  suspect: 'suspect',
-  collision: 'collision',
-  known_collision: 'collision',
+/** The word on an item's badge, and its colour. Any other item is an anomaly. */
+const BADGES: Partial<Record<AttentionItem['kind'], [text: string, tone?: string]>> = {
+  wrong: ['wrong'],
+  suspect: ['suspect'],
+  unchecked_write: ['unchecked', 'suspect'],
+  collision: ['collision'],
+  known_collision: ['collision'],
+  misnamed: ['setup', 'anomaly'],
 };
 
-function queryForItem({ kind, server_name, tool_name, call_id }: AttentionItem, overview: Overview): Query {
+/** The item about a collision covers every name that the same servers share. */
+function toolsCollidingLike(tool: string | null, { collision_hits }: Overview): string[] {
+  const serversOf = (hit?: CollisionHit) => JSON.stringify(Object.keys(hit?.calls_by_server ?? {}).sort());
+  const servers = serversOf(collision_hits.find(({ tool_name }) => tool_name === tool));
+  return collision_hits
+    .filter((hit) => !hit.fixed && serversOf(hit) === servers)
+    .map(({ tool_name }) => tool_name);
+}
+
+/** Selects exactly the calls that the item counts. */
+function queryForItem(
+  { kind, server_name, tool_name, meant_server }: AttentionItem,
+  overview: Overview,
+): Query {
   const route = { ...(server_name && { server: server_name }), ...(tool_name && { tool: tool_name }) };
-  if (kind === 'collision') return { ...route, only: 'collision hits' };
-  if (kind !== 'wrong' && kind !== 'suspect') return { ...route, anomaly: kind };
-  const pair = overview.wrong_server.pairs.find((pair) => pair.call_id === call_id);
-  return { ...route, verdict: kind, meant: pair?.meant_server ?? '?' };
+  if (kind === 'collision')
+    return { tools: toolsCollidingLike(tool_name, overview).join('\n'), only: 'collision hits' };
+  if (kind === 'unchecked_write') return { ...route, verdict: 'undecided', only: 'open apart' };
+  if (kind === 'wrong' || kind === 'suspect')
+    return { ...route, verdict: kind, meant: meant_server ?? '?', only: 'open apart' };
+  return { ...route, anomaly: kind };
 }
 
 function attentionCard(overview: Overview, to: LinkTo) {
   const item = (found: AttentionItem) => {
-    const { kind, message, call_id, next_step } = found;
+    const { kind, message, call_id, last_seen, next_step } = found;
     const href = call_id ? to('/calls', queryForItem(found, overview)) : undefined;
     // The link shows what `explain` would, so that command is left out beside it.
     const step = !(href && next_step.startsWith('mcp-attrib explain')) && html`<code>${next_step}</code>`;
-    return html`<li>${badge(TONES[kind] ?? 'anomaly')}<div>${link(href, message)}${step}</div></li>`;
+    const when = last_seen && html`<span class="footnote quiet">Last seen ${localTime(last_seen)}</span>`;
+    return html`<li>${badge(...(BADGES[kind] ?? ['anomaly']))}<div>${link(href, oneLine(message))}${when}${step}</div></li>`;
   };
   const list = (items: AttentionItem[]) => html`<ol class="findings">${items.map(item)}</ol>`;
   return card(
@@ -42,10 +69,19 @@ function attentionCard(overview: Overview, to: LinkTo) {
   );
 }
 
+function headlineCard(overview: Overview) {
+  const [headline, ...basis] = rateInWords(overview);
+  const fix = prefixingInWords(overview).join(' ');
+  return card('headline', headline as string, [
+    html`<p class="quiet">${basis.join(' ')}</p>`,
+    fix && html`<p>${fix}</p>`,
+  ]);
+}
+
 function anomaliesCard({ anomalies }: Overview, to: LinkTo) {
   const item = ({ kind, server_name, tool_name, message, call_ids }: AnomalyGroup) => {
     const query = { anomaly: kind, server: server_name, ...(tool_name && { tool: tool_name }) };
-    return html`<li>${badge(kind, 'anomaly')}<div>${link(call_ids[0] && to('/calls', query), message)}</div></li>`;
+    return html`<li>${badge(kind.replaceAll('_', ' '), 'anomaly')}<div>${link(call_ids[0] && to('/calls', query), oneLine(message))}</div></li>`;
   };
   const list = (groups: AnomalyGroup[]) => html`<ol class="findings wide">${groups.map(item)}</ol>`;
   return anomalies.length > 0 && card('anomalies', 'Anomalies', firstOf('anomalies', anomalies, 10, list));
@@ -66,20 +102,24 @@ export interface OverviewView {
   anyCalls: boolean;
 }
 
-/** The first page of the dashboard, and all of the HTML report. */
+/** The first page of the dashboard, and the start of the HTML report. */
 export function overviewCards({ overview, contested, filters, anyCalls }: OverviewView, to: LinkTo): Content {
   const notes = coverageNotes(overview.coverage);
   const coverage =
-    notes.length > 0 && card('coverage', 'Coverage', html`<ul class="steps">${notes.map(step)}</ul>`);
+    notes.length > 0 &&
+    card('coverage', 'What could not be seen', html`<ul class="steps">${notes.map(step)}</ul>`);
   if (overview.calls === 0) {
     return [overview.attention.length > 0 && attentionCard(overview, to), noCallsCard(anyCalls), coverage];
   }
   const routing = routingCard(contested, overview, Boolean(filters.server || filters.session), to);
   return [
+    headlineCard(overview),
     html`<div class="pair">${attentionCard(overview, to)}${routing}</div>`,
+    overview.next_steps.length > 0 &&
+      card('next', 'Next', html`<ul class="steps">${overview.next_steps.map(step)}</ul>`),
     rateCard(overview, to),
     storesCard(overview, to),
-    serversCard(overview, to),
+    busiestCard(overview, to),
     twinsCard(overview, to),
     anomaliesCard(overview, to),
     coverage,

@@ -12,6 +12,8 @@ export interface Page {
 
 const TABS: [title: string, ...paths: [PagePath, ...PagePath[]]][] = [
   ['Overview', '/'],
+  ['Servers', '/servers'],
+  ['Conversations', '/conversations', '/conversation'],
   ['Calls', '/calls', '/call'],
 ];
 

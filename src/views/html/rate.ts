@@ -5,10 +5,10 @@ import { groupBy } from '../../base/collections.ts';
 import { count, listOf } from '../../base/wording.ts';
 import type { Overview, Rate } from '../../reports/overview/shape.ts';
 import type { Trend } from '../browser/chart.ts';
-import { rateInWords } from '../rate.ts';
+import { boundsInWords } from '../rate.ts';
 import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
-import { bar, type Content, card, figure, firstOf, folded, html, link, prose, table } from './markup.ts';
+import { bar, type Content, card, figure, firstOf, folded, html, link, table } from './markup.ts';
 import { JUDGED } from './routing.ts';
 
 const DAY = 'yyyy-MM-dd';
@@ -17,8 +17,8 @@ const MAX_DAYS_DRAWN = 731;
 
 const FIGURES: [title: string, key: Exclude<keyof Rate, `rate${string}`>, query: Query][] = [
   ['Calls', 'calls', {}],
-  ['Collision hits', 'collision_hits', { only: 'collision hits' }],
-  ['Contested', 'contested', { only: 'contested' }],
+  ['To a colliding name', 'collision_hits', { only: 'collision hits' }],
+  ['Could have gone elsewhere', 'contested', { only: 'contested' }],
   ['Wrong', 'wrong', { verdict: 'wrong' }],
   ['Suspect', 'suspect', { verdict: 'suspect' }],
   ['Undecided', 'undecided', { verdict: 'undecided' }],
@@ -112,10 +112,10 @@ export function rateCard(overview: Overview, to: LinkTo) {
   // The HTML report runs no script, so there the table's bars stand in for the chart.
   const chart =
     to('/calls') &&
-    rate.contested > 0 &&
-    html`<div class="chart"><canvas role="img" aria-label="Verdicts of contested calls by day. The table below has the figures." data-trend="${JSON.stringify(toTrend(overview, to))}"></canvas></div>`;
-  return card('rate', 'Wrong-server rate', [
-    html`<p>${prose(rateInWords(overview).join(' '))}</p><div class="tiles">${tiles}</div>`,
+    html`<div class="chart"><canvas role="img" aria-label="Each day's calls that could have gone to another server, by verdict. The table below has the figures." data-trend="${JSON.stringify(toTrend(overview, to))}"></canvas></div>`;
+  if (rate.contested === 0) return undefined;
+  return card('rate', 'The verdicts behind the number', [
+    html`<p>${boundsInWords(overview).join(' ')}</p><div class="tiles">${tiles}</div>`,
     chart,
     around,
     chart ? folded('days', 'By day', [byDay, marks]) : [byDay, marks],

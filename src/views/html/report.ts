@@ -2,20 +2,57 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { raw } from 'hono/html';
 import { packageFile } from '../../base/package.ts';
-import { plural } from '../../base/wording.ts';
-import type { Filters } from '../../model/filters.ts';
-import type { ContestedName, Overview } from '../../reports/overview/shape.ts';
-import { periodInWords } from '../sentences.ts';
+import { count, plural } from '../../base/wording.ts';
+import type { ReportAppendix } from '../../reports/report-appendix.ts';
+import { titleOf } from '../report/parts.ts';
 import { localTime } from '../units.ts';
-import { html, htmlDocument } from './markup.ts';
-import { overviewCards } from './overview.ts';
+import { conversationInWords, conversationsTable, story } from './conversations.ts';
+import { card, folded, html, htmlDocument } from './markup.ts';
+import { type OverviewView, overviewCards } from './overview.ts';
+import { serversCard, toolsTable } from './servers.ts';
 
-/** The dashboard's first page as one file. It has no script and no link, which mail filters distrust. */
-export function toHtml(overview: Overview, contested: ContestedName[], filters: Filters): string {
+const MAX_CONVERSATIONS = 20;
+
+const noLink = () => undefined;
+
+function serverCards({ servers }: ReportAppendix) {
+  const tools = servers
+    .filter(({ tools }) => tools.length > 0)
+    .map((server, at) =>
+      folded(
+        `server-${at}`,
+        `${server.server_name}: ${plural(server.tools.length, 'tool')}`,
+        toolsTable(server, `tools-${at}`, noLink),
+      ),
+    );
+  return [
+    servers.length > 0 && serversCard(servers, noLink),
+    tools.length > 0 && card('server-tools', "Each server's tools", tools),
+  ];
+}
+
+function conversationCards({ conversations, stories }: ReportAppendix, withValues: boolean) {
+  const shown = conversations.slice(0, MAX_CONVERSATIONS);
+  const all = plural(conversations.length, 'conversation');
+  const told = stories.map(({ summary, conversation, next }, at) =>
+    folded(`story-${at}`, conversationInWords(summary), [
+      story(conversation, { withValues, withRequests: false }),
+      next && html`<p class="quiet">These are its first ${count(conversation.calls)} calls.</p>`,
+    ]),
+  );
+  const title = shown.length < conversations.length ? `The latest ${shown.length} of ${all}` : all;
+  return [
+    shown.length > 0 && card('conversations', title, conversationsTable(shown, noLink)),
+    told.length > 0 && card('stories', 'The latest conversations in which something went wrong', told),
+  ];
+}
+
+/** The dashboard's three views as one file. It has no script and no link, which mail filters distrust. */
+export function toHtml(view: OverviewView & ReportAppendix, withValues: boolean): string {
   const styles = readFileSync(packageFile('dist/browser/dashboard.entry.css'), 'utf8');
   const policy = `default-src 'none'; style-src 'sha256-${hash('sha256', styles, 'base64')}'`;
-  const title = `${plural(overview.calls, 'call')}, ${periodInWords(overview.period)}`;
-  const narrowed = Object.entries(filters)
+  const title = titleOf(view.overview);
+  const narrowed = Object.entries(view.filters)
     .filter(([name]) => name !== 'since' && name !== 'until')
     .map(([name, value]) => `, ${name} ${value}`);
   return htmlDocument(
@@ -24,7 +61,9 @@ export function toHtml(overview: Overview, contested: ContestedName[], filters: 
 <style>${raw(styles)}</style>`,
     html`<header><b class="brand">mcp-attrib</b><h1>${title}${narrowed}</h1></header>
 <main>
-${overviewCards({ overview, contested, filters, anyCalls: Object.keys(filters).length > 0 }, () => undefined)}
+${overviewCards(view, noLink)}
+${serverCards(view)}
+${conversationCards(view, withValues)}
 <p class="footnote quiet">Written ${localTime(new Date().toISOString())}.</p>
 </main>`,
   );

@@ -1,18 +1,19 @@
 import { listOf, plural } from '../../base/wording.ts';
 import type { Latency, Overview, Usage } from '../../reports/overview/shape.ts';
-import { duration, roughly } from '../units.ts';
+import { WAITS_NOTE } from '../sentences.ts';
+import { roughly, timed } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
 import { bar, type Content, card, figure, firstOf, folded, html, link, table } from './markup.ts';
 
-const MAX_ROWS = 15;
-const TITLES = ['Share', 'Calls', 'Failed', 'p50', 'p95', 'Est. tokens'];
+const MAX_ROWS = 10;
+const TITLES = ['Share', 'Calls', 'Failed', 'Typical time', 'Slowest 5%', 'Result tokens'];
 
 const tableOf = (id: string, titles: string[], textColumns: number, rows: Content[][]) =>
   firstOf(id, rows, MAX_ROWS, (part) => table(titles, textColumns, part));
 
 function figures(row: Usage & Latency, most: number, calls: (query?: Query) => string | undefined) {
   const atLeast = (ms: number | null) =>
-    link(ms === null ? undefined : calls({ min_ms: `${ms}` }), duration(ms));
+    link(ms === null ? undefined : calls({ min_ms: `${ms}` }), timed(ms, row.includes_waits));
   return [
     bar(
       [
@@ -29,9 +30,10 @@ function figures(row: Usage & Latency, most: number, calls: (query?: Query) => s
   ];
 }
 
-export function serversCard({ servers, tools, unused }: Overview, to: LinkTo) {
+export function busiestCard({ servers, tools }: Overview, to: LinkTo) {
   const byServer = servers.map((row) => [
-    link(to('/', { server: row.server_name }), html`<b>${row.server_name}</b>`),
+    link(to('/servers', { id: row.server_name }), html`<b>${row.server_name}</b>`),
+    row.top_error && link(to('/calls', { server: row.server_name, only: 'failed' }), row.top_error, 'remark'),
     ...figures(row, servers[0]?.calls ?? 0, (query) => to('/calls', { server: row.server_name, ...query })),
   ]);
   const byTool = tools.map((row) => [
@@ -41,10 +43,9 @@ export function serversCard({ servers, tools, unused }: Overview, to: LinkTo) {
       to('/calls', { server: row.server_name, tool: row.tool_name, ...query }),
     ),
   ]);
-  return card('servers', 'By server', [
-    tableOf('servers', ['Server', ...TITLES], 2, byServer),
-    unused.servers.length > 0 &&
-      html`<p class="quiet">Connected but never used: ${listOf(unused.servers, 12)}.</p>`,
+  return card('servers', 'Busiest servers', [
+    tableOf('servers', ['Server', 'Commonest failure', ...TITLES], 3, byServer),
+    servers.some(({ includes_waits }) => includes_waits) && html`<p class="footnote quiet">${WAITS_NOTE}</p>`,
     folded(
       'tools',
       `By tool (${plural(tools.length, 'tool')})`,
@@ -62,7 +63,7 @@ export function storesCard({ stores }: Overview, to: LinkTo) {
     figure(to('/calls', { store, verdict: 'wrong' }), wrong, 'wrong'),
     figure(to('/calls', { store, verdict: 'suspect' }), suspect, 'suspect'),
   ]);
-  const titles = ['Store', 'Calls', 'Failed', 'Contested', 'Wrong', 'Suspect'];
+  const titles = ['Store', 'Calls', 'Failed', 'Could have gone elsewhere', 'Wrong', 'Suspect'];
   return rows && card('stores', 'By store', tableOf('stores', titles, 1, rows));
 }
 
@@ -73,6 +74,9 @@ export function twinsCard({ twin_writes }: Overview, to: LinkTo) {
     tool_name,
     figure(to('/calls', { server: server_name, tool: tool_name, only: 'writes to twins' }), writes),
   ]);
-  const titles = ['Server', 'Twin of', 'Tool', 'Writes'];
-  return rows.length > 0 && card('twins', 'Writes to twins', tableOf('twins', titles, 3, rows));
+  const titles = ['Server', 'Same tools as', 'Tool', 'Writes'];
+  return (
+    rows.length > 0 &&
+    card('twins', 'Writes to servers with the same tools', tableOf('twins', titles, 3, rows))
+  );
 }

@@ -5,6 +5,9 @@ const PLAIN_WORDS = new Map([
   ['uncontested', 'had only one server to go to'],
   ['collision hits', 'to a name that collides'],
   ['writes to twins', 'writes to servers with the same tools'],
+  ['misrouted', 'wrong or suspect'],
+  ['open', 'needing attention'],
+  ['open apart', 'needing attention, apart from collisions'],
   ['soft_error', 'soft error'],
 ]);
 

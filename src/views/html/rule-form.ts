@@ -1,0 +1,32 @@
+import { describeRule, type Rule } from '../../model/rule.ts';
+import { explainRule } from '../rules.ts';
+import type { Address } from './address.ts';
+import { card, html, problem } from './markup.ts';
+
+/** `key` is what the form sends. `standing` is the same rule as it is saved, if it is. */
+export type RuleChoices = { key: string; rule: Rule; standing?: Rule }[];
+
+export function ruleCard(choices: RuleChoices, address: Address, refusal?: string) {
+  const standing = choices.flatMap((choice) => choice.standing ?? []);
+  const checked = choices.find((choice) => choice.standing) ?? choices[0];
+  const options = choices.map(
+    (
+      choice,
+    ) => html`<label><input type="radio" name="rule" value="${choice.key}" ${choice === checked && 'checked'}>
+      ${choice.rule.protects ? `Check every write to ${choice.rule.server}` : describeRule(choice.rule).replace(/^a /, 'A ')}.</label>`,
+  );
+  return card('rule', 'Stop the next one', [
+    standing.length > 0 &&
+      html`<div role="status" class="saved">${standing.map((rule) => html`<p><b class="right">Saved.</b> ${explainRule(rule)}</p>`)}
+        <p class="quiet">A rule holds at once, wherever a hook or a wrapper sees the call. <code>mcp-attrib doctor</code> checks that one does,
+        and <code>mcp-attrib rules</code> lists and removes rules.</p></div>`,
+    html`<form method="post" action="${address.bare('/rule', address.query)}" class="steps">
+      <fieldset><legend class="quiet">Add a rule that would have caught this call:</legend>${options}</fieldset>
+      <div class="labels">
+        <button name="action" value="ask" class="primary">Ask me first</button>
+        <button name="action" value="block">Refuse such calls</button>
+      </div>
+      ${problem(refusal)}
+    </form>`,
+  ]);
+}
