@@ -10,6 +10,7 @@ import { readHookStates, readServerEntries } from '../setup/coverage.ts';
 import { loadCatalog } from '../store/catalogs.ts';
 import { knownServers } from '../store/known-servers.ts';
 import { readLastScan } from '../store/last-scan.ts';
+import { readRules } from '../store/rules-file.ts';
 
 /** The command names the servers' configs only if a plain `scan` in this folder would miss one. */
 function findScanCommand(servers: ServerSource[]): string {
@@ -29,6 +30,8 @@ function readListedTools(store: string) {
 
 export const lookups: Lookups = {
   readListedTools,
+  readProtectedServers: (store) =>
+    readRules(store).flatMap(({ protects, server }) => (protects ? server : [])),
   readServerEntries,
   readHookStates,
   findScanCommand,

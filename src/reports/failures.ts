@@ -16,8 +16,12 @@ export interface Failure {
 export const queryFailures = (index: Index, filters: Filters) =>
   runQuery<Failure>(index, 'failures', filters);
 
+// Clients put these before the server's own words, which then have no room on a line.
+const PREAMBLE = /^(?:<\w+>|(?:MCP )?error(?: -?\d+)?:|\s)+|<\/\w+>$/gi;
+
 const describe = ({ error_head, outcome }: Failure) =>
-  error_head?.replace(/\s+/g, ' ').trim() || (outcome === 'unanswered' ? 'No answer came' : undefined);
+  error_head?.replace(/\s+/g, ' ').replace(PREAMBLE, '').trim() ||
+  (outcome === 'unanswered' ? 'No answer came' : undefined);
 
 /** Errors that differ only in an id, a path or a number count as one. Null if no failure says why. */
 export function commonestError(failures: Failure[]): string | null {

@@ -1,16 +1,32 @@
-// Checks the filters that a user gave against what the log holds.
+// Checks the filters that a user gave against what the log holds, and passes them on to suggested commands.
 import { shellWord } from '../base/printable.ts';
 import { didYouMean } from '../base/suggest.ts';
 import type { Index } from '../index/connection.ts';
+import { type Stores, storeOptions } from '../index/stores.ts';
 import type { Filters } from '../model/filters.ts';
 import { expandSessionId } from './ids.ts';
 
-/** The filters as options of a suggested command, with a leading space. */
-export const filterOptions = (filters: Filters) =>
+const filterOptions = (filters: Filters) =>
   Object.entries(filters)
     .filter(([, value]) => value)
     .map(([name, value]) => ` --${name} ${shellWord(value)}`)
     .join('');
+
+/** What a suggested command needs in order to work where it is pasted. Each has a leading space, or is empty. */
+export interface CommandOptions {
+  /** For a command that sets something up, and so takes only the user's own store. */
+  home: string;
+  /** For one that reads the same stores. */
+  stores: string;
+  /** For one that reads the same calls. */
+  calls: string;
+}
+
+export const commandOptions = (stores: Stores, filters: Filters): CommandOptions => ({
+  home: storeOptions({ ...stores, given: [stores.home] }),
+  stores: storeOptions(stores),
+  calls: filterOptions(filters) + storeOptions(stores),
+});
 
 export const withWholeId = (index: Index, filters: Filters): Filters =>
   filters.session

@@ -42,6 +42,8 @@ export interface Lookups {
   readHookStates(): HookStates;
   /** Gives a function that returns the tools that a server last listed, to `scan` or to a wrapper. */
   readListedTools(store: string): (server: string) => Tool[] | undefined;
+  /** The servers that a store's rules protect. */
+  readProtectedServers(store: string): string[];
   /** The `scan` command that covers these servers. */
   findScanCommand(servers: ServerSource[]): string;
   /** The user's request behind an imported call, if its transcript is still there. */

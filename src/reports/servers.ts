@@ -27,8 +27,13 @@ export interface ServerSummary extends Use {
   server_name: string;
   /** The sources that saw its calls or its tools, or are set up to. It is empty if nothing watches the server. */
   seen_by: ObservationSource[];
-  /** A `hidden` server got no call because the client gave its tools' names to another. */
+  /**
+   * A `hidden` server got no call because the client gave its tools' names to another. An `unwatched` one may have
+   * had calls that nothing logged.
+   */
   status: 'used' | 'unused' | 'hidden' | 'failed_to_start' | 'disabled' | 'unwatched';
+  /** It is in one of the user's configs or plugins, and so is theirs to remove. */
+  configured: boolean;
 }
 
 export interface ServerDetail extends ServerSummary {
@@ -38,6 +43,8 @@ export interface ServerDetail extends ServerSummary {
 interface Called {
   server_name: string;
   tool_name: string;
+  client_id: string | null;
+  origin: string;
   sources: string;
   collides_with: string | null;
   calls: number;
@@ -58,9 +65,9 @@ interface ListedTool {
 }
 
 const CALLED = `
-  SELECT server_name, tool_name, sources, collides_with, sum(calls) AS calls, sum(failures) AS errors,
+  SELECT server_name, tool_name, client_id, origin, sources, collides_with, sum(calls) AS calls, sum(failures) AS errors,
     max(last_ts) AS last_used, sum(result_bytes) AS result_bytes
-  FROM totals WHERE ${matchesFilters()} GROUP BY server_name, tool_name, sources, collides_with`;
+  FROM totals WHERE ${matchesFilters()} GROUP BY server_name, tool_name, client_id, sources, collides_with`;
 
 const CONNECTED = `
   SELECT server_name, imported, max(end_reason IS NOT 'start_failed') AS started
@@ -106,10 +113,10 @@ function seenBy(called: Called[], connected: Connected[], entries: ServerEntry[]
   return OBSERVATION_SOURCES.filter((source) => seen.has(source));
 }
 
-function statusWithoutCalls(connected: Connected[], entries: ServerEntry[], isSeen: boolean) {
+function statusWithoutCalls(connected: Connected[], entries: ServerEntry[], watchedClients: string[]) {
   if (entries.length > 0 && entries.every(({ disabled }) => disabled)) return 'disabled';
-  if (connected.length > 0 && !connected.some(({ started }) => started)) return 'failed_to_start';
-  return isSeen ? 'unused' : 'unwatched';
+  if (connected.length > 0) return connected.some(({ started }) => started) ? 'unused' : 'failed_to_start';
+  return entries.some(({ client }) => watchedClients.includes(client ?? '')) ? 'unused' : 'unwatched';
 }
 
 /** The user's configs are read as they are now, and never for someone else's store or for one conversation. */
@@ -127,6 +134,8 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
   const allCalled = selectFiltered<Called>(index, CALLED, filters);
   const collided = new Set(allCalled.flatMap((row): string[] => JSON.parse(row.collides_with ?? '[]')));
   const called = byServer(allCalled);
+  // A client's hook or transcripts show all of its calls, so a server that is missing from them got none.
+  const watchedClients = allCalled.flatMap((row) => (row.origin === 'wire' ? [] : (row.client_id ?? [])));
   const failures = byServer(queryFailures(index, given));
   const connected = byServer(index.all<Connected>(CONNECTED, parametersOf(filters)));
   const listed = byServer(index.all<ListedTool & { server_name: string }>(LISTED, parametersOf(filters)));
@@ -146,15 +155,15 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
     const byTool = <Row extends { tool_name: string }>(rows: Row[]) => groupBy(rows, (row) => row.tool_name);
     const tools = toolsOf(server_name).filter(({ tool_name }) => tool_name === (given.tool ?? tool_name));
     const [toolCalls, toolFailures, toolCosts] = [byTool(of(called)), byTool(of(failures)), byTool(tools)];
-    const seen_by = seenBy(of(called), of(connected), of(entries));
     const idle = collided.has(server_name)
       ? 'hidden'
-      : statusWithoutCalls(of(connected), of(entries), seen_by.length > 0);
+      : statusWithoutCalls(of(connected), of(entries), watchedClients);
     return {
       server_name,
-      seen_by,
+      seen_by: seenBy(of(called), of(connected), of(entries)),
       ...toUse(of(called), of(failures), tools),
       status: called.has(server_name) ? 'used' : idle,
+      configured: entries.has(server_name),
       tools: distinct([...toolCalls.keys(), ...toolCosts.keys()])
         .map((name) => ({
           tool_name: name,

@@ -5,12 +5,16 @@ import { isFailure } from '../model/call.ts';
 import { cutText } from '../model/privacy/cut.ts';
 import type { Conversation, ConversationSummary, Turn } from '../reports/conversations.ts';
 import type { Block } from './document.ts';
-import { requestInWords, verdictInWords } from './explain.ts';
+import { requestInWords } from './explain.ts';
+import { oneLine } from './terminal.ts';
 import { localTime } from './units.ts';
 
 const SHORTEST_ID = 8;
 const REQUEST_LENGTH = 400;
-const DETAIL_LENGTH = 150;
+const ERROR_LENGTH = 200;
+const ARGUMENTS_WIDTH = 76;
+
+type Call = Turn['calls'][number];
 
 /** The shortest start of each id, from eight characters on, that none of the `others` shares. */
 function shortIds(ids: string[], others: string[]): string[] {
@@ -25,7 +29,7 @@ function shortIds(ids: string[], others: string[]): string[] {
 export const lastFolder = (project: string | null) => project?.split(/[/\\]/).findLast(Boolean) ?? '-';
 
 export const findingsInWords = ({ errors, flagged }: ConversationSummary) =>
-  [flagged > 0 && `${count(flagged)} misrouted`, errors > 0 && `${count(errors)} failed`]
+  [flagged > 0 && `${count(flagged)} flagged as misrouted`, errors > 0 && `${count(errors)} failed`]
     .filter(Boolean)
     .join(', ');
 
@@ -39,27 +43,30 @@ export function conversationsBlocks(all: ConversationSummary[], most: number, st
     lastFolder(conversation.project),
     conversation.client ?? '-',
     count(conversation.calls),
-    findingsInWords(conversation),
+    count(conversation.errors),
+    count(conversation.flagged),
   ]);
   const columns = [
     { title: 'Id', whole: true },
     { title: 'Started', whole: true },
     { title: 'Project' },
     { title: 'Client' },
-    { title: 'Calls', align: 'right' as const },
-    { title: 'Findings', whole: true },
+    ...['Calls', 'Failed', 'Flagged'].map((title) => ({ title, align: 'right' as const })),
   ];
   const worst = [shown.findIndex(({ flagged }) => flagged), shown.findIndex(({ errors }) => errors), 0];
   const example = shown[worst.find((at) => at >= 0) as number] as ConversationSummary;
-  const footnote =
-    shown.length < all.length
-      ? `These are the latest ${most} of ${count(all.length)}. --limit shows more.`
-      : undefined;
+  const footnote = [
+    shown.some(({ flagged }) => flagged) && 'A flagged call went, or likely went, to the wrong server.',
+    shown.length < all.length &&
+      `These are the latest ${most} of ${count(all.length)}, and --limit shows more.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
   const command = `mcp-attrib conversations ${shellWord(example.id)}${storeOptions}`;
   return [{ columns, rows, footnote }, { items: [{ text: 'To see what happened in one:', command }] }];
 }
 
-const ENDINGS: Partial<Record<Turn['calls'][number]['outcome'], string>> = {
+const ENDINGS: Partial<Record<Call['outcome'], string>> = {
   empty: 'It came back empty.',
   cancelled: 'It was cancelled.',
   rejected: 'It was declined.',
@@ -67,27 +74,43 @@ const ENDINGS: Partial<Record<Turn['calls'][number]['outcome'], string>> = {
   unanswered: 'No answer came.',
 };
 
-function callDetails(call: Turn['calls'][number]): string[] {
-  const { outcome, error_head, created, verdict, evidence, args_summary } = call;
-  const oneLine = (text: string) => cutText(text.replace(/\s+/g, ' '), DETAIL_LENGTH);
-  const failure = isFailure(outcome) && (error_head ? `It failed: ${oneLine(error_head)}` : 'It failed.');
-  const isJudged = verdict !== 'uncontested' && verdict !== 'undecided';
+function verdictNote({ verdict, meant_server, evidence }: Call): string | false {
+  const meant = meant_server ?? 'another server';
+  const finding = {
+    wrong: `Wrong server: it was meant for ${meant}.`,
+    suspect: `Suspect: it was likely meant for ${meant}.`,
+    right: 'Right server.',
+  };
+  return (
+    verdict !== 'uncontested' &&
+    verdict !== 'undecided' &&
+    `${finding[verdict]} ${evidence[0]?.message ?? ''}`
+  );
+}
+
+function callDetails(call: Call): string[] {
+  const { outcome, error_head, created, args_summary } = call;
+  const error = error_head ? `: ${cutText(error_head.replace(/\s+/g, ' '), ERROR_LENGTH)}` : '.';
   return [
-    Object.keys(args_summary).length > 0 && oneLine(stringifyExact(args_summary)),
-    ENDINGS[outcome] ?? failure,
-    created && `It created ${created}`,
-    isJudged && `${verdict}: ${verdictInWords({ call })} ${evidence[0]?.message ?? ''}`,
+    Object.keys(args_summary).length > 0 && oneLine(stringifyExact(args_summary), ARGUMENTS_WIDTH),
+    ENDINGS[outcome] ?? (isFailure(outcome) && `It failed${error}`),
+    created && `Wrote: ${created}`,
+    verdictNote(call),
   ].filter((detail) => typeof detail === 'string');
 }
 
-function turnBlocks({ request, calls }: Turn): Block[] {
+function turnBlocks({ request, calls }: Turn, started: string): Block[] {
   const heading = request
     ? `> ${requestInWords(request, REQUEST_LENGTH)}`
     : 'No request was recorded for these calls.';
-  const entries = calls.map((call) => ({
-    line: [localTime(call.ts, 'HH:mm:ss'), `${call.server_name} ${call.tool_name}`, call.id].join('  '),
-    details: callDetails(call),
-  }));
+  const dayOf = (ts: string) => localTime(ts, 'yyyy-MM-dd');
+  const entries = calls.map((call) => {
+    const time = localTime(call.ts, dayOf(call.ts) === dayOf(started) ? 'HH:mm:ss' : 'yyyy-MM-dd HH:mm:ss');
+    return {
+      line: `${time}  ${call.tool_name} on ${call.server_name}  (${call.id})`,
+      details: callDetails(call),
+    };
+  });
   return [{ heading }, { entries }];
 }
 
@@ -100,6 +123,6 @@ export function conversationBlocks(conversation: Conversation): Block[] {
     {
       text: `From ${localTime(started)}, ${client ?? 'the client'} made ${plural(calls, 'call')} to ${listOf(servers)}${project ? ` in ${project}` : ''}${findings ? ` (${findings})` : ''}.`,
     },
-    ...turns.flatMap(turnBlocks),
+    ...turns.flatMap((turn) => turnBlocks(turn, started)),
   ];
 }

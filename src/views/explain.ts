@@ -116,7 +116,7 @@ export function factBlocks(explanation: Explanation): Block[] {
 export function explanationBlocks(explanation: Explanation, storeOptions: string): Block[] {
   const { id, verdict, evidence, rivals, meant_server } = explanation.call;
   const findings = [...evidence, ...explanation.anomalies].map(({ kind, message }) => ({
-    text: `${kind}: ${message}`,
+    text: `${message} (${kind})`,
   }));
   const label = `mcp-attrib label ${shellWord(id)}`;
   const steps = [

@@ -16,9 +16,8 @@ function headline({ rate, calls, contested, wrong, suspect }: Rate): string {
   if (contested === 0) return `No call went to the wrong server (0 of ${count(calls)}).`;
   if (rate === 0) return `No call seems to have gone to the wrong server (0 of ${count(calls)}).`;
   const astray = Math.max(1, Math.round(rate * calls));
-  const parts = [wrong > 0 && `${count(wrong)} proven`, astray > wrong && `${count(astray - wrong)} likely`];
   const isEstimate = astray !== wrong + suspect && astray > wrong;
-  return `About ${roughPercent(rate)} of calls went to the wrong server (${isEstimate ? 'some ' : ''}${count(astray)} of ${count(calls)}: ${parts.filter(Boolean).join(', ')}).`;
+  return `About ${roughPercent(rate)} of calls went to the wrong server (${isEstimate ? 'some ' : ''}${count(astray)} of ${count(calls)}: ${count(wrong)} proven${astray > wrong ? `, ${count(astray - wrong)} likely` : ''}).`;
 }
 
 function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): string {
@@ -41,7 +40,7 @@ function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): st
   if (undecided + suspect === 0) return `That rests on proof, rules or labels for ${those(contested)}.`;
   if (rate === null)
     return `${plural(contested, 'call')} ${COULD_HAVE}, and the signs in the log, which miss many, do not show which server was meant.`;
-  return `That rests on signs in the log, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} in all ${COULD_HAVE}.`;
+  return `That rests on signs alone, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} ${COULD_HAVE}.`;
 }
 
 /** The one number, and what it rests on. */

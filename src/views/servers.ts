@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import { shellWord } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
 import type { ObservationSource } from '../model/observation.ts';
@@ -43,27 +44,28 @@ const figures = (use: Use) => [
   tokens(use.result_tokens),
 ];
 
-const failureNotes = (rows: Use[]) => rows.map(({ top_error }) => top_error && `Fails with: ${top_error}`);
+export const failureNotes = (rows: Pick<Use, 'top_error'>[]) =>
+  rows.map(({ top_error }) => top_error && `Commonest failure: ${top_error}`);
 
 /** Which servers can be dropped, and which only look as if they could. */
 export function idleServersInWords(servers: ServerSummary[]): string[] {
-  const about = (status: ServerSummary['status'], sentence: (names: string, cost: number) => string) => {
-    const chosen = servers.filter((server) => server.status === status);
-    const cost = chosen.reduce((sum, { description_tokens }) => sum + (description_tokens ?? 0), 0);
-    return chosen.length > 0 ? sentence(listOf(chosen.map(({ server_name }) => server_name)), cost) : [];
+  const idle = groupBy(servers, ({ status, configured }) =>
+    status === 'unused' && configured ? 'droppable' : status,
+  );
+  const cost = idle.get('droppable')?.reduce((sum, server) => sum + (server.description_tokens ?? 0), 0);
+  const saving = cost ? ` That would save about ${plural(cost, 'token')} of descriptions.` : '';
+  const sentences = {
+    droppable: (names: string) => `You could drop ${names}, which got no call.${saving}`,
+    unused: (names: string) => `On offer and never called, but in none of your configs here: ${names}.`,
+    hidden: (names: string) =>
+      `Keep ${names}: the client may have given the calls to another server with the same tool names.`,
+    failed_to_start: (names: string) => `${names} failed to start every time.`,
+    unwatched: (names: string) => `Nothing has seen ${names} run, so there may have been calls.`,
   };
-  const saving = (cost: number) =>
-    cost > 0 ? ` That would save about ${plural(cost, 'token')} of descriptions.` : '';
-  return [
-    about('unused', (names, cost) => `You could drop ${names}, which got no call.${saving(cost)}`),
-    about(
-      'hidden',
-      (names) =>
-        `Calls may have been meant for ${names}, but the client gave them to another server with the same tool names.`,
-    ),
-    about('failed_to_start', (names) => `${names} failed to start every time.`),
-    about('unwatched', (names) => `Nothing logs the calls to ${names}, so there may have been some.`),
-  ].flat();
+  return Object.entries(sentences).flatMap(([kind, sentence]) => {
+    const names = idle.get(kind as keyof typeof sentences)?.map(({ server_name }) => server_name);
+    return names ? sentence(listOf(names)) : [];
+  });
 }
 
 export function serversBlocks(servers: ServerSummary[], options: string): Block[] {

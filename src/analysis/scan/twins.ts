@@ -56,14 +56,19 @@ export function differences(servers: ScannedServer[]): string {
 const LIVE = wordSet('prod production prd live');
 const PRACTICE = wordSet('staging stage stg preprod dev development test sandbox local scratch');
 
-/** Advises guarding the twin whose name sounds most like production. Twins that only read need no guard. */
+const soundsLike = (words: ReadonlySet<string>, name: string) =>
+  wordsOf(name).some((word) => words.has(word));
+
+/** The name that sounds most like production, and of equals the first. */
+export function mostWorthProtecting(names: string[]): string {
+  const serious = names.filter((name) => !soundsLike(PRACTICE, name));
+  return (serious.find((name) => soundsLike(LIVE, name)) ?? serious[0] ?? names[0]) as string;
+}
+
+/** Advises guarding one of the twins. Twins that only read need no guard. */
 export function protectAdvice(twins: ScannedServer[], { store }: ScanInput): string | undefined {
   if (twins[0]?.tools.every(({ annotations }) => annotations?.readOnlyHint)) return undefined;
-  const soundsLike = (words: ReadonlySet<string>, name: string) =>
-    wordsOf(name).some((word) => words.has(word));
-  const names = namesOf(twins);
-  const serious = names.filter((name) => !soundsLike(PRACTICE, name));
-  const name = (serious.find((name) => soundsLike(LIVE, name)) ?? serious[0] ?? names[0]) as string;
+  const name = mostWorthProtecting(namesOf(twins));
   const words = ['rules', 'protect', name, ...(store ? ['--store', store] : [])];
   return `To be asked before each write to ${name}, run: mcp-attrib ${words.map(shellWord).join(' ')}`;
 }

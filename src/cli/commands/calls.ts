@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Option } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { warn } from '../../base/warn.ts';
 import type { Index } from '../../index/connection.ts';
-import { resolveStores } from '../../index/stores.ts';
+import { resolveStores, storeOptions } from '../../index/stores.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
 import {
   type CallCursor,
@@ -12,18 +12,29 @@ import {
   type IndexedCall,
   toJsonLine,
 } from '../../reports/calls.ts';
+import { findOpenCall } from '../../reports/labelling.ts';
 import { callsBetween, queryFollowerMark } from '../../reports/new-calls.ts';
-import { callLines } from '../../views/call-lines.ts';
+import { callLines, cleanUpSteps } from '../../views/call-lines.ts';
+import { toTerminal } from '../../views/document.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { positiveInteger } from '../define.ts';
-import { parseFilters, print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { readFiltered } from '../read-filtered.ts';
 
 const FOLLOW_MS = 500;
 
 interface CallsOptions extends ReadingOptions {
-  verdict?: Verdict;
+  verdict?: Verdict[];
+  writes?: boolean;
+  failed?: boolean;
   limit?: number;
   follow?: boolean;
+}
+
+function verdictList(text: string): Verdict[] {
+  const verdicts = text.split(',').map((name) => VERDICTS.find((verdict) => verdict === name.trim()));
+  if (verdicts.every((verdict) => verdict !== undefined)) return verdicts;
+  throw new InvalidArgumentError(`Choose from ${VERDICTS.join(', ')}.`);
 }
 
 /** The position just before the latest `limit` calls. */
@@ -40,13 +51,17 @@ function startOfLatest(index: Index, selection: CallSelection, limit: number): C
 
 async function calls(options: CallsOptions): Promise<void> {
   const stores = resolveStores(options.store);
-  const selection = { ...parseFilters(options), verdict: options.verdict };
-  const show = (page: IndexedCall[]) =>
-    print(page.map((call) => `${(options.json ? toJsonLine : callLines)(call)}\n`).join(''));
+  const { verdict, writes, failed } = options;
+  let selection: CallSelection = {};
+  let toCleanUp: string | undefined;
+  const toText = (call: IndexedCall) =>
+    options.json ? toJsonLine(call) : callLines(call, { whole: writes });
+  const show = (page: IndexedCall[]) => print(page.map((call) => `${toText(call)}\n`).join(''));
 
   // Kept out here, so that a rebuild halfway through repeats no call.
   let last: CallCursor | undefined;
-  let mark = await catchUpAndRead(stores, async (index) => {
+  let mark = await readFiltered(stores, options, async (index, filters) => {
+    selection = { ...filters, verdict, writes, failed };
     const now = queryFollowerMark(index);
     let page = callsAfter(
       index,
@@ -57,10 +72,13 @@ async function calls(options: CallsOptions): Promise<void> {
       await show(page.filter(({ first_seq }) => !(options.follow && now.running.has(first_seq))));
       last = page.at(-1);
     }
+    if (writes && verdict && !options.json) toCleanUp = findOpenCall(index, selection);
     return now;
   });
+  const same = storeOptions(stores);
   if (!last && !options.follow && !options.json)
-    warn('No calls match. `mcp-attrib report` shows what the store holds.');
+    warn(`No calls match. \`mcp-attrib report${same}\` shows what the store holds.`);
+  if (toCleanUp) await print(`\n${toTerminal([{ items: cleanUpSteps(toCleanUp, same) }])}\n`);
 
   while (options.follow) {
     await sleep(FOLLOW_MS);
@@ -75,11 +93,14 @@ async function calls(options: CallsOptions): Promise<void> {
 export const command = withFilters(
   readingCommand('calls', 'list calls, oldest first', [
     'calls --server github --since today',
-    'calls --verdict wrong --json',
+    'calls --writes --verdict wrong,suspect',
+    'calls --failed --json',
     'calls --limit 10 --follow',
   ]),
 )
-  .addOption(new Option('--verdict <verdict>', 'only calls with this verdict').choices(VERDICTS))
+  .option('--verdict <verdicts>', `only calls with one of these: ${VERDICTS.join(', ')}`, verdictList)
+  .option('--writes', 'only calls that change something, each shown whole')
+  .option('--failed', 'only calls that failed')
   .option('--limit <n>', 'only the latest n', positiveInteger)
   .option('--follow', 'keep printing new calls')
   .action(calls);

@@ -3,9 +3,9 @@ import { ANOMALY_KINDS } from '../../analysis/anomalies/index.ts';
 import { UserError } from '../../base/errors.ts';
 import { shifted } from '../../base/times.ts';
 import { warn } from '../../base/warn.ts';
-import { resolveStores, storeOptions } from '../../index/stores.ts';
+import { resolveStores } from '../../index/stores.ts';
 import type { Filters } from '../../model/filters.ts';
-import { filterOptions } from '../../reports/filters.ts';
+import { commandOptions } from '../../reports/filters.ts';
 import { queryComparison } from '../../reports/overview/comparison.ts';
 import { queryOverview } from '../../reports/overview/overview.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
@@ -54,6 +54,10 @@ const withStart = ({ since, ...filters }: Filters) => ({
   ...filters,
 });
 
+const isInstalled = () =>
+  lookups.readServerEntries([]).some(({ wrapped }) => wrapped) ||
+  [...lookups.readHookStates().values()].includes('registered');
+
 async function report(options: ReportOptions): Promise<void> {
   const { format, json, compare } = options;
   if (compare && format === 'html' && !json)
@@ -83,8 +87,11 @@ async function report(options: ReportOptions): Promise<void> {
   const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
   if (found.length > 0) process.exitCode = 1;
 
-  const same = storeOptions(stores);
-  const context = { anyCalls, storeOptions: same, options: filterOptions(filters) + same };
+  const context = {
+    anyCalls,
+    isInstalled: !anyCalls && isInstalled(),
+    options: commandOptions(stores, filters),
+  };
   if (json) await print(`${JSON.stringify(overview, null, 2)}\n`);
   else if (appendix) {
     const { toHtml } = await import('../../views/html/report.ts');

@@ -1,6 +1,6 @@
 import { warn } from '../../base/warn.ts';
 import { resolveStores, storeOptions } from '../../index/stores.ts';
-import { filterOptions } from '../../reports/filters.ts';
+import { commandOptions } from '../../reports/filters.ts';
 import { queryServer, queryServers } from '../../reports/servers.ts';
 import { toTerminal } from '../../views/document.ts';
 import { serverBlocks, serversBlocks } from '../../views/servers.ts';
@@ -18,7 +18,7 @@ async function servers(name: string | undefined, options: ReadingOptions): Promi
   }
   const { all, same } = await readFiltered(stores, options, (index, filters) => ({
     all: queryServers(index, stores, filters, lookups),
-    same: filterOptions({ ...filters, server: undefined }) + storeOptions(stores),
+    same: commandOptions(stores, { ...filters, server: undefined }).calls,
   }));
   if (options.json) await printJson(all);
   else if (all.length > 0) await print(`${toTerminal(serversBlocks(all, same))}\n`);

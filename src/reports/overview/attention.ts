@@ -2,6 +2,7 @@
 import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { shellWord } from '../../base/printable.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
+import type { CommandOptions } from '../filters.ts';
 import type { OpenCalls } from './open-calls.ts';
 import type {
   AnomalyGroup,
@@ -12,18 +13,14 @@ import type {
   KnownCollision,
 } from './shape.ts';
 
-export interface Commands {
-  scan: string;
-  /** What a command needs in order to read the same stores. */
-  storeOptions: string;
-}
+/** `scan` is a whole command, which covers the servers that collide. */
+type Commands = CommandOptions & { scan: string };
 
 const MAX_NAMES = 3;
 
 const UNSET = { server_name: null, tool_name: null, meant_server: null, call_id: null, last_seen: null };
 
-const explain = (id: string, { storeOptions }: Commands) =>
-  `mcp-attrib explain ${shellWord(id)}${storeOptions}`;
+const explain = (id: string, { stores }: Commands) => `mcp-attrib explain ${shellWord(id)}${stores}`;
 const toolsIn = (rows: { tool_name: string }[]) => distinct(rows.map(({ tool_name }) => tool_name));
 const onlyOne = (names: string[]) => (names.length === 1 ? (names[0] as string) : null);
 const latestOf = (times: string[]) => times.sort().at(-1) ?? null;
@@ -104,7 +101,10 @@ function anomalyItem(groups: Group<AnomalyGroup>, commands: Commands): Attention
   const [{ kind, message, server_name, tool_name, call_ids }, ...others] = groups;
   const call_id = call_ids[0] ?? null;
   const alike = others.flatMap((group) => group.tool_name ?? []);
-  const withoutCall = kind === 'definition_changed' ? `servers ${shellWord(server_name)}` : 'doctor';
+  const withoutCall =
+    kind === 'definition_changed'
+      ? `servers ${shellWord(server_name)}${commands.stores}`
+      : `doctor${commands.home}`;
   return {
     ...UNSET,
     kind,
@@ -113,7 +113,7 @@ function anomalyItem(groups: Group<AnomalyGroup>, commands: Commands): Attention
     tool_name,
     call_id,
     last_seen: latestOf(groups.map(({ last_seen }) => last_seen)),
-    next_step: call_id ? explain(call_id, commands) : `mcp-attrib ${withoutCall}${commands.storeOptions}`,
+    next_step: call_id ? explain(call_id, commands) : `mcp-attrib ${withoutCall}`,
   };
 }
 
@@ -125,9 +125,12 @@ function unhitCollisionItems(known: KnownCollision[], { scan }: Commands): Atten
   return [{ ...UNSET, kind: 'known_collision', message, next_step: scan }];
 }
 
-function misnamedItem({ server_name, logged_as }: Coverage['misnamed_servers'][number]): AttentionItem {
+function misnamedItem(
+  { server_name, logged_as }: Coverage['misnamed_servers'][number],
+  { home }: Commands,
+): AttentionItem {
   const message = `The wrapper of ${server_name} has "--name ${logged_as}", so its calls are counted and judged as calls to ${logged_as}.`;
-  return { ...UNSET, kind: 'misnamed', message, server_name, next_step: 'mcp-attrib doctor' };
+  return { ...UNSET, kind: 'misnamed', message, server_name, next_step: `mcp-attrib doctor${home}` };
 }
 
 const serversOf = (servers: string[]) => JSON.stringify(servers.toSorted());
@@ -160,7 +163,7 @@ export function listAttention(findings: Findings, open: OpenCalls[], commands: C
   );
   return [
     // These come first because the verdicts below them may be false.
-    ...findings.coverage.misnamed_servers.map(misnamedItem),
+    ...findings.coverage.misnamed_servers.map((server) => misnamedItem(server, commands)),
     ...misroutedItems(({ verdict }) => verdict === 'wrong'),
     ...misroutedItems(({ verdict, landed }) => verdict === 'suspect' && landed),
     ...collisionItems(true),

@@ -1,9 +1,11 @@
 // What to do after reading a report. A step is offered only where it would change something.
+import { mostWorthProtecting } from '../../analysis/scan/twins.ts';
+import { shellWord } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
 import type { Index } from '../../index/connection.ts';
 import { matchesFilters } from '../../index/filters.ts';
 import type { Filters } from '../../model/filters.ts';
-import { filterOptions } from '../filters.ts';
+import type { CommandOptions } from '../filters.ts';
 import { selectFiltered } from '../queries.ts';
 import type { OpenCalls } from './open-calls.ts';
 import type { Findings, Step } from './shape.ts';
@@ -20,46 +22,77 @@ const CLIENTS_WITH_REQUESTS = `
   SELECT client_id FROM totals WHERE origin != 'wire' AND ${matchesFilters()}
   GROUP BY client_id ORDER BY sum(calls) DESC`;
 
-function cleanUp(open: OpenCalls[], options: string): Step[] {
-  const misfiled = open.filter(({ landed, verdict }) => landed && verdict !== 'undecided');
-  const writes = misfiled.reduce((sum, { calls }) => sum + calls, 0);
-  if (writes === 0) return [];
-  const verdicts = ['wrong', 'suspect'].filter((verdict) => misfiled.some((row) => row.verdict === verdict));
-  return [
-    {
-      text: `See what the misfiled ${writes === 1 ? 'write' : 'writes'} made, so that you can clean up:`,
-      command: `mcp-attrib calls --writes --verdict ${verdicts.join(',')}${options}`,
-    },
-  ];
+// The servers that can write and have a twin, or whose writes went astray. Those with most such writes come first.
+const MISTAKABLE_SERVERS = `
+  SELECT server_name, coalesce(twins, json_array(meant_server)) AS others FROM totals
+  WHERE ${matchesFilters()} AND (
+    (is_write AND meant_server NOT NULL AND collides_with IS NULL) OR (twins NOT NULL AND (is_write OR server_name IN (
+      SELECT server_name FROM (SELECT DISTINCT server_name, catalog_hash FROM connection_rows)
+      WHERE catalog_hash IN (SELECT catalog_hash FROM catalog_tools WHERE writes)))))
+  GROUP BY 1, 2 ORDER BY total(calls * is_write * (meant_server NOT NULL)) DESC, total(calls * is_write) DESC`;
+
+interface Situation {
+  index: Index;
+  filters: Filters;
+  findings: Findings;
+  open: OpenCalls[];
+  options: CommandOptions;
+  /** Undefined where only other people's stores are read, whose setups and requests are out of reach. */
+  protectedServers: string[] | undefined;
 }
 
-function checkCalls(index: Index, findings: Findings, filters: Filters, storeOptions: string): Step[] {
+function cleanUp({ open, options }: Situation): Step[] {
+  const misfiled = open.filter(({ landed, verdict }) => landed && verdict !== 'undecided');
+  const verdicts = ['wrong', 'suspect'].filter((verdict) => misfiled.some((row) => row.verdict === verdict));
+  const command = `mcp-attrib calls --writes --verdict ${verdicts.join(',')}${options.calls}`;
+  return misfiled.length > 0
+    ? [{ text: 'See what each misfiled write made, so that you can clean up:', command }]
+    : [];
+}
+
+function checkCalls({ index, findings, filters, options, protectedServers }: Situation): Step[] {
   const { basis, undecided, suspect, likely_right } = findings.wrong_server;
   if (basis === 'review' || undecided + suspect === (basis === 'signs' ? 0 : likely_right)) return [];
-  const clients = selectFiltered<{ client_id: string }>(index, CLIENTS_WITH_REQUESTS, filters);
-  const judge = basis === 'signs' && clients.map(({ client_id }) => JUDGES.get(client_id)).find(Boolean);
+  const mayJudge = basis === 'signs' && protectedServers;
+  const clients = mayJudge
+    ? selectFiltered<{ client_id: string }>(index, CLIENTS_WITH_REQUESTS, filters)
+    : [];
+  const judge = clients.map(({ client_id }) => JUDGES.get(client_id)).find(Boolean);
   if (judge) {
-    const command = `mcp-attrib judge --with ${judge}${filterOptions(filters)}${storeOptions}`;
-    return [{ text: 'For a better number, let your own model check the calls. It asks first:', command }];
+    const text = 'For a better number, have your own model check the calls. You confirm first:';
+    return [{ text, command: `mcp-attrib judge --with ${judge}${options.calls}` }];
   }
-  const text = 'For a better number, check a random sample of the calls yourself:';
-  return [{ text, command: `mcp-attrib review${storeOptions}` }];
+  const text = 'For a surer number, check a random sample of the calls yourself:';
+  return [{ text, command: `mcp-attrib review${options.stores}` }];
 }
 
-export function listNextSteps(
-  index: Index,
-  findings: Findings,
-  open: OpenCalls[],
-  filters: Filters,
-  storeOptions: string,
-): Step[] {
-  const install = findings.coverage.install_steps.map(({ servers, command }) => ({
-    text: `Log every call to ${listOf(servers, 2)} from now on:`,
-    command: command + storeOptions,
+function install({ findings, options }: Situation): Step[] {
+  return findings.coverage.install_steps.slice(0, 1).map(({ servers, command }) => ({
+    text: `Log every call as it is made, to ${listOf(servers, servers.length > 2 ? 1 : 2)}:`,
+    command: command + options.home,
   }));
-  return [
-    ...cleanUp(open, filterOptions(filters) + storeOptions),
-    ...checkCalls(index, findings, filters, storeOptions),
-    ...install,
-  ];
 }
+
+function protect({ index, filters, findings, options, protectedServers }: Situation): Step[] {
+  if (!protectedServers) return [];
+  const { unwrapped_servers, install_steps } = findings.coverage;
+  // Only a wrapper or a hook can stop a call.
+  const canBeGuarded = (name: string) =>
+    !unwrapped_servers.includes(name) || install_steps[0]?.servers.includes(name);
+  const candidates = selectFiltered<{ server_name: string; others: string }>(
+    index,
+    MISTAKABLE_SERVERS,
+    filters,
+  )
+    .map(({ server_name, others }): string[] => [server_name, ...JSON.parse(others)])
+    .filter((servers) => !servers.some((name) => protectedServers.includes(name)))
+    .flat()
+    .filter(canBeGuarded);
+  if (candidates.length === 0) return [];
+  const name = mostWorthProtecting(candidates);
+  const text = `${unwrapped_servers.includes(name) ? 'After that, to' : 'To'} be asked before each write to ${name}:`;
+  return [{ text, command: `mcp-attrib rules protect ${shellWord(name)}${options.home}` }];
+}
+
+export const listNextSteps = (situation: Situation): Step[] =>
+  [cleanUp, checkCalls, install, protect].flatMap((step) => step(situation));

@@ -1,6 +1,7 @@
 import type { Index } from '../../index/connection.ts';
-import { type Stores, storeOptions } from '../../index/stores.ts';
+import type { Stores } from '../../index/stores.ts';
 import type { Filters } from '../../model/filters.ts';
+import { commandOptions } from '../filters.ts';
 import { queryJudgeSummary } from '../judge-summary.ts';
 import type { Lookups } from '../lookups.ts';
 import { runQuery } from '../queries.ts';
@@ -57,14 +58,15 @@ export function queryOverview(
   };
   const anyFixed = collisions.collision_hits.some(({ fixed }) => fixed);
   const open = queryOpenCalls(index, filters, anyFixed);
-  const options = storeOptions(stores);
+  const options = commandOptions(stores, filters);
+  const scan = lookups.findScanCommand(colliding) + options.home;
+  const protectedServers = stores.dirs.includes(stores.home)
+    ? lookups.readProtectedServers(stores.home)
+    : undefined;
   return {
     ...findings,
-    attention: listAttention(findings, open, {
-      scan: lookups.findScanCommand(colliding),
-      storeOptions: options,
-    }),
-    next_steps: listNextSteps(index, findings, open, filters, options),
+    attention: listAttention(findings, open, { ...options, scan }),
+    next_steps: listNextSteps({ index, filters, findings, open, options, protectedServers }),
   };
 }
 

@@ -121,7 +121,7 @@ function unused({ unused: { servers, tools } }: Overview): Block[] {
 
 export function fullReport(overview: Overview, context: ReportContext): Block[] {
   const { calls, twin_writes, anomalies, comparison, collision_hits, known_collisions } = overview;
-  const grid = gridFor(context.options);
+  const grid = gridFor(context.options.calls);
   const twinRows = twin_writes.map((row) => [
     row.server_name,
     row.twins.join(', '),
@@ -140,7 +140,7 @@ export function fullReport(overview: Overview, context: ReportContext): Block[] 
     : 'cannot';
   const gaps = coverageNotes(overview.coverage).map(({ text, command }) => ({
     text,
-    command: command && command + context.storeOptions,
+    command: command && command + context.options.home,
   }));
   const steps = overview.next_steps.filter((step) => !gaps.some(({ command }) => command === step.command));
   return [

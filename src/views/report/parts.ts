@@ -1,5 +1,6 @@
 // The parts that the short and the full report have in common.
 import { count, listOf, plural } from '../../base/wording.ts';
+import type { CommandOptions } from '../../reports/filters.ts';
 import type { AttentionItem, Comparison, Figures, Overview } from '../../reports/overview/shape.ts';
 import { type Block, grid, list, section } from '../document.ts';
 import { flaggedInWords, prefixingInWords, rateInWords } from '../rate.ts';
@@ -11,13 +12,15 @@ const DAY_MS = 86_400_000;
 export interface ReportContext {
   /** The store holds calls, though the filters may have left them out. */
   anyCalls: boolean;
-  /** What a suggested command needs in order to read the same stores, with a leading space. */
-  storeOptions: string;
-  /** The same, and the report's filters too. */
-  options: string;
+  /** A wrapper or a hook is set up, though it may not have run yet. */
+  isInstalled: boolean;
+  options: CommandOptions;
 }
 
-export function openingBlocks(overview: Overview, { anyCalls, storeOptions }: ReportContext): Block[] {
+export function openingBlocks(
+  overview: Overview,
+  { anyCalls, isInstalled, options }: ReportContext,
+): Block[] {
   if (overview.calls > 0) {
     const [headline, ...basis] = rateInWords(overview);
     const fix = prefixingInWords(overview).join(' ');
@@ -31,8 +34,17 @@ export function openingBlocks(overview: Overview, { anyCalls, storeOptions }: Re
     return [
       { text: `No calls match, ${periodInWords(overview.period)}. Widen the period, or drop a filter.` },
     ];
-  const steps = FIRST_STEPS.map((step) => ({ ...step, command: step.command + storeOptions }));
-  return [{ text: 'No calls are logged yet.' }, { items: steps }];
+  const [importStep, installStep] = FIRST_STEPS.map((step) => ({
+    ...step,
+    command: step.command + options.home,
+  }));
+  const restart = {
+    text: 'Logging is set up. Restart your client and use a tool, and its call will show here.',
+  };
+  return [
+    { text: 'No calls are logged yet.' },
+    { items: (isInstalled ? [restart, importStep] : [importStep, installStep]) as Note[] },
+  ];
 }
 
 /** An old finding says when it was, so that it is not taken for today's. A command is not repeated. */

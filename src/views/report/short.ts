@@ -1,46 +1,40 @@
 // The report as it is first seen: one screen, with the number, what needs attention and what to do next.
 import { count, listOf, plural } from '../../base/wording.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
-import { type Block, list, section, toTerminal } from '../document.ts';
+import { type Block, grid, list, section, toTerminal } from '../document.ts';
 import { WAITS_NOTE } from '../sentences.ts';
+import { failureNotes } from '../servers.ts';
 import { timed } from '../units.ts';
 import { attentionBlocks, comparisonBlocks, openingBlocks, type ReportContext, titleOf } from './parts.ts';
 
 const MAX_LINES = 40;
 
-/** How many findings, servers and steps to show. The first of these that fits is taken. */
+/** How many findings and servers to show. The first of these that fits is taken. */
 const SIZES = [
-  [8, 6, 3],
-  [6, 5, 3],
-  [5, 4, 3],
-  [4, 4, 3],
-  [4, 3, 3],
-  [3, 3, 3],
-  [3, 3, 2],
-  [2, 3, 2],
-  [2, 2, 1],
-  [1, 1, 1],
+  [8, 6],
+  [7, 5],
+  [6, 5],
+  [6, 4],
+  [5, 4],
+  [5, 3],
+  [4, 3],
+  [3, 3],
+  [3, 2],
+  [2, 2],
+  [1, 1],
 ] as const;
 
 function busiestServers({ servers }: Overview, most: number): Block[] {
   const shown = servers.slice(0, most);
-  if (shown.length === 0) return [];
-  const anyError = shown.some(({ top_error }) => top_error);
-  const columns = [
-    { title: 'Server' },
-    ...['Calls', 'Failed', 'Typical time'].map((title) => ({ title, align: 'right' as const })),
-    ...(anyError ? [{ title: 'Commonest failure' }] : []),
-  ];
   const rows = shown.map((row) => [
     row.server_name,
     count(row.calls),
     count(row.errors),
     timed(row.p50_ms, row.includes_waits),
-    ...(anyError ? [row.top_error ?? ''] : []),
   ]);
   const footnote = shown.some(({ includes_waits }) => includes_waits) ? WAITS_NOTE : undefined;
-  const heading = shown.length < servers.length ? `Busiest of ${count(servers.length)} servers` : 'Servers';
-  return section(heading, [{ columns, rows, footnote }]);
+  const title = shown.length < servers.length ? `Busiest of ${count(servers.length)} servers` : 'Server';
+  return grid([title, 'Calls', 'Failed', 'Typical time'], 1, rows, { notes: failureNotes(shown), footnote });
 }
 
 /** The gaps that make the figures themselves too low. The full report has the others. */
@@ -54,16 +48,16 @@ function gapsInWords({ coverage, stores = [] }: Overview): string[] {
 }
 
 function shortReport(overview: Overview, context: ReportContext, size: (typeof SIZES)[number]): Block[] {
-  const [findings, servers, steps] = size;
+  const [findings, servers] = size;
   const { comparison, calls, next_steps } = overview;
   const gaps = gapsInWords(overview);
-  const more = `This covers ${titleOf(overview)}. For the rest, run \`mcp-attrib report --full${context.options}\``;
+  const more = `${titleOf(overview)}. More: \`mcp-attrib report --full${context.options.calls}\``;
   return [
     ...openingBlocks(overview, context),
     ...(gaps.length > 0 ? [{ text: gaps.join(' ') }] : []),
     ...attentionBlocks(overview, findings),
     ...(comparison ? comparisonBlocks(comparison, servers) : busiestServers(overview, servers)),
-    ...(calls > 0 ? section('Next', list(next_steps.slice(0, steps))) : []),
+    ...(calls > 0 ? section('Next', list(next_steps)) : []),
     ...(calls > 0 ? [{ text: more }] : []),
   ];
 }
