@@ -2,16 +2,25 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 
 const CHUNK_BYTES = 1 << 18;
+/** Many readers want only the first lines. */
+const FIRST_CHUNK_BYTES = 1 << 14;
 const NEWLINE = 10;
 /** A longer line of the store is no record of ours. */
 const MAX_LOG_LINE_BYTES = 1 << 20;
 
-/** A file's bytes from an offset on. Each chunk is overwritten by the next. */
+// Dropped buffers are freed only by full collections, which a run over many files would trigger again and again.
+const spareChunks: Buffer[] = [];
+
+/** A file's bytes from an offset on. Each chunk is overwritten by the next, and the last by a later reading. */
 export function* readChunks(fd: number, from = 0): Generator<Buffer> {
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (let at = from, read = 1; read > 0; at += read) {
-    read = readSync(fd, chunk, 0, CHUNK_BYTES, at);
-    if (read > 0) yield chunk.subarray(0, read);
+  const chunk = spareChunks.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
+  try {
+    for (let at = from, read = 1; read > 0; at += read) {
+      read = readSync(fd, chunk, 0, at === from ? FIRST_CHUNK_BYTES : CHUNK_BYTES, at);
+      if (read > 0) yield chunk.subarray(0, read);
+    }
+  } finally {
+    spareChunks.push(chunk);
   }
 }
 
@@ -23,8 +32,17 @@ export interface Line {
   next: number;
 }
 
+export type Decode = (bytes: Buffer, start: number, end: number) => string;
+
+const asUtf8: Decode = (bytes, start, end) => bytes.toString('utf8', start, end);
+
 /** `maxBytes` must be at least the size of a chunk. `from` is the offset of the first chunk. */
-export function* splitLines(chunks: Iterable<Buffer>, maxBytes: number, from = 0): Generator<Line> {
+export function* splitLines(
+  chunks: Iterable<Buffer>,
+  maxBytes: number,
+  from = 0,
+  decode = asUtf8,
+): Generator<Line> {
   // One buffer serves every line that spans chunks, since dropped buffers are freed only late.
   let held = Buffer.alloc(0);
   let length = 0;
@@ -39,13 +57,13 @@ export function* splitLines(chunks: Iterable<Buffer>, maxBytes: number, from = 0
     if (end <= maxBytes) bytes.copy(held, length);
     length = end;
   };
-  const heldText = () => (length > maxBytes ? undefined : held.toString('utf8', 0, length));
+  const heldText = () => (length > maxBytes ? undefined : decode(held, 0, length));
   for (const chunk of chunks) {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       const next = at + length + end - start + 1;
       if (length > 0) hold(chunk.subarray(0, end));
-      yield { text: length > 0 ? heldText() : chunk.toString('utf8', start, end), at, next };
+      yield { text: length > 0 ? heldText() : decode(chunk, start, end), at, next };
       at = next;
       length = 0;
       start = end + 1;

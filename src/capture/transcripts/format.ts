@@ -105,6 +105,8 @@ export interface TranscriptFormat {
   wasReadAsApi?: boolean;
   /** The format whose files hold the same calls and say more of them, so that this one gives way to it. */
   copyOf?: string;
+  /** Every line that holds an MCP call or lists MCP tools has one of these texts. See files/skim.ts. */
+  marks?: string[];
   locations?(machine: Machine): TranscriptLocation[];
   /** For a format whose lines are not JSON. Undefined for a line of no interest. */
   parse?(line: string): JsonObject | undefined;

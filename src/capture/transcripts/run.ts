@@ -12,6 +12,7 @@ import type { ImportSummary } from '../../model/import-summary.ts';
 import { saveCatalog } from '../../store/catalogs.ts';
 import { privateFile } from '../../store/paths.ts';
 import { withTranscript } from './files/open.ts';
+import { skim } from './files/skim.ts';
 import type { TranscriptLocation } from './format.ts';
 import { formats } from './formats/index.ts';
 import { Importer, StoreError } from './importer.ts';
@@ -99,7 +100,10 @@ function importFiles(
         const isPostponed = withTranscript(file, (transcript) => {
           // A format that repeats another's calls goes to the end of the queue, so that the fuller one is known.
           if (transcript.format.copyOf && at < files.length) return true;
-          importer.import({ transcript, source, isRefresh: file in imports.stamps }, show);
+          importer.import(
+            { transcript: skim(transcript) ?? transcript, source, isRefresh: file in imports.stamps },
+            show,
+          );
           return false;
         });
         if (isPostponed) {

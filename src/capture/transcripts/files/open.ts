@@ -1,7 +1,7 @@
 // Finds out from its content how a file is laid out and which reader understands it.
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { UserError } from '../../../base/errors.ts';
-import { type Line, readChunks, splitLines } from '../../../base/lines.ts';
+import { type Decode, type Line, readChunks, splitLines } from '../../../base/lines.ts';
 import type { TranscriptFormat } from '../format.ts';
 import { MAX_RECORD_BYTES } from '../format.ts';
 import { formats } from '../formats/index.ts';
@@ -21,10 +21,12 @@ const FINGERPRINT_BYTES = 2048;
 export interface Transcript {
   file: string;
   format: TranscriptFormat;
-  layout: 'lines' | 'compressed' | 'document' | 'database';
+  layout: 'lines' | 'compressed' | 'document' | 'database' | 'skimmed';
   modified: number;
   /** `from` is an entry's `next`. Only lines and databases can start anywhere but at the beginning. */
   entries(from: number): Iterable<TranscriptEntry>;
+  /** For a file of lines: its entries from `from` on, of which only those with one of the marks are read. */
+  markedEntries(marks: string[], from: number): Iterable<TranscriptEntry>;
   /** Changes when what lies before `offset` is no longer what was read. */
   fingerprint(offset: number): string;
 }
@@ -96,6 +98,15 @@ function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layou
   throw new UserError(whyUnknown(start, head));
 }
 
+/** A search of the bytes is some twenty times as fast as decoding and parsing them. */
+function decodeMarked(marks: string[]): Decode {
+  const needles = marks.map((mark) => Buffer.from(mark));
+  return (bytes, start, end) => {
+    const line = bytes.subarray(start, end);
+    return needles.some((needle) => line.includes(needle)) ? line.toString() : '';
+  };
+}
+
 /** Runs `work` on a transcript, unless the file is empty. Throws the reason if it is of no known format. */
 export function withTranscript<T>(file: string, work: (transcript: Transcript) => T): T | undefined {
   const fd = openSync(file, 'r');
@@ -108,7 +119,9 @@ export function withTranscript<T>(file: string, work: (transcript: Transcript) =
       const ends = [Math.min(offset, FINGERPRINT_BYTES), offset];
       return digest(ends.map((end) => bytesAt(fd, Math.max(0, end - FINGERPRINT_BYTES), end).toString()));
     };
-    return work({ file, ...known, modified: Math.floor(mtimeMs), fingerprint });
+    const markedEntries = (marks: string[], from: number) =>
+      parseEntries(splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from, decodeMarked(marks)));
+    return work({ file, ...known, modified: Math.floor(mtimeMs), markedEntries, fingerprint });
   } finally {
     closeSync(fd);
   }

@@ -114,6 +114,7 @@ export const claudeCode: TranscriptFormat = {
   id: 'claude-code',
   title: 'Claude Code',
   client: 'claude-code',
+  marks: ['mcp_'],
   locations: (machine) => [
     {
       path: join(claudeFolder(machine), 'projects'),

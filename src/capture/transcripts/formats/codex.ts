@@ -129,6 +129,7 @@ export const codex: TranscriptFormat = {
   id: 'codex',
   title: 'Codex',
   client: 'codex',
+  marks: ['mcp_', 'McpToolCall', '__'],
   locations: (machine) =>
     ['sessions', 'archived_sessions'].map((name) => ({
       path: join(codexFolder(machine), name),
