@@ -45,15 +45,33 @@ export function timeNode(args) {
   return { seconds: (performance.now() - startedAt) / 1000, mb: Number(output[3]) / 1024, stdout };
 }
 
-/** Each row is [what, ours, theirs, unit, must reach, goal]. */
-export function printRatios(rows) {
-  const figure = (value) => Number(value.toPrecision(3));
-  const target = (ratio, limit) => (limit ? `${limit}× ${ratio <= limit ? 'met' : 'MISSED'}` : '');
-  console.log('| What | Ours | Against | Ratio | Must reach | Goal |\n|---|--:|--:|--:|---|---|');
-  for (const [what, ours, theirs, unit, must, goal] of rows) {
-    const ratio = ours / theirs;
-    console.log(
-      `| ${what} | ${figure(ours)} ${unit} | ${figure(theirs)} ${unit} | ${ratio.toFixed(2)}× | ${target(ratio, must)} | ${target(ratio, goal)} |`,
-    );
-  }
+export const isQuick = process.argv.includes('--quick');
+
+export const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en');
+
+/** Prints Markdown. The first column is text and the others are figures. */
+export function printTable([first, ...others], rows) {
+  const lines = [[first, ...others], ['---', ...others.map(() => '--:')], ...rows];
+  console.log(`${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`);
 }
+
+/** Each row is [what, ours, theirs, unit, limit]. A ratio above its limit is named under the table. */
+export function printRatios(rows, against = 'Against') {
+  printTable(
+    ['What', 'Ours', against, 'Ratio'],
+    rows.map(([what, ours, theirs, unit]) => [
+      what,
+      `${figure(ours)} ${unit}`,
+      `${figure(theirs)} ${unit}`,
+      `${(ours / theirs).toFixed(2)}×`,
+    ]),
+  );
+  for (const [what, ours, theirs, , limit] of rows) checkLimit(what, ours / theirs, limit, '×');
+}
+
+export function checkLimit(what, value, limit, unit) {
+  if (value > limit) console.log(`Over the limit of ${limit}${unit}: ${what}.\n`);
+}
+
+/** One pass that only parses the .jsonl files below a folder. */
+export const timeParsing = (folder) => timeNode([baseline('parse-only.mjs'), folder]).seconds;

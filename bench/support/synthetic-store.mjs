@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { seeded } from './random.mjs';
 
 const SERVERS = 'github gitlab jira linear slack notion postgres sqlite files browser docs sentry'.split(' ');
 const VERBS = 'search get list create update'.split(' ');
@@ -31,14 +32,6 @@ const toolsOf = (server) =>
         },
       })),
   );
-
-function seeded(seed) {
-  let state = seed;
-  return () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-}
 
 function saveCatalog(dir, tools) {
   const text = JSON.stringify(tools);

@@ -1,7 +1,7 @@
 // The floor for any reader: one pass that splits every .jsonl file below a folder into lines and parses each.
 import { createReadStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { splitLines } from '../baselines/lines.mjs';
+import { splitLines } from './lines.mjs';
 
 const [folder] = process.argv.slice(2);
 const parse = splitLines(JSON.parse);
