@@ -27,13 +27,13 @@ const REPORT_PEAK =
   'data:text/javascript,import{writeSync as w}from"node:fs";process.on("exit",()=>w(3,""+process.resourceUsage().maxRSS))';
 
 /** Runs Node with these arguments to its end. Returns its wall time, peak memory and output. */
-export function timeNode(args) {
+export function timeNode(args, { mayFail = false } = {}) {
   const startedAt = performance.now();
   const options = {
     cwd: scratch,
     env,
     encoding: 'utf8',
-    maxBuffer: 1 << 28,
+    maxBuffer: 1 << 29,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   };
   const { status, stdout, stderr, output } = spawnSync(
@@ -41,7 +41,7 @@ export function timeNode(args) {
     ['--import', REPORT_PEAK, ...args],
     options,
   );
-  if (status !== 0) throw new Error(`${args.join(' ')} exited ${status}: ${stderr}`);
+  if (status !== 0 && !mayFail) throw new Error(`${args.join(' ')} exited ${status}: ${stderr}`);
   return { seconds: (performance.now() - startedAt) / 1000, mb: Number(output[3]) / 1024, stdout };
 }
 

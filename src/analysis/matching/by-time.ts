@@ -22,11 +22,11 @@ const openFor = ({ duration_ms, waited_ms }: Observation) =>
   Math.min((duration_ms ?? USUAL_WAIT_MS) + (waited_ms ?? 0), LONGEST_WAIT_MS);
 const latestMatchTime = (own: Observation) => shifted(own.ts, openFor(own) + SLACK_MS);
 
+const hasTimeAndArguments = ({ ts_inferred, args_hash }: Observation) => !ts_inferred && args_hash !== null;
+
 /** A call that the user declined or a hook stopped never left the client, so only a hook can have seen it too. */
 const canMatch = (own: Observation, source: ObservationSource, around: Surroundings) =>
-  !own.ts_inferred &&
-  own.args_hash !== null &&
-  (source === 'hook' || !around.ofSameCall(own).some(stayedInClient));
+  hasTimeAndArguments(own) && (source === 'hook' || !around.ofSameCall(own).some(stayedInClient));
 
 const nearby = (own: Observation, source: ObservationSource, around: Surroundings) =>
   lookalikes(own, { source, since: shifted(own.ts, -SLACK_MS), until: latestMatchTime(own) }, around);
@@ -82,7 +82,11 @@ export interface MatchingPass {
 const pass = (from: ObservationSource, to: ObservationSource, matcher: Matcher): MatchingPass => ({
   from,
   to,
-  match: (own, around) => (canMatch(own, to, around) ? matcher(own, to, around) : undefined),
+  match(own, around) {
+    // Most searches find nothing, so the question about the rest of the call, which is slower, comes last.
+    const other = hasTimeAndArguments(own) ? matcher(own, to, around) : undefined;
+    return other && canMatch(own, to, around) ? other : undefined;
+  },
 });
 
 /** The client's two records are matched first. After that, each pass is less certain than the one before. */

@@ -42,8 +42,7 @@ const excludeEachOther = (a: Observation, b: Observation) =>
 
 /** The observations with this one's tool and arguments that could still become part of its call. */
 export function* lookalikes(own: Observation, search: Search, around: Surroundings): Generator<Observation> {
-  const ours = around.ofSameCall(own);
-  const withoutId = ours.some(({ client_call_id }) => client_call_id !== null);
+  const withoutId = own.client_call_id !== null;
   for (const other of around.withSameArguments(own, { ...search, withoutId })) {
     const isAlike =
       other.store === own.store &&
@@ -51,7 +50,7 @@ export function* lookalikes(own: Observation, search: Search, around: Surroundin
       mayBeSameClient(other.client_id, own.client_id);
     if (!isAlike) continue;
     const theirs = around.ofSameCall(other);
-    if (!ours.some((a) => theirs.some((b) => excludeEachOther(a, b)))) yield other;
+    if (!around.ofSameCall(own).some((a) => theirs.some((b) => excludeEachOther(a, b)))) yield other;
   }
 }
 

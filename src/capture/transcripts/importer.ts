@@ -1,8 +1,11 @@
 // Stores the calls of a transcript. Each batch that the reader gives goes through four steps: find the ids that
 // its calls already have, resolve their servers, write the calls, and write what the conversation was offered.
 import { existsSync } from 'node:fs';
+import { Cache } from '../../base/cache.ts';
 import { groupBy } from '../../base/collections.ts';
+import { stringifyExact } from '../../base/exact-json.ts';
 import { type CallRecord, isSuccess } from '../../model/call.ts';
+import type { Tool } from '../../model/catalog.ts';
 import type { ImportSummary } from '../../model/import-summary.ts';
 import type { ServerNotes } from '../../model/server-notes.ts';
 import type { OfferFact } from '../../model/session.ts';
@@ -66,6 +69,7 @@ export class Importer {
   private readonly fingerprint: Fingerprinter;
   private readonly wantsSummaries: boolean;
   private readonly notes: ServerNotes;
+  private readonly catalogs = new Cache<string>(200);
 
   constructor(
     private readonly store: string,
@@ -146,7 +150,9 @@ export class Importer {
 
     const records = this.toRecords(calls, ids, session, servers, transcript);
     this.writeCalls(records, ids, servers, job);
-    if (saved.hasCalls) this.writeOffers(session, conversation, servers);
+    // A server that no conversation ever calls is known only from such lists, and is worth naming as unused.
+    const listsTools = toolLists.length > 0 && saved.began >= this.ledger.horizon;
+    if (saved.hasCalls || listsTools) this.writeOffers(session, conversation, servers);
     this.ledger.set('conversation', session, servers.toSaved());
   }
 
@@ -213,6 +219,11 @@ export class Importer {
     }
   }
 
+  /** Most conversations list the same tools, so each list is masked and stored once. */
+  private saveCatalog(tools: Tool[], secrets: readonly string[]): string {
+    return this.catalogs.get(stringifyExact([tools, secrets]), () => saveCatalog(this.store, tools, secrets));
+  }
+
   /** Appends an `offer` line for each server whose tools differ from those last written for this conversation. */
   private writeOffers(session: string, conversation: ConversationInfo, servers: ConversationServers): void {
     const { saved, setup } = servers;
@@ -227,7 +238,7 @@ export class Importer {
     const client = conversation.client ?? (saved.hosted ? HOSTED : undefined);
     let lines = '';
     for (const { server, prefix, tools, catalog, complete } of offers.values()) {
-      const catalog_hash = catalog ?? saveCatalog(this.store, tools, setup.privacyOf([server]).secrets);
+      const catalog_hash = catalog ?? this.saveCatalog(tools, setup.privacyOf([server]).secrets);
       const fields = { session, server_name: server, client, prefix, catalog_hash, complete };
       const check = digest(ts, fields);
       if (written.get(server) === check) continue;

@@ -44,13 +44,15 @@ interface Subject {
   store: string;
   subject: string;
   tallies: Tally[];
-  /** The time of the latest lesson, where one has changed the tallies since they were read. */
-  changedAt?: string;
 }
+
+const MAX_SUBJECTS_HELD = 20_000;
 
 /** It holds the counts that it has touched in memory, so call `save` before each commit. */
 export class HabitCounts {
   private readonly subjects = new Map<string, Subject>();
+  /** The tallies that have changed since the last save, each with the time of its latest lesson. */
+  private readonly changed = new Map<Tally, { of: Subject; ts: string }>();
 
   constructor(private readonly index: Index) {}
 
@@ -76,15 +78,17 @@ export class HabitCounts {
   }
 
   save(): void {
-    for (const { store, subject, tallies, changedAt } of this.subjects.values()) {
-      for (const tally of changedAt ? tallies : []) {
-        const key = [store, subject, tally.server];
-        const values = [...key, tally.calls, tally.stated, classOf(subject, tally), changedAt];
-        if (tally.calls > 0) this.index.run('REPLACE INTO habits VALUES (?, ?, ?, ?, ?, ?, ?)', values);
-        else this.index.run('DELETE FROM habits WHERE (store, subject, server) = (?, ?, ?)', key);
+    for (const [tally, { of, ts }] of this.changed) {
+      const key = [of.store, of.subject, tally.server];
+      const values = [...key, tally.calls, tally.stated, classOf(of.subject, tally), ts];
+      if (tally.calls > 0) this.index.run('REPLACE INTO habits VALUES (?, ?, ?, ?, ?, ?, ?)', values);
+      else {
+        this.index.run('DELETE FROM habits WHERE (store, subject, server) = (?, ?, ?)', key);
+        of.tallies.splice(of.tallies.indexOf(tally), 1);
       }
     }
-    this.subjects.clear();
+    this.changed.clear();
+    if (this.subjects.size > MAX_SUBJECTS_HELD) this.subjects.clear();
   }
 
   private add(lesson: Lesson, sign: 1 | -1): void {
@@ -94,11 +98,13 @@ export class HabitCounts {
       let tally = known.tallies.find((one) => one.server === server);
       if (!tally) {
         tally = { server, calls: 0, stated: 0 };
+        // The order is that of the table, so that it does not depend on which tallies were held in memory.
         known.tallies.push(tally);
+        known.tallies.sort((a, b) => (a.server < b.server ? -1 : 1));
       }
       tally.calls += sign;
       tally.stated += sign * stated;
-      known.changedAt = ts;
+      this.changed.set(tally, { of: known, ts });
     };
     for (const subject of subjectsOf(resources?.split('\n') ?? [], project)) count(subject, labelled);
     if (conversation) count(conversationSubject(conversation), labelled || requested);
