@@ -70,7 +70,7 @@ export function analyseSince(reader: CallReader, staleSince: string, progress: P
   index.run(QUEUE_AFFECTED, { staleSince, shortlyBefore: shifted(staleSince, -SOON_MS) });
   decideAgainSince(index, staleSince);
   const checkpoints = new Checkpoints(index, staleSince);
-  const facts = new ServerFacts(index);
+  const facts = new ServerFacts(index, staleSince);
   const total = index.value<number>('SELECT count(*) FROM call_rows WHERE ts >= ?', checkpoints.last.ts) ?? 0;
 
   const found = (kind: string, { seqs, detail, quote }: Detection) => {
@@ -83,8 +83,9 @@ export function analyseSince(reader: CallReader, staleSince: string, progress: P
     if (!row.pruned) checkpoints.scanner.see(call, found);
     // The calls between the checkpoint and the stale time are replayed only to restore the detectors' memory.
     if (ts < staleSince) return;
-    for (const resource of row.resources?.split('\n') ?? []) facts.worked(resource, contest.serverKey);
-    if (contest.rivals.some(({ collides }) => collides)) facts.gotHit(contest.host, tool_name, server_name);
+    for (const resource of row.resources?.split('\n') ?? []) facts.worked(resource, contest.serverKey, ts);
+    if (contest.rivals.some(({ collides }) => collides))
+      facts.gotHit(contest.host, tool_name, server_name, ts);
     if (!isContested(contest)) return;
     index.run(MARK_CONTESTED, seq, ts, hostServerTool(contest.host, server_name, tool_name));
   };
@@ -99,4 +100,5 @@ export function analyseSince(reader: CallReader, staleSince: string, progress: P
   for (let done = CALLS_PER_CHECKPOINT; index.transaction(analysePage); done += CALLS_PER_CHECKPOINT) {
     progress.update('Finding rivals', done / total);
   }
+  facts.dropUnconfirmed();
 }

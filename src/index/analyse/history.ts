@@ -18,21 +18,57 @@ export const hostServerTool = (host: string, server: string, tool: string) =>
 
 const collisionHitFact = (host: string, tool: string) => `hit ${host} ${rivalKey(tool)}`;
 
-/** Records what calls show about servers, and queues the verdicts that depend on a new fact. */
+/**
+ * Records what calls show about servers, and queues the verdicts that depend on a fact that comes or goes.
+ * A call that is matched anew may turn out to have gone elsewhere, so what it showed must be shown again.
+ */
 export class ServerFacts {
-  constructor(private readonly index: Index) {}
+  private readonly noted = new Cache<void>(50_000);
 
-  worked(resource: string, identity: string): void {
-    this.note(resource, identity);
+  /** Puts in doubt the facts that were first shown at `since` or later. */
+  constructor(
+    private readonly index: Index,
+    since: string,
+  ) {
+    index.run('UPDATE server_facts SET ts = NULL WHERE ts >= ?', since);
   }
 
-  gotHit(host: string, tool: string, server: string): void {
-    this.note(collisionHitFact(host, tool), server);
+  worked(resource: string, identity: string, ts: string): void {
+    this.note(resource, identity, ts);
   }
 
-  private note(fact: string, server: string): void {
-    if (this.index.run('INSERT OR IGNORE INTO server_facts VALUES (?, ?)', fact, server).changes === 0)
-      return;
+  gotHit(host: string, tool: string, server: string, ts: string): void {
+    this.note(collisionHitFact(host, tool), server, ts);
+  }
+
+  /** Removes the facts in doubt that no call has shown again. */
+  dropUnconfirmed(): void {
+    this.index.transaction(() => {
+      const dropped = 'DELETE FROM server_facts WHERE ts IS NULL RETURNING fact';
+      for (const fact of this.index.column<string>(dropped)) this.queueDependents(fact);
+    });
+  }
+
+  private note(fact: string, server: string, ts: string): void {
+    this.noted.get(`${server} ${fact}`, () => {
+      const { changes } = this.index.run(
+        'INSERT OR IGNORE INTO server_facts VALUES (?, ?, ?)',
+        fact,
+        server,
+        ts,
+      );
+      if (changes > 0) this.queueDependents(fact);
+      else
+        this.index.run(
+          'UPDATE server_facts SET ts = ? WHERE (fact, server) = (?, ?) AND ts IS NULL',
+          ts,
+          fact,
+          server,
+        );
+    });
+  }
+
+  private queueDependents(fact: string): void {
     this.index.run(
       'INSERT OR IGNORE INTO verdict_queue SELECT seq FROM verdict_dependencies WHERE fact = ?',
       fact,

@@ -61,7 +61,9 @@ CREATE INDEX verdicts_by_tool ON verdicts (host_server_tool, ts) WHERE host_serv
 CREATE TABLE verdict_queue (seq INTEGER PRIMARY KEY);
 
 -- What calls have shown about servers, such as that a repo exists on one, and the verdicts that depend on it.
-CREATE TABLE server_facts (fact TEXT, server TEXT, PRIMARY KEY (fact, server)) WITHOUT ROWID;
+-- ts is when a fact was first shown.
+CREATE TABLE server_facts (fact TEXT, server TEXT, ts TEXT, PRIMARY KEY (fact, server)) WITHOUT ROWID;
+CREATE INDEX facts_by_time ON server_facts (ts);
 CREATE TABLE verdict_dependencies (fact TEXT, seq INTEGER, PRIMARY KEY (fact, seq)) WITHOUT ROWID;`;
 
 /** Follows `call_rows` in a query, and adds the column `line`: the call's record as it stands in the log. */
