@@ -39,7 +39,7 @@ test.each(readdirSync(folder).filter((name) => name.includes('--')))(
     const installed = read(box.file);
     box.install(...options);
     expect(read(box.file)).toBe(installed);
-    expect([box.uninstall().status, read(box.file)]).toEqual([0, box.original]);
+    expect([box.uninstall('--keep-backups').status, read(box.file)]).toEqual([0, box.original]);
 
     box.write(box.file, `${installed}\n`);
     box.uninstall();
