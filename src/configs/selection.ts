@@ -6,7 +6,7 @@ import { unknownClient } from '../model/clients/frameworks.ts';
 import { clients, findClient } from '../model/clients/index.ts';
 import type { ConfigFile } from './config-file.ts';
 import { type LoadedConfigs, loadConfigs } from './configured.ts';
-import { discoverConfigs, realPath } from './discover.ts';
+import { discoverConfigs, isSameFile, realPath } from './discover.ts';
 import { type HookRegistration, readHookRegistrations } from './hooks/registration.ts';
 import { type PluginServer, readPluginServers } from './plugins/index.ts';
 import { type ConfiguredServer, layersHere } from './server.ts';
@@ -58,6 +58,14 @@ export function select(options: SelectionOptions): ConfigSelection {
   const pluginServers = readPluginServers((client ? [client] : clients).filter(isLoadedBy), loaded);
   checkNames(options, [...servers, ...pluginServers]);
   return { ...loaded, options, pluginServers, hookRegistrations: readHookRegistrations() };
+}
+
+/** The hooks that a command is about: those in the files that it names, or else those of its clients. */
+export function selectedHooks({ hookRegistrations, named, configs, options }: ConfigSelection) {
+  return hookRegistrations.filter(({ client, path, isOnMachine }) => {
+    if (named) return configs.some((config) => isSameFile(config.path, path));
+    return options.client ? chosenClient(options.client) === client : isOnMachine;
+  });
 }
 
 /** A command of this product, aimed at the same files and store. */

@@ -206,6 +206,17 @@ describe('install and uninstall', () => {
     expect(given.map((args) => guardAfter(...args))).toEqual(['off', 'ask', 'ask', 'off']);
   });
 
+  test('follow wrappers into their own store, for the hook, the settings and the backups', () => {
+    const box = machine({ '.cursor/mcp.json': { mcpServers: { a: entry(['x']) } }, [FILES.cursor]: '{ }' });
+    const store = join(box.store, 'other');
+    const before = box.tree();
+    box.install('--no-hooks', '--store', store);
+    box.install('--guard', 'ask');
+    expect([box.text(FILES.cursor), readGuardMode(store)]).toEqual([expect.stringContaining(store), 'ask']);
+    box.uninstall();
+    expect(box.tree()).toEqual(before);
+  });
+
   test('do not greet a remote server that a hook covers', async () => {
     let greetings = 0;
     const server = createServer((_request, response) => response.writeHead(401).end(`${++greetings}`));

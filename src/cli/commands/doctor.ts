@@ -1,22 +1,19 @@
 import { storeDir } from '../../base/store-dir.ts';
 import type { SelectionOptions } from '../../configs/selection.ts';
 import type { Check } from '../../setup/doctor/check.ts';
-import { entryChecks, storeOf } from '../../setup/doctor/entries.ts';
+import { entryChecks } from '../../setup/doctor/entries.ts';
 import { hookChecks } from '../../setup/doctor/hooks.ts';
 import { pluginChecks } from '../../setup/doctor/plugins.ts';
 import { ruleChecks, storeChecks } from '../../setup/doctor/store.ts';
-import { selectedHooks } from '../../setup/install/hooks.ts';
+import { storesInUse } from '../../setup/stores.ts';
 import { renderChecks } from '../../views/checks.ts';
 import { NO_CONFIG, selectConfigs, withConfigOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
 
 function doctor(options: SelectionOptions & { json?: boolean }): void {
   const selection = selectConfigs(options);
-  const { configs, faults, servers } = selection;
+  const { configs, faults } = selection;
   const store = storeDir(options.store);
-  const hookStores = selectedHooks(selection).flatMap(({ command }) =>
-    command?.store ? storeDir(command.store) : [],
-  );
   const about = { place: 'Configs', subject: 'file' };
   const checks: Check[] = [
     ...(configs.length + faults.length === 0
@@ -26,9 +23,7 @@ function doctor(options: SelectionOptions & { json?: boolean }): void {
     ...hookChecks(selection),
     ...entryChecks(selection, store),
     ...pluginChecks(selection),
-    ...[...new Set([store, ...servers.map((server) => storeOf(server, store)), ...hookStores])].flatMap(
-      storeChecks,
-    ),
+    ...storesInUse(selection).flatMap(storeChecks),
     ...ruleChecks(selection, store),
   ];
   if (checks.some(({ status }) => status === 'problem')) process.exitCode = 1;

@@ -2,9 +2,9 @@
 import type { JsonObject } from '../../base/json.ts';
 
 /** A matcher with the commands that it runs, as Claude Code has it and others have copied. */
-export const matcherGroup = (matcher: string, command: string): JsonObject => ({
+export const matcherGroup = (matcher: string, command: string, more?: JsonObject): JsonObject => ({
   matcher,
-  hooks: [{ type: 'command', command }],
+  hooks: [{ type: 'command', command, ...more }],
 });
 
 /** For a client that refuses the call when a hook fails, as ours would once Node or this package is removed. */

@@ -26,6 +26,10 @@ const toolName: Namer = (server, tool) => {
     : `${clean.slice(0, LIMIT - HASH_DIGITS - 1)}_${fnv1a(raw)}`;
 };
 
+/** On Windows it hands a hook to cmd.exe in a way that breaks quotes. */
+const shellFor = (command: string) =>
+  process.platform === 'win32' && /["']/.test(command) ? { shell: 'powershell' } : undefined;
+
 export const qwenFolder = ({ home, env }: Machine) => env.QWEN_HOME || `${home}/.qwen`;
 
 export const qwen: Client = {
@@ -40,7 +44,7 @@ export const qwen: Client = {
     traces: (machine) => [qwenFolder(machine)],
     settings: {
       events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
-      item: (command) => matcherGroup('^mcp__.*', command),
+      item: (command) => matcherGroup('^mcp__.*', command, shellFor(command)),
       switchedOff: disableAllHooks,
     },
     // No run has shown that it asks.

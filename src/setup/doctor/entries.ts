@@ -7,7 +7,7 @@ import { usablePrefix } from '../../analysis/scan/prefixes.ts';
 import { groupBy } from '../../base/collections.ts';
 import { errorMessage } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
-import { storeDir } from '../../base/store-dir.ts';
+import { storeOf } from '../stores.ts';
 import { listOf } from '../../base/wording.ts';
 import { clientsReading, isSameFile } from '../../configs/discover.ts';
 import { duplicateKeyFindings, unknownShapeFindings } from '../../configs/findings.ts';
@@ -70,12 +70,6 @@ interface EntryContext {
   /** Its client runs another entry of the same key instead. */
   isOverridden: boolean;
 }
-
-/** The store that an entry's wrapper writes to. */
-export const storeOf = ({ wrapping, env, expand }: ConfiguredServer, fallback: string) => {
-  const own = flagValue(wrapping, '--store') ?? env.MCP_ATTRIB_STORE;
-  return own ? storeDir(expand(own)) : fallback;
-};
 
 /** When each of these servers' wrappers last started, listed or ended. */
 function lastLogged(store: string, servers: ConfiguredServer[]): Map<ConfiguredServer, string> {

@@ -5,9 +5,8 @@ import { storeDir } from '../../base/store-dir.ts';
 import { listOf } from '../../base/wording.ts';
 import type { HookCommand } from '../../configs/hooks/command.ts';
 import { type HookRegistration, hookedClients, isSeenByHook } from '../../configs/hooks/registration.ts';
-import { type ConfigSelection, commandFor } from '../../configs/selection.ts';
+import { type ConfigSelection, commandFor, selectedHooks } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
-import { selectedHooks } from '../install/hooks.ts';
 import { onPath } from '../install/launcher.ts';
 import type { Check, Diagnosis } from './check.ts';
 

@@ -2,13 +2,14 @@
 import { UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
-import { isSameFile } from '../../configs/discover.ts';
+import { storeOfWrappers } from '../stores.ts';
+import { lstatSync } from 'node:fs';
 import { type Document, newDocument } from '../../configs/document.ts';
 import { sameValue } from '../../configs/formats/align.ts';
 import { type HookCommand, hookWords, serializeHookCommand } from '../../configs/hooks/command.ts';
 import type { HookRegistration } from '../../configs/hooks/registration.ts';
 import { addHook, findOurHandlers, removeHook } from '../../configs/hooks/settings.ts';
-import { type ConfigSelection, chosenClient } from '../../configs/selection.ts';
+import { type ConfigSelection, selectedHooks } from '../../configs/selection.ts';
 import type { Client, HookSettings } from '../../model/clients/client.ts';
 import { opencodePlugin } from '../../model/clients/opencode-plugin.ts';
 import { readBackups } from './backups.ts';
@@ -27,14 +28,6 @@ interface HookInstallPlan extends HookPlan {
   /** The clients that will then run our hook. */
   hooked: Client[];
   notes: string[];
-}
-
-/** The hooks that a command is about: those in the files that it names, or else those of its clients. */
-export function selectedHooks({ hookRegistrations, named, configs, options }: ConfigSelection) {
-  return hookRegistrations.filter(({ client, path, isOnMachine }) => {
-    if (named) return configs.some((config) => isSameFile(config.path, path));
-    return options.client ? chosenClient(options.client) === client : isOnMachine;
-  });
 }
 
 /** `--config` and `--server` are about servers, so they bring hooks along only if `--no-wrap` leaves nothing else. */
@@ -74,10 +67,18 @@ function pluginToWrite(registration: HookRegistration, command: HookCommand): Fi
   return before === after ? [] : [{ path, before, after, summaries: [summaryOf(registration, command)] }];
 }
 
+/** A hook keeps its store until it is given another. A new one joins its client's wrappers, so that a call is logged once. */
+function chooseStore({ client, command }: HookRegistration, selection: ConfigSelection, options: InstallOptions): string | undefined {
+  if (options.portable) return undefined;
+  const given = otherThanDefault(storeDir(options.store));
+  if (given || options.store) return given;
+  return command ? command.store : otherThanDefault(storeDir(storeOfWrappers(selection, client)));
+}
+
 /** A hook's file that cannot be changed does not keep the servers from being wrapped. It only gets a note. */
-export function planHookInstall(registrations: HookRegistration[], options: InstallOptions): HookInstallPlan {
+export function planHookInstall(selection: ConfigSelection, options: InstallOptions): HookInstallPlan {
   const plan: HookInstallPlan = { edits: [], plugins: [], hooked: [], notes: [] };
-  for (const registration of registrations) {
+  for (const registration of hooksToRegister(selection, options)) {
     const { client, hooks, path, switchedOff } = registration;
     const fault = registration.fault ?? (registration.command ? undefined : readWriteFault(path));
     if (fault && options.wrap === false) throw new UserError(`${fault}\nNothing was changed.`);
@@ -87,13 +88,10 @@ export function planHookInstall(registrations: HookRegistration[], options: Inst
     }
     if (switchedOff) plan.notes.push(`${client.title} runs no hook until you remove ${switchedOff}.`);
     else plan.hooked.push(client);
-    // Like a wrapper, a hook keeps its store until it is given another.
-    const store =
-      otherThanDefault(storeDir(options.store)) ?? (options.store ? undefined : registration.command?.store);
     const command = {
       launcher: launcher(options.portable ?? false, []),
       client: client.id,
-      store: options.portable ? undefined : store,
+      store: chooseStore(registration, selection, options),
     };
     if (hooks.settings) plan.edits.push(editToAdd(registration, hooks.settings, command));
     else plan.plugins.push(...pluginToWrite(registration, command));
@@ -118,14 +116,14 @@ function editToRemove(registration: HookRegistration, document: Document, store:
       if (isUnused && original?.[key] === undefined) delete value[key];
     return summaryOf(registration);
   };
-  return { document, apply, removesEmptyFile: original === undefined };
+  return { document, apply, removesEmptyFile: !original && !lstatSync(document.path).isSymbolicLink() };
 }
 
-export function planHookUninstall(registrations: HookRegistration[], store: string): HookPlan {
+export function planHookUninstall(registrations: HookRegistration[], backupStoreOf: (file: string) => string): HookPlan {
   const plan: HookPlan = { edits: [], plugins: [] };
   for (const registration of registrations.filter(({ command }) => command)) {
     const { path, document, plugin } = registration;
-    if (document) plan.edits.push(editToRemove(registration, document, store));
+    if (document) plan.edits.push(editToRemove(registration, document, backupStoreOf(path)));
     else plan.plugins.push({ path, before: plugin, after: undefined, summaries: [summaryOf(registration)] });
   }
   return plan;

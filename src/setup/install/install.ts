@@ -8,7 +8,7 @@ import type { Tool } from '../../model/catalog.ts';
 import type { ListResults } from '../listing/list.ts';
 import { readRememberedTools } from '../listing/stored.ts';
 import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
-import { hooksToRegister, planHookInstall } from './hooks.ts';
+import { planHookInstall } from './hooks.ts';
 import { launcher } from './launcher.ts';
 import { type Plan, planChanges } from './plan.ts';
 import { choosesPrefixes, planPrefixes } from './prefixes.ts';
@@ -47,7 +47,7 @@ export async function planInstall(
   options: InstallOptions,
   listTools: (servers: ConfiguredServer[]) => Promise<ListResults>,
 ): Promise<Plan> {
-  const hooks = planHookInstall(hooksToRegister(selection, options), options);
+  const hooks = planHookInstall(selection, options);
   if (options.wrap === false)
     return { changes: [...planChanges(hooks.edits), ...hooks.plugins], skipped: [], notes: hooks.notes };
 

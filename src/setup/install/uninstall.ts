@@ -12,14 +12,15 @@ import { contentOf } from '../../configs/document.ts';
 import { sameValue } from '../../configs/formats/align.ts';
 import { readHookRegistrations } from '../../configs/hooks/registration.ts';
 import { launchOf, setWords, type Wrapping, wrappingOf } from '../../configs/launch.ts';
-import { type ConfigSelection, isPicked } from '../../configs/selection.ts';
+import { type ConfigSelection, isPicked, selectedHooks } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
+import { storesInUse } from '../stores.ts';
 import { readRememberedTools } from '../listing/stored.ts';
 import { type BackupFolder, readBackupFolders, readBackups, readCreatedPath } from './backups.ts';
 import { mergedWith } from './blockers.ts';
 import { sharedWithTeam } from './entry-checks.ts';
 import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
-import { planHookUninstall, selectedHooks } from './hooks.ts';
+import { planHookUninstall } from './hooks.ts';
 import { restoreNodeOptions } from './node-options.ts';
 import { type FileChange, type Plan, planChanges, type SkippedServer } from './plan.ts';
 import { strandedVariable, toUrlEntry } from './remote-entry.ts';
@@ -104,6 +105,12 @@ function readOriginalContent(store: string, { path, before = '', value }: FileCh
   return undefined;
 }
 
+/** Gives the store that has a file's backups. `install` may have been given another `--store` than this command. */
+function readBackupStores(selection: ConfigSelection): (file: string) => string {
+  const folders = storesInUse(selection).flatMap((store) => readBackupFolders(store).map(({ config }) => ({ store, config })));
+  return (file) => folders.find(({ config }) => isSameFile(config, file))?.store ?? storeDir(selection.options.store);
+}
+
 function wrappedElsewhere(store: string, { configs }: ConfigSelection): string[] {
   const seen = configs.map(({ path }) => path);
   const files = distinctFiles([...seen, ...readBackupFolders(store).map(({ config }) => config)]).slice(
@@ -161,15 +168,16 @@ export function planUninstall(
   const wrapped = selection.servers.filter(
     ({ name, wrapped }) => wrap !== false && wrapped && isPicked(options, name),
   );
+  const backupStoreOf = readBackupStores(selection);
   const unhooking = planHookUninstall(
     hooks === false || options.server ? [] : selectedHooks(selection),
-    store,
+ backupStoreOf,
   );
   const recall = readRememberedTools(store);
   const edits: EntryEdit[] = [];
   const skipped: SkippedServer[] = [];
   for (const [config, servers] of groupBy(wrapped, ({ config }) => config)) {
-    const originals = readOriginalEntries(store, servers, config);
+    const originals = readOriginalEntries(backupStoreOf(config.path), servers, config);
     for (const server of servers) {
       const wrapping = server.wrapping as Wrapping;
       const reason = reasonToKeep(server, selection);
@@ -189,8 +197,8 @@ export function planUninstall(
   return {
     changes: changes.map((change) =>
       change.after === undefined
-        ? { ...change, createdPath: readCreatedPath(store, change.path) }
-        : { ...change, after: readOriginalContent(store, change) ?? change.after },
+        ? { ...change, createdPath: readCreatedPath(backupStoreOf(change.path), change.path) }
+        : { ...change, after: readOriginalContent(backupStoreOf(change.path), change) ?? change.after },
     ),
     skipped,
     notes: [...dropped, ...notes, ...(named || options.client ? [] : wrappedElsewhere(store, selection))],
