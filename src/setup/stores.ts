@@ -22,9 +22,11 @@ export function storesInUse(selection: ConfigSelection): string[] {
   ]);
 }
 
-/** The store that all of a client's wrappers write to, if they agree. */
+/** The store that a client's wrappers write to, if they agree. A project's file has no say in that. */
 export function storeOfWrappers({ servers }: ConfigSelection, client: Client): string | undefined {
-  const wrapped = servers.filter(({ wrapped, readers }) => wrapped && readers.includes(client));
+  const wrapped = servers.filter(
+    ({ wrapped, config, readers }) => wrapped && !config.project && readers.includes(client),
+  );
   const [store, ...others] = distinct(wrapped.map((server) => storeOf(server, storeDir())));
   return others.length === 0 ? store : undefined;
 }

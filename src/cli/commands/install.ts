@@ -1,17 +1,25 @@
 // The `install` command: plans the change, asks, and then backs up and replaces each config.
 import { Option } from 'commander';
+import { distinct } from '../../base/collections.ts';
 import { errorCode, UserError } from '../../base/errors.ts';
 import { printable, shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { syncInBackground } from '../../capture/indexer.ts';
-import { type ConfigSelection, commandFor, loginCommandFor } from '../../configs/selection.ts';
+import {
+  type ConfigSelection,
+  commandFor,
+  isUntrusted,
+  loginCommandFor,
+  selectedHooks,
+} from '../../configs/selection.ts';
 import { saveBackup, saveCreatedPath } from '../../setup/install/backups.ts';
 import { hasStaticCredential } from '../../setup/install/entry-checks.ts';
-import { hooksToRegister, selectedHooks } from '../../setup/install/hooks.ts';
+import { hooksToRegister } from '../../setup/install/hooks.ts';
 import { planInstall } from '../../setup/install/install.ts';
 import { changedHooks, changedServers, type FileChange, type Plan } from '../../setup/install/plan.ts';
 import type { InstallOptions } from '../../setup/install/wrap-entry.ts';
 import { firstMissingPath, writeChange } from '../../setup/install/write.ts';
+import { storesInUse } from '../../setup/stores.ts';
 import { adoptKeysOnly, type GuardMode, writeArgsMode, writeGuardMode } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
 import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
@@ -51,7 +59,7 @@ function howToUndo(
   const done = describeChanges(
     plan,
     wraps ? 'Wrapped' : 'Updated',
-    `${registers ? 'Added the hook to' : 'Updated the hook in'}`,
+    registers ? 'Added the hook to' : 'Updated the hook in',
   );
   const byHand = restores.map((command) => `  ${printable(command)}`);
   if (!wraps && !registers) return [paragraph(`${done} To undo it, copy the backup:`), ...byHand];
@@ -113,21 +121,30 @@ function describeSettings({ args, guard, dryRun, store: named }: Options): strin
 }
 
 /** `--args` and `--guard` are settings of the store, so that hooks, wrappers and imports all follow them. */
-function saveSettings({ servers }: ConfigSelection, options: Options): void {
+function saveSettings(selection: ConfigSelection, options: Options): void {
   const { args, guard, dryRun } = options;
-  const store = storeDir(options.store);
-  try {
-    if (args && !dryRun) writeArgsMode(store, args);
-    else if (!dryRun && servers.some((server) => server.args === 'keys')) adoptKeysOnly(store);
-    if (guard && !dryRun) writeGuardMode(store, guard);
+  const own = storeDir(options.store);
+  // A project's file that the user did not name must not choose where anything is written.
+  const servers = selection.servers.filter(({ config }) => !isUntrusted(selection, config));
+  const stores = options.store ? [own] : storesInUse({ ...selection, servers });
+  const hasKeysOnly = selection.servers.some((server) => server.args === 'keys');
+  for (const store of dryRun ? [] : stores) {
+    try {
+      if (args) writeArgsMode(store, args);
+      else if (hasKeysOnly) adoptKeysOnly(store);
+      if (guard) writeGuardMode(store, guard);
+    } catch (error) {
+      throw new UserError(
+        `cannot write to ${store} (${errorCode(error)}), so nothing was changed. Make it writable, or use --store.`,
+      );
+    }
     // The habits in the log so far must be ready for the very first write.
-    if (guard === 'ask' && !dryRun) syncInBackground(store);
-  } catch (error) {
-    throw new UserError(
-      `cannot write to ${store} (${errorCode(error)}), so nothing was changed. Make it writable, or use --store.`,
-    );
+    if (guard === 'ask') syncInBackground(store);
   }
-  for (const line of describeSettings(options)) console.log(line);
+  const lines = stores.flatMap((store) =>
+    describeSettings({ ...options, store: store === own ? options.store : store }),
+  );
+  for (const line of distinct(lines)) console.log(line);
 }
 
 async function install(options: Options): Promise<void> {

@@ -4,12 +4,17 @@ import { distinct } from '../../base/collections.ts';
 import { printable } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
-import { type ConfigSelection, commandFor, type SelectionOptions, selectedHooks } from '../../configs/selection.ts';
-import { storeOf } from '../../setup/stores.ts';
+import {
+  type ConfigSelection,
+  commandFor,
+  type SelectionOptions,
+  selectedHooks,
+} from '../../configs/selection.ts';
 import { readBackupFolders, removeBackupFolder } from '../../setup/install/backups.ts';
 import { changedServers } from '../../setup/install/plan.ts';
 import { planUninstall, readSpentBackups } from '../../setup/install/uninstall.ts';
 import { writeChange } from '../../setup/install/write.ts';
+import { storeOf } from '../../setup/stores.ts';
 import { adoptKeysOnly } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
 import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';

@@ -65,7 +65,9 @@ export function addHook(
     const list = asArray(hooks[event]);
     const fresh = item(line, event);
     const ours = list.flatMap(handlersOf).filter(commandOf);
-    const commands = Object.entries(handlersOf(fresh)[0] ?? {}).filter(([key]) => [...COMMAND_KEYS, 'shell'].includes(key));
+    const commands = Object.entries(handlersOf(fresh)[0] ?? {}).filter(([key]) =>
+      [...COMMAND_KEYS, 'shell'].includes(key),
+    );
     for (const handler of ours) Object.assign(handler, Object.fromEntries(commands));
     if (ours.length === 0) hooks[event] = [...list, fresh];
   }

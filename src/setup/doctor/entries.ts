@@ -7,7 +7,6 @@ import { usablePrefix } from '../../analysis/scan/prefixes.ts';
 import { groupBy } from '../../base/collections.ts';
 import { errorMessage } from '../../base/errors.ts';
 import { shellWord } from '../../base/printable.ts';
-import { storeOf } from '../stores.ts';
 import { listOf } from '../../base/wording.ts';
 import { clientsReading, isSameFile } from '../../configs/discover.ts';
 import { duplicateKeyFindings, unknownShapeFindings } from '../../configs/findings.ts';
@@ -26,6 +25,7 @@ import { onPath } from '../install/launcher.ts';
 import { givesWrapperNodeOptions } from '../install/node-options.ts';
 import { readSessionFacts } from '../listing/stored.ts';
 import { askedPrefix } from '../scan-input.ts';
+import { storeOf } from '../stores.ts';
 import type { Check, Diagnosis } from './check.ts';
 import { commandToHook, HOOK_MESSAGES, hookStateOf, seenBy } from './hooks.ts';
 

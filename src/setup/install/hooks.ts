@@ -1,9 +1,9 @@
 // Plans how our hook gets into each client's settings, and out again. Nothing here writes a file.
+
+import { lstatSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
-import { storeOfWrappers } from '../stores.ts';
-import { lstatSync } from 'node:fs';
 import { type Document, newDocument } from '../../configs/document.ts';
 import { sameValue } from '../../configs/formats/align.ts';
 import { type HookCommand, hookWords, serializeHookCommand } from '../../configs/hooks/command.ts';
@@ -12,6 +12,7 @@ import { addHook, findOurHandlers, removeHook } from '../../configs/hooks/settin
 import { type ConfigSelection, selectedHooks } from '../../configs/selection.ts';
 import type { Client, HookSettings } from '../../model/clients/client.ts';
 import { opencodePlugin } from '../../model/clients/opencode-plugin.ts';
+import { storeOfWrappers } from '../stores.ts';
 import { readBackups } from './backups.ts';
 import { launcher } from './launcher.ts';
 import type { ChangeSummary, FileChange, FileEdit } from './plan.ts';
@@ -68,7 +69,11 @@ function pluginToWrite(registration: HookRegistration, command: HookCommand): Fi
 }
 
 /** A hook keeps its store until it is given another. A new one joins its client's wrappers, so that a call is logged once. */
-function chooseStore({ client, command }: HookRegistration, selection: ConfigSelection, options: InstallOptions): string | undefined {
+function chooseStore(
+  { client, command }: HookRegistration,
+  selection: ConfigSelection,
+  options: InstallOptions,
+): string | undefined {
   if (options.portable) return undefined;
   const given = otherThanDefault(storeDir(options.store));
   if (given || options.store) return given;
@@ -119,7 +124,10 @@ function editToRemove(registration: HookRegistration, document: Document, store:
   return { document, apply, removesEmptyFile: !original && !lstatSync(document.path).isSymbolicLink() };
 }
 
-export function planHookUninstall(registrations: HookRegistration[], backupStoreOf: (file: string) => string): HookPlan {
+export function planHookUninstall(
+  registrations: HookRegistration[],
+  backupStoreOf: (file: string) => string,
+): HookPlan {
   const plan: HookPlan = { edits: [], plugins: [] };
   for (const registration of registrations.filter(({ command }) => command)) {
     const { path, document, plugin } = registration;

@@ -14,8 +14,8 @@ import { readHookRegistrations } from '../../configs/hooks/registration.ts';
 import { launchOf, setWords, type Wrapping, wrappingOf } from '../../configs/launch.ts';
 import { type ConfigSelection, isPicked, selectedHooks } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
-import { storesInUse } from '../stores.ts';
 import { readRememberedTools } from '../listing/stored.ts';
+import { storesInUse } from '../stores.ts';
 import { type BackupFolder, readBackupFolders, readBackups, readCreatedPath } from './backups.ts';
 import { mergedWith } from './blockers.ts';
 import { sharedWithTeam } from './entry-checks.ts';
@@ -107,8 +107,11 @@ function readOriginalContent(store: string, { path, before = '', value }: FileCh
 
 /** Gives the store that has a file's backups. `install` may have been given another `--store` than this command. */
 function readBackupStores(selection: ConfigSelection): (file: string) => string {
-  const folders = storesInUse(selection).flatMap((store) => readBackupFolders(store).map(({ config }) => ({ store, config })));
-  return (file) => folders.find(({ config }) => isSameFile(config, file))?.store ?? storeDir(selection.options.store);
+  const folders = storesInUse(selection).flatMap((store) =>
+    readBackupFolders(store).map(({ config }) => ({ store, config })),
+  );
+  return (file) =>
+    folders.find(({ config }) => isSameFile(config, file))?.store ?? storeDir(selection.options.store);
 }
 
 function wrappedElsewhere(store: string, { configs }: ConfigSelection): string[] {
@@ -171,7 +174,7 @@ export function planUninstall(
   const backupStoreOf = readBackupStores(selection);
   const unhooking = planHookUninstall(
     hooks === false || options.server ? [] : selectedHooks(selection),
- backupStoreOf,
+    backupStoreOf,
   );
   const recall = readRememberedTools(store);
   const edits: EntryEdit[] = [];
