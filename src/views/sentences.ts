@@ -32,7 +32,7 @@ export function coverageNotes(coverage: Coverage): Note[] {
   const about = (names: string[], text: string, command?: string) =>
     names.length > 0 && { text: `${text}: ${listOf(names, 12)}.`, command };
   return [
-    about(coverage.hooked_servers, "Logged by the client's hook"),
+    about(coverage.hooked_servers, "Logged by the client's hook alone, which sees calls but not tool lists"),
     ...install_steps.map(({ servers, command }) =>
       about(servers, 'Not wrapped or hooked, so seen only in transcripts, if at all', command),
     ),
