@@ -14,12 +14,13 @@ export interface Teaching {
 
 /** A flagged call teaches nothing, or a mistake that is repeated would become the habit. A label always teaches. */
 export function learnFrom(call: Case, { verdict, meant_server }: DecidedVerdict): Teaching | undefined {
-  const { record, label, isWrite, request } = call;
+  const { record, label, isWrite, planned, request } = call;
   if (label) {
     const server = label.label === 'right' ? record.server_name : meant_server;
     return server ? { server, labelled: true, requested: false } : undefined;
   }
   const worked = succeeded(record, isWrite) || record.outcome === 'unknown';
   if (!worked || verdict === 'wrong' || verdict === 'suspect') return undefined;
-  return { server: record.server_name, labelled: false, requested: request.allows && !request.several };
+  const requested = request.open.length < planned.rivals.length && !planned.request?.several;
+  return { server: record.server_name, labelled: false, requested };
 }

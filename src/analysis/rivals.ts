@@ -46,6 +46,8 @@ export interface Contest extends Pick<ServerConnection, 'host' | 'started'> {
   /** The server's whole catalog is known, and has no tool of this name. */
   unlisted: boolean;
   rivals: Rival[];
+  /** How the client names tools is only assumed, and so is any collision. */
+  assumed: boolean;
 }
 
 /** A log has few distinct servers and many calls, so each answer about a server is worked out once. */
@@ -123,7 +125,8 @@ export function findContest(
   others: ServerConnection[],
 ): Contest {
   const server = serverAt(own, ts);
-  const comparerWith = comparer(namingOf(own.client))(server);
+  const naming = namingOf(own.client);
+  const comparerWith = comparer(naming)(server);
   const rivals: Rival[] = [];
   for (const peer of others) {
     const wasThere = isMistimed(ts, own) || (peer.since <= ts && ts < peer.until);
@@ -133,7 +136,21 @@ export function findContest(
   }
   const tool = toolFinder(server)(tool_name) ?? undefined;
   const unlisted = server.complete === true && !tool;
-  return { host: own.host, started: own.started, serverKey: own.key, tool, unlisted, rivals };
+  return {
+    host: own.host,
+    started: own.started,
+    serverKey: own.key,
+    tool,
+    unlisted,
+    rivals,
+    assumed: naming.assumed === true,
+  };
+}
+
+/** A client that sends one name to two servers in one run can tell them apart, whatever was assumed of it. */
+export function dropDisprovedCollisions({ rivals, assumed }: Contest, gotHits: () => string[]): Rival[] {
+  if (!assumed || !rivals.some(({ collides }) => collides)) return rivals;
+  return gotHits().length > 1 ? rivals.map((rival) => ({ ...rival, collides: false })) : rivals;
 }
 
 /**

@@ -58,6 +58,17 @@ function declares(root: JsonObject, key: string): boolean {
   return branches.some((schema) => Object.hasOwn(asObject(referred(schema).properties), key));
 }
 
+/** The optional arguments that only `tool` has, if the call uses none of them. */
+export function findUnusedExtras(
+  { record }: CheckedCall,
+  tool: Tool | undefined,
+  rival: Tool | undefined,
+): string[] {
+  const keys = Object.keys(asObject(asObject(tool?.inputSchema).properties));
+  const extras = keys.filter((key) => !declares(asObject(rival?.inputSchema), key));
+  return extras.some((key) => Object.hasOwn(record.args_summary, key)) ? [] : extras;
+}
+
 /** A permissive schema proves nothing, so it must also declare every key, of which there must be some. */
 export function fits(call: CheckedCall, tool: Tool | undefined): boolean {
   const keys = Object.keys(call.record.args_summary);

@@ -2,8 +2,8 @@
 // "repo acme/site", "table users" or "cwd /home/me/shop".
 import { parentOf } from './resources.ts';
 
-/** How many calls make a habit. Two can be chance. */
-const HABIT_CALLS = 3;
+/** How many calls make a habit. Two can be chance, and a folder says less about a call than what the call names. */
+export const HABIT_CALLS = { resource: 3, folder: 6 };
 
 /** The calls about one subject that belonged on one server. */
 export interface Tally {
@@ -51,7 +51,7 @@ export function subjectsOf(resources: string[], project: string | null | undefin
 
 /** One label says where a repo or a table belongs. A project folder uses many things, so there it counts as one call. */
 export const isHabit = (subject: string, { calls, stated }: Tally) =>
-  calls >= HABIT_CALLS || (stated > 0 && isResource(subject));
+  isResource(subject) ? calls >= HABIT_CALLS.resource || stated > 0 : calls >= HABIT_CALLS.folder;
 
 /** Such as "about acme/site", to follow the word "calls". */
 export function describeSubject(subject: string): string {

@@ -78,7 +78,8 @@ export function askedOnPurpose(
   { record, rivals, isWrite, planned, request, history }: Case,
   likely: Rival,
 ): boolean {
-  if (request.several || request.named.includes(record.server_name)) return true;
+  if (planned.request?.several || planned.request?.unusual || request.named.includes(record.server_name))
+    return true;
   // A user who does not say which server holds something leaves the model to look in each.
   const wasLeftOpen = planned.request !== undefined && request.named.length === 0;
   if (wasLeftOpen && !likely.collides && record.outcome === 'empty') return true;

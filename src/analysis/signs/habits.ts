@@ -25,6 +25,8 @@ const hasUsed = (call: PlannedCall, subject: string) =>
 export function changeOfServer(call: PlannedCall): Evidence | undefined {
   const [only, another] = inConversation(call);
   if (!call.isWrite || !only?.stated || another || only.server === call.server) return undefined;
+  const asksForPlace = Object.values(call.request?.words ?? {}).some((stance) => stance.startsWith('for'));
+  if (asksForPlace) return undefined;
   const isUsualHere = (subject: string) =>
     isResource(subject) && hasUsed(call, subject) && talliesAmongRivals(call, subject).length === 1;
   if (subjectsOf(call.resources, call.project).some(isUsualHere)) return undefined;

@@ -1,137 +1,112 @@
 // Reads what a user's request says about servers. Only words of the servers' names and the usual words for
 // environments and accounts come out, so the result can be stored where the request's text may not be.
+import { distinct } from '../../base/collections.ts';
 import { wordSet } from '../../base/words.ts';
 import type { PromptPointer } from '../../model/call.ts';
-import type { RequestWords, Stance } from '../../model/request-words.ts';
+import { type RequestWords, STANCES, type Stance } from '../../model/request-words.ts';
 import type { ServerNotes } from '../../model/server-notes.ts';
-import { isWriteTool } from '../../model/writes.ts';
+import { findStance } from './stance.ts';
 import { fold, isUnmistakable, isUsualWord, meaningOf, splitName, termsOf } from './vocabulary.ts';
 
 /** People say where at the start or the end of a request. What lies between in a long one is pasted material. */
 const READ_AT_EACH_END = 1000;
-const LOOK_BACK_WORDS = 12;
+const CONTEXT_WORDS = 12;
 
 const QUOTED = /```[\s\S]*?```|"[^"\n]*\s[^"\n]*"|“[^”\n]*\s[^”\n]*”|(?<!\w)'[^'\n]*\s[^'\n]*'(?!\w)/g;
 const PATH_OR_ADDRESS = /[/\\]|\w[@.]\w/;
-const CLAUSE_END = /[,;:!?()\n—]|\.(?!\w)| - | but /;
-const TOKEN = /[\p{L}\d]+(?:['_-][\p{L}\d]+)*/gu;
+const CLAUSE_END = /[,;:!?()\n—]|\.(?!\w)| - | (?=but |then |so )/;
+const TOKEN = /[\p{sc=Latin}\d]+(?:['_-][\p{sc=Latin}\d]+)*|[^\P{L}\p{sc=Latin}]+/gu;
+const WRITTEN_WITHOUT_SPACES = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
-const ASSENT =
-  /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|please do|go|do it|proceed|continue|confirm(?:ed)?|approved?|lgtm|(?:looks|sounds) good|try again|retry|ja|oui|s[ií]|sim)(?![\p{L}\d])/iu;
-const ASSENT_WORDS = 8;
-
-const ARTICLES = wordSet('the my our your their');
-const PREPOSITIONS = wordSet('on in to into onto from against at via use using');
-const PLACES = wordSet(`
-  account server instance environment env mode database db cluster workspace org project site tenant repo
-  calendar inbox mail email drive one`);
-const NEGATIONS = wordSet('not never except avoid off without than instead away skip');
-const BETWEEN_NEGATION_AND_PLACE = wordSet('of for touch touching');
-const STATES = wordSet("is are was were it's its that's still");
-const COMPARISONS = wordSet('like as than match matches matching mirror mirrors');
 const TRANSFERS = wordSet(
   'copy move put send forward share paste transfer sync import export pull port clone',
 );
-const UNUSUAL = /\b(?:this (?:once|time)|for once|instead|(?:the|my|our) other)\b/;
 const SEVERAL = wordSet('both either compare diff versus vs everywhere');
+const UNUSUAL =
+  /\b(?:this (?:once|time)|for once|instead|(?:the|my|our) other|(?:know|sure|idea|remember|forget) wh(?:ere|ich))\b|^where\b/;
+
+const ASSENT =
+  /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|please do|go|do it|proceed|continue|confirm(?:ed)?|approved?|lgtm|(?:looks|sounds) good|try again|retry|ja|oui|s[ií]|sim)(?![\p{L}\d])/iu;
+/** "OK, now list my tickets" starts like an assent, and goes on to something new. */
+const MOVES_ON = /\b(?:now|next|also|too|another)\b/i;
+const ASSENT_WORDS = 8;
 
 /** A short "yes, go ahead" continues the request before it. */
 export const isAssent = (text: string) =>
-  ASSENT.test(text) && text.trim().split(/\s+/, ASSENT_WORDS + 1).length <= ASSENT_WORDS;
+  ASSENT.test(text) &&
+  text.trim().split(/\s+/, ASSENT_WORDS + 1).length <= ASSENT_WORDS &&
+  !MOVES_ON.test(text);
 
-/** What the words before a place say about it, where that is more than "go there". */
-function findQualifier(before: string[], after: string | undefined): Stance | undefined {
-  const leadsToPlace = (word: string) =>
-    ARTICLES.has(word) || PREPOSITIONS.has(word) || BETWEEN_NEGATION_AND_PLACE.has(word);
-  const at = before.findLastIndex((word) => !leadsToPlace(word));
-  const [previous = '', word = ''] = [before[at - 1], before[at]];
-  // "It is not on prod" reports a state, where "not on prod" and "do not touch prod" give an order.
-  if (word === 'not' && STATES.has(previous)) return 'mentioned';
-  if (COMPARISONS.has(word) && previous !== 'rather') return 'mentioned';
-  if (NEGATIONS.has(word) || (word === 'leave' && after === 'alone')) return 'against';
-  const forbids = (one: string, i: number) =>
-    (one === 'never' || (one === 'not' && before[i - 1] === 'do')) &&
-    (before[i + 1] === 'do' || isWriteTool({ name: before[i + 1] ?? '' }));
-  return before.some(forbids) ? 'no_writes' : undefined;
-}
-
-/** The terms that can be found in a request, with the names that refer to a server wherever they stand. */
+/** What can be found in a request: the servers' terms, and the whole names, which count wherever they stand. */
 function buildLexicon(servers: string[], notes: ServerNotes) {
-  const names = servers.flatMap((server) => [server, ...(notes.get(server)?.names ?? [])]);
+  const names = distinct(servers).flatMap((server) => [server, ...(notes.get(server)?.names ?? [])]);
   return {
     terms: new Set(servers.flatMap((server) => termsOf(server, notes))),
     // The longest goes first, so that "github work" is read as one name.
-    names: [...new Set(names)]
-      .map((name) => [...new Set(splitName(name))])
-      .filter((words) => words.length > 1 || (words[0] !== undefined && !isUsualWord(words[0])))
+    names: names
+      .map((name) => distinct(splitName(name)))
+      .filter(([first = '', second]) => second !== undefined || (first.length > 1 && !isUsualWord(first)))
       .sort((a, b) => b.length - a.length),
   };
 }
 
 type Lexicon = ReturnType<typeof buildLexicon>;
 
-function* readClause(clause: string, place: Stance, { terms, names }: Lexicon): Generator<[string, Stance]> {
-  const isKnown = (word: string) => terms.has(word) || isUsualWord(word);
-  // `db-prod` is a server's name, while `deploy-to-prod` is the name of something else.
-  const words = (clause.match(TOKEN) ?? []).flatMap((token) => {
-    const parts = splitName(token.replace(/'s$/, ''));
-    const isName = parts.every(isKnown) || names.some((name) => name.join() === [...new Set(parts)].join());
-    return parts.length > 0 && isName ? parts : [token];
-  });
-  for (let at = 0; at < words.length; ) {
-    const name = names.find((name) => name.every((word, i) => words[at + i] === word));
-    let end = at + (name?.length ?? 0);
-    // The "a" of `ide-a` counts only as a part of that name.
-    while ((words[end]?.length ?? 0) > 1 && isKnown(words[end] ?? '')) end++;
-    if (end === at) {
-      at++;
-      continue;
-    }
-    const found = words.slice(at, end);
-    const before = words.slice(Math.max(0, at - LOOK_BACK_WORDS), at);
-    const isPlace =
-      name !== undefined ||
-      found.length > 1 ||
-      found.some(isUnmistakable) ||
-      PLACES.has(words[end] ?? '') ||
-      followsPreposition(before, words[end]);
-    const qualifier = findQualifier(before, words[end]);
-    // "It does not work" rules no server out, and "not the work one" does.
-    const stance = isPlace ? (qualifier ?? place) : 'mentioned';
-    const meanings = found.map(meaningOf);
-    const phrases = [...terms].filter((term) => ` ${meanings.join(' ')} `.includes(` ${term} `));
-    for (const term of new Set([...found.filter(isKnown).map(meaningOf), ...phrases])) yield [term, stance];
-    at = end;
-  }
-}
-
-/** "To" also comes before a verb, as in "to test it", and then the clause goes on. */
-function followsPreposition(before: string[], after: string | undefined): boolean {
-  const hasArticle = ARTICLES.has(before.at(-1) ?? '');
-  const word = before.at(hasArticle ? -2 : -1) ?? '';
-  return PREPOSITIONS.has(word) && (word !== 'to' || hasArticle || after === undefined);
-}
-
-function readRequest(whole: string, lexicon: Lexicon): RequestWords {
+/** The request in lower case, without what it quotes and without paths and addresses. */
+function normalize(whole: string, { terms }: Lexicon): string {
   const isLong = whole.length > 2 * READ_AT_EACH_END;
   const ends = isLong ? `${whole.slice(0, READ_AT_EACH_END)}\n${whole.slice(-READ_AT_EACH_END)}` : whole;
-  const text = fold(ends)
+  let text = fold(ends)
     .replaceAll('’', "'")
     .replace(QUOTED, ',')
     .replace(/\bdon'?t\b/g, 'do not')
     .replace(/[!-~]+/g, (run) => (PATH_OR_ADDRESS.test(run) ? 'it' : run));
+  for (const term of terms) if (WRITTEN_WITHOUT_SPACES.test(term)) text = text.replaceAll(term, ` ${term} `);
+  return text;
+}
+
+function* readClause(clause: string, { terms, names }: Lexicon): Generator<[string, Stance]> {
+  const isKnown = (word: string) => terms.has(word) || isUsualWord(word);
+  // `db-prod` is a server's name, while `deploy-to-prod` is the name of something else.
+  const words = (clause.match(TOKEN) ?? []).flatMap((token) => {
+    const parts = distinct(splitName(token.replace(/'s$/, '')));
+    return parts.every(isKnown) || names.some((name) => `${name}` === `${parts}`) ? parts : [token];
+  });
+  for (let at = 0; at < words.length; at++) {
+    const name = names.find((one) => one.every((word, i) => words[at + i] === word));
+    let end = at + (name?.length ?? 0);
+    // The "a" of `ide-a` counts only as a part of that name.
+    while ((words[end]?.length ?? 0) > 1 && isKnown(words[end] ?? '')) end++;
+    if (end === at) continue;
+    const found = words.slice(at, end);
+    const before = words.slice(Math.max(0, at - CONTEXT_WORDS), at);
+    const isClear = name !== undefined || found.length > 1 || found.some(isUnmistakable);
+    const stance = findStance({ before, after: words.slice(end, end + CONTEXT_WORDS) }, isClear);
+    const phrase = ` ${found.map(meaningOf).join(' ')} `;
+    for (const word of found.filter(isUsualWord)) yield [meaningOf(word), stance];
+    for (const term of terms) if (phrase.includes(` ${term} `)) yield [term, stance];
+    at = end - 1;
+  }
+}
+
+function readRequest(request: string, lexicon: Lexicon): RequestWords {
+  const text = normalize(request, lexicon);
   const tokens: string[] = text.match(TOKEN) ?? [];
-  const place = tokens.some((word) => TRANSFERS.has(word)) ? 'for_writes' : 'for';
+  const isTransfer = tokens.some((word) => TRANSFERS.has(word));
   const stances = new Map<string, Stance>();
   for (const clause of text.split(CLAUSE_END)) {
-    for (const [term, stance] of readClause(clause, place, lexicon)) {
-      const earlier = stances.get(term);
-      // A word that is both asked for and ruled out, as "db" is in "db-stg, not db-prod", is asked for.
-      if (earlier !== place && (earlier === undefined || stance !== 'mentioned')) stances.set(term, stance);
+    for (const [term, found] of readClause(clause, lexicon)) {
+      const stance = isTransfer && (found === 'for' || found === 'named') ? 'for_writes' : found;
+      // Of a word's uses the first in `STANCES` counts, so "db" is asked for in "db-stg, not db-prod".
+      if (STANCES.indexOf(stance) <= STANCES.indexOf(stances.get(term) ?? 'mentioned'))
+        stances.set(term, stance);
     }
   }
-  const several = tokens.some((word) => SEVERAL.has(word)) || undefined;
-  return { words: Object.fromEntries(stances), several, unusual: UNUSUAL.test(text) || undefined };
+  return {
+    words: Object.fromEntries(stances),
+    several: tokens.some((word) => SEVERAL.has(word)) || undefined,
+    unusual: UNUSUAL.test(text) || undefined,
+  };
 }
 
 /**
@@ -142,11 +117,8 @@ export function findRequestWords(requests: string[], servers: string[], notes: S
   const lexicon = buildLexicon(servers, notes);
   for (const text of requests.toReversed()) {
     const request = readRequest(text, lexicon);
-    const saysWhere =
-      request.several ||
-      request.unusual ||
-      Object.values(request.words).some((stance) => stance !== 'mentioned');
-    if (saysWhere || !isAssent(text)) return request;
+    const namesServer = Object.values(request.words).some((stance) => stance !== 'mentioned');
+    if (namesServer || request.several || request.unusual || !isAssent(text)) return request;
   }
   return { words: {} };
 }

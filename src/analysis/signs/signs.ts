@@ -13,6 +13,7 @@ export function findSign(
   request: RequestReading = weighRequest(call),
 ): Evidence | undefined {
   if (call.rivals.length === 0) return undefined;
-  if (request.sign || request.allows) return request.sign;
-  return changeOfServer(call) ?? habit(call);
+  if (request.sign) return request.sign;
+  const sign = changeOfServer(call) ?? habit(call);
+  return sign?.meant_server && !request.open.includes(sign.meant_server) ? undefined : sign;
 }

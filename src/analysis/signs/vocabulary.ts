@@ -10,7 +10,7 @@ const SPELLINGS = [
   'development dev',
   'test testing tst qa uat',
   'sandbox sbx',
-  'local localhost',
+  'local locally localhost',
   'work company corp corporate business office',
   'personal private home',
 ].map((line) => line.split(' '));
@@ -48,16 +48,19 @@ export const areOpposites = (a: string, b: string) =>
   OPPOSITES.some(([one, other]) => (one.has(a) && other.has(b)) || (one.has(b) && other.has(a)));
 
 /** The words of a name as it spells them. `GitHub` is one word to a user, so a capital splits only a usual word off. */
-export const splitName = memoizeByName((name) =>
-  name
+export const splitName = memoizeByName((name) => {
+  const words = name
     .normalize()
     .split(/[^\p{L}\d]+/u)
     .flatMap((part) => {
       const pieces = part.match(WORD)?.map(fold) ?? [];
       return pieces.some(isUsualWord) ? pieces : [fold(part)];
     })
-    .filter((word) => word !== '' && !FILLER.has(word)),
-);
+    .filter((word) => word !== '');
+  // Without its filler, `server-a` would be named by every "a".
+  const telling = words.filter((word) => !FILLER.has(word));
+  return telling.some((word) => word.length > 1) ? telling : words;
+});
 
 /** A name of several words counts only as a whole, so it is one term. */
 export const toTerm = (name: string) => splitName(name).map(meaningOf).join(' ');

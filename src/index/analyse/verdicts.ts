@@ -1,7 +1,7 @@
 // Walks the calls in order of time. It gathers the case of each contested one, stores the verdict that
 // analysis/verdict.ts gives it, and adds what it teaches to the habits.
 import { learnFrom } from '../../analysis/learning.ts';
-import type { Rival } from '../../analysis/rivals.ts';
+import { dropDisprovedCollisions, type Rival } from '../../analysis/rivals.ts';
 import type { PlannedCall } from '../../analysis/signs/planned-call.ts';
 import { weighRequest } from '../../analysis/signs/request.ts';
 import { storedRequestWords } from '../../analysis/signs/request-words.ts';
@@ -59,6 +59,7 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
   const { prompt } =
     request_from === null || request_from === call.seq ? record : queryObservedRecord(index, request_from);
   const isWrite = isWriteCall(tool ?? { name: record.tool_name }, record);
+  const history = storedHistory(index, call, contest, record.tool_name, record.server_name);
   const planned: PlannedCall = {
     server: record.server_name,
     rivals: rivals.map(({ name }) => name),
@@ -79,9 +80,10 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
     guard: reader.guardNotes.get(call.seq),
     rules: reader.rules(target),
     judgement: queryJudgement(index, call.seq),
-    history: storedHistory(index, call, contest, record.tool_name, record.server_name),
+    history,
     checkSchema,
     ...contest,
+    rivals: dropDisprovedCollisions(contest, history.gotHits),
   };
 }
 
@@ -117,7 +119,7 @@ function updateVerdict(reader: CallReader, habits: HabitCounts, call: WalkedCall
       requested: Number(teaching.requested),
     });
   }
-  const { rivals } = contest;
+  const { rivals } = gathered;
   const { verdict, meant_server, evidence } = decided;
   const saved = index.run(SAVE_IF_CHANGED, [
     call.seq,

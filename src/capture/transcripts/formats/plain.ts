@@ -19,6 +19,11 @@ function millisecondsOf(value: Json | undefined): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
+function bytesOf(value: Json | undefined): number | undefined {
+  const digits = /^\d{1,15}$/.exec(`${value}`.trim())?.[0];
+  return digits === undefined ? undefined : Number(digits);
+}
+
 /** The log that people write for themselves: `{server_name, tool_name, args_summary}` on each line. */
 export const plain: TranscriptFormat = {
   id: 'plain',
@@ -44,7 +49,11 @@ export const plain: TranscriptFormat = {
       ...argsOf(record.args_summary ?? record.arguments ?? record.args),
       unreadField: record.duration_ms && took === undefined ? 'duration_ms' : undefined,
       time,
-      ending: { ...endingOf(record), time: time && took !== undefined ? time + took : undefined },
+      ending: {
+        ...endingOf(record),
+        bytes: bytesOf(record.result_bytes),
+        time: time && took !== undefined ? time + took : undefined,
+      },
     });
   },
 };
