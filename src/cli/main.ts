@@ -19,6 +19,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   dismiss: () => import('./commands/dismiss.ts'),
   review: () => import('./commands/review.ts'),
   judge: () => import('./commands/judge.ts'),
+  describe: () => import('./commands/describe.ts'),
   rules: () => import('./commands/rules.ts'),
   query: () => import('./commands/query.ts'),
   dashboard: () => import('./commands/dashboard.ts'),

@@ -20,7 +20,15 @@ export interface Stores {
 
 const LOG_FOLDERS = ['calls', 'sessions', 'imported'];
 /** What a store may hold before its first call. */
-const SETUP_FILES = ['private', 'catalogs', 'attrib.db', 'rules.json', 'settings.json', 'labels.jsonl'];
+const SETUP_FILES = [
+  'private',
+  'catalogs',
+  'attrib.db',
+  'rules.json',
+  'servers.json',
+  'settings.json',
+  'labels.jsonl',
+];
 
 const real = (dir: string) => (existsSync(dir) ? realpathSync(dir) : dir);
 

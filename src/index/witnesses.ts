@@ -6,6 +6,7 @@ import { shifted } from '../base/times.ts';
 import type { ObservationSource } from '../model/observation.ts';
 import type { Witnesses } from '../store/witnesses.ts';
 import { CALL_COLUMNS, CallReader, type CallRow } from './analyse/call-reader.ts';
+import { queryHabitWitnesses } from './analyse/habit-witnesses.ts';
 import type { Index } from './connection.ts';
 
 const FACTS_STILL_NEEDED = `
@@ -70,6 +71,7 @@ export function findWitnesses(index: Index, horizon: string): Witnesses {
   const around = (ms: number) => ({ horizon, since: shifted(horizon, -ms), until: shifted(horizon, ms) });
   const seqs = JSON.stringify([
     ...queryLastUsesOfResources(index, horizon),
+    ...queryHabitWitnesses(index, horizon),
     ...index.column<number>(LAST_COLLISION_HITS, { horizon }),
     ...index.column<number>(JUST_BEFORE, around(SOON_MS)),
     ...index.column<number>(MATCHED_ACROSS, around(LONGEST_WAIT_MS)),

@@ -3,7 +3,7 @@
 import { parentOf } from './resources.ts';
 
 /** How many calls make a habit. Two can be chance, and a folder says less about a call than what the call names. */
-export const HABIT_CALLS = { resource: 3, folder: 6 };
+const HABIT_CALLS = { resource: 3, folder: 6 };
 
 /** The calls about one subject that belonged on one server. */
 export interface Tally {

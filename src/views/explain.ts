@@ -3,6 +3,7 @@ import { shellWord } from '../base/printable.ts';
 import { listOf, plural } from '../base/wording.ts';
 import type { Outcome } from '../model/call.ts';
 import { estimateTokens } from '../model/catalog.ts';
+import { namingOf } from '../model/clients/index.ts';
 import { cutText } from '../model/privacy/cut.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { Explanation } from '../reports/explain.ts';
@@ -49,12 +50,13 @@ export function whatHappened({ call, source }: Explanation): string[] {
 
 /** Which other servers offered the tool, and whether the client could tell them apart. */
 export function rivalsInWords({
-  call: { rivals, collides_with, twins, server_name },
+  call: { rivals, collides_with, twins, server_name, client, client_id },
 }: Explanation): string[] {
+  const may = namingOf(client_id ?? client).assumed;
   const apart = rivals.filter((rival) => !collides_with.includes(rival));
   return [
     collides_with.length > 0 &&
-      `The client saw this tool under the same name on ${listOf(collides_with)}, so the client chose the server.`,
+      `The client ${may ? 'may have seen' : 'saw'} this tool under the same name on ${listOf(collides_with)}, ${may ? 'and then it' : 'so the client'} chose the server.`,
     apart.length > 0 && `It could also have gone to ${listOf(apart)}.`,
     twins.length > 0 && `${listOf([server_name, ...twins])} are twins: they offer the same tools.`,
   ].filter((sentence) => sentence !== false);

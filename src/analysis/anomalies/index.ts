@@ -36,10 +36,10 @@ const anomalies = {
     inConnection: diedUnasked,
   },
   definition_changed: { says: 'changed its tools', ofServer: true, inConnection: definitionChanged },
-  error_burst: { says: 'failed five or more times running', ofServer: true, detector: errorBurst },
-  unknown_server: { says: 'was addressed, but was not connected', ofServer: true, detector: unknownServer },
+  error_burst: { says: 'failed five or more times in a row', ofServer: true, detector: errorBurst },
+  unknown_server: { says: 'was called while it was not connected', ofServer: true, detector: unknownServer },
   unknown_tool: { says: 'was addressed, but the tool is unknown to the client', detector: unknownTool },
-  loop: { says: 'got the same call, with the same result, five or more times running', detector: loop },
+  loop: { says: 'got the same call, with the same result, five or more times in a row', detector: loop },
   oversized_result: { says: 'returned about 25,000 tokens or more', detector: oversizedResult },
   slow: { says: 'was far slower than it usually is', detector: slow },
 } satisfies Record<string, Anomaly>;

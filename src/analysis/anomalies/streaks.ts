@@ -1,4 +1,4 @@
-// Calls that go the same way several times running.
+// Calls that go the same way several times in a row.
 import { isFailure, isSuccess } from '../../model/call.ts';
 import { type Detection, type Detector, MINUTE_MS, type Slot } from './detector.ts';
 import { wasUnknownToClient } from './unreached.ts';

@@ -1,7 +1,7 @@
 // What the calls around a call say about it: whether it came to nothing, and whether the model repeated it on purpose.
 import { stringifyExact } from '../../base/exact-json.ts';
 import type { Json } from '../../base/json.ts';
-import type { CallRecord } from '../../model/call.ts';
+import { type CallRecord, isFailure } from '../../model/call.ts';
 import { isIntact } from '../../model/privacy/mask.ts';
 import type { Case } from '../case.ts';
 import type { Rival } from '../rivals.ts';
@@ -47,10 +47,12 @@ const OUTAGE = new RegExp(
     'connection (?:\\w+ )?(?:refused|reset|closed|lost|terminated|failed|error)|not connected|disconnected',
     '(?:could not|cannot|unable to|failed to) connect|socket hang up|fetch failed|network error|transport closed',
     '\\bE(?:CONN\\w+|NOTFOUND|AI_AGAIN|PIPE|HOSTUNREACH|NETUNREACH)\\b',
-    '(?:token|session|credentials?) (?:has |have |is )?expired',
+    '(?:token|session|credentials?) (?:has |have |is )?expired|invalid session|(?:streamable http|sse|transport) error',
   ].join('|'),
   'i',
 );
+
+const isOutage = ({ error_head = '' }: CallRecord) => OUTAGE.test(error_head);
 
 /** An empty result is a success for a write, which often returns nothing. */
 export const succeeded = ({ outcome }: CallRecord, isWrite: boolean) =>
@@ -61,7 +63,11 @@ export function describeFailure({ record, isWrite, history }: Case): string | un
   const isEmpty = record.outcome === 'empty' && !isWrite;
   // A call without an answer may be hanging, or its transcript may just end there.
   const isError = record.outcome === 'error' || record.outcome === 'soft_error';
-  if (!isEmpty && (!isError || OUTAGE.test(record.error_head ?? ''))) return undefined;
+  if (!isEmpty && (!isError || isOutage(record))) return undefined;
+  // A server that has just come back often fails in other ways for a while.
+  const earlier = history.callsBefore(record.server_name);
+  const lastTelling = earlier.find((other) => isOutage(other) || !isFailure(other.outcome));
+  if (isError && lastTelling && isOutage(lastTelling)) return undefined;
   const workedOnRetry = history
     .callsAfter(record.server_name)
     .some((retry) => succeeded(retry, isWrite) && isSameRequest(record, retry));

@@ -1,7 +1,7 @@
 // Tells from the words around a server's name what a request wants of that server. It knows only English.
 import { wordSet } from '../../base/words.ts';
 import type { Stance } from '../../model/request-words.ts';
-import { isWritingVerb } from '../../model/writes.ts';
+import { isReadingVerb, isWritingVerb } from '../../model/writes.ts';
 
 const ARTICLES = wordSet('the my our your their');
 const PREPOSITIONS = wordSet('on in to into onto from against at via use using');
@@ -50,5 +50,7 @@ export function findStance(context: Context, isClear: boolean): Stance {
   if (forbidsWrites(before)) return 'no_writes';
   const isBackground = before.some((word) => BACKGROUND.has(word)) || BACKGROUND.has(after.at(-1) ?? '');
   if (isBackground || COMPARISONS.test(lead)) return 'mentioned';
-  return isPlace(context) || before.at(-1) === 'to' ? 'for' : 'named';
+  // The object of an order is its place too, as in "restart staging" and "check the prod logs".
+  const word = before.findLast((one) => !ARTICLES.has(one)) ?? '';
+  return isPlace(context) || word === 'to' || isReadingVerb(word) || isWritingVerb(word) ? 'for' : 'named';
 }

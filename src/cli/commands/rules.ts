@@ -5,12 +5,9 @@ import type { JsonObject } from '../../base/json.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { warn } from '../../base/warn.ts';
-import { listOf } from '../../base/wording.ts';
-import { commandFor, select } from '../../configs/selection.ts';
-import { queryServerNames } from '../../index/store-rules.ts';
+import { commandFor } from '../../configs/selection.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { queryRuleSuggestions } from '../../reports/rule-suggestions.ts';
-import { readServerNames } from '../../setup/server-names.ts';
 import { deleteRule, saveRule } from '../../store/rules-editing.ts';
 import { readRules, rulesFile } from '../../store/rules-file.ts';
 import { readGuardMode } from '../../store/settings.ts';
@@ -19,6 +16,7 @@ import { catchUpAndRead } from '../catch-up.ts';
 import { confirm } from '../confirm.ts';
 import { collect, defineCommand, positiveInteger, STORE_HELP } from '../define.ts';
 import { print, say } from '../filter-options.ts';
+import { checkServer, FORCE_HELP, readKnownNames } from '../known-server.ts';
 
 /** The options of `rules` itself, which count wherever they stand on the line. */
 interface Shared {
@@ -39,28 +37,9 @@ interface AddOptions {
   force?: boolean;
 }
 
-const FORCE_HELP = 'accept a server that no config or log names';
-
 const shared = () => command.opts<Shared>();
 const ownStore = () => storeDir(shared().store);
 const commandLine = (words: string) => `  ${commandFor({ store: otherThanDefault(ownStore()) }, words)}\n`;
-
-/** The index is slow to bring up to date, so it is asked only about a server that no config or session names. */
-async function readKnownNames(wanted: string[]): Promise<string[]> {
-  const names = readServerNames(select({ config: shared().config }), ownStore());
-  if (wanted.every((name) => names.includes(name))) return names;
-  const logged = await catchUpAndRead(resolveStores([ownStore()]), queryServerNames);
-  return [...new Set([...names, ...logged])].sort();
-}
-
-async function checkServer(server: string): Promise<void> {
-  const names = await readKnownNames([server]);
-  if (names.includes(server)) return;
-  if (names.length === 0)
-    return warn(`no config or log names any server, so "${server}" could not be checked.`);
-  const hint = didYouMean(server, names) || ` The servers are ${listOf(names, 12)}.`;
-  throw new UserError(`no server is called "${server}".${hint} If the name is right, add --force.`);
-}
 
 async function save(entry: JsonObject): Promise<void> {
   const { rule, number, change } = await saveRule(ownStore(), entry);
@@ -127,7 +106,7 @@ async function add({
     server,
     action,
   };
-  if (!force) await checkServer(server);
+  if (!force) await checkServer(server, ownStore(), shared().config);
   await save(JSON.parse(JSON.stringify(entry)));
 }
 
@@ -135,7 +114,7 @@ async function protect(
   server: string,
   { block, force }: { block?: boolean; force?: boolean },
 ): Promise<void> {
-  if (!force) await checkServer(server);
+  if (!force) await checkServer(server, ownStore(), shared().config);
   await save({ protect: server, action: block ? 'block' : 'ask' });
   await say('It holds at once, wherever a hook or a wrapper sees the server. To check that one does, run:');
   await print(commandLine('doctor'));

@@ -40,6 +40,15 @@ const LESSONS_SINCE = `
   SELECT ${LESSON_COLUMNS.replace(/\w+/g, 'l.$&')}, store FROM lessons l CROSS JOIN call_targets USING (target)
   WHERE ts >= ? ORDER BY ts DESC, seq DESC LIMIT 5000`;
 
+export function subjectsTaught({ resources, project, conversation, labelled, requested }: Lesson) {
+  const about = subjectsOf(resources?.split('\n') ?? [], project).map((subject) => ({
+    subject,
+    stated: labelled,
+  }));
+  if (conversation) about.push({ subject: conversationSubject(conversation), stated: labelled || requested });
+  return about;
+}
+
 interface Subject {
   store: string;
   subject: string;
@@ -92,22 +101,18 @@ export class HabitCounts {
   }
 
   private add(lesson: Lesson, sign: 1 | -1): void {
-    const { ts, store, server, resources, project, conversation, labelled, requested } = lesson;
-    const count = (subject: string, stated: number) => {
+    const { ts, store, server } = lesson;
+    for (const { subject, stated } of subjectsTaught(lesson)) {
       const known = this.load(store, subject);
       let tally = known.tallies.find((one) => one.server === server);
       if (!tally) {
         tally = { server, calls: 0, stated: 0 };
-        // The order is that of the table, so that it does not depend on which tallies were held in memory.
         known.tallies.push(tally);
-        known.tallies.sort((a, b) => (a.server < b.server ? -1 : 1));
       }
       tally.calls += sign;
       tally.stated += sign * stated;
-      this.changed.set(tally, { of: known, ts });
-    };
-    for (const subject of subjectsOf(resources?.split('\n') ?? [], project)) count(subject, labelled);
-    if (conversation) count(conversationSubject(conversation), labelled || requested);
+      known.changedAt = ts;
+    }
   }
 
   private load(store: string, subject: string): Subject {

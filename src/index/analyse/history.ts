@@ -18,6 +18,14 @@ export const hostServerTool = (host: string, server: string, tool: string) =>
 
 const collisionHitFact = (host: string, tool: string) => `hit ${host} ${rivalKey(tool)}`;
 
+/** Whether some run of a client sent calls of this tool to two of these servers, while it was taken to collide. */
+export const wasToldApart = (index: Index, tool: string, servers: string[]): boolean =>
+  index.value(
+    `SELECT 1 FROM server_facts WHERE fact GLOB 'hit *' AND substr(fact, -length(:end)) = :end
+       AND server IN (SELECT value FROM json_each(:servers)) GROUP BY fact HAVING count(*) > 1`,
+    { end: ` ${rivalKey(tool)}`, servers: JSON.stringify(servers) },
+  ) !== undefined;
+
 /**
  * Records what calls show about servers, and queues the verdicts that depend on a fact that comes or goes.
  * A call that is matched anew may turn out to have gone elsewhere, so what it showed must be shown again.

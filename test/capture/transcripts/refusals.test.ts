@@ -61,7 +61,7 @@ describe('Claude Code', () => {
       ),
     );
     expect(box.report().anomalies.map(({ message }) => message)).toEqual([
-      'ghost was addressed, but was not connected (1 call).',
+      'ghost was called while it was not connected (1 call).',
       'made_up on docs was addressed, but the tool is unknown to the client (5 calls).',
     ]);
   });
