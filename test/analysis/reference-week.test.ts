@@ -10,11 +10,13 @@ const install = (...flags) =>
   expect(box.run(['install', '--config', config, '--yes', ...flags]).status).toBe(0);
 const verdicts = (tool) => box.calls('--tool', tool).map(brief).sort();
 let transcript;
+let week;
 
 beforeAll(async () => {
   writeConfig(config);
   install();
   transcript = await replayWeek(config, box);
+  week = box.calls();
 });
 
 test('the wire alone shows each of the four incidents', () => {
@@ -70,4 +72,20 @@ test('prefixes end the collision hits, and the report shows before and after', a
     before: { collision_hits: 26 },
     after: { calls: 50, collision_hits: 0 },
   });
+});
+
+test.each([
+  ['nothing about results', []],
+  ['outcomes', ['outcome']],
+  ['outcomes and sizes', ['outcome', 'result_bytes']],
+])('a plain log with %s shows the three collisions and 10 of the 11 misroutes', (_, more) => {
+  const fields = ['ts', 'server_name', 'tool_name', 'args_summary', ...more];
+  const lines = week.map((call) => JSON.stringify(Object.fromEntries(fields.map((key) => [key, call[key]]))));
+  const other = sandbox();
+  writeConfig(join(other.cwd, 'agent.json'));
+  other.run(['scan', '--config', 'agent.json']);
+  other.run(['import', other.write('log.jsonl', `${lines.join('\n')}\n`)]);
+  const { calls, collision_hits, wrong_server } = other.report();
+  expect(collision_hits.map(({ tool_name }) => tool_name)).toEqual(['create_issue', 'search', 'list_files']);
+  expect([calls, wrong_server.suspect]).toEqual([50, 10]);
 });
