@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { catchUpAndRead } from '../../src/cli/catch-up.ts';
+import { appendLabel } from '../../src/store/labels.ts';
 import { empty, failed, Log } from '../analysis/support.ts';
 
 const TOOLS = ['get_issue', 'run_sql'];
@@ -18,6 +20,7 @@ const step = fc.record({
   addressed: fc.constantFrom('a', 'b', undefined),
   names: fc.constantFrom(undefined, ['a'], ['b']),
   hooked: fc.boolean(),
+  label: fc.constantFrom(undefined, undefined, undefined, 'right', 'wrong'),
   hasIds: fc.tuple(fc.boolean(), fc.boolean(), fc.boolean()),
   // Lines reach the index in batches, and a slow call's or a transcript's may come batches late.
   lateness: fc.tuple(fc.constantFrom(0, 0, 1), fc.nat(2), fc.nat(1)),
@@ -32,8 +35,9 @@ test('an index built step by step equals one built at once', async () => {
     const log = new Log();
     const servers = log.servers(['a', 'b'], TOOLS, { client });
     const batches = Array.from({ length: 5 }, () => []);
+    const labels = [];
     for (const [n, step] of steps.entries()) {
-      const { wait, request, how, reached, addressed, names, hooked, hasIds, lateness } = step;
+      const { wait, request, how, reached, addressed, names, hooked, label, hasIds, lateness } = step;
       log.now += wait;
       const [onWire, inTranscript, inHook] = hasIds.map((hasId) => ({
         ...how,
@@ -42,7 +46,8 @@ test('an index built step by step equals one built at once', async () => {
       }));
       const [forWire, forTranscript, forHook] = lateness.map((late) => batches[Math.floor(n / 6) + late]);
       log.held = forWire;
-      servers[reached]?.call(...request, { ...onWire, at: log.now });
+      const sent = servers[reached]?.call(...request, { ...onWire, at: log.now });
+      if (sent && label) labels.push({ id: sent, label, via: 'choice' });
       log.held = forTranscript;
       if (addressed) log.said(addressed, ...request, { ...inTranscript, names });
       if (!addressed || !hooked) continue;
@@ -60,9 +65,18 @@ test('an index built step by step equals one built at once', async () => {
       for (const line of batch) log.append(...line);
       await log.report();
     }
-    const stepByStep = [await log.calls(), await log.report()];
-    log.dropIndex();
-    expect(stepByStep).toEqual([await log.calls(), await log.report()]);
+    const habits = (index) => index.all('SELECT subject, server, calls, stated FROM habits ORDER BY 1, 2');
+    const read = async () => [
+      await log.calls(),
+      await log.report(),
+      await catchUpAndRead(log.stores, habits),
+    ];
+    for (const given of [[], labels]) {
+      for (const one of given) appendLabel(log.box.store, one);
+      const stepByStep = await read();
+      log.dropIndex();
+      expect(stepByStep).toEqual(await read());
+    }
   });
   await fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 25), endOnFailure: true });
 });

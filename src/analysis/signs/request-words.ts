@@ -70,7 +70,7 @@ function* readClause(clause: string, { terms, names }: Lexicon): Generator<[stri
   // `db-prod` is a server's name, while `deploy-to-prod` is the name of something else.
   const words = (clause.match(TOKEN) ?? []).flatMap((token) => {
     const parts = distinct(splitName(token.replace(/'s$/, '')));
-    return parts.every(isKnown) || names.some((name) => `${name}` === `${parts}`) ? parts : [token];
+    return parts.every(isKnown) ? parts : (names.find((name) => name.join('') === parts.join('')) ?? [token]);
   });
   for (let at = 0; at < words.length; at++) {
     const name = names.find((one) => one.every((word, i) => words[at + i] === word));

@@ -53,7 +53,8 @@ async function save(entry: JsonObject): Promise<void> {
 
 async function list(): Promise<void> {
   const rules = readRules(ownStore());
-  const names = rules.length > 0 ? await readKnownNames(rules.map(({ server }) => server)) : [];
+  const named = rules.map(({ server }) => server);
+  const names = rules.length > 0 ? await readKnownNames(named, ownStore(), shared().config) : [];
   for (const [index, { server }] of rules.entries()) {
     if (!names.includes(server))
       warn(`rule ${index + 1} names "${server}", but there is no such server.${didYouMean(server, names)}`);

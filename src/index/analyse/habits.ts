@@ -111,7 +111,7 @@ export class HabitCounts {
       }
       tally.calls += sign;
       tally.stated += sign * stated;
-      known.changedAt = ts;
+      this.changed.set(tally, { of: known, ts });
     }
   }
 
