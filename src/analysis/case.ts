@@ -29,6 +29,7 @@ export interface Case extends Contest {
   isWrite: boolean;
   /** The running, wrapped server that the transcript addressed, where that is another one. */
   addressed?: string;
+  /** What was known before the call was made, and how the user's request bears on it. */
   planned: PlannedCall;
   request: RequestReading;
   label?: Pick<LabelFact, 'label' | 'meant'>;

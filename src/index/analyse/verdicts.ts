@@ -24,12 +24,15 @@ interface WalkedCall extends CallRow {
   conversation: string | null;
   /** Those that worked, one on each line. */
   resources: string | null;
-  had_rivals: number;
+  may_be_contested: number;
 }
 
 const NEXT_CALLS = `
-  SELECT ${CALL_COLUMNS}, request_from, conversation, resources, EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq) AS had_rivals
+  SELECT ${CALL_COLUMNS}, request_from, conversation, resources,
+    EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq) AS may_be_contested
   FROM call_rows c WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${PAGE}`;
+
+const QUEUED = 'FROM verdict_queue CROSS JOIN call_rows USING (seq)';
 
 const DECIDED = [
   'rivals',
@@ -54,7 +57,7 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
   const { index } = reader;
   const { rivals, tool } = contest;
   const target = reader.target(call.target);
-  const record = queryCallRecord(index, call.seq, reader.target(call.target));
+  const record = queryCallRecord(index, call.seq, target);
   const { request_from } = call;
   const { prompt } =
     request_from === null || request_from === call.seq ? record : queryObservedRecord(index, request_from);
@@ -91,7 +94,7 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
 function updateVerdict(reader: CallReader, habits: HabitCounts, call: WalkedCall): boolean {
   const { index } = reader;
   const { store, server_name } = reader.target(call.target);
-  const contest = call.had_rivals ? reader.contest(call) : undefined;
+  const contest = call.may_be_contested ? reader.contest(call) : undefined;
   if (!contest || !isContested(contest)) {
     // Where a repo or a table worked counts even without a rival. A folder's habit needs a choice to have been made.
     const alone = {
@@ -147,10 +150,9 @@ export function updateVerdicts(reader: CallReader, progress: Progress): void {
   const { index } = reader;
   const habits = new HabitCounts(index);
   const since = index.transaction(() => {
-    decideAgainSince(
-      index,
-      index.value('SELECT min(ts) FROM verdict_queue CROSS JOIN call_rows USING (seq)'),
-    );
+    decideAgainSince(index, index.value(`SELECT min(ts) ${QUEUED}`));
+    // A label can make a call contested that had no rival when it was analysed.
+    index.run(`INSERT OR IGNORE INTO verdicts (seq, ts) SELECT seq, ts ${QUEUED}`);
     index.run('DELETE FROM verdict_queue');
     const ts = index.meta<string>('undecided since');
     if (ts !== undefined) habits.forgetSince(ts);
