@@ -50,6 +50,8 @@ const parseSessionFact = lineParser(() => ({
   catalog_outdated: optionalFlag,
   /** Tools of the catalog that the client's config filters out. */
   hidden: optionalTexts,
+  /** The client said in its handshake that it can put a question to its user. */
+  can_ask: optionalFlag,
   /** It was started with `--sqlite`. */
   sqlite: optionalFlag,
   ended: optionalText,

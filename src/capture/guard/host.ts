@@ -1,5 +1,4 @@
 // Finds the client that started this wrapper. Wrappers with the same one are peers.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { linuxProcess, thisMachine } from '../../base/processes.ts';
 import type { Session } from '../../model/session.ts';
@@ -41,7 +40,9 @@ function unixProcess(pid: number): Ancestor | undefined {
         argv: readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0'),
       };
     const options = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, stdio: 'pipe' } as const;
-    const line = execFileSync('/bin/ps', ['-o', 'ppid=,lstart=,args=', '-p', `${pid}`], options);
+    const line = process
+      .getBuiltinModule('node:child_process')
+      .execFileSync('/bin/ps', ['-o', 'ppid=,lstart=,args=', '-p', `${pid}`], options);
     const [parent, ...words] = line.trim().split(/\s+/);
     return {
       parent: Number(parent),

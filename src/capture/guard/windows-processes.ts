@@ -1,5 +1,4 @@
 // Lists the processes of a Windows machine. Node knows its own parent's pid, but not that parent's parent.
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 
 export interface WindowsProcess {
@@ -41,7 +40,9 @@ export function listWindowsProcesses(): Map<number, WindowsProcess> {
     try {
       const path = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', program);
       const options = { stdio: 'pipe', windowsHide: true, timeout: PATIENCE_MS, maxBuffer: 1 << 26 } as const;
-      const processes = parseProcesses(execFileSync(path, args, options).toString('latin1'));
+      const processes = parseProcesses(
+        process.getBuiltinModule('node:child_process').execFileSync(path, args, options).toString('latin1'),
+      );
       if (processes.has(process.pid)) return processes;
     } catch {
       // It is missing or forbidden, and the next may not be.

@@ -18,7 +18,6 @@ function readServer({ tools, ...server }: SetupServer, entries: ConfiguredServer
     ...server,
     wrappedAs: flagValue(entry?.wrapping, '--name'),
     args: entries.find(({ args }) => args === 'keys')?.args,
-    trusted: entry && entries.some(({ entry }) => entry.value.trust === true),
     launch: entry && launchKey(entry.url ? [entry.url] : entry.command),
     secrets: locateSecrets(secretsOf(entries), filesOf(entries)),
   };

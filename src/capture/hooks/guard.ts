@@ -8,13 +8,6 @@ import type { Resolved } from '../transcripts/names.ts';
 import { type HookRun, loggedName } from './call-log.ts';
 import { readLatestRequests } from './request.ts';
 
-/** Where a client ignores "ask", the call would run, so anything short of certainty counts as no. */
-function canAsk({ client, event, servers }: HookRun, to: Resolved): boolean {
-  const asks = findClient(client)?.hooks?.asks;
-  const isUntrusted = servers.find(({ name }) => name === to.server)?.trusted === false;
-  return !event.unattended && (asks === 'always' || (asks === 'unless-trusted' && isUntrusted));
-}
-
 function readRequests({ event: { request, transcript }, adapter: { format } }: HookRun): string[] {
   if (request) return [request];
   return transcript && format ? readLatestRequests(transcript, format) : [];
@@ -28,7 +21,7 @@ const toGuardedCall = (run: HookRun, to: Resolved): GuardedCall => ({
   client: run.client,
   conversation: run.event.conversation,
   callId: run.event.id,
-  canAsk: canAsk(run, to),
+  canAsk: findClient(run.client)?.hooks?.asks === true && !run.event.unattended,
   readRequests: () => readRequests(run),
 });
 

@@ -17,8 +17,6 @@ export interface HookedServer extends Omit<SetupServer, 'tools'> {
   wrappedAs?: string;
   /** Its wrapper's `--args`. */
   args?: ArgsMode;
-  /** Gemini CLI runs its tools without asking, whatever a hook says. Absent where no config has it. */
-  trusted?: boolean;
   /** The `launchKey` of its URL or command. */
   launch?: string;
   /** Absent where they can only be had by reading the configs. */

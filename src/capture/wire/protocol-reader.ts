@@ -31,7 +31,6 @@ export class ProtocolReader {
   private readonly awaited = new Map<RequestId, PendingRequest[]>();
   private listsAwaited = 0;
   private knowsClient = false;
-  private capabilities?: Json;
 
   constructor(
     private readonly log: SessionLog,
@@ -69,7 +68,9 @@ export class ProtocolReader {
   /** Whether the client that sent this request can put a question to its user. */
   canElicit(request: JsonObject): boolean {
     const meta = asObject(asObject(request.params)._meta);
-    return showsForms(isStateless(request) ? meta[`${META}clientCapabilities`] : this.capabilities);
+    return isStateless(request)
+      ? showsForms(meta[`${META}clientCapabilities`])
+      : this.log.session.can_ask === true;
   }
 
   /** Returns the call that this message makes, if it makes one. `at` is its `performance.now()`. */
@@ -87,8 +88,7 @@ export class ProtocolReader {
     if (method === 'tools/list') this.await(id, { kind: 'list', cursor: asString(params.cursor) });
     else if (method === 'server/discover') this.await(id, { kind: 'handshake' });
     else if (method === 'initialize') {
-      this.noteClient(params.clientInfo, params.protocolVersion);
-      this.capabilities = params.capabilities;
+      this.noteClient(params.clientInfo, params.protocolVersion, params.capabilities);
       this.await(id, { kind: 'handshake' });
     } else if (method === 'notifications/cancelled') this.cancel(requestId(params.requestId), at);
     else if (task && method === 'tasks/result') this.await(id, { kind: 'task result', call: task });
@@ -163,15 +163,24 @@ export class ProtocolReader {
   private noteStatelessClient(meta: JsonObject): void {
     const protocol = meta[`${META}protocolVersion`];
     if (!protocol && !meta[`${META}clientInfo`]) return;
-    this.noteClient(meta[`${META}clientInfo`], protocol);
+    this.noteClient(meta[`${META}clientInfo`], protocol, meta[`${META}clientCapabilities`]);
     this.tools.recall();
   }
 
-  private noteClient(clientInfo: Json | undefined, protocol: Json | undefined): void {
+  private noteClient(
+    clientInfo: Json | undefined,
+    protocol: Json | undefined,
+    capabilities: Json | undefined,
+  ): void {
     this.knowsClient = true;
     const announced = this.shortText(asObject(clientInfo).name);
     const client = this.log.session.client ?? findClient(announced)?.id ?? announced;
-    this.log.update({ client, announced_client: announced, protocol: this.shortText(protocol) });
+    this.log.update({
+      client,
+      announced_client: announced,
+      protocol: this.shortText(protocol),
+      can_ask: showsForms(capabilities) || undefined,
+    });
   }
 
   private noteServer(result: JsonObject): void {

@@ -49,7 +49,7 @@ export const claudeCode: Client = {
       item: (command) => matcherGroup('^mcp__.*', command),
       switchedOff: disableAllHooks,
     },
-    asks: 'always',
+    asks: true,
   },
   layout: {
     userFiles: ({ home, env }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],

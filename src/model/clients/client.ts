@@ -135,8 +135,8 @@ export interface Hooks {
   traces(machine: Machine): string[];
   /** Absent where `file` is not a settings file but a plugin, which the client loads as a module. */
   settings?: HookSettings;
-  /** Whether the client puts the question to the user when a hook answers "ask". Where it does not, the call runs. */
-  asks: 'always' | 'never' | 'unless-trusted';
+  /** Whether it is sure to put the question to the user, or else to stop the call, when a hook answers "ask". */
+  asks: boolean;
   /** What the user must do before the client runs a new or changed hook. */
   trustStep?: string;
 }

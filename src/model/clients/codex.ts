@@ -53,7 +53,7 @@ export const codex: Client = {
       switchedOff: ({ features }) =>
         asObject(features).hooks === false ? 'features.hooks = false' : undefined,
     },
-    asks: 'never',
+    asks: false,
     trustStep:
       'Start `codex` in a terminal, and trust the hooks when it asks. You can also do that under /hooks.',
   },

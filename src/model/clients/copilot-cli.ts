@@ -29,7 +29,7 @@ export const copilotCli: Client = {
       required: { version: 1 },
     },
     // No run has shown that it asks.
-    asks: 'never',
+    asks: false,
   },
   layout: {
     userFiles: (machine) => [`${copilotFolder(machine)}/mcp-config.json`],

@@ -26,7 +26,7 @@ export const cursor: Client = {
       item: (command, event) => ({ command, ...(event === 'postToolUseFailure' && { matcher: 'MCP:.*' }) }),
       required: { version: 1 },
     },
-    asks: 'always',
+    asks: true,
   },
   layout: {
     userFiles: ({ home }) => [`${home}/.cursor/mcp.json`],

@@ -35,7 +35,9 @@ export const gemini: Client = {
       switchedOff: ({ hooksConfig }) =>
         asObject(hooksConfig).enabled === false ? '"hooksConfig": { "enabled": false }' : undefined,
     },
-    asks: 'unless-trusted',
+    // It runs the call on a server that has `trust` or was allowed for the session, and headless it waits for ever.
+    // A hook can see only the first of those.
+    asks: false,
   },
   layout: {
     userFiles: (machine) => [`${geminiFolder(machine)}/settings.json`],

@@ -17,7 +17,7 @@ export const opencode: Client = {
   hooks: {
     file: (machine) => `${xdgConfig(machine)}/opencode/plugins/mcp-attrib.js`,
     traces: (machine) => [`${xdgConfig(machine)}/opencode`],
-    asks: 'never',
+    asks: false,
   },
   layout: {
     userFiles: ({ home, env }) => [

@@ -48,7 +48,7 @@ export const qwen: Client = {
       switchedOff: disableAllHooks,
     },
     // No run has shown that it asks.
-    asks: 'never',
+    asks: false,
   },
   layout: {
     userFiles: (machine) => [`${qwenFolder(machine)}/settings.json`],

@@ -59,13 +59,16 @@ describe.each(CLIENTS)('%s', (client) => {
   });
 });
 
-test('Gemini CLI is not told to ask about a trusted server, since it would run the call', () => {
+test('Gemini CLI is never told to ask, since it may run the call or hang', () => {
   const box = hooked('gemini');
   box.write('.mcp-attrib/rules.json', { rules: [{ protect: 'prod' }, { protect: 'live' }] });
   box.write('.gemini/settings.json', {
     mcpServers: { prod: { command: 'a', trust: true }, live: { command: 'b' } },
   });
-  expect(['prod', 'live'].map((server) => box.newCall({ server }).start().decision)).toEqual(['deny', 'ask']);
+  expect(['prod', 'live'].map((server) => box.newCall({ server }).start().decision)).toEqual([
+    'deny',
+    'deny',
+  ]);
 });
 
 test("Codex's sanitised names are logged as the config's keys, also after the config has changed", () => {

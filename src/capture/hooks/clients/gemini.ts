@@ -26,10 +26,6 @@ export const gemini: HookAdapter = {
   },
 
   // The user is shown `systemMessage`, and the model `reason`.
-  answer: ({ action, sentence }) => ({
-    decision: action === 'ask' ? 'ask' : 'deny',
-    reason: sentence,
-    systemMessage: sentence,
-  }),
+  answer: ({ sentence }) => ({ decision: 'deny', reason: sentence, systemMessage: sentence }),
   subagentFolder: (transcript, conversation) => join(transcript, '..', conversation),
 };
