@@ -13,7 +13,9 @@ const WRITING_VERBS = wordSet(`
   submit commit approve invite open copy truncate upsert mark clear purge reset flush destroy wipe enable disable
   grant revoke scale rollback restore terminate refund transition share forward import install uninstall
   rebuild refresh sync rotate drain attach detach subscribe unsubscribe rerun trigger duplicate`);
-const READING_VERBS = wordSet('get list read search find fetch query describe show view check count lookup');
+const READING_VERBS = wordSet(
+  'get list read search find fetch query describe show view check count lookup retrieve inspect',
+);
 
 const SQL_ARGUMENT = /^(?:sql|query|statement|sql_?query|stmt)$/i;
 const SQL_NOISE = /'[^']*'?|"[^"]*"?|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;

@@ -17,7 +17,7 @@ async function withMisroute() {
   const box = sandbox();
   const [work, home] = await Promise.all([guarded(box, 'work'), guarded(box, 'home')]);
   for (let n = 0; n < 6; n++)
-    await work.call('create_issue', { owner: 'acme', repo: n % 2 ? 'site' : 'shop', n });
+    await work.call('create_issue', { owner: 'acme', repo: n % 2 ? 'site' : 'shop', title: `Issue ${n}` });
   await home.call('create_issue', { owner: 'acme', repo: 'site', title: 'astray' });
   await Promise.all([work.close(), home.close()]);
   return { box, astray: box.calls('--server', 'home')[0] };
