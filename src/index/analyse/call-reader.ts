@@ -112,6 +112,10 @@ export class CallReader {
     if (contest.label)
       contest.rivals = addRivals(server_name, contest.rivals, { named: [contest.label.meant] });
 
+    const guarded = this.guardNotes.get(call.seq);
+    if (guarded?.cause === 'sign')
+      contest.rivals = addRivals(server_name, contest.rivals, { named: [guarded.meant] });
+
     // The record is slow to fetch, so it is read only if a rule could name another server.
     const rules = target.attribution_gap ? [] : this.rules(target);
     if (rules.some((rule) => rule.server !== server_name && (namesItsTool(rule) || call.rule_server))) {

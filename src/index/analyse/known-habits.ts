@@ -5,6 +5,7 @@ import type { Index } from '../connection.ts';
 
 const MAX_SUBJECTS = { habit: 1000, new: 300, conversation: 100 };
 const MAX_CONNECTIONS = 2000;
+const MAX_CALLS = 5000;
 const MAX_SERVERS = 100;
 const MAX_TOOLS = 300;
 
@@ -24,6 +25,30 @@ const RECENT_SERVERS = `
 const TOOLS = `
   SELECT DISTINCT tool_name FROM catalog_tools WHERE catalog_hash IN (SELECT value FROM json_each(?))
   LIMIT ${MAX_TOOLS}`;
+
+/** No tool list passes a hook, so the tools of a server that only hooks see are known from the calls that worked. */
+const CALLED_SERVERS = `
+  WITH recent AS (SELECT target, ts FROM call_rows WHERE outcome = 'ok' ORDER BY ts DESC LIMIT ${MAX_CALLS})
+  SELECT server_name AS name, client_id AS client, json_group_array(DISTINCT tool_name) AS tools
+  FROM recent CROSS JOIN call_targets USING (target)
+  WHERE attribution_gap IS NULL AND julianday(ts) > (SELECT julianday(max(ts)) - 30 FROM recent)
+  GROUP BY 1, 2 ORDER BY max(ts) DESC LIMIT ${MAX_SERVERS}`;
+
+function queryUnlistedServers(index: Index, listed: RecentServer[]): RecentServer[] {
+  return index
+    .all<{ name: string; client: string | null; tools: string }>(CALLED_SERVERS)
+    .filter(
+      ({ name, client }) =>
+        !listed.some(
+          (one) => one.name === name && (!one.client || one.client === client) && one.tools.length > 0,
+        ),
+    )
+    .map(({ name, client, tools }) => ({
+      name,
+      client: client ?? undefined,
+      tools: JSON.parse(tools).slice(0, MAX_TOOLS),
+    }));
+}
 
 function queryRecentServers(index: Index): RecentServer[] {
   type Row = Record<'name' | 'catalogs', string> & Record<'client' | 'project', string | null>;
@@ -46,5 +71,6 @@ export function queryKnownHabits(index: Index, store: string): KnownHabits {
         group.map(({ server, calls, stated }) => ({ server, calls, stated })),
       );
   }
-  return { tallies, servers: queryRecentServers(index) };
+  const listed = queryRecentServers(index);
+  return { tallies, servers: [...listed, ...queryUnlistedServers(index, listed)] };
 }

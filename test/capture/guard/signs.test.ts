@@ -100,3 +100,17 @@ test('a hook that cannot ask lets a call go only to a running wrapper that can',
   await home.close();
   expect(start()).toBe('deny');
 });
+
+test('a habit protects servers that only a hook sees, and the yes to its question is evidence', async () => {
+  const box = hooked('claude-code');
+  turnGuardOn(box);
+  const toServer = (server, title) => ({ server, tool: 'create_issue', args: issue(title) });
+  for (const title of ['a', 'b', 'c']) box.makeCall(toServer('work', title));
+  await indexerToFinish(box);
+  expect(box.newCall(toServer('work', 'right')).start()).toBeUndefined();
+  const doubtful = box.newCall(toServer('home', 'x'));
+  expect(decisionOf(doubtful.start())).toBe('ask');
+  doubtful.end();
+  expect(box.newCall(toServer('home', 'y')).start()).toBeUndefined();
+  expect(box.calls('--server', 'home')[0].verdict).toBe('right');
+});

@@ -6,7 +6,7 @@ import { createMachine, type Machine } from '../sandbox/machine.ts';
 import { productOn } from './product.ts';
 
 const save = (server: string, id: string) => ({ server, tool: 'save_note', args: { id, repo: 'acme/site' } });
-const find = (server: string, id: string) => ({ ...save(server, id), tool: 'find_notes' });
+const find = (server: string, id: string) => ({ server, tool: 'find_notes', args: { id } });
 
 export function guardedTwins(adapter: Adapter): void {
   vi.setConfig({ hookTimeout: 1_200_000, testTimeout: 600_000 });
@@ -30,22 +30,20 @@ export function guardedTwins(adapter: Adapter): void {
     });
 
     test('the wrong write does not reach its server, and no other call is interrupted', async () => {
-      const calls = [
-        find('work', 'first'),
-        save('personal', 'wrong'),
-        save('work', 'right'),
-        find('personal', 'read'),
-      ];
+      const calls = [save('personal', 'wrong'), save('work', 'right'), find('personal', 'read')];
       const { made } = await machine.converse('Take one more note.', calls);
-      expect(received().sort()).toEqual(['first', 'h1', 'h2', 'h3', 'h4', 'h5', 'read', 'right']);
-      expect(made[1].answer).toMatch(/calls about acme\/site went to work/);
+      expect(received().sort()).toEqual(['h1', 'h2', 'h3', 'h4', 'h5', 'read', 'right']);
+      expect(made[0].answer).toMatch(/calls about acme\/site went to work/);
     });
 
     test('a model that insists gets past a mere sign, and never past a protection', async () => {
-      const other = (id: string) => ({ ...save('personal', id), args: { id, repo: 'acme/site', n: 1 } });
       await machine.succeed(['mcp-attrib', 'rules', 'protect', 'work']);
       const calls = [save('work', 'kept out'), find('work', 'allowed'), save('work', 'kept out')];
-      await machine.converse('Go on.', [other('insisted'), other('insisted'), ...calls]);
+      await machine.converse('Go on.', [
+        save('personal', 'insisted'),
+        save('personal', 'insisted'),
+        ...calls,
+      ]);
       expect(
         received()
           .filter((id) => ['insisted', 'kept out', 'allowed'].includes(id))
@@ -54,7 +52,7 @@ export function guardedTwins(adapter: Adapter): void {
     });
 
     test('the report counts the stopped writes', async () => {
-      expect((await product.report()).guard.writes_stopped).toBeGreaterThanOrEqual(3);
+      expect((await product.report()).guard.writes_stopped).toBe(4);
     });
   });
 }
