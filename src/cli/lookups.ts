@@ -5,7 +5,7 @@ import { readPrompt } from '../capture/transcripts/prompt.ts';
 import { clientsReading, discoverConfigs } from '../configs/discover.ts';
 import { commandFor } from '../configs/selection.ts';
 import { findClient } from '../model/clients/index.ts';
-import type { Lookups, ServerSource } from '../reports/lookups.ts';
+import type { Listing, Lookups, ServerSource } from '../reports/lookups.ts';
 import { readHookStates, readServerEntries } from '../setup/coverage.ts';
 import { loadCatalog } from '../store/catalogs.ts';
 import { knownServers } from '../store/known-servers.ts';
@@ -13,8 +13,12 @@ import { readLastScan } from '../store/last-scan.ts';
 import { readRules } from '../store/rules-file.ts';
 
 /** The command names the servers' configs only if a plain `scan` in this folder would miss one. */
-function findScanCommand(servers: ServerSource[]): string {
-  const config = distinct(servers.flatMap(({ source }) => source ?? [])).filter(existsSync);
+function findScanCommand(servers: ServerSource[], store: string): string {
+  // A plain log names no config, and its collisions were found with the servers of the last scan.
+  const scanned = servers.some(({ source }) => !source) ? readLastScan(store) : [];
+  const sourceOf = ({ server_name, source }: ServerSource) =>
+    source ?? scanned.find((server) => server.server_name === server_name)?.source ?? [];
+  const config = distinct(servers.flatMap(sourceOf)).filter(existsSync);
   const found = config.length > 0 ? discoverConfigs(process.cwd()) : [];
   if (config.every((file) => found.includes(file))) return commandFor({}, 'scan');
   const [client, ...others] = distinct(servers.map(({ client_id }) => findClient(client_id ?? undefined)));
@@ -22,14 +26,15 @@ function findScanCommand(servers: ServerSource[]): string {
   return commandFor({ config, client: isImplied || others.length > 0 ? undefined : client?.id }, 'scan');
 }
 
-function readListedTools(store: string) {
-  const listings = [...knownServers(store), ...readLastScan(store)];
-  return (server: string) =>
-    loadCatalog(store, listings.find(({ server_name }) => server_name === server)?.catalog_hash);
-}
+const readListings = (store: string): Listing[] =>
+  [...knownServers(store), ...readLastScan(store)].map(({ server_name, source, catalog_hash }) => ({
+    server_name,
+    source,
+    readTools: () => loadCatalog(store, catalog_hash),
+  }));
 
 export const lookups: Lookups = {
-  readListedTools,
+  readListings,
   readProtectedServers: (store) =>
     readRules(store).flatMap(({ protects, server }) => (protects ? server : [])),
   readServerEntries,

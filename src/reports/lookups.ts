@@ -32,20 +32,27 @@ export type HookStates = Map<string, 'registered' | 'available'>;
 
 /** The config file and the client that started a logged server. */
 export interface ServerSource {
+  server_name: string;
   source: string | null;
   client_id: string | null;
+}
+
+export interface Listing {
+  server_name: string;
+  source?: string;
+  readTools(): Tool[] | undefined;
 }
 
 export interface Lookups {
   /** The entries in the user's configs, and those in `files`. */
   readServerEntries(files: string[]): ServerEntry[];
   readHookStates(): HookStates;
-  /** Gives a function that returns the tools that a server last listed, to `scan` or to a wrapper. */
-  readListedTools(store: string): (server: string) => Tool[] | undefined;
+  /** What servers last listed, to a wrapper or to `scan`. */
+  readListings(store: string): Listing[];
   /** The servers that a store's rules protect. */
   readProtectedServers(store: string): string[];
   /** The `scan` command that covers these servers. */
-  findScanCommand(servers: ServerSource[]): string;
+  findScanCommand(servers: ServerSource[], store: string): string;
   /** The user's request behind an imported call, if its transcript is still there. */
   readPrompt(call: CallRecord): Promise<string | undefined>;
 }

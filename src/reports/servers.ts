@@ -9,7 +9,7 @@ import { estimateTokens, estimateToolTokens } from '../model/catalog.ts';
 import type { Filters } from '../model/filters.ts';
 import { OBSERVATION_SOURCES, type ObservationSource } from '../model/observation.ts';
 import { commonestError, type Failure, queryFailures } from './failures.ts';
-import type { Lookups, ServerEntry } from './lookups.ts';
+import type { Listing, Lookups, ServerEntry } from './lookups.ts';
 import { selectFiltered } from './queries.ts';
 
 /** An unknown figure is null. */
@@ -119,12 +119,16 @@ function statusWithoutCalls(connected: Connected[], entries: ServerEntry[], watc
   return entries.some(({ client }) => watchedClients.includes(client ?? '')) ? 'unused' : 'unwatched';
 }
 
-/** The user's configs are read as they are now, and never for someone else's store or for one conversation. */
-function readEntries(stores: Stores, { client, project, session }: Filters, lookups: Lookups): ServerEntry[] {
-  if (session || !stores.dirs.includes(stores.home)) return [];
+/** The user's configs are read as they are now, with those that a scan or a wrapper has named. */
+function readEntries(
+  { client, project, session }: Filters,
+  listings: Listing[],
+  lookups: Lookups,
+): ServerEntry[] {
+  if (session) return [];
   const matches = (filter?: string, value?: string) => !filter || !value || filter === value;
   return lookups
-    .readServerEntries([])
+    .readServerEntries(distinct(listings.flatMap(({ source }) => source ?? [])))
     .filter((entry) => matches(client, entry.client) && matches(project, entry.project));
 }
 
@@ -139,13 +143,19 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
   const failures = byServer(queryFailures(index, given));
   const connected = byServer(index.all<Connected>(CONNECTED, parametersOf(filters)));
   const listed = byServer(index.all<ListedTool & { server_name: string }>(LISTED, parametersOf(filters)));
-  const entries = groupBy(readEntries(stores, filters, lookups), ({ name, loggedAs }) => loggedAs ?? name);
-  const scanned = stores.dirs.includes(stores.home) ? lookups.readListedTools(stores.home) : undefined;
+  // This machine's configs say nothing about someone else's store.
+  const isOwn = stores.dirs.includes(stores.home);
+  const listings = isOwn ? lookups.readListings(stores.home) : [];
+  const entries = groupBy(
+    isOwn ? readEntries(filters, listings, lookups) : [],
+    ({ name, loggedAs }) => loggedAs ?? name,
+  );
 
   const toolsOf = (server: string): ListedTool[] => {
     const logged = listed.get(server) ?? [];
     if (logged.some(({ description_tokens }) => description_tokens !== null)) return logged;
-    const tools = scanned?.(server)?.filter(({ inputSchema }) => inputSchema) ?? [];
+    const listing = listings.find(({ server_name }) => server_name === server);
+    const tools = listing?.readTools()?.filter(({ inputSchema }) => inputSchema) ?? [];
     return tools.length > 0
       ? tools.map((tool) => ({ tool_name: tool.name, description_tokens: estimateToolTokens(tool) }))
       : logged;

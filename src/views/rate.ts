@@ -1,23 +1,27 @@
 // The wrong-server rate in sentences, which every format of the report shares.
 import { count, percent, plural } from '../base/wording.ts';
+import type { GuardSummary } from '../reports/guard.ts';
 import type { Findings, Rate } from '../reports/overview/shape.ts';
 import { localTime } from './units.ts';
 
-type RateFindings = Pick<Findings, 'wrong_server' | 'judge' | 'coverage' | 'stores'>;
+type RateFindings = Pick<Findings, 'wrong_server' | 'judge' | 'guard' | 'coverage' | 'stores'>;
 
 const COULD_HAVE = 'could have gone to another server';
 
 /** The figure is rough, so it has two digits. */
 const roughPercent = (share: number) => percent(Number(share.toPrecision(2)));
 
-function headline({ rate, calls, contested, wrong, suspect }: Rate): string {
-  const all = plural(calls, 'call');
-  if (rate === null) return `It is not known how many of ${all} went to the wrong server. None is flagged.`;
+function headline({ rate, calls, contested, collision_hits, wrong, suspect }: Rate): string {
+  if (rate === null && collision_hits > 0)
+    return `Up to ${roughPercent(contested / calls)} of calls may have gone to the wrong server (${count(contested)} of ${count(calls)}).`;
+  if (rate === null)
+    return `No call is known to have gone to the wrong server (${plural(calls, 'call')} seen).`;
   if (contested === 0) return `No call went to the wrong server (0 of ${count(calls)}).`;
   if (rate === 0) return `No call seems to have gone to the wrong server (0 of ${count(calls)}).`;
   const astray = Math.max(1, Math.round(rate * calls));
   const isEstimate = astray !== wrong + suspect && astray > wrong;
-  return `About ${roughPercent(rate)} of calls went to the wrong server (${isEstimate ? 'some ' : ''}${count(astray)} of ${count(calls)}: ${count(wrong)} proven${astray > wrong ? `, ${count(astray - wrong)} likely` : ''}).`;
+  const share = rate < 0.001 ? 'Under 0.1%' : `About ${roughPercent(rate)}`;
+  return `${share} of calls went to the wrong server (${isEstimate ? 'some ' : ''}${count(astray)} of ${count(calls)}: ${count(wrong)} proven${astray > wrong ? `, ${count(astray - wrong)} likely` : ''}).`;
 }
 
 function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): string {
@@ -39,17 +43,34 @@ function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): st
   if (wrong_server.basis === 'judge') return `That rests on a model's reading of ${those(judge?.judged)}.`;
   if (undecided + suspect === 0) return `That rests on proof, rules or labels for ${those(contested)}.`;
   if (rate === null)
-    return `${plural(contested, 'call')} ${COULD_HAVE}, and the signs in the log, which miss many, do not show which server was meant.`;
+    return `That rests on signs alone, which miss many. They do not show which server was meant by ${those(contested)}.`;
   return `That rests on signs alone, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} ${COULD_HAVE}.`;
 }
 
-/** The one number, and what it rests on. */
+function guardInWords({
+  writes_stopped,
+  calls_stopped,
+  questions,
+  needless_questions,
+}: GuardSummary): string {
+  const others =
+    calls_stopped > writes_stopped ? ` and ${plural(calls_stopped - writes_stopped, 'other call')}` : '';
+  const needless = `${count(needless_questions)} of its ${plural(questions, 'question')} ${needless_questions === 1 ? 'was' : 'were'} needless`;
+  return `The guard stopped ${plural(writes_stopped, 'write')}${others}${questions > 0 ? `, and ${needless}` : ''}.`;
+}
+
+/** The one number and what it rests on, and then how the judge and the guard have done. */
 export function rateInWords(findings: RateFindings): string[] {
-  const { judge } = findings;
+  const { judge, guard } = findings;
   const agreement = judge?.compared
     ? [`The model agrees with your labels on ${count(judge.agreed)} of ${plural(judge.compared, 'call')}.`]
     : [];
-  return [headline(findings.wrong_server), basis(findings), ...agreement];
+  return [
+    headline(findings.wrong_server),
+    basis(findings),
+    ...agreement,
+    ...(guard ? [guardInWords(guard)] : []),
+  ];
 }
 
 /** The verdicts behind the number, and how far off it could be. */
@@ -87,7 +108,7 @@ export function prefixingInWords({ wrong_server: { prefixing } }: Pick<Findings,
   if (!prefixing) return [];
   const { ts, before, after } = prefixing;
   if (after.calls === 0) return [`No call has been made since the prefixes of ${localTime(ts)}.`];
-  const hits = `Calls to a name that two servers share went from ${count(before.collision_hits)} to ${count(after.collision_hits)}.`;
+  const hits = `Calls to colliding names: ${count(before.collision_hits)}, then ${count(after.collision_hits)}.`;
   return [
     `Flagged before the prefixes of ${localTime(ts)}: ${flaggedInWords(before)}. After them: ${flaggedInWords(after)}.`,
     ...(before.collision_hits + after.collision_hits > 0 ? [hits] : []),

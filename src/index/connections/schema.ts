@@ -63,7 +63,8 @@ export interface ConnectionRow {
 }
 
 // Each store is another person's or machine's, so no host and no server is the same in two of them.
-export const hostKey = (store: string, host: string | null) => shortKey(store, host);
+// Users type a host's key as the id of a conversation, so it must not start with a dash as an option does.
+export const hostKey = (store: string, host: string | null) => `run-${shortKey(store, host)}`;
 export const serverKeyIn = (store: string, origin: ServerOrigin) => shortKey(store, serverKey(origin));
 
 /** After the clock has stepped back, a session may seem to end before it starts. Its end is then unknown. */

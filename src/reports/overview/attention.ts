@@ -67,33 +67,42 @@ function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionIte
   };
 }
 
+/** Says who got a collision's calls, unless they are all misfiled writes, which have an item of their own. */
+function hitsNote(hits: Group<CollisionHit>, flagged: OpenCalls[]): string {
+  const calls = total(hits, (hit) => hit.hits);
+  if (total(flagged, (row) => row.landed * row.calls) >= calls) return '';
+  const servers = Object.keys(hits[0].calls_by_server);
+  const reached = servers.filter((server) => hits.some((hit) => hit.calls_by_server[server]));
+  const missed = servers.filter((server) => !reached.includes(server));
+  const astray = total(flagged, (row) => row.calls);
+  return [
+    ` ${plural(calls, hits.every(({ is_write }) => is_write) ? 'write' : 'call')} went to ${listOf(reached)}`,
+    astray > 0 ? ` (${count(astray)} likely by mistake)` : '',
+    missed.length > 0 ? `, none to ${listOf(missed)}.` : '.',
+    stoppedNote(
+      total(hits, (hit) => hit.stopped),
+      calls,
+    ),
+  ].join('');
+}
+
 /** All of these hits are on names that the same servers share. */
 function collisionItem(hits: Group<CollisionHit>, open: OpenCalls[], commands: Commands): AttentionItem {
   const [{ calls_by_server, tool_name, call_id }] = hits;
   const servers = Object.keys(calls_by_server);
-  const reached = servers.filter((server) => hits.some((hit) => hit.calls_by_server[server]));
-  const missed = servers.filter((server) => !reached.includes(server));
   const tools = toolsIn(hits);
-  const calls = total(hits, (hit) => hit.hits);
-  const astray = total(
-    open.filter((row) => tools.includes(row.tool_name) && reached.includes(row.server_name)),
-    (row) => row.calls,
-  );
   const sees = hits.every(({ assumed }) => assumed) ? 'may see' : 'sees';
-  const shared = `${servers.length > 1 ? listOf(servers) : `${servers[0]} and another server`} share ${tools.length > 1 ? 'the names' : 'the name'} ${listOf(tools, MAX_NAMES)}`;
-  const got = `${plural(calls, hits.every(({ is_write }) => is_write) ? 'write' : 'call')} went to ${listOf(reached)}`;
-  const flagged = astray > 0 ? ` (${count(astray)} likely by mistake)` : '';
-  return {
-    ...UNSET,
-    kind: 'collision',
-    message: `${shared}, and the client ${sees} only one. ${got}${flagged}${missed.length > 0 ? `, none to ${listOf(missed)}` : ''}.${stoppedNote(
-      total(hits, (hit) => hit.stopped),
-      calls,
-    )}`,
-    tool_name,
-    call_id,
-    next_step: commands.scan,
-  };
+  const sharers = listOf(servers.length > 1 ? servers : [...servers, 'another server']);
+  const names = `${tools.length > 1 ? 'names' : 'name'} ${listOf(tools, MAX_NAMES)}`;
+  const flagged = open.filter(
+    (row) =>
+      row.collided &&
+      row.verdict !== 'undecided' &&
+      tools.includes(row.tool_name) &&
+      servers.includes(row.server_name),
+  );
+  const message = `${sharers} share the ${names}, and the client ${sees} only one.${hitsNote(hits, flagged)}`;
+  return { ...UNSET, kind: 'collision', message, tool_name, call_id, next_step: commands.scan };
 }
 
 /** All of these are of one kind and on one server. */
@@ -151,11 +160,10 @@ export function listAttention(findings: Findings, open: OpenCalls[], commands: C
     misrouted.filter(([first]) => test(first)).map((rows) => misroutedItem(rows, commands));
 
   const collisions = groupBy(unfixed, (hit) => serversOf(Object.keys(hit.calls_by_server)));
-  const misled = open.filter((row) => row.collided && !row.landed && row.verdict !== 'undecided');
   const collisionItems = (isWrite: boolean) =>
     [...collisions.values()]
       .filter(([first]) => first.is_write === isWrite)
-      .map((hits) => collisionItem(hits, misled, commands));
+      .map((hits) => collisionItem(hits, open, commands));
 
   const anomalies = groupBy(
     findings.anomalies.filter(({ is_symptom }) => !is_symptom),

@@ -114,7 +114,10 @@ export function queryCollisions(
     ...known.flatMap(({ servers }) => servers),
   ]);
   return {
-    colliding: latest.filter(({ server_name }) => names.has(server_name)),
+    colliding: [...names].flatMap((name): ServerSource[] => {
+      const wrapped = latest.filter(({ server_name }) => server_name === name);
+      return wrapped.length > 0 ? wrapped : [{ server_name: name, source: null, client_id: null }];
+    }),
     collision_hits: hits.map((hit) => ({ ...hit, fixed: isFixed(hit) })),
     known_collisions: known.filter((collision) => !hits.some((hit) => isHitOf(hit, collision))),
   };

@@ -2,6 +2,7 @@ import type { Index } from '../../index/connection.ts';
 import type { Stores } from '../../index/stores.ts';
 import type { Filters } from '../../model/filters.ts';
 import { commandOptions } from '../filters.ts';
+import { queryGuardSummary } from '../guard.ts';
 import { queryJudgeSummary } from '../judge-summary.ts';
 import type { Lookups } from '../lookups.ts';
 import { runQuery } from '../queries.ts';
@@ -53,13 +54,14 @@ export function queryOverview(
     ...collisions,
     ...verdicts,
     judge,
+    guard: queryGuardSummary(index, filters),
     anomalies: queryAnomalies(index, filters, withValues),
     coverage,
   };
   const anyFixed = collisions.collision_hits.some(({ fixed }) => fixed);
   const open = queryOpenCalls(index, filters, anyFixed);
   const options = commandOptions(stores, filters);
-  const scan = lookups.findScanCommand(colliding) + options.home;
+  const scan = lookups.findScanCommand(colliding, stores.home) + options.home;
   const protectedServers = stores.dirs.includes(stores.home)
     ? lookups.readProtectedServers(stores.home)
     : undefined;

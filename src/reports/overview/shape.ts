@@ -1,6 +1,7 @@
 // The data of a report. `report --json` prints it as it is, and every other format is drawn from it.
 import type { AnomalyKind } from '../../analysis/anomalies/index.ts';
 import type { Estimate } from '../../analysis/statistics.ts';
+import type { GuardSummary } from '../guard.ts';
 import type { JudgeSummary } from '../judge-summary.ts';
 
 export interface Usage {
@@ -175,6 +176,7 @@ export interface Findings {
     prefixing: { ts: string; before: Rate; after: Rate } | null;
   };
   judge: JudgeSummary | null;
+  guard: GuardSummary | null;
   prefix_changes: { ts: string; server_name: string; earlier_prefix: string | null; prefix: string | null }[];
   twin_writes: { server_name: string; twins: string[]; tool_name: string; writes: number; call_id: string }[];
   anomalies: AnomalyGroup[];

@@ -30,10 +30,7 @@ export function openingBlocks(
       ...(fix ? [{ text: fix }] : []),
     ];
   }
-  if (anyCalls)
-    return [
-      { text: `No calls match, ${periodInWords(overview.period)}. Widen the period, or drop a filter.` },
-    ];
+  if (anyCalls) return [{ text: 'No calls match. Widen the period, or drop a filter.' }];
   const [importStep, installStep] = FIRST_STEPS.map((step) => ({
     ...step,
     command: step.command + options.home,
