@@ -38,6 +38,8 @@ export const HAS_FAILED = "outcome IN ('error', 'soft_error', 'unanswered')";
 export const WAS_STOPPED = "outcome IN ('blocked', 'rejected')";
 export const IS_LIKELY_RIGHT = "verdict IS 'undecided' AND json_extract(evidence, '$[0].verdict') IS 'right'";
 
+const FAILED_CALLS = `CREATE INDEX failed_calls ON call_rows (ts) WHERE ${HAS_FAILED};`;
+
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 const VIEWS = `
 CREATE VIEW totals AS
@@ -55,6 +57,6 @@ SELECT kind, ts, server_name, nullif(tool_name, '') AS tool_name, call_id, detai
     AS conversation
 FROM findings CROSS JOIN call_targets USING (target);`;
 
-export const SCHEMA = `${TABLES}${CALL_TABLES}${CALL_VIEWS}${CONNECTION_SCHEMA}${HOOKED_TOOLS_SCHEMA}${HABIT_TABLES}${VIEWS}
+export const SCHEMA = `${TABLES}${CALL_TABLES}${FAILED_CALLS}${CALL_VIEWS}${CONNECTION_SCHEMA}${HOOKED_TOOLS_SCHEMA}${HABIT_TABLES}${VIEWS}
 INSERT INTO meta VALUES ('build', hex(randomblob(8)));
 PRAGMA user_version = ${INDEX_VERSION};`;

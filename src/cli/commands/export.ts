@@ -6,6 +6,7 @@ import { Collector, parseEndpoint, Unavailable } from '../../outlets/otlp/collec
 import { ExportLedger } from '../../outlets/otlp/ledger.ts';
 import { type ExportJob, sendNewCalls } from '../../outlets/otlp/send.ts';
 import { readOtlpSettings } from '../../outlets/otlp/settings.ts';
+import { withWholeId } from '../../reports/filters.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import {
   parseFilters,
@@ -60,7 +61,10 @@ async function exportCalls(options: ExportOptions): Promise<void> {
   let isFirst = true;
   const pass = async () => {
     const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
-    await catchUpAndRead(stores, (index) => sendNewCalls(index, job));
+    await catchUpAndRead(stores, (index) => {
+      job.filters = withWholeId(index, filters);
+      return sendNewCalls(index, job);
+    });
     if (isFirst || job.sent > 0) await printResult(job, options.json);
     isFirst = false;
   };

@@ -15,6 +15,7 @@ CREATE TABLE connection_rows (
 CREATE INDEX connections_by_host ON connection_rows (host, length_class, started);
 CREATE INDEX wrappers_by_name ON connection_rows (server_name, length_class, started) WHERE NOT imported;
 CREATE INDEX wrappers_by_key ON connection_rows (server_key, started) WHERE NOT imported;
+CREATE INDEX connections_with_prefix ON connection_rows (started) WHERE prefix NOT NULL;
 CREATE INDEX connections_with_new_prefix ON connection_rows (started) WHERE prefix_changed;
 
 -- Each tool list of a connection. server_key is null unless a wrapper saw the server itself give the list.

@@ -48,16 +48,16 @@ const queryDays = (index: Index, filters: Filters) =>
 /** By the verdicts alone, so that two periods can be compared even if only one was reviewed. */
 export const queryRate = (index: Index, filters: Filters) => sumRates(queryDays(index, filters));
 
-const FIRST_PREFIXED_RUNS = `
-  SELECT min(started) FROM connection_rows WHERE prefix NOT NULL AND NOT imported AND ${WAS_CONNECTED}
-  GROUP BY server_name ORDER BY 1 LIMIT 1`;
+const FIRST_PREFIXED_RUN = `
+  SELECT started FROM connection_rows WHERE prefix NOT NULL AND NOT imported AND ${WAS_CONNECTED}
+  ORDER BY started LIMIT 1`;
 
 /**
  * Splits the period where a prefix was first applied. The calls before it may be imported ones, and then no
- * wrapper saw the prefix change, so a server's first run with a prefix counts too.
+ * wrapper saw the prefix change, so the first run with a prefix counts too.
  */
 function queryPrefixing(index: Index, filters: Filters, changed: string | undefined) {
-  const first = index.value<string>(FIRST_PREFIXED_RUNS, parametersOf({ ...filters, since: undefined }));
+  const first = index.value<string>(FIRST_PREFIXED_RUN, parametersOf({ ...filters, since: undefined }));
   const isFix = (ts: string) =>
     ts >= (filters.since ?? '') && queryRate(index, { ...filters, until: ts }).contested > 0;
   const ts = first && isFix(first) ? first : changed;
