@@ -106,10 +106,9 @@ function toUse(called: Called[], failures: Failure[], listed: ListedTool[]): Use
 
 function seenBy(called: Called[], connected: Connected[], entries: ServerEntry[]): ObservationSource[] {
   const seen = new Set<string>(called.flatMap(({ sources }) => JSON.parse(sources)));
-  for (const { imported } of connected)
-    if (!imported || called.length === 0) seen.add(imported ? 'transcript' : 'wire');
-  if (entries.some(({ wrapped }) => wrapped)) seen.add('wire');
+  if (connected.some(({ imported }) => !imported) || entries.some(({ wrapped }) => wrapped)) seen.add('wire');
   if (entries.some(({ hooked }) => hooked)) seen.add('hook');
+  if (seen.size === 0 && connected.length > 0) seen.add('transcript');
   return OBSERVATION_SOURCES.filter((source) => seen.has(source));
 }
 

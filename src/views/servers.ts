@@ -24,6 +24,9 @@ const WITHOUT_CALLS: Record<ServerSummary['status'], string> = {
   unwatched: 'unknown',
 };
 
+// Fewer calls than this are too little to go by in dropping a server.
+const ENOUGH_CALLS = 30;
+
 const TITLES = ['Last used', 'Calls', 'Failed', 'Tools', 'Results'];
 
 export const TOKENS_NOTE =
@@ -53,9 +56,13 @@ export function idleServersInWords(servers: ServerSummary[]): string[] {
     status === 'unused' && configured ? 'droppable' : status,
   );
   const cost = idle.get('droppable')?.reduce((sum, server) => sum + (server.description_tokens ?? 0), 0);
+  const calls = servers.reduce((sum, server) => sum + server.calls, 0);
   const saving = cost ? ` That would save about ${plural(cost, 'token')} of descriptions.` : '';
   const sentences = {
-    droppable: (names: string) => `You could drop ${names}, which got no call.${saving}`,
+    droppable: (names: string) =>
+      calls >= ENOUGH_CALLS
+        ? `You could drop ${names}, which got none of ${count(calls)} calls.${saving}`
+        : `No call has gone to ${names} so far.`,
     unused: (names: string) => `On offer and never called, but in none of your configs here: ${names}.`,
     hidden: (names: string) =>
       `Keep ${names}: the client may have given the calls to another server with the same tool names.`,

@@ -70,7 +70,7 @@ test("a conversation holds its wrapped calls, and a client's run stands in where
 
 test("a call's id may be shortened, and a whole id is never taken for the start of another", () => {
   const log = new Log();
-  const db = log.server('db', ['get_row']);
+  const [db] = log.servers(['db', 'other'], ['get_row']);
   for (const id of ['k3f9x2m8-1', 'k3f9x2m8-17', 'z81qd7c']) db.call('get_row', {}, { id });
   const explain = (id) => log.box.run(['explain', id, '--json']);
   const found = ['k3f9x2m8-1', 'k3-17', 'z8'].map((id) => JSON.parse(explain(id).stdout).id);

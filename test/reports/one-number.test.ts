@@ -71,12 +71,13 @@ describe('the rate', () => {
     const ids = times(4, (n) => home.call('search', { n }));
     const answer = (id, n) => ({
       v: 1,
+      by: 'model',
       ts: log.time(),
       id,
       verdict: n === 0 ? 'wrong' : 'right',
       why: 'So it seems.',
     });
-    writeLines(box, 'judgements.jsonl', ids.map(answer));
+    writeLines(box, 'judgements/2026-03-02.jsonl', ids.map(answer));
     box.run(['label', ids[1], 'right']);
     expect(box.report().wrong_server).toMatchObject({
       rate: 0.25,

@@ -46,7 +46,7 @@ test('a server whose name another took is hidden, and not offered for dropping',
   expect(page('servers')).not.toContain('drop');
 });
 
-test('a configured server has its cost from a scan, and is droppable only once its client was watched', () => {
+test('a configured server has its cost from a scan, and is droppable only once its client was watched for a while', () => {
   const log = new Log();
   const { box } = log;
   box.write('.claude.json', {
@@ -59,6 +59,8 @@ test('a configured server has its cost from a scan, and is droppable only once i
   expect(servers(box)[0].description_tokens).toBe(scanned);
   expect(box.run(['servers']).stdout).not.toContain('drop');
   log.said('web', 'fetch');
+  expect(box.run(['servers']).stdout).toContain('No call has gone to memory so far.');
+  for (let n = 1; n < 30; n++) log.said('web', 'fetch', { n }, { at: n });
   expect(unwrapped(box.run(['servers']).stdout)).toContain('You could drop memory');
 });
 

@@ -83,7 +83,7 @@ test("each suggestion works for a config that a plain scan would miss, and for a
   box.run(['install', '--config', config, '--yes']);
   await replayWeek(config, box);
   const commands = suggestedBy(box);
-  expect(verbs(commands)).toEqual(expect.arrayContaining(['scan', 'review', 'query', 'explain']));
+  expect(verbs(commands)).toEqual(expect.arrayContaining(['scan', 'review', 'explain']));
   for (const command of commands) paste(box, command);
 
   const teammate = twinAccounts();

@@ -26,7 +26,8 @@ type TwinWrites = Overview['twin_writes'][number];
 
 /** With nothing flagged, the rate is zero only if most of the calls that could have gone astray were cleared. */
 function flaggedShare({ calls, contested, wrong, suspect, right, likely_right }: Counts): number | null {
-  const isKnown = wrong + suspect > 0 || (calls > 0 && right + likely_right >= contested / 2);
+  const isCleared = contested === 0 || right + likely_right > contested / 2;
+  const isKnown = wrong + suspect > 0 || (calls > 0 && isCleared);
   return isKnown ? (wrong + suspect) / calls : null;
 }
 

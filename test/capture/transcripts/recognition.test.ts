@@ -166,5 +166,5 @@ test("a space around a plain log's server makes no second server", () => {
 test("the report says that a transcript's times include the wait for approval", () => {
   const box = importing();
   box.import(box.write('a.jsonl', jsonl(claude().call(1, toolu(1), 'mcp__docs__find'))));
-  expect(box.run(['report']).stdout).toContain('include any wait for your approval');
+  expect(box.run(['report']).stdout).toContain('includes any wait for your approval');
 });
