@@ -36,7 +36,7 @@ function paste(box, command, input = 'n\n') {
     encoding: 'utf8',
   });
   // A scan exits 1 for what it finds, and here it must find something.
-  expect({ command, status, stderr }).toMatchObject({ status: command.includes(' scan') ? 1 : 0 });
+  expect(status, `${command}\n${stderr}`).toBe(command.includes(' scan') ? 1 : 0);
   expect(stdout + stderr).not.toMatch(/No calls match|No conversation|nothing to/i);
 }
 
