@@ -19,9 +19,11 @@ export const queryFailures = (index: Index, filters: Filters) =>
 // Clients put these before the server's own words, which then have no room on a line.
 const PREAMBLE = /^(?:<\w+>|(?:MCP )?error(?: -?\d+)?:|\s)+|<\/\w+>$/gi;
 
+/** An error on one line, without what the client put around it. */
+export const plainError = (text: string) => text.replace(/\s+/g, ' ').replace(PREAMBLE, '').trim();
+
 const describe = ({ error_head, outcome }: Failure) =>
-  error_head?.replace(/\s+/g, ' ').replace(PREAMBLE, '').trim() ||
-  (outcome === 'unanswered' ? 'No answer came' : undefined);
+  plainError(error_head ?? '') || (outcome === 'unanswered' ? 'No answer came' : undefined);
 
 /** Errors that differ only in an id, a path or a number count as one. Null if no failure says why. */
 export function commonestError(failures: Failure[]): string | null {

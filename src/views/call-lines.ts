@@ -3,6 +3,7 @@ import { printable, shellWord } from '../base/printable.ts';
 import { isFailure } from '../model/call.ts';
 import { cutText } from '../model/privacy/cut.ts';
 import { type IndexedCall, recordIn } from '../reports/calls.ts';
+import { plainError } from '../reports/failures.ts';
 import type { Note } from './sentences.ts';
 import { paragraph, styled, WIDTH } from './terminal.ts';
 import { duration, localTime } from './units.ts';
@@ -43,7 +44,7 @@ export function callLines(call: IndexedCall, { whole = false } = {}): string {
   return [
     head.filter(Boolean).join('  '),
     ...(whole ? wholeDetails(call) : [fitted(`${id}  ${stringifyExact(args_summary)}`)]),
-    ...(error_head ? [fitted(error_head.replace(/\s+/g, ' '))] : []),
+    ...(error_head ? [fitted(plainError(error_head))] : []),
   ].join('\n');
 }
 

@@ -4,6 +4,7 @@ import { count, listOf, plural } from '../base/wording.ts';
 import { isFailure } from '../model/call.ts';
 import { cutText } from '../model/privacy/cut.ts';
 import type { Conversation, ConversationSummary, Turn } from '../reports/conversations.ts';
+import { plainError } from '../reports/failures.ts';
 import type { Block } from './document.ts';
 import { requestInWords } from './explain.ts';
 import { oneLine } from './terminal.ts';
@@ -90,7 +91,7 @@ function verdictNote({ verdict, meant_server, evidence }: Call): string | false 
 
 function callDetails(call: Call): string[] {
   const { outcome, error_head, created, args_summary } = call;
-  const error = error_head ? `: ${cutText(error_head.replace(/\s+/g, ' '), ERROR_LENGTH)}` : '.';
+  const error = error_head ? `: ${cutText(plainError(error_head), ERROR_LENGTH)}` : '.';
   return [
     Object.keys(args_summary).length > 0 && oneLine(stringifyExact(args_summary), ARGUMENTS_WIDTH),
     ENDINGS[outcome] ?? (isFailure(outcome) && `It failed${error}`),

@@ -11,6 +11,8 @@ import type { Block } from './document.ts';
 import { duration, localTime } from './units.ts';
 
 const PROMPT_LENGTH = 600;
+// Editors and launchers put their own instructions, in tags, before the user's words.
+const INJECTED_PREAMBLE = /^ ?(?:<([a-z]+[-_][\w-]+)>(?:(?!<\/\1>).)*<\/\1> ?)+(?=[^ <])/;
 
 const OUTCOMES: Record<Outcome, string> = {
   ok: 'It succeeded',
@@ -81,7 +83,7 @@ export function requestInWords(
   { text, servers }: NonNullable<Explanation['prompt']>,
   length: number,
 ): string {
-  if (text !== null) return cutText(text.replace(/\s+/g, ' '), length);
+  if (text !== null) return cutText(text.replace(/\s+/g, ' ').replace(INJECTED_PREAMBLE, ''), length);
   return `The transcript is not at hand.${servers.length > 0 ? ` The request named ${listOf(servers)}.` : ''}`;
 }
 

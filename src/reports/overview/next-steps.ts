@@ -6,6 +6,7 @@ import type { Index } from '../../index/connection.ts';
 import { matchesFilters } from '../../index/filters.ts';
 import type { Filters } from '../../model/filters.ts';
 import type { CommandOptions } from '../filters.ts';
+import type { Lookups } from '../lookups.ts';
 import { selectFiltered } from '../queries.ts';
 import type { OpenCalls } from './open-calls.ts';
 import type { Findings, Step } from './shape.ts';
@@ -19,17 +20,17 @@ const JUDGES = new Map([
 
 // A model has little to go by unless the client's side, which has the user's requests, saw the calls.
 const CLIENTS_WITH_REQUESTS = `
-  SELECT client_id FROM totals WHERE origin != 'wire' AND ${matchesFilters()}
-  GROUP BY client_id ORDER BY sum(calls) DESC`;
+  SELECT client_id, store FROM totals WHERE origin != 'wire' AND ${matchesFilters()}
+  GROUP BY client_id, store ORDER BY sum(calls) DESC`;
 
 // The servers that can write and have a twin, or whose writes went astray. Those with most such writes come first.
 const MISTAKABLE_SERVERS = `
-  SELECT server_name, coalesce(twins, json_array(meant_server)) AS others FROM totals
+  SELECT server_name, coalesce(twins, json_array(meant_server)) AS others, store FROM totals
   WHERE ${matchesFilters()} AND (
     (is_write AND meant_server NOT NULL AND collides_with IS NULL) OR (twins NOT NULL AND (is_write OR server_name IN (
       SELECT server_name FROM (SELECT DISTINCT server_name, catalog_hash FROM connection_rows)
       WHERE catalog_hash IN (SELECT catalog_hash FROM catalog_tools WHERE writes)))))
-  GROUP BY 1, 2 ORDER BY total(calls * is_write * (meant_server NOT NULL)) DESC, total(calls * is_write) DESC`;
+  GROUP BY 1, 2, 3 ORDER BY total(calls * is_write * (meant_server NOT NULL)) DESC, total(calls * is_write) DESC`;
 
 interface Situation {
   index: Index;
@@ -37,9 +38,14 @@ interface Situation {
   findings: Findings;
   open: OpenCalls[];
   options: CommandOptions;
-  /** Undefined where only other people's stores are read, whose setups and requests are out of reach. */
-  protectedServers: string[] | undefined;
+  /** The user's own store. */
+  home: string;
+  lookups: Lookups;
 }
+
+/** Other people's setups and requests are out of the user's reach, so their rows are left out. */
+const selectOwn = <Row>({ index, filters, home }: Situation, sql: string) =>
+  selectFiltered<Row & { store: string }>(index, sql, filters).filter(({ store }) => store === home);
 
 function cleanUp({ open, options }: Situation): Step[] {
   const misfiled = open.filter(({ landed, verdict }) => landed && verdict !== 'undecided');
@@ -50,13 +56,11 @@ function cleanUp({ open, options }: Situation): Step[] {
     : [];
 }
 
-function checkCalls({ index, findings, filters, options, protectedServers }: Situation): Step[] {
+function checkCalls(situation: Situation): Step[] {
+  const { findings, options } = situation;
   const { basis, undecided, suspect, likely_right } = findings.wrong_server;
   if (basis === 'review' || undecided + suspect === (basis === 'signs' ? 0 : likely_right)) return [];
-  const mayJudge = basis === 'signs' && protectedServers;
-  const clients = mayJudge
-    ? selectFiltered<{ client_id: string }>(index, CLIENTS_WITH_REQUESTS, filters)
-    : [];
+  const clients = basis === 'signs' ? selectOwn<{ client_id: string }>(situation, CLIENTS_WITH_REQUESTS) : [];
   const judge = clients.map(({ client_id }) => JUDGES.get(client_id)).find(Boolean);
   if (judge) {
     const text = 'For a better number, have your own model check the calls. You confirm first:';
@@ -73,17 +77,15 @@ function install({ findings, options }: Situation): Step[] {
   }));
 }
 
-function protect({ index, filters, findings, options, protectedServers }: Situation): Step[] {
-  if (!protectedServers) return [];
+function protect(situation: Situation): Step[] {
+  const { findings, options, lookups, home } = situation;
+  const rows = selectOwn<{ server_name: string; others: string }>(situation, MISTAKABLE_SERVERS);
+  const protectedServers = rows.length > 0 ? lookups.readProtectedServers(home) : [];
   const { unwrapped_servers, install_steps } = findings.coverage;
   // Only a wrapper or a hook can stop a call.
   const canBeGuarded = (name: string) =>
     !unwrapped_servers.includes(name) || install_steps[0]?.servers.includes(name);
-  const candidates = selectFiltered<{ server_name: string; others: string }>(
-    index,
-    MISTAKABLE_SERVERS,
-    filters,
-  )
+  const candidates = rows
     .map(({ server_name, others }): string[] => [server_name, ...JSON.parse(others)])
     .filter((servers) => !servers.some((name) => protectedServers.includes(name)))
     .flat()

@@ -62,13 +62,10 @@ export function queryOverview(
   const open = queryOpenCalls(index, filters, anyFixed);
   const options = commandOptions(stores, filters);
   const scan = lookups.findScanCommand(colliding, stores.home) + options.home;
-  const protectedServers = stores.dirs.includes(stores.home)
-    ? lookups.readProtectedServers(stores.home)
-    : undefined;
   return {
     ...findings,
     attention: listAttention(findings, open, { ...options, scan }),
-    next_steps: listNextSteps({ index, filters, findings, open, options, protectedServers }),
+    next_steps: listNextSteps({ index, filters, findings, open, options, home: stores.home, lookups }),
   };
 }
 
