@@ -17,16 +17,28 @@ const asCommonJs = { ...forNode, format: 'cjs', outExtension: { '.js': '.cjs' } 
 
 // What a stdio wrapper never needs stays out of its bundle and is imported on demand.
 const onDemand = { commands: 'src/cli/main.ts', remote: 'src/capture/wire/remote.ts' };
-// One CommonJS file starts faster than any ES module, and the wrapper starts once per server.
-const startedOften = { relay: 'src/cli/relay.ts' };
+// One CommonJS file starts faster than any ES module. A wrapper starts for every server, and a hook for every call.
+const forRelay = { relay: 'src/cli/relay.ts' };
+const forHook = { hook: 'src/capture/hooks/hook.ts', 'hook-configs': 'src/capture/hooks/read-configs.ts' };
 const leaveOutOnDemand = {
   name: 'leave-out-on-demand',
   setup(bundler) {
-    for (const [name, source] of Object.entries({ ...onDemand, ...startedOften })) {
+    for (const [name, source] of Object.entries({ ...onDemand, ...forRelay, ...forHook })) {
       const filter = new RegExp(`/${basename(source)}$`);
       const path = `./${name}.${name in onDemand ? 'js' : 'cjs'}`;
       bundler.onResolve({ filter }, ({ kind }) => (kind === 'entry-point' ? null : { path, external: true }));
     }
+  },
+};
+
+// jsonc-parser fills tables for its formatter as it loads, and nothing here uses that.
+const dropJsonFormatter = {
+  name: 'drop-json-formatter',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/string-intern$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, `${path}.js`),
+      sideEffects: false,
+    }));
   },
 };
 
@@ -44,13 +56,14 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 const bundles = await Promise.all([
   build({
     ...asCommonJs,
-    entryPoints: { cli: 'src/cli/bin.ts', ...startedOften },
+    entryPoints: { cli: 'src/cli/bin.ts', ...forRelay },
     plugins: [leaveOutOnDemand],
     define: { ...define, 'import.meta.dirname': '__dirname' },
   }),
   build({
     ...asCommonJs,
-    entryPoints: { hook: 'src/capture/hooks/hook.ts' },
+    entryPoints: forHook,
+    plugins: [leaveOutOnDemand, dropJsonFormatter],
     minify: true,
     lineLimit: 200,
     define: { ...define, 'import.meta.dirname': '__dirname' },

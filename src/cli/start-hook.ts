@@ -60,4 +60,6 @@ export function startHook(args: string[]): void {
   const kinds = (!script.cachedDataRejected && compiled?.kinds) || [];
   if (kind && !kinds.includes(kind))
     saveCompiled(file, { kinds: [...kinds, kind], code: script.createCachedData() });
+  // A natural end would first collect garbage.
+  process.exit(0);
 }

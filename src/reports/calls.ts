@@ -1,6 +1,6 @@
 import { justAfter, MAX_TIME, MIN_TIME } from '../base/times.ts';
 import { parseRecord } from '../index/calls/records.ts';
-import { CONVERSATION, JOIN_LINE } from '../index/calls/schema.ts';
+import { ACCOUNT, CONVERSATION, JOIN_LINE } from '../index/calls/schema.ts';
 import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
 import { HAS_FAILED } from '../index/schema.ts';
@@ -63,7 +63,7 @@ const PAGE = 2000;
 
 // A call that several sources saw takes its conversation, and perhaps its server and tool, from another of them.
 const LINE = `iif(addressed_target IS NULL, line, json_patch(line, json_object(
-  'conversation_id', conversation_id, 'server_name', server_name, 'tool_name', tool_name,
+  'conversation_id', conversation_id, 'account', ${ACCOUNT}, 'server_name', server_name, 'tool_name', tool_name,
   'candidates', iif(attribution_gap IS NULL, NULL, line -> 'candidates'))))`;
 
 const withLabel = (condition: string) =>

@@ -4,7 +4,7 @@ import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
-import { wordSet, wordsOf } from '../../base/words.ts';
+import { type WordSet, wordSet, wordsOf } from '../../base/words.ts';
 import { collisionsAmong } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Server } from '../../model/server.ts';
@@ -56,8 +56,7 @@ export function differences(servers: ScannedServer[]): string {
 const LIVE = wordSet('prod production prd live');
 const PRACTICE = wordSet('staging stage stg preprod dev development test sandbox local scratch');
 
-const soundsLike = (words: ReadonlySet<string>, name: string) =>
-  wordsOf(name).some((word) => words.has(word));
+const soundsLike = (words: WordSet, name: string) => wordsOf(name).some((word) => words.has(word));
 
 /** The name that sounds most like production, and of equals the first. */
 export function mostWorthProtecting(names: string[]): string {

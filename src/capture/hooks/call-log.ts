@@ -73,13 +73,12 @@ export function logConversation(
   const isFile = isAbsolute(transcript) && TRANSCRIPT.test(transcript);
   const paths = isFile ? [transcript, adapter.subagentFolder?.(transcript, session) ?? []].flat() : [];
   if (!noteConversation(store, { id: session, client, project, paths })) return;
+  const offered = { v: 1, ts, event: 'offer', session, client, project, complete: true } as const;
   const offers = servers
     .filter(({ standing, catalog }) => standing && catalog)
     .map(
-      ({ name: server_name, prefix, catalog: catalog_hash }): OfferFact => ({
-        ...{ v: 1, ts, event: 'offer', session },
-        ...{ server_name, client, prefix, catalog_hash, complete: true, project },
-      }),
+      ({ name, prefix, catalog }) =>
+        ({ ...offered, server_name: name, prefix, catalog_hash: catalog }) satisfies OfferFact,
     );
   const lines = offers.map((offer) => `${JSON.stringify(offer)}\n`).join('');
   if (lines) appendOnce(dailyFile(store, 'sessions', ts), lines);

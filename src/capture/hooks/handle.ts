@@ -18,20 +18,22 @@ const MAX_NAME_LENGTH = 200;
 /** A counter such as `call_1` comes again in other conversations, so it is not logged as the call's id. */
 const uniqueIdIn = ({ id }: HookEvent) => (id && isUnique(id) ? id : undefined);
 
+const spellingIn = ({ name }: HookEvent) => name.exposed ?? name.tool;
+
 /** The same in all events of a call. Another hook may change the arguments, so an id goes before them. */
 function keyOf({ store, event }: HookRun): string {
-  const { conversation, name, args } = event;
+  // Of a call's events, only `sending` has the id.
   const id = event.phase === 'sending' ? undefined : event.id;
-  const sameness = id && isUnique(id) ? [id] : [id, args];
-  return fingerprinter(keyedHash(store))(conversation, name.exposed ?? name.tool, sameness);
+  const sameness = id && isUnique(id) ? [id] : [id, event.args];
+  return fingerprinter(keyedHash(store))(event.conversation, sameness);
 }
 
 /** A hook that is registered twice sees each call twice, and a random id from the client makes those one. */
 function newCall({ event }: HookRun, to: Resolved, time: number): OpenCall {
-  const id = uniqueIdIn(event);
-  const identity = id && isRandom(id) ? id : Math.random();
-  const fields = { id: `h-${digest(event.conversation, event.name.exposed, identity)}`, client_call_id: id };
-  return { fields: { ...fields, ts: new Date(time).toISOString() }, to };
+  const [client_call_id, spelling] = [uniqueIdIn(event), spellingIn(event)];
+  const identity = client_call_id && isRandom(client_call_id) ? client_call_id : Math.random();
+  const id = `h-${digest(event.conversation, spelling, identity)}`;
+  return { fields: { id, client_call_id, ts: new Date(time).toISOString() }, spelling, to };
 }
 
 function logStart(run: HookRun, call: OpenCall, key: string): void {
@@ -53,16 +55,22 @@ function onStart(run: HookRun, to: Resolved, now: number): Objection | undefined
 
 /** The call now has its true server and id. Its key changes, so that an identical call does not take it again. */
 function onSending(run: HookRun, to: Resolved, now: number): void {
+  const { store, event } = run;
   const key = keyOf(run);
-  const { fields } = takeOpenCall(run.store, key, () => true) ?? newCall(run, to, now);
-  logStart(run, { fields: { ...fields, client_call_id: uniqueIdIn(run.event) }, to }, `${key}-sent`);
+  const { fields, spelling } =
+    takeOpenCall(store, key, (open) => open.spelling === spellingIn(event)) ??
+    // This event's spelling is only worked out, and the client numbers names that would otherwise be equal.
+    takeOpenCall(store, key, (open) => open.to.candidates !== undefined || open.to.server === to.server) ??
+    newCall(run, to, now);
+  logStart(run, { fields: { ...fields, client_call_id: uniqueIdIn(event) }, spelling, to }, `${key}-sent`);
   logConversation(run, fields.ts);
 }
 
 function onEnd(run: HookRun, to: Resolved, now: number): void {
   const { store, event } = run;
   const key = keyOf(run);
-  const fits = (open: OpenCall) => !event.name.server || open.to.server === to.server;
+  const fits = (open: OpenCall) =>
+    open.spelling === spellingIn(event) && (!event.name.server || open.to.server === to.server);
   const open = takeOpenCall(store, `${key}-sent`, fits) ?? takeOpenCall(store, key, fits);
   if (!open && event.mayRepeat) return;
   const call = open ?? newCall(run, to, now - (event.durationMs ?? 0));
@@ -72,11 +80,8 @@ function onEnd(run: HookRun, to: Resolved, now: number): void {
   const guarded = ending?.outcome === 'rejected' ? {} : tellGuardOfEnd(run, call.to);
   const waited_ms =
     durationMs === undefined ? undefined : Math.max(0, Math.round((elapsed ?? 0) - durationMs));
-  logCall(
-    run,
-    { ...call, fields: { ...call.fields, ...guarded, waited_ms } },
-    { ...ending, durationMs: durationMs ?? elapsed },
-  );
+  Object.assign(call.fields, guarded, { waited_ms });
+  logCall(run, call, { ...ending, durationMs: durationMs ?? elapsed });
   logConversation(run, call.fields.ts);
 }
 

@@ -10,10 +10,12 @@ import type { Resolved } from '../transcripts/names.ts';
 export interface OpenCall {
   /** What the call's next line must repeat, and its next event does not tell. */
   fields: Pick<CallStart, 'id' | 'ts' | 'client_call_id' | 'waited_ms'> & GuardFields;
+  /** The tool's name as the client gives it. */
+  spelling?: string;
   to: Resolved;
 }
 
-/** All events of a call have the same `key`. Without an id from the client, so have those of identical calls. */
+/** All events of a call have the same `key`. Without an id from the client, so have those of calls with equal arguments. */
 export function saveOpenCall(store: string, key: string, call: OpenCall): void {
   const name = [key, Date.parse(call.fields.ts), call.fields.id, 'json'].join('.');
   replaceFile(hookFile(store, 'open', name), JSON.stringify(call));

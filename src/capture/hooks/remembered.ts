@@ -21,8 +21,8 @@ interface Remembered {
   at: number;
 }
 
-// Unlike `import`, this leaves the readers of configs unloaded in the many runs that need none.
-const loadConfigured = () => require('./configured.ts') as typeof import('./configured.ts');
+// The readers of configs have a bundle of their own, since most runs need none of them.
+const loadConfigReader = () => require('./read-configs.ts') as typeof import('./read-configs.ts');
 
 /** Changes when the servers may have, or when a variable that holds a secret may have been set. */
 function readStamp({ store, client, project }: Scope, files: string[]): string {
@@ -39,7 +39,7 @@ export function readServers(scope: Scope): HookedServer[] {
   if (isRecent && old?.servers && old.stamp === readStamp(scope, old.files ?? [])) return old.servers;
 
   const at = Date.now();
-  const { servers, files } = loadConfigured().readConfiguredServers(scope);
+  const { servers, files } = loadConfigReader().readConfiguredServers(scope);
   try {
     // A file that changed while it was read may hold its secrets in other places by now.
     if (files.every((source) => statSync(source).ctimeMs < at)) {
@@ -53,4 +53,4 @@ export function readServers(scope: Scope): HookedServer[] {
 }
 
 export const readServerSecrets = (scope: Scope, { name, secrets }: HookedServer): string[] =>
-  secrets ? readSecrets(secrets) : loadConfigured().readConfiguredSecrets(scope, name);
+  secrets ? readSecrets(secrets) : loadConfigReader().readConfiguredSecrets(scope, name);

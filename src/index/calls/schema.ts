@@ -73,9 +73,13 @@ export const JOIN_LINE = 'LEFT JOIN (SELECT seq, line FROM observations) USING (
 export const CONVERSATION = `coalesce(c.conversation,
   (SELECT host FROM connection_rows r WHERE r.session = c.session AND NOT imported))`;
 
+/** The account of the call `c`. Only a hook is told it. */
+export const ACCOUNT = `iif(instr(c.sources, 'hook'),
+  (SELECT json_extract(line, '$.account') FROM observations WHERE call = c.seq AND +source = 'hook'), NULL)`;
+
 const FIELDS_OF_THE_LINE = `v args_summary exposed_name traceparent request_id catalog_hash masked
   cut media_bytes error_code error_head mismatch created rules format ts_inferred candidates unattributable unknown_server
-  unknown_tool prompt account`;
+  unknown_tool prompt`;
 
 // docs/queries.md documents these. They use nothing that a plain sqlite3 shell lacks.
 export const CALL_VIEWS = `
@@ -88,7 +92,7 @@ SELECT c.id, c.ts, t.server_name, t.tool_name, c.outcome, coalesce(v.verdict, 'u
   ${FIELDS_OF_THE_LINE.split(/\s+/)
     .map((field) => `json_extract(line, '$.${field}') AS ${field}`)
     .join(', ')},
-  c.sources, ${CONVERSATION} AS conversation
+  ${ACCOUNT} AS account, c.sources, ${CONVERSATION} AS conversation
 FROM call_rows c CROSS JOIN call_targets t USING (target) LEFT JOIN verdicts v USING (seq) ${JOIN_LINE}
 WHERE NOT c.pruned;
 

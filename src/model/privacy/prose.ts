@@ -1,6 +1,7 @@
 // Summarizes prose: a title, search, message, error or user's request.
 // Near a word for a credential, only plain words stay.
 
+import { once } from '../../base/cache.ts';
 import { MASK, maskText } from './mask.ts';
 import { CREDENTIAL_WORD, SIGN_IN_WORD } from './secret-names.ts';
 import { maskStatedSecrets } from './stated-secrets.ts';
@@ -17,8 +18,12 @@ import {
 
 const WORD = new RegExp(`[^\\s${UNSPACED_SCRIPTS}]+`, 'g');
 const PUNCTUATED = /^([("'`*<[{“«„]{0,4})(.*?)([)"'`*>\]}”»“.,:;?…]{0,5})$/s;
-const PLAIN_WORD =
-  /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]{1,18}(?:[-'’]\p{L}{1,12})?!?|\p{Lu}{1,10}s?|(?:[A-Z]{1,3}[a-z]{2,10}){2}|[^\p{L}\d]{0,3})$/u;
+const PLAIN_ASCII_WORD = /^[A-Z]?[a-z]{1,18}$/;
+// Patterns with Unicode classes are slow to build, and most words do not need this one.
+const plainWordPattern = once(
+  () =>
+    /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]{1,18}(?:[-'’]\p{L}{1,12})?!?|\p{Lu}{1,10}s?|(?:[A-Z]{1,3}[a-z]{2,10}){2}|[^\p{L}\d]{0,3})$/u,
+);
 const REFERENCE =
   /^(?:[#v]?\d{1,3}(?:\.\d{1,3}){0,2}[a-z%]{0,2}|#\d+|[A-Z]{2,10}-\d{1,6}|20\d\d(?:-\d\d-\d\d)?|[A-Z]+(?:_[A-Z]+)+|[a-z]+_[a-z]+|[a-z]{1,3}[A-Z]{1,3}[a-z]{0,5}|OAuth2?|2FA|S3|k8s)$/;
 
@@ -45,7 +50,8 @@ export const maskCardNumbers = (text: string) =>
 const maskSeedPhrase = (words: string) =>
   new Set(words.split(' ')).size < 10 ? words : MASK + (words.endsWith(' ') ? ' ' : '');
 
-export const isPlainWord = (word: string) => PLAIN_WORD.test(word) || REFERENCE.test(word);
+export const isPlainWord = (word: string) =>
+  PLAIN_ASCII_WORD.test(word) || plainWordPattern().test(word) || REFERENCE.test(word);
 
 const isAddress = (word: string) => word.includes('://') || isEmail(word);
 

@@ -26,10 +26,12 @@ const AMBIGUOUS = wholeWord(
 );
 const NAME = new RegExp(`(${PASSWORD})|${AMBIGUOUS}`, 'giu');
 
-const QUOTED = /(?<![\p{sc=Latin}\d])["'`“„«「‘][^"`“”«»「」\n]{1,80}?["'`”“»」’](?![\p{sc=Latin}\d])/u;
-const WORD = new RegExp(`${QUOTED.source}|[^\\s${UNSPACED_SCRIPTS}]+`, 'gu');
+const wordPattern = once(() => {
+  const quoted = /(?<![\p{sc=Latin}\d])["'`“„«「‘][^"`“”«»「」\n]{1,80}?["'`”“»」’](?![\p{sc=Latin}\d])/u;
+  return new RegExp(`${quoted.source}|[^\\s${UNSPACED_SCRIPTS}]+`, 'gu');
+});
 const PUNCTUATED = /^((?!'s$)[("'`*“„«「‘:]{1,4}|)(.*?)([)"'`*”“»」’.,:;?]{0,5})$/s;
-const OTHER_SCRIPT = /(?!\p{sc=Latin})[\p{L}\p{M}]\s?$/u;
+const endsInOtherScript = (text: string) => /(?!\p{sc=Latin})[\p{L}\p{M}]\s?$/u.test(text);
 
 // How far after its name a password is looked for.
 const REACH = 200;
@@ -42,7 +44,7 @@ interface Word extends Span {
 }
 
 function splitWords(text: string): Word[] {
-  return [...text.matchAll(WORD)].map(({ 0: found, index }) => {
+  return [...text.matchAll(wordPattern())].map(({ 0: found, index }) => {
     const [, opening = '', word = '', closing = ''] = PUNCTUATED.exec(found) ?? [];
     const start = index + opening.length;
     return { start, end: start + word.length, text: word.toLowerCase().replace(/!+$/, ''), opening, closing };
@@ -106,7 +108,7 @@ function isInPlaceOfValue(statement: Statement, at: number): boolean {
   if (!isCertain) return false;
   const written = text.slice(word.start, word.end);
   const isLatinAmidOtherScript =
-    OTHER_SCRIPT.test(text.slice(0, word.start)) &&
+    endsInOtherScript(text.slice(0, word.start)) &&
     /^[!-~]{5}/.test(written) &&
     (/^[a-z]/.test(written) || /[,.]/.test(word.closing));
   const isRunTogether = /^[a-z]{11,}$/.test(written) && !written.endsWith('ing');

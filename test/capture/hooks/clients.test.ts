@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test, vi } from 'vitest';
+import { readLatestRequests } from '../../../src/capture/hooks/request.ts';
+import { claudeCode } from '../../../src/capture/transcripts/formats/claude-code.ts';
 import { opencodePlugin } from '../../../src/model/clients/opencode-plugin.ts';
 import { cli, filesUnder, sandbox } from '../../support/sandbox.ts';
 import { CLIENTS, claudeRecords, hooked } from './support.ts';
@@ -92,6 +94,38 @@ test('an older Cursor, which names no server, is understood from the URL or comm
   expect(box.calls().map(({ server_name, outcome, account }) => [server_name, outcome, account])).toEqual(
     ['web', 'local', '(unresolved)'].map((server) => [server, 'ok', 'kim@example.com']),
   );
+});
+
+test('a name that Copilot CLI cut and numbered is still one call', () => {
+  const box = hooked('copilot-cli');
+  const { payloads, server, tool } = box.newCall({
+    server: 'a-very-long-key',
+    tool: 'save_a_note'.repeat(6),
+  });
+  const toolName = `${`${server}-${tool}`.slice(0, 63)}2`;
+  for (const payload of [
+    { ...payloads.before[0], toolName },
+    payloads.before[1],
+    { ...payloads.ok, toolName },
+  ])
+    box.send(payload);
+  expect(box.calls()).toMatchObject([{ server_name: server, tool_name: tool, outcome: 'ok' }]);
+});
+
+test("the guard is given the user's latest request, and the one that it only agrees to", () => {
+  const box = hooked('claude-code');
+  const said = (content) => ({ type: 'user', message: { content } });
+  const call = claudeRecords(box.newCall());
+  box.writeLines([
+    said('Start with production'),
+    ...call,
+    said('Now do it on staging'),
+    ...call,
+    said('yes'),
+    ...call,
+  ]);
+  expect(readLatestRequests(box.transcript, claudeCode)).toEqual(['Now do it on staging', 'yes']);
+  expect(readLatestRequests(box.home, claudeCode)).toEqual([]);
 });
 
 test('a hook that is registered twice, or that missed the start, still logs one call', () => {

@@ -1,5 +1,9 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { cli, jsonLines } from '../../support/sandbox.ts';
 import { until, wrappedMock } from '../../support/wrapper.ts';
@@ -132,7 +136,7 @@ test("Cursor's transcript, which has no times, doubles no call and names the ser
   expectSameAfterRebuild(box);
 });
 
-test('a call that waited long for its approval still finds its wrapper', () => {
+test('a call that waited long for its approval still finds its wrapper, and keeps its account', () => {
   const box = hooked('cursor');
   const line = {
     v: 1,
@@ -142,9 +146,17 @@ test('a call that waited long for its approval still finds its wrapper', () => {
     args_hash: 'a',
     outcome: 'ok',
   };
-  const ofHook = { ...line, id: 'h', source: 'hook', ts: now(-300_000), duration_ms: 20, waited_ms: 299_000 };
+  const ofHook = {
+    ...line,
+    id: 'h',
+    source: 'hook',
+    account: 'kim@example.com',
+    ts: now(-300_000),
+    duration_ms: 20,
+    waited_ms: 299_000,
+  };
   box.writeLines([ofHook, { ...line, id: 'w', ts: now(-1000) }], '.mcp-attrib/calls/log.jsonl');
-  expect(summaries(box)).toEqual([['notes', 'ok', ['wire', 'hook']]]);
+  expect(box.calls()).toMatchObject([{ sources: ['wire', 'hook'], account: 'kim@example.com' }]);
 });
 
 test('a hook and a wrapper that disagree prove a misdelivery, unless they only name one server differently', async () => {
@@ -241,6 +253,30 @@ test('`calls --follow` shows a call once, with its outcome', async () => {
     'early error',
     'late ok',
   ]);
+});
+
+test('`export` sends a call once, and only when it has ended', async () => {
+  const box = hooked('claude-code');
+  const spans = [];
+  const collector = createServer(async (request, response) => {
+    const { resourceSpans } = await json(request);
+    spans.push(...resourceSpans.flatMap(({ scopeSpans }) => scopeSpans.flatMap((scope) => scope.spans)));
+    response.end('{}');
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => collector.close());
+  await once(collector, 'listening');
+  const command = [cli, 'export', '--otlp', `http://127.0.0.1:${collector.address().port}`];
+  const sendNew = () => promisify(execFile)(process.execPath, command, { env: box.env, cwd: box.cwd });
+
+  const call = box.newCall();
+  call.start();
+  await sendNew();
+  expect(spans).toEqual([]);
+  call.end('failed');
+  await sendNew();
+  box.writeLines(claudeRecords(call));
+  await sendNew();
+  expect(spans).toMatchObject([{ status: { code: 2 } }]);
 });
 
 test('scrub changes both lines of a call, and prune counts them as one', () => {

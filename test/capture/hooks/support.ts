@@ -16,7 +16,7 @@ const common = ({ session, cwd, transcript, args }) => ({
 });
 
 /** For each client, the payloads before a call, after one that worked, and after one that failed. */
-export const PAYLOADS = {
+const PAYLOADS = {
   'claude-code'(call) {
     const { server, tool, id, result, took = 12 } = call;
     const tool_name = `mcp__${server.replace(/[^\w-]/g, '_')}__${tool}`;
