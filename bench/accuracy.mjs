@@ -132,6 +132,8 @@ const kinds = [
   'not_offered',
   'fits_rival',
   'prompt',
+  'earlier_prompt',
+  'habit',
   'redone_elsewhere',
   'foreign_resource',
   'shadowed',
@@ -144,7 +146,7 @@ printTable(
     `\`${kind}\``,
     ...byCondition((calls) =>
       share(
-        calls.filter(({ evidence }) => evidence.some((item) => item.kind === kind)),
+        calls.filter(({ evidence }) => evidence.some((item) => item.kind === kind && item.verdict !== 'right')),
         isMisrouted,
       ),
     ),
