@@ -146,7 +146,9 @@ printTable(
     `\`${kind}\``,
     ...byCondition((calls) =>
       share(
-        calls.filter(({ evidence }) => evidence.some((item) => item.kind === kind && item.verdict !== 'right')),
+        calls.filter(({ evidence }) =>
+          evidence.some((item) => item.kind === kind && item.verdict !== 'right'),
+        ),
         isMisrouted,
       ),
     ),

@@ -157,5 +157,6 @@ test.each([
     expect((await log.calls())[0].collides_with).toEqual(['work']);
     work.call('get_issue', { number: 2 });
     expect((await log.calls())[0].collides_with).toEqual(after);
+    expect((await log.report()).known_collisions).toEqual([]);
   },
 );

@@ -23,6 +23,7 @@ const ACCOUNTS = ['github', 'github-work'];
 describe('the request', () => {
   test.each([
     ['Delete the test users on staging', DBS, ['db-prod']],
+    ['delete both users on staging', DBS, ['db-prod']],
     ['restart PROD', DBS, ['db-stg']],
     ['in the live database', DBS, ['db-stg']],
     ['Apaga isso em produção', DBS, ['db-stg']],

@@ -34,7 +34,7 @@ export function changeOfServer(call: PlannedCall): Evidence | undefined {
     kind: 'earlier_prompt',
     verdict: 'suspect',
     meant_server: only.server,
-    message: `An earlier request chose ${only.server}, and this conversation had stayed there until now.`,
+    message: `An earlier request led to ${only.server}, and this conversation had stayed there until now.`,
   };
 }
 

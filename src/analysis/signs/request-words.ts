@@ -21,7 +21,9 @@ const WRITTEN_WITHOUT_SPACES = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=T
 const TRANSFERS = wordSet(
   'copy move put send forward share paste transfer sync import export pull port clone',
 );
-const SEVERAL = wordSet('both either compare diff versus vs everywhere');
+/** "On both" is about servers, and "delete both rows" is not. */
+const SEVERAL =
+  /\b(?:compare|diff|versus|vs|everywhere|(?:on|in|to|from|be|across) (?:both|either)|(?:both|either)(?! ?\w))\b/;
 const UNUSUAL =
   /\b(?:this (?:once|time)|for once|instead|(?:the|my|our) other|(?:know|sure|idea|remember|forget) wh(?:ere|ich))\b|^where\b/;
 
@@ -91,8 +93,7 @@ function* readClause(clause: string, { terms, names }: Lexicon): Generator<[stri
 
 function readRequest(request: string, lexicon: Lexicon): RequestWords {
   const text = normalize(request, lexicon);
-  const tokens: string[] = text.match(TOKEN) ?? [];
-  const isTransfer = tokens.some((word) => TRANSFERS.has(word));
+  const isTransfer = text.match(TOKEN)?.some((word) => TRANSFERS.has(word));
   const stances = new Map<string, Stance>();
   for (const clause of text.split(CLAUSE_END)) {
     for (const [term, found] of readClause(clause, lexicon)) {
@@ -104,7 +105,7 @@ function readRequest(request: string, lexicon: Lexicon): RequestWords {
   }
   return {
     words: Object.fromEntries(stances),
-    several: tokens.some((word) => SEVERAL.has(word)) || undefined,
+    several: SEVERAL.test(text) || undefined,
     unusual: UNUSUAL.test(text) || undefined,
   };
 }

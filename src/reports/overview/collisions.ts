@@ -1,6 +1,7 @@
 import { ranTogether, serverAt } from '../../analysis/rivals.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { MAX_TIME } from '../../base/times.ts';
+import { wasToldApart } from '../../index/analyse/history.ts';
 import type { Index } from '../../index/connection.ts';
 import { Connections } from '../../index/connections/query.ts';
 import type { ConnectionRow } from '../../index/connections/schema.ts';
@@ -84,6 +85,7 @@ function queryKnownCollisions(index: Index, latest: ConnectionRow[], filters: Fi
       const tool_name = claims.find(({ server }) => server === ownServer)?.tool.name;
       if (tool_name === undefined || (filters.tool ?? tool_name) !== tool_name) continue;
       const servers = distinct(claims.map(({ server }) => server.name)).sort();
+      if (naming.assumed && wasToldApart(index, tool_name, servers)) continue;
       const is_write = claims.some(({ tool }) => isWriteTool(tool));
       known.set(`${tool_name} ${servers}`, {
         tool_name,
