@@ -28,6 +28,8 @@ export interface KnownHabits {
   /** By subject. */
   tallies: ReadonlyMap<string, Tally[]>;
   servers: RecentServer[];
+  /** The time of the latest finished call that is counted. */
+  until?: string;
 }
 
 export const folderSubject = (project: string) => `cwd ${project}`;

@@ -10,6 +10,7 @@ export const habitsFile = (store: string) => privateFile(store, 'habits.json');
 
 const fileSchema = () =>
   v.object({
+    until: v.optional(v.string()),
     tallies: v.array(
       v.tuple([v.string(), v.array(v.object({ server: v.string(), calls: v.number(), stated: v.number() }))]),
     ),
@@ -27,14 +28,12 @@ function allowedIn<Value>(store: string, bySubject: [string, Value][]): [string,
   return readArgsMode(store) === 'keys' ? bySubject.filter(([subject]) => !isResource(subject)) : bySubject;
 }
 
-export function writeHabits(store: string, { tallies, servers }: KnownHabits): void {
-  replaceFile(habitsFile(store), JSON.stringify({ tallies: allowedIn(store, [...tallies]), servers }));
+export function writeHabits(store: string, { tallies, ...rest }: KnownHabits): void {
+  replaceFile(habitsFile(store), JSON.stringify({ tallies: allowedIn(store, [...tallies]), ...rest }));
 }
 
 /** Undefined where the file is missing or damaged. The guard then has no signs. */
 export function readHabits(store: string): KnownHabits | undefined {
   const { success, output } = v.safeParse(fileSchema(), tryReadJson(habitsFile(store)));
-  return success
-    ? { tallies: new Map(allowedIn(store, output.tallies)), servers: output.servers }
-    : undefined;
+  return success ? { ...output, tallies: new Map(allowedIn(store, output.tallies)) } : undefined;
 }

@@ -4,7 +4,7 @@ import { isRunning, markOfThisProcess, type ProcessMark } from '../base/processe
 import { privateFile } from './paths.ts';
 
 // A request that is older than this was missed, as when the indexer was killed.
-const REQUEST_MISSED_MS = 10_000;
+const REQUEST_MISSED_MS = 2000;
 
 const requestFile = (store: string) => privateFile(store, 'sync-requested');
 const fileOf = (store: string) => privateFile(store, 'indexer.json');

@@ -6,11 +6,12 @@ import type { Evidence } from '../../model/verdict.ts';
 import { readHabits } from '../../store/habits-file.ts';
 import { tryReadServerNotes } from '../../store/server-notes.ts';
 import type { GuardedCall } from './call.ts';
+import { readLatestCalls, withCalls } from './latest-calls.ts';
 
-/** What speaks against a write, going by the habits file. Without that file there are no signs. */
-export function readSignAgainst(store: string, call: GuardedCall): Evidence | undefined {
-  const habits = readHabits(store);
-  if (!habits) return undefined;
+function readSign(store: string, call: GuardedCall): Evidence | undefined {
+  const indexed = readHabits(store);
+  if (!indexed) return undefined;
+  const habits = withCalls(indexed, readLatestCalls(store, indexed.until));
   const rivals = findRecentRivals(habits.servers, { ...call, tool: call.tool.name });
   const notes = tryReadServerNotes(store);
   const requests = rivals.length > 0 ? call.readRequests?.() : undefined;
@@ -24,4 +25,14 @@ export function readSignAgainst(store: string, call: GuardedCall): Evidence | un
     talliesOf: (subject) => habits.tallies.get(subject) ?? [],
   });
   return sign?.verdict === 'suspect' ? sign : undefined;
+}
+
+/** What speaks against a write. Without the habits file there are no signs. */
+export function readSignAgainst(store: string, call: GuardedCall): Evidence | undefined {
+  try {
+    return readSign(store, call);
+  } catch {
+    // A log or a transcript that cannot be read must not keep the rules from being checked.
+    return undefined;
+  }
 }

@@ -1,10 +1,10 @@
 // The `install` command: plans the change, asks, and then backs up and replaces each config.
 import { Option } from 'commander';
 import { distinct } from '../../base/collections.ts';
-import { errorCode, UserError } from '../../base/errors.ts';
+import { errorCode, errorMessage, UserError } from '../../base/errors.ts';
 import { printable, shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
-import { syncInBackground } from '../../capture/indexer.ts';
+import { warn } from '../../base/warn.ts';
 import {
   type ConfigSelection,
   commandFor,
@@ -12,6 +12,7 @@ import {
   loginCommandFor,
   selectedHooks,
 } from '../../configs/selection.ts';
+import { resolveStores } from '../../index/stores.ts';
 import { saveBackup, saveCreatedPath } from '../../setup/install/backups.ts';
 import { hasStaticCredential } from '../../setup/install/entry-checks.ts';
 import { hooksToRegister } from '../../setup/install/hooks.ts';
@@ -23,6 +24,7 @@ import { storesInUse } from '../../setup/stores.ts';
 import { adoptKeysOnly, type GuardMode, writeArgsMode, writeGuardMode } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
 import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
+import { catchUp } from '../catch-up.ts';
 import { NO_CONFIG, selectConfigs, withServerOptions } from '../config-options.ts';
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
@@ -121,7 +123,7 @@ function describeSettings({ args, guard, dryRun, store: named }: Options): strin
 }
 
 /** `--args` and `--guard` are settings of the store, so that hooks, wrappers and imports all follow them. */
-function saveSettings(selection: ConfigSelection, options: Options): void {
+async function saveSettings(selection: ConfigSelection, options: Options): Promise<void> {
   const { args, guard, dryRun } = options;
   const own = storeDir(options.store);
   // A project's file that the user did not name must not choose where anything is written.
@@ -139,7 +141,7 @@ function saveSettings(selection: ConfigSelection, options: Options): void {
       );
     }
     // The habits in the log so far must be ready for the very first write.
-    if (guard === 'ask') syncInBackground(store);
+    if (guard === 'ask') await catchUp(resolveStores([store])).catch((error) => warn(errorMessage(error)));
   }
   const lines = stores.flatMap((store) =>
     describeSettings({ ...options, store: store === own ? options.store : store }),
@@ -156,7 +158,7 @@ async function install(options: Options): Promise<void> {
   }
   const plan = await planInstall(selection, options, (servers) => listTools(selection, servers, options));
   const outcome = await agreeTo(plan, 'Not wrapped', options, hasSettings && 'No config needs a change.');
-  if (outcome !== 'declined') saveSettings(selection, options);
+  if (outcome !== 'declined') await saveSettings(selection, options);
   if (outcome !== 'agreed') return;
 
   const restores = plan.changes.map((change) => backUp(storeDir(options.store), change));

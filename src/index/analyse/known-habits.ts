@@ -72,5 +72,8 @@ export function queryKnownHabits(index: Index, store: string): KnownHabits {
       );
   }
   const listed = queryRecentServers(index);
-  return { tallies, servers: [...listed, ...queryUnlistedServers(index, listed)] };
+  const until = index.value<string>(
+    "SELECT ts FROM call_rows WHERE outcome != 'unanswered' ORDER BY ts DESC LIMIT 1",
+  );
+  return { until, tallies, servers: [...listed, ...queryUnlistedServers(index, listed)] };
 }
