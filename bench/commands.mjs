@@ -8,20 +8,20 @@ import { appendCall, writeShapedStore } from './support/shapes.mjs';
 
 const SIZES = [1000, isQuick ? 60_000 : 300_000];
 
-/** ID stands for the newest call. */
+/** ID stands for the newest call, and CONVERSATION for the newest conversation. */
 const COMMANDS = [
   'calls --limit 20',
   'calls --verdict wrong',
   'explain ID',
   'servers',
   'conversations',
-  'conversations conv1',
+  'conversations CONVERSATION',
   'report --compare --since 7d',
   'report --project /w/p1',
   'report --format html',
   'query calls-by-tool',
   'review --json',
-  'judge --command cat --dry-run',
+  'judge --limit 20 --dry-run',
   'rules',
   'rules suggest',
   'doctor',
@@ -63,12 +63,11 @@ const rows = new Map();
 for (const size of SIZES) {
   const store = join(scratch, `store-${size}`);
   const ids = writeShapedStore(store, 'base', size);
+  const start = (words) => timeNode([cli, ...words, '--store', store], { mayFail: words[0] === 'doctor' });
+  const [conversation] = JSON.parse(start(['conversations', '--json']).stdout);
   const run = (line) =>
-    timeNode([cli, ...line.replace('ID', ids.at(-1)).split(' '), '--store', store], {
-      mayFail: line === 'doctor',
-    }).seconds;
+    start(line.replace('ID', ids.at(-1)).replace('CONVERSATION', conversation.id).split(' ')).seconds;
   const note = (what, seconds, afterCall) => rows.set(what, [...(rows.get(what) ?? []), seconds, afterCall]);
-  run('sync');
   for (const line of COMMANDS) {
     const seconds = run(line);
     appendCall(store);

@@ -10,10 +10,9 @@ const named = words.filter((word) => !word.startsWith('--'));
 console.log(
   `Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
 );
-// `accuracy` and `clickhouse` run only when named.
-for (const name of named.length > 0
-  ? named
-  : ['relay', 'remote', 'scan', 'import', 'masking', 'report', 'dashboard']) {
+// `accuracy`, `clickhouse`, `masking`, `remote` and `scan` run only when named.
+const USUAL = ['shapes', 'report', 'commands', 'import', 'relay', 'hook', 'size'];
+for (const name of named.length > 0 ? named : USUAL) {
   console.log(`\n## ${name}\n`);
   const { status } = spawnSync(process.execPath, [join(import.meta.dirname, `${name}.mjs`), ...flags], {
     stdio: 'inherit',

@@ -38,3 +38,10 @@ export async function catchUpAndRead<T>(
 
 export const catchUp = (stores: Stores, options?: CatchUpOptions) =>
   catchUpAndRead(stores, () => {}, options);
+
+/** Reads the index as an earlier catch-up left it. That is quicker after a label, which has later verdicts decided again. */
+export const readWithoutCatchingUp = <T>(stores: Stores, read: (index: Index) => T | Promise<T>) =>
+  readIndex(stores, read).catch((error) => {
+    if (needsRebuild(error)) return catchUpAndRead(stores, read);
+    throw explainIndexError(error, stores);
+  });

@@ -1,4 +1,5 @@
 // What the HTML report holds beyond the overview. It is one file, so it cannot link to the rest.
+import { justAfter } from '../base/times.ts';
 import type { Filters } from '../model/filters.ts';
 import { type ConversationPage, queryConversationPage } from './conversation-page.ts';
 import { type ConversationSummary, queryConversations } from './conversations.ts';
@@ -34,7 +35,8 @@ export async function queryReportAppendix(
   const withoutRequests = { ...lookups, readPrompt: async () => undefined };
   const stories = [];
   for (const summary of eventful.slice(0, MAX_STORIES)) {
-    const own = { ...filters, session: summary.id };
+    // Its times spare each query a scan of the whole period.
+    const own = { ...filters, session: summary.id, since: summary.started, until: justAfter(summary.ended) };
     stories.push({
       summary,
       ...(await queryConversationPage(index, stores, own, MAX_CALLS, withoutRequests)),

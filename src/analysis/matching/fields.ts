@@ -36,6 +36,11 @@ export function bestFor<Seen extends Observation>(
   observations: Seen[],
 ): Seen | undefined {
   const { sources, knows }: Ranking = RANKINGS[field];
-  const ranked = sources.flatMap((source) => observations.filter((one) => one.source === source));
-  return ranked.find(knows) ?? ranked[0];
+  let best: Seen | undefined;
+  for (const source of sources) {
+    const seen = observations.find((one) => one.source === source);
+    if (seen && knows(seen)) return seen;
+    best ??= seen;
+  }
+  return best;
 }

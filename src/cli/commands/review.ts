@@ -5,16 +5,16 @@ import type { Index } from '../../index/connection.ts';
 import { resolveStores, type Stores, storeOptions } from '../../index/stores.ts';
 import { toJsonLine } from '../../reports/calls.ts';
 import { type Explanation, findCall, queryExplanation } from '../../reports/explain.ts';
-import { reviewSample } from '../../reports/labelling.ts';
+import { labelsToStore, reviewSample } from '../../reports/labelling.ts';
 import { queryOverview } from '../../reports/overview/overview.ts';
+import { appendLabel } from '../../store/labels.ts';
 import { toTerminal } from '../../views/document.ts';
 import { factBlocks } from '../../views/explain.ts';
 import { rateInWords } from '../../views/rate.ts';
-import { catchUpAndRead } from '../catch-up.ts';
+import { catchUpAndRead, readWithoutCatchingUp } from '../catch-up.ts';
 import { positiveInteger } from '../define.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
 import { lookups } from '../lookups.ts';
-import { saveLabel } from './label.ts';
 
 /** The keys that the user presses, one at a time and without Enter, until stdin ends or Ctrl-C or Ctrl-D. */
 async function* keyPresses(): AsyncGenerator<string> {
@@ -56,7 +56,7 @@ async function askAll(stores: Stores, ids: string[], answered: number): Promise<
   let at = answered;
   const askNext = async () => {
     const explain = (index: Index) => queryExplanation(index, stores, ids[at] as string, lookups);
-    await ask(await catchUpAndRead(stores, explain), at + 1, ids.length);
+    await ask(await readWithoutCatchingUp(stores, explain), at + 1, ids.length);
   };
   await askNext();
   for await (const key of keyPresses()) {
@@ -64,7 +64,8 @@ async function askAll(stores: Stores, ids: string[], answered: number): Promise<
     const label = key === 'u' && at > 0 ? 'none' : ANSWERS.get(key);
     if (!label) continue;
     const id = ids[label === 'none' ? --at : at++] as string;
-    await saveLabel(stores, { id, label, via: 'review' });
+    const toStore = (index: Index) => labelsToStore(index, { id, label, via: 'review' });
+    for (const fact of await readWithoutCatchingUp(stores, toStore)) appendLabel(stores.home, fact);
     await print(`${label === 'none' ? 'undo' : label}\n`);
     if (at === ids.length) return;
     await askNext();
@@ -76,7 +77,7 @@ async function review(options: ReadingOptions & { sample: number }): Promise<voi
   const stores = resolveStores(options.store);
   const { ids, answered } = await catchUpAndRead(stores, (index) => reviewSample(index, options.sample));
   const asJson = (index: Index) => ids.slice(answered).map((id) => `${toJsonLine(findCall(index, id))}\n`);
-  if (options.json) return print((await catchUpAndRead(stores, asJson)).join(''));
+  if (options.json) return print((await readWithoutCatchingUp(stores, asJson)).join(''));
 
   if (answered < ids.length) await askAll(stores, ids, answered);
   else if (answered > 0)

@@ -30,7 +30,15 @@ type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & 
 
 type CallSetting = Pick<Observation, 'ts' | 'project' | 'session'>;
 
-const CONNECTED = `SELECT ${CONNECTION_COLUMNS} FROM ${MAY_BE_OPEN} WHERE host = :host AND started < :until ORDER BY server_name, started`;
+const CONNECTED = `SELECT ${CONNECTION_COLUMNS} FROM ${MAY_BE_OPEN} WHERE host = :host AND started < :until`;
+
+// SQLite's sorter takes longer to set up than a host's few rows take to sort here.
+const byNameAndStart = (a: ConnectionRow, b: ConnectionRow) =>
+  a.server_name === b.server_name
+    ? Number(a.started > b.started) - Number(a.started < b.started)
+    : a.server_name < b.server_name
+      ? -1
+      : 1;
 
 export const queryConnection = (index: Index, session: string | null, server_name: string) =>
   index.get<ConnectionRow>(
@@ -76,6 +84,7 @@ export class Connections {
       this.index
         .all<ConnectionRow>(CONNECTED, { host, until, earliestStarts: earliestStarts(since) })
         .filter((row) => untilOf(row) > since)
+        .sort(byNameAndStart)
         .map((row) => this.fromRow(row)),
     );
   }

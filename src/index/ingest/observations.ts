@@ -1,13 +1,14 @@
 import { isUndoing } from '../../analysis/undoing.ts';
 import { Cache } from '../../base/cache.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { canonicalTime, MAX_TIME } from '../../base/times.ts';
+import { canonicalTime } from '../../base/times.ts';
 import { type CallRecord, parseCallRecord } from '../../model/call.ts';
 import { conversationIdIn } from '../../model/conversation.ts';
 import type { ObservationSource } from '../../model/observation.ts';
 import { resourcesIn } from '../../model/resources.ts';
 import type { Index } from '../connection.ts';
 import { saveHookedTool } from '../connections/hooked.ts';
+import { staleMarker } from './stale.ts';
 import type { TargetIds } from './targets.ts';
 
 // SQLite's JSON functions fail past 1,000 levels, which a shorter line cannot reach.
@@ -68,7 +69,7 @@ function statementsFor(columns: string[]) {
 export function observationReader(index: Index, targets: TargetIds, folder: LogFolder) {
   const { store } = folder;
   let statements: ReturnType<typeof statementsFor> | undefined;
-  let earliest = MAX_TIME;
+  const staleSince = staleMarker(index);
   const projects = new Cache();
 
   /** The last line with an id wins, as when a hook logs a call's start and then its end. */
@@ -83,7 +84,7 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
     );
     if (!earlier) return undefined;
     index.run(statements.update, Object.values(columns), earlier.seq);
-    index.staleSince(earlier.ts);
+    staleSince(earlier.ts);
     return earlier.seq;
   };
 
@@ -107,10 +108,7 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
     index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     if (record.source === 'hook' && project && !record.candidates && !record.unknown_tool)
       saveHookedTool(index, target, project, ts);
-    if (ts < earliest) {
-      earliest = ts;
-      index.staleSince(ts);
-    }
+    staleSince(ts);
     return true;
   };
 }

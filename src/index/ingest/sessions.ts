@@ -10,6 +10,7 @@ import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
 import { type ConnectionRow, hostKey, serverKeyIn } from '../connections/schema.ts';
 import { ConnectionWriter } from './connection-writer.ts';
+import { staleMarker } from './stale.ts';
 import type { TargetIds } from './targets.ts';
 
 const toJson = (value: unknown) => (value === undefined ? null : JSON.stringify(value));
@@ -104,6 +105,7 @@ function outranks(known: ConnectionRow, row: ConnectionRow, ts: string): boolean
 
 export function sessionReader(index: Index, targets: TargetIds, store: string) {
   const connections = new ConnectionWriter(index);
+  const staleSince = staleMarker(index);
   return (line: unknown): boolean => {
     const fact = parseSessionLine(line);
     const row = fact && toRow(fact, store);
@@ -146,9 +148,9 @@ export function sessionReader(index: Index, targets: TargetIds, store: string) {
     // A server's first catalog also stands for the time before it was listed.
     const holdsSinceStart =
       row.imported || differs('client_id', 'server_info') || (!known?.catalog_hash && row.catalog_hash);
-    index.staleSince(holdsSinceStart && row.started < ts ? row.started : ts);
+    staleSince(holdsSinceStart && row.started < ts ? row.started : ts);
     // A wrapper that was taken for dead has been a rival all along.
-    if (known?.ended && differs('ended')) index.staleSince(known.ended);
+    if (known?.ended && differs('ended')) staleSince(known.ended);
     return true;
   };
 }

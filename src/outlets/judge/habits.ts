@@ -14,7 +14,7 @@ const TYPICAL_PER_KIND = 8;
 /** The share of its uses that makes a trait typical of one server. */
 const TYPICAL_SHARE = 0.85;
 
-/** Finding what is typical takes a pass over all habits, so it is done again only once the history has grown this much. */
+/** Finding what is typical takes a pass over a server's habits, so it is done again only once the history has grown this much. */
 const REFRESH_GROWTH = 1.05;
 
 type Kind = keyof typeof MAX_LINES;
@@ -88,6 +88,8 @@ function describeTally(tally: Tally, servers: string[]) {
 /** One person's contested calls so far. */
 export class Habits {
   private readonly habits = new Map<string, Habit>();
+  /** For each server, the habits that have led to it more than once. Only those can be typical of it. */
+  private readonly repeated = new Map<string, Habit[]>();
   private readonly all: Tally = new Map();
   private readonly typical = new Cache<object>();
 
@@ -97,6 +99,10 @@ export class Habits {
       const habit = this.habits.get(keyOf(trait)) ?? { ...trait, tally: new Map() };
       this.habits.set(keyOf(trait), habit);
       count(habit.tally, server, record);
+      if (habit.tool || callsOn(habit.tally, [server]) !== 2) continue;
+      const repeated = this.repeated.get(server) ?? [];
+      repeated.push(habit);
+      this.repeated.set(server, repeated);
     }
   }
 
@@ -118,11 +124,8 @@ export class Habits {
   }
 
   private findTypical(server: string, servers: string[]) {
-    const weighed = [...this.habits.values()]
-      .filter(
-        (habit) =>
-          !habit.tool && callsOn(habit.tally, [server]) > 1 && this.weigh(habit, server, servers) > 0,
-      )
+    const weighed = (this.repeated.get(server) ?? [])
+      .filter((habit) => this.weigh(habit, server, servers) > 0)
       .sort((a, b) => callsOn(b.tally, [server]) - callsOn(a.tally, [server]));
     const typical = (kind: Kind) => {
       const texts = weighed.filter((habit) => habit.kind === kind).map(({ text }) => text);
