@@ -7,6 +7,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { cli, env, root, scratch, timeNode } from './support/measure.mjs';
+import { writeShapedStore } from './support/shapes.mjs';
 import { writeSyntheticStore } from './support/synthetic-store.mjs';
 
 const SAMPLE = 100_000;
@@ -16,7 +17,9 @@ assert(Number.isInteger(copies) && copies > 0, 'CALLS is a multiple of 100,000')
 
 const chdb = resolve(process.env.CHDB ?? join(scratch, 'chdb'));
 if (!process.env.CHDB)
-  execFileSync('npm', ['install', '--prefix', chdb, 'chdb@3'], { stdio: ['ignore', 2, 2] });
+  execFileSync('npm', ['install', '--ignore-scripts', '--prefix', chdb, 'chdb@3'], {
+    stdio: ['ignore', 2, 2],
+  });
 Object.assign(process.env, env);
 process.chdir(scratch);
 const { Session } = createRequire(join(chdb, 'index.js'))('chdb');
@@ -43,10 +46,12 @@ function timed(work) {
   return (performance.now() - startedAt) / 1000;
 }
 
-const stores = ['ana', 'ben'].flatMap((name, seed) => {
-  writeSyntheticStore(join(scratch, name), SAMPLE / 2, { seed: seed + 1, spanMs: 30 * DAY_MS });
-  return ['--store', join(scratch, name)];
-});
+// One store has wrappers on a client where names collide. The other has hooks, transcripts and a judge's answers.
+const HOOKED_CALLS = 48_000;
+const [wrapped, hooked] = ['wrapped', 'hooked'].map((name) => join(scratch, name));
+writeSyntheticStore(wrapped, SAMPLE - HOOKED_CALLS, { spanMs: 30 * DAY_MS });
+writeShapedStore(hooked, 'hooks', HOOKED_CALLS);
+const stores = ['--store', wrapped, '--store', hooked];
 const ours = (...args) => timeNode([cli, ...args, ...stores, '--json']).stdout;
 function load() {
   writeFileSync('calls.jsonl', ours('calls'));
@@ -88,6 +93,14 @@ for (const name of names) {
   }
 }
 
+const [seen] =
+  select(`SELECT countIf(has(sources, 'hook')) AS hooked, countIf(evidence[1].kind = 'judge') AS judged,
+  countIf(conversation != '') AS in_conversation FROM loaded_calls FINAL`);
+assert(
+  seen.hooked === HOOKED_CALLS && seen.judged > 0 && seen.in_conversation === SAMPLE,
+  JSON.stringify(seen),
+);
+
 const imported = (ts) => JSON.stringify({ id: 'imported-1', ts, origin: 'transcript', server_name: 'notes' });
 for (const ts of ['2001-03-01 10:00:00', '2001-01-01 10:00:00'])
   clickhouse.query(`INSERT INTO loaded_calls FORMAT JSONEachRow ${imported(ts)}`);
@@ -107,7 +120,7 @@ console.log(
   `Loading 100,000 lines of JSON took ${loading.toFixed(1)} s, and ${(bytes / SAMPLE).toFixed(0)} bytes a call.\n`,
 );
 
-// Each copy is two more people: the same calls, with ids, sessions and stores of their own, some seconds earlier.
+// Each copy is two more stores: the same calls, with ids, sessions and stores of their own, some seconds earlier.
 clickhouse.query('SYSTEM START MERGES loaded_calls');
 clickhouse.query('CREATE TABLE sample ENGINE = Memory AS SELECT * FROM loaded_calls FINAL');
 const copy = (first, end, where) =>
@@ -132,6 +145,6 @@ function measure(name, period) {
   const { user, system } = process.cpuUsage(before);
   return `${seconds.toFixed(1)} s | ${((user + system) / 1e6).toFixed(1)} s`;
 }
-console.log('| Query | All 30 days | Its CPU time | Last 7 days | Its CPU time |\n|---|--:|--:|--:|--:|');
+console.log('| Query | All time | Its CPU time | Last 7 days | Its CPU time |\n|---|--:|--:|--:|--:|');
 for (const name of names) console.log(`| ${name} | ${measure(name, allTime)} | ${measure(name, week)} |`);
 clickhouse.close();

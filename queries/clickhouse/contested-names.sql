@@ -7,4 +7,4 @@ SELECT tool_name, server_name, rivals, count() AS calls,
 FROM calls(since = {since:String}, until = {until:String})
 WHERE verdict != 'uncontested'
 GROUP BY tool_name, server_name, rivals
-ORDER BY tool_name, calls DESC, server_name, rivals;
+ORDER BY tool_name, calls DESC, server_name, toJSONString(rivals);

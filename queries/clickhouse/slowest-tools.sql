@@ -3,7 +3,8 @@
 SELECT server_name, tool_name, count() AS calls,
   quantileExact(0.499999999999)(duration_ms) AS p50_ms,
   quantileExact(0.949999999999)(duration_ms) AS p95_ms,
-  max(duration_ms) AS max_ms
+  max(duration_ms) AS max_ms,
+  if(max(origin = 'transcript'), 'waits for approval', NULL) AS includes
 FROM calls(since = {since:String}, until = {until:String})
 WHERE duration_ms IS NOT NULL
 GROUP BY server_name, tool_name

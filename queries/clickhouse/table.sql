@@ -11,13 +11,17 @@ CREATE TABLE IF NOT EXISTS loaded_calls (
   client LowCardinality(String),
   project LowCardinality(String),
   session String,
+  conversation String,
   store LowCardinality(String),
   origin LowCardinality(String),
+  sources Array(LowCardinality(String)),
   verdict LowCardinality(String),
   meant_server LowCardinality(Nullable(String)),
   rivals Array(LowCardinality(String)),
   collides_with Array(LowCardinality(String)),
   is_write Bool,
+  -- The deciding evidence comes first. Its messages quote arguments, so they have no place here.
+  evidence Array(Tuple(kind LowCardinality(String), verdict LowCardinality(String))),
   -- A transcript's call may later get a better time, so only a wire call's time is part of its identity.
   fixed_ts DateTime('UTC') MATERIALIZED if(origin = 'transcript', 0, toUnixTimestamp(ts)) CODEC(Delta, ZSTD),
   loaded_at DateTime64(6, 'UTC') DEFAULT now64(6)
@@ -28,7 +32,7 @@ PARTITION BY toYYYYMM(fixed_ts)
 ORDER BY (fixed_ts, id);
 
 -- Replacing happens in the background. FINAL makes the figures right before it has.
-CREATE VIEW IF NOT EXISTS calls AS
+CREATE OR REPLACE VIEW calls AS
 SELECT *, toDate(ts, timezone()) AS day,
   toString(outcome) IN ('error', 'soft_error', 'unanswered') AS failed
 FROM loaded_calls FINAL
