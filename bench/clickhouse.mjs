@@ -101,17 +101,6 @@ assert(
   JSON.stringify(seen),
 );
 
-const imported = (ts) => JSON.stringify({ id: 'imported-1', ts, origin: 'transcript', server_name: 'notes' });
-for (const ts of ['2001-03-01 10:00:00', '2001-01-01 10:00:00'])
-  clickhouse.query(`INSERT INTO loaded_calls FORMAT JSONEachRow ${imported(ts)}`);
-const revised = run('calls-by-day', { ...allTime, until: '2002-01-01T00:00:00.000Z' });
-assert.deepStrictEqual(
-  revised.map(({ day }) => day),
-  ['2001-01-01'],
-  'a call whose time was revised counts twice',
-);
-clickhouse.query('ALTER TABLE loaded_calls DROP PARTITION 197001');
-
 const [{ version }] = select('SELECT version() AS version');
 console.log(
   `ClickHouse ${version}: all ${names.length} queries give SQLite's rows after two loads with labels between.`,
@@ -147,4 +136,14 @@ function measure(name, period) {
 }
 console.log('| Query | All time | Its CPU time | Last 7 days | Its CPU time |\n|---|--:|--:|--:|--:|');
 for (const name of names) console.log(`| ${name} | ${measure(name, allTime)} | ${measure(name, week)} |`);
+
+const imported = (ts) => JSON.stringify({ id: 'imported-1', ts, origin: 'transcript', server_name: 'notes' });
+for (const ts of ['2001-03-01 10:00:00', '2001-01-01 10:00:00'])
+  clickhouse.query(`INSERT INTO loaded_calls FORMAT JSONEachRow ${imported(ts)}`);
+const revised = run('calls-by-day', { ...allTime, until: '2002-01-01T00:00:00.000Z' });
+assert.deepStrictEqual(
+  revised.map(({ day }) => day),
+  ['2001-01-01'],
+  'a call whose time was revised counts twice',
+);
 clickhouse.close();
