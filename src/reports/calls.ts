@@ -181,12 +181,11 @@ export function callsAfter(
 
 /** Oldest first, and read a page at a time. */
 export function* allCalls(index: Index, selection: CallSelection): Generator<IndexedCall> {
-  for (
-    let page = callsAfter(index, selection);
-    page.length > 0;
-    page = callsAfter(index, selection, page.at(-1))
-  )
+  let page: IndexedCall[] = [];
+  do {
+    page = callsAfter(index, selection, page.at(-1));
     yield* page;
+  } while (page.length === PAGE);
 }
 
 /** Newest first. */

@@ -6,7 +6,7 @@ import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
 import type { CallRecord } from '../model/call.ts';
 import type { Filters } from '../model/filters.ts';
-import { type CallAnalysis, type CallSelection, callsAfter, type IndexedCall, recordIn } from './calls.ts';
+import { allCalls, type CallAnalysis, type CallSelection, recordIn } from './calls.ts';
 
 /** A conversation with contested calls that no model has answered for. */
 export interface UnjudgedConversation {
@@ -67,13 +67,10 @@ export function queryUnjudged(index: Index, filters: Filters): UnjudgedConversat
 }
 
 function* queryCalls(index: Index, selection: CallSelection): Generator<CallWithRequest> {
-  let page: IndexedCall[] = callsAfter(index, selection);
-  for (; page.length > 0; page = callsAfter(index, selection, page.at(-1))) {
-    for (const call of page) {
-      const { seq, ts, analysis, request_from } = call;
-      const request = request_from === null ? undefined : queryObservedRecord(index, request_from);
-      yield { seq, ts, record: recordIn(call), analysis, request };
-    }
+  for (const call of allCalls(index, selection)) {
+    const { seq, ts, analysis, request_from } = call;
+    const request = request_from === null ? undefined : queryObservedRecord(index, request_from);
+    yield { seq, ts, record: recordIn(call), analysis, request };
   }
 }
 

@@ -27,10 +27,13 @@ interface WalkedCall extends CallRow {
   may_be_contested: number;
 }
 
+/** Any other call gets no verdict and teaches nothing. */
+const HAS_A_PART = '(resources NOT NULL OR EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq))';
+
 const NEXT_CALLS = `
   SELECT ${CALL_COLUMNS}, request_from, conversation, resources,
     EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq) AS may_be_contested
-  FROM call_rows c WHERE (ts, seq) > (?, ?) ORDER BY ts, seq LIMIT ${PAGE}`;
+  FROM call_rows c WHERE (ts, seq) > (?, ?) AND ${HAS_A_PART} ORDER BY ts, seq LIMIT ${PAGE}`;
 
 const QUEUED = 'FROM verdict_queue CROSS JOIN call_rows USING (seq)';
 
@@ -160,7 +163,8 @@ export function updateVerdicts(reader: CallReader, progress: Progress): void {
   });
   if (since === undefined) return;
 
-  const total = index.value<number>('SELECT count(*) FROM call_rows WHERE ts >= ?', since) ?? 0;
+  const total =
+    index.value<number>(`SELECT count(*) FROM call_rows c WHERE ts >= ? AND ${HAS_A_PART}`, since) ?? 0;
   let last: { ts: string; seq: number } | undefined = { ts: since, seq: 0 };
   for (let done = 0; last; done += PAGE) {
     progress.update('Weighing evidence', done / total);
