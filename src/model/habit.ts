@@ -32,7 +32,6 @@ export interface KnownHabits {
   until?: string;
 }
 
-export const folderSubject = (project: string) => `cwd ${project}`;
 export const conversationSubject = (id: string) => `conversation ${id}`;
 
 export const isConversation = (subject: string) => subject.startsWith('conversation ');
@@ -48,7 +47,7 @@ export const isResource = (subject: string) => !/^(?:cwd|conversation) /.test(su
 /** What a call is about, from the narrowest to the widest: its resources, what holds them, and its project folder. */
 export function subjectsOf(resources: string[], project: string | null | undefined): string[] {
   const parents = resources.flatMap((resource) => parentOf(resource) ?? []);
-  return [...new Set([...resources, ...parents, ...(project ? [folderSubject(project)] : [])])];
+  return [...new Set([...resources, ...parents, ...(project ? [`cwd ${project}`] : [])])];
 }
 
 /** One label says where a repo or a table belongs. A project folder uses many things, so there it counts as one call. */

@@ -11,22 +11,12 @@ interface Target {
   project?: string;
 }
 
-/** The servers that a client has in a project, going by the habits file. */
-export const findRecentServers = (
-  servers: RecentServer[],
-  { client, project }: Omit<Target, 'server' | 'tool'>,
-) =>
-  servers.filter(
-    (one) => (!client || !one.client || one.client === client) && isWithin(project, one.project),
-  );
-
-/** The names of a call's rivals, for a guard that cannot ask the index. */
+/** The names of a call's rivals by the habits file, for a guard that cannot ask the index. */
 export function findRecentRivals(servers: RecentServer[], call: Target): string[] {
-  const offersTool = ({ name, tools }: RecentServer) =>
-    name !== call.server && tools.some((tool) => isSameTool(call, { server: name, tool }));
-  return distinct(
-    findRecentServers(servers, call)
-      .filter(offersTool)
-      .map(({ name }) => name),
-  );
+  const isRival = ({ name, client, project, tools }: RecentServer) =>
+    name !== call.server &&
+    (!client || !call.client || client === call.client) &&
+    isWithin(call.project, project) &&
+    tools.some((tool) => isSameTool(call, { server: name, tool }));
+  return distinct(servers.filter(isRival).map(({ name }) => name));
 }
