@@ -13,7 +13,7 @@ const NONE: Figures = { calls: 0, errors: 0, result_tokens: 0, flagged: 0 };
 const CONNECTED = `
   SELECT DISTINCT server_name FROM connections WHERE end_reason IS NOT 'start_failed' AND ${WAS_CONNECTED}`;
 
-/** A server that was connected but not called is there too, since it has not vanished. */
+/** A server that was connected but not called is there too, so that adding or removing it shows. */
 function queryFigures(index: Index, filters: Filters): Map<string, Figures> {
   const connected = filters.tool ? [] : index.column<string>(CONNECTED, parametersOf(filters));
   const figures = new Map(connected.map((name) => [name, NONE]));
@@ -28,6 +28,11 @@ function queryFigures(index: Index, filters: Filters): Map<string, Figures> {
   return figures;
 }
 
+function changeBetween(before: Figures | undefined, after: Figures | undefined): 'new' | 'vanished' | null {
+  if (!before || (!before.calls && after?.calls)) return 'new';
+  return !after || (before.calls && !after.calls) ? 'vanished' : null;
+}
+
 /** The servers whose calls changed most come first. */
 export function queryComparison(index: Index, filters: Filters & { since: string }): Comparison {
   const { since, until = new Date().toISOString() } = filters;
@@ -36,11 +41,7 @@ export function queryComparison(index: Index, filters: Filters & { since: string
   const [before, after] = [queryFigures(index, earlier), queryFigures(index, filters)];
   const servers = distinct([...after.keys(), ...before.keys()]).map((server_name) => ({
     server_name,
-    change: before.has(server_name)
-      ? after.has(server_name)
-        ? null
-        : ('vanished' as const)
-      : ('new' as const),
+    change: changeBetween(before.get(server_name), after.get(server_name)),
     before: before.get(server_name) ?? NONE,
     after: after.get(server_name) ?? NONE,
   }));

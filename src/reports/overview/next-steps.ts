@@ -72,7 +72,7 @@ function checkCalls(situation: Situation): Step[] {
 
 function install({ findings, options }: Situation): Step[] {
   return findings.coverage.install_steps.slice(0, 1).map(({ servers, command }) => ({
-    text: `Log every call as it is made, to ${listOf(servers, servers.length > 2 ? 1 : 2)}:`,
+    text: `From now on, log every call to ${servers.length > 2 ? `${servers.length} servers that nothing watches` : listOf(servers)}:`,
     command: command + options.home,
   }));
 }

@@ -142,12 +142,11 @@ export function fullReport(overview: Overview, context: ReportContext): Block[] 
     text,
     command: command && command + context.options.home,
   }));
-  const steps = overview.next_steps.filter((step) => !gaps.some(({ command }) => command === step.command));
   return [
     ...openingBlocks(overview, context),
     ...attentionBlocks(overview, MOST.attention),
     ...(comparison ? comparisonBlocks(comparison, MOST.servers) : []),
-    ...section('Next', calls > 0 ? list(steps) : []),
+    ...section('Next', calls > 0 ? list(overview.next_steps) : []),
     ...section('Verdicts', wrongServer(overview, grid)),
     ...section(`Collisions: tools that the client ${maybe} tell apart`, collisions(overview, grid)),
     ...section(

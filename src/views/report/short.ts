@@ -51,7 +51,7 @@ function shortReport(overview: Overview, context: ReportContext, size: (typeof S
   const [findings, servers] = size;
   const { comparison, calls, next_steps } = overview;
   const gaps = gapsInWords(overview);
-  const more = `${titleOf(overview)}. More: \`mcp-attrib report --full${context.options.calls}\``;
+  const more = `${titleOf(overview)}. More: \`mcp-attrib report --full${comparison ? ' --compare' : ''}${context.options.calls}\``;
   return [
     ...openingBlocks(overview, context),
     ...(gaps.length > 0 ? [{ text: gaps.join(' ') }] : []),
