@@ -13,3 +13,6 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 }
 
 export const distinct = <T>(items: T[]) => [...new Set(items)];
+
+export const sumOf = <T>(items: readonly T[], figure: (item: T) => number) =>
+  items.reduce((sum, item) => sum + figure(item), 0);

@@ -1,5 +1,5 @@
 // Why calls fail: the commonest error of each server or tool.
-import { groupBy } from '../base/collections.ts';
+import { groupBy, sumOf } from '../base/collections.ts';
 import type { Index } from '../index/connection.ts';
 import type { Filters } from '../model/filters.ts';
 import { runQuery } from './queries.ts';
@@ -29,7 +29,7 @@ const describe = ({ error_head, outcome }: Failure) =>
 export function commonestError(failures: Failure[]): string | null {
   const described = failures.filter(describe);
   const alike = groupBy(described, (failure) => describe(failure)?.replace(/\S*[\d/]\S*/g, '#'));
-  const size = (group: Failure[]) => group.reduce((sum, { calls }) => sum + calls, 0);
+  const size = (group: Failure[]) => sumOf(group, ({ calls }) => calls);
   const [commonest] = [...alike.values()].sort((a, b) => size(b) - size(a));
   return (commonest && describe(commonest[0])) ?? null;
 }

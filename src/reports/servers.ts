@@ -1,5 +1,5 @@
 // What each server and tool is used for and what it costs, also where it never got a call.
-import { distinct, groupBy } from '../base/collections.ts';
+import { distinct, groupBy, sumOf } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import type { Index } from '../index/connection.ts';
@@ -82,23 +82,23 @@ const LISTED = `
   ) JOIN catalog_tools USING (catalog_hash)
   WHERE tool_name NOT IN (SELECT value FROM json_each(hidden))`;
 
-const sum = (figures: number[]) => figures.reduce((total, figure) => total + figure, 0);
 const byServer = <Row extends { server_name: string }>(rows: Row[]) =>
   groupBy(rows, ({ server_name }) => server_name);
 
 function toUse(called: Called[], failures: Failure[], listed: ListedTool[]): Use {
-  const calls = sum(called.map((row) => row.calls));
-  const bytes = sum(called.map((row) => row.result_bytes));
+  const calls = sumOf(called, (row) => row.calls);
+  const bytes = sumOf(called, (row) => row.result_bytes);
   const costs = listed.flatMap(({ description_tokens }) => description_tokens ?? []);
   return {
     calls,
-    errors: sum(called.map((row) => row.errors)),
-    last_used: called.reduce<string | null>(
-      (last, { last_used }) => (last && last > last_used ? last : last_used),
-      null,
-    ),
+    errors: sumOf(called, (row) => row.errors),
+    last_used:
+      called
+        .map(({ last_used }) => last_used)
+        .sort()
+        .at(-1) ?? null,
     top_error: commonestError(failures),
-    description_tokens: costs.length > 0 ? sum(costs) : null,
+    description_tokens: costs.length > 0 ? sumOf(costs, (tokens) => tokens) : null,
     // Calls without a single byte of result come from a source that does not record results.
     result_tokens: calls > 0 && bytes === 0 ? null : estimateTokens(bytes),
   };
@@ -131,14 +131,33 @@ function readEntries(
     .filter((entry) => matches(client, entry.client) && matches(project, entry.project));
 }
 
+/** The log's list of a server's tools or, if that has no schemas to count, what the server last listed to a scan. */
+function readCostedTools(logged: ListedTool[], listing: Listing | undefined): ListedTool[] {
+  if (logged.some(({ description_tokens }) => description_tokens !== null)) return logged;
+  const tools = listing?.readTools()?.filter(({ inputSchema }) => inputSchema) ?? [];
+  if (tools.length === 0) return logged;
+  return tools.map((tool) => ({ tool_name: tool.name, description_tokens: estimateToolTokens(tool) }));
+}
+
+function toTools(called: Called[], failures: Failure[], listed: ListedTool[]): ServerDetail['tools'] {
+  const byTool = <Row extends { tool_name: string }>(rows: Row[]) => groupBy(rows, (row) => row.tool_name);
+  const [calls, errors, costs] = [byTool(called), byTool(failures), byTool(listed)];
+  return distinct([...calls.keys(), ...costs.keys()])
+    .map((name) => ({
+      tool_name: name,
+      ...toUse(calls.get(name) ?? [], errors.get(name) ?? [], costs.get(name) ?? []),
+    }))
+    .sort(busiestFirst);
+}
+
 function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Lookups): ServerDetail[] {
   // A hidden server shows only in the calls that other servers got.
   const filters = { ...given, server: undefined };
   const allCalled = selectFiltered<Called>(index, CALLED, filters);
   const collided = new Set(allCalled.flatMap((row): string[] => JSON.parse(row.collides_with ?? '[]')));
-  const called = byServer(allCalled);
   // A client's hook or transcripts show all of its calls, so a server that is missing from them got none.
   const watchedClients = allCalled.flatMap((row) => (row.origin === 'wire' ? [] : (row.client_id ?? [])));
+  const called = byServer(allCalled);
   const failures = byServer(queryFailures(index, given));
   const connected = byServer(index.all<Connected>(CONNECTED, parametersOf(filters)));
   const listed = byServer(index.all<ListedTool & { server_name: string }>(LISTED, parametersOf(filters)));
@@ -150,35 +169,22 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
     ({ name, loggedAs }) => loggedAs ?? name,
   );
 
-  const toolsOf = (server: string): ListedTool[] => {
-    const logged = listed.get(server) ?? [];
-    if (logged.some(({ description_tokens }) => description_tokens !== null)) return logged;
-    const listing = listings.find(({ server_name }) => server_name === server);
-    const tools = listing?.readTools()?.filter(({ inputSchema }) => inputSchema) ?? [];
-    return tools.length > 0
-      ? tools.map((tool) => ({ tool_name: tool.name, description_tokens: estimateToolTokens(tool) }))
-      : logged;
-  };
   const describe = (server_name: string): ServerDetail => {
-    const of = <Row>(rows: Map<string, Row[]>, key = server_name) => rows.get(key) ?? [];
-    const byTool = <Row extends { tool_name: string }>(rows: Row[]) => groupBy(rows, (row) => row.tool_name);
-    const tools = toolsOf(server_name).filter(({ tool_name }) => tool_name === (given.tool ?? tool_name));
-    const [toolCalls, toolFailures, toolCosts] = [byTool(of(called)), byTool(of(failures)), byTool(tools)];
+    const own = <Row>(rows: Map<string, Row[]>) => rows.get(server_name) ?? [];
+    const listing = listings.find((one) => one.server_name === server_name);
+    const tools = readCostedTools(own(listed), listing).filter(
+      ({ tool_name }) => tool_name === (given.tool ?? tool_name),
+    );
     const idle = collided.has(server_name)
       ? 'hidden'
-      : statusWithoutCalls(of(connected), of(entries), watchedClients);
+      : statusWithoutCalls(own(connected), own(entries), watchedClients);
     return {
       server_name,
-      seen_by: seenBy(of(called), of(connected), of(entries)),
-      ...toUse(of(called), of(failures), tools),
+      seen_by: seenBy(own(called), own(connected), own(entries)),
+      ...toUse(own(called), own(failures), tools),
       status: called.has(server_name) ? 'used' : idle,
       configured: entries.has(server_name),
-      tools: distinct([...toolCalls.keys(), ...toolCosts.keys()])
-        .map((name) => ({
-          tool_name: name,
-          ...toUse(of(toolCalls, name), of(toolFailures, name), of(toolCosts, name)),
-        }))
-        .sort(busiestFirst),
+      tools: toTools(own(called), own(failures), tools),
     };
   };
   return distinct([...called.keys(), ...connected.keys(), ...entries.keys()])

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.ts';
+import { groupBy, sumOf } from '../base/collections.ts';
 import { shellWord } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
 import type { ObservationSource } from '../model/observation.ts';
@@ -29,7 +29,7 @@ const ENOUGH_CALLS = 30;
 
 const TITLES = ['Last used', 'Calls', 'Failed', 'Tools', 'Results'];
 
-export const TOKENS_NOTE =
+const TOKENS_NOTE =
   'Tools and Results are estimated tokens: what the descriptions of the tools add to a request, and what all the calls returned. A dash is not known.';
 
 export const seenByInWords = ({ seen_by }: ServerSummary) =>
@@ -55,8 +55,8 @@ export function idleServersInWords(servers: ServerSummary[]): string[] {
   const idle = groupBy(servers, ({ status, configured }) =>
     status === 'unused' && configured ? 'droppable' : status,
   );
-  const cost = idle.get('droppable')?.reduce((sum, server) => sum + (server.description_tokens ?? 0), 0);
-  const calls = servers.reduce((sum, server) => sum + server.calls, 0);
+  const cost = sumOf(idle.get('droppable') ?? [], ({ description_tokens }) => description_tokens ?? 0);
+  const calls = sumOf(servers, (server) => server.calls);
   const saving = cost ? ` That would save about ${plural(cost, 'token')} of descriptions.` : '';
   const sentences = {
     droppable: (names: string) =>

@@ -4,7 +4,7 @@ import {
   anomalyOf,
   describeAnomaly,
 } from '../../analysis/anomalies/index.ts';
-import { groupBy } from '../../base/collections.ts';
+import { groupBy, sumOf } from '../../base/collections.ts';
 import { plural } from '../../base/wording.ts';
 import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
@@ -47,8 +47,8 @@ export function queryAnomalies(index: Index, filters: Filters, withValues: boole
     .map((rows) => {
       const [latest] = rows.sort((a, b) => (a.last_seen < b.last_seen ? 1 : -1));
       const { kind, server_name, last_seen } = latest;
-      const count = rows.reduce((sum, row) => sum + row.count, 0);
-      const calls = rows.reduce((sum, row) => sum + row.calls, 0);
+      const count = sumOf(rows, (row) => row.count);
+      const calls = sumOf(rows, (row) => row.calls);
       const what = describeAnomaly(withValues ? latest : { ...latest, quote: null });
       return {
         kind,

@@ -1,5 +1,5 @@
 // What needs attention, with each problem once and a command for each.
-import { distinct, type Group, groupBy } from '../../base/collections.ts';
+import { distinct, type Group, groupBy, sumOf } from '../../base/collections.ts';
 import { shellWord } from '../../base/printable.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
 import type { CommandOptions } from '../filters.ts';
@@ -24,8 +24,6 @@ const explain = (id: string, { stores }: Commands) => `mcp-attrib explain ${shel
 const toolsIn = (rows: { tool_name: string }[]) => distinct(rows.map(({ tool_name }) => tool_name));
 const onlyOne = (names: string[]) => (names.length === 1 ? (names[0] as string) : null);
 const latestOf = (times: string[]) => times.sort().at(-1) ?? null;
-const total = <Row>(rows: Row[], figure: (row: Row) => number) =>
-  rows.reduce((sum, row) => sum + figure(row), 0);
 
 /** Says how many of the calls were blocked or declined, since those did no harm. */
 function stoppedNote(stopped: number, all: number): string {
@@ -36,8 +34,8 @@ function stoppedNote(stopped: number, all: number): string {
 
 function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionItem {
   const [{ verdict, server_name, meant_server, call_id }] = rows;
-  const calls = total(rows, (row) => row.calls);
-  const writes = total(rows, (row) => row.landed * row.calls);
+  const calls = sumOf(rows, (row) => row.calls);
+  const writes = sumOf(rows, (row) => row.landed * row.calls);
   const kinds = [
     writes > 0 && plural(writes, 'write'),
     calls > writes && plural(calls - writes, writes > 0 ? 'other call' : 'call'),
@@ -55,7 +53,7 @@ function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionIte
       what +
       why[verdict] +
       stoppedNote(
-        total(rows, (row) => row.stopped),
+        sumOf(rows, (row) => row.stopped),
         calls,
       ),
     server_name,
@@ -69,18 +67,18 @@ function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionIte
 
 /** Says who got a collision's calls, unless they are all misfiled writes, which have an item of their own. */
 function hitsNote(hits: Group<CollisionHit>, flagged: OpenCalls[]): string {
-  const calls = total(hits, (hit) => hit.hits);
-  if (total(flagged, (row) => row.landed * row.calls) >= calls) return '';
+  const calls = sumOf(hits, (hit) => hit.hits);
+  if (sumOf(flagged, (row) => row.landed * row.calls) >= calls) return '';
   const servers = Object.keys(hits[0].calls_by_server);
   const reached = servers.filter((server) => hits.some((hit) => hit.calls_by_server[server]));
   const missed = servers.filter((server) => !reached.includes(server));
-  const astray = total(flagged, (row) => row.calls);
+  const astray = sumOf(flagged, (row) => row.calls);
   return [
     ` ${plural(calls, hits.every(({ is_write }) => is_write) ? 'write' : 'call')} went to ${listOf(reached)}`,
     astray > 0 ? ` (${count(astray)} likely by mistake)` : '',
     missed.length > 0 ? `, none to ${listOf(missed)}.` : '.',
     stoppedNote(
-      total(hits, (hit) => hit.stopped),
+      sumOf(hits, (hit) => hit.stopped),
       calls,
     ),
   ].join('');

@@ -1,5 +1,5 @@
 import { ranTogether, serverAt } from '../../analysis/rivals.ts';
-import { distinct, groupBy } from '../../base/collections.ts';
+import { distinct, groupBy, sumOf } from '../../base/collections.ts';
 import { MAX_TIME } from '../../base/times.ts';
 import { wasToldApart } from '../../index/analyse/history.ts';
 import type { Index } from '../../index/connection.ts';
@@ -41,8 +41,8 @@ function queryHits(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[
     for (const rival of rivals) calls.set(rival, calls.get(rival) ?? 0);
     return {
       tool_name,
-      hits: rows.reduce((sum, row) => sum + row.hits, 0),
-      stopped: rows.reduce((sum, row) => sum + row.stopped, 0),
+      hits: sumOf(rows, (row) => row.hits),
+      stopped: sumOf(rows, (row) => row.stopped),
       calls_by_server: Object.fromEntries(calls),
       is_write: rows.some((row) => row.is_write),
       assumed: !certain.includes(tool_name),

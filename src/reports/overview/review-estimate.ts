@@ -1,6 +1,6 @@
 // The share of wrong calls that reviews have found.
 import { estimateRate } from '../../analysis/statistics.ts';
-import { groupBy } from '../../base/collections.ts';
+import { groupBy, sumOf } from '../../base/collections.ts';
 import { MIN_TIME } from '../../base/times.ts';
 import type { Index } from '../../index/connection.ts';
 import { matchesFilters, parametersOf } from '../../index/filters.ts';
@@ -24,8 +24,6 @@ const ANSWERS = `
   FROM (SELECT id AS reviewed, label, ts AS given FROM labels WHERE via = 'review' AND label != 'none')
   CROSS JOIN observations ON id = reviewed CROSS JOIN call_targets USING (target) ORDER BY made DESC`;
 
-const sum = (figures: number[]) => figures.reduce((total, figure) => total + figure, 0);
-
 /**
  * Gives each answer the number of its store's calls that it stands for. A call made before an early review had more
  * chances to be drawn than a later one, so its weight is one over the furthest draw since it was made.
@@ -38,7 +36,7 @@ function weigh(answers: Answer[], contested: number): { isWrong: boolean; weight
       furthest = Math.max(furthest, drawPosition((inOrderGiven.pop() as Answer).id));
     return counts ? { isWrong: label === 'wrong', weight: 1 / furthest } : [];
   });
-  const scale = contested / sum(weighed.map(({ weight }) => weight));
+  const scale = contested / sumOf(weighed, ({ weight }) => weight);
   const isComplete = weighed.length >= contested;
   return weighed.map(({ isWrong, weight }) => ({ isWrong, weight: isComplete ? 1 : weight * scale }));
 }
@@ -51,10 +49,10 @@ export function queryReviewEstimate(
   const byStore = groupBy(index.all<Answer>(ANSWERS, parametersOf(filters)), ({ store }) => store);
   const reviewed = tallies.filter(({ store }) => byStore.get(store)?.some(({ counts }) => counts));
   const answers = reviewed.flatMap(({ store, contested }) => weigh(byStore.get(store) ?? [], contested));
-  const contested = sum(reviewed.map((tally) => tally.contested));
-  const weights = answers.map(({ weight }) => weight);
-  const wrong = sum(answers.map(({ isWrong, weight }) => (isWrong ? weight : 0))) / sum(weights);
-  const effectiveSize = sum(weights) ** 2 / sum(weights.map((weight) => weight ** 2));
+  const contested = sumOf(reviewed, (tally) => tally.contested);
+  const wrong =
+    sumOf(answers, ({ isWrong, weight }) => (isWrong ? weight : 0)) / sumOf(answers, ({ weight }) => weight);
+  const effectiveSize = contested ** 2 / sumOf(answers, ({ weight }) => weight ** 2);
   const estimate = estimateRate(wrong * answers.length, answers.length, effectiveSize);
   if (!estimate) return null;
   // Where every call was reviewed, nothing is left to chance.

@@ -1,4 +1,5 @@
 // The one number: the share of all calls that went to the wrong server, and what it rests on.
+import { sumOf } from '../../base/collections.ts';
 import type { Index } from '../../index/connection.ts';
 import { parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import type { Filters } from '../../model/filters.ts';
@@ -32,7 +33,7 @@ function flaggedShare({ calls, contested, wrong, suspect, right, likely_right }:
 }
 
 function sumRates(parts: Counts[]): Rate {
-  const sums = SUMMED.map((key) => [key, parts.reduce((sum, part) => sum + part[key], 0)]);
+  const sums = SUMMED.map((key) => [key, sumOf(parts, (part) => part[key])]);
   const total = Object.fromEntries(sums) as Counts;
   const share = (calls: number) => (total.contested > 0 ? calls / total.contested : null);
   return {
@@ -85,9 +86,10 @@ function weighSources(
   const estimate = queryReviewEstimate(index, filters, stores);
   if (!estimate || estimate.sample < Math.min(MIN_SAMPLE, estimate.contested))
     return { rate: total.rate, basis, estimate };
-  const elsewhere = stores
-    .filter(({ store }) => !estimate.stores.includes(store))
-    .reduce((sum, { wrong, suspect }) => sum + wrong + suspect, 0);
+  const elsewhere = sumOf(
+    stores.filter(({ store }) => !estimate.stores.includes(store)),
+    ({ wrong, suspect }) => wrong + suspect,
+  );
   const astray = Math.max(total.wrong, estimate.rate * estimate.contested + elsewhere);
   return { rate: astray / total.calls, basis: isMost(estimate.contested) ? 'review' : basis, estimate };
 }
