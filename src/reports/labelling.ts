@@ -52,9 +52,6 @@ export function findOpenCall(index: Index, selection: CallSelection): string | u
   return call && recordIn(call).id;
 }
 
-export const isKnownServer = (index: Index, name: string) =>
-  index.value('SELECT 1 FROM connection_rows WHERE server_name = ?', name) === 1;
-
 /** Reviews take calls in the order of this number from 0 to 1, which is random but the same on every run. */
 export const drawPosition = (id: string) =>
   (Number.parseInt(hash('sha256', id).slice(0, 12), 16) + 1) / 2 ** 48;

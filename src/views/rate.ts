@@ -77,9 +77,9 @@ export function rateInWords(findings: RateFindings): string[] {
 export function boundsInWords({ wrong_server }: Pick<Findings, 'wrong_server'>): string[] {
   const { calls, contested, wrong, suspect, right, undecided, likely_right, estimate } = wrong_server;
   if (contested === 0) return [];
-  const favoured = likely_right > 0 ? `, of which ${count(likely_right)} are likely right` : '';
+  const favoured = likely_right > 0 ? ` (${count(likely_right)} of them likely right)` : '';
   const sentences = [
-    `Of the ${plural(contested, 'call')} that ${COULD_HAVE}, ${count(wrong)} are proven wrong, ${count(suspect)} suspect, ${count(right)} proven right and ${count(undecided)} undecided${favoured}.`,
+    `${plural(contested, 'call')} ${COULD_HAVE}: ${count(wrong)} proven wrong, ${count(suspect)} suspect, ${count(right)} proven right and ${count(undecided)} undecided${favoured}.`,
   ];
   if (undecided + suspect > 0)
     sentences.push(

@@ -6,7 +6,8 @@ import { commandFor } from '../../configs/selection.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
 import { recordIn, toJsonLine } from '../../reports/calls.ts';
 import { findCall } from '../../reports/explain.ts';
-import { isKnownServer, labelsToStore, type NewLabel } from '../../reports/labelling.ts';
+import { findUnknownNames } from '../../reports/filters.ts';
+import { labelsToStore, type NewLabel } from '../../reports/labelling.ts';
 import { appendLabel } from '../../store/labels.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
@@ -28,15 +29,14 @@ export const command = readingCommand('label', 'say whether a call went to the r
     async (id: string, label: 'right' | 'wrong' | 'none', options: ReadingOptions & { meant?: string }) => {
       const stores = resolveStores(options.store);
       await saveLabel(stores, { id, label, meant: options.meant, via: 'choice' });
-      const [call, isKnown] = await catchUpAndRead(
+      const [call, unknownNames] = await catchUpAndRead(
         stores,
-        (index) => [findCall(index, id), !options.meant || isKnownServer(index, options.meant)] as const,
+        (index) => [findCall(index, id), findUnknownNames(index, { server: options.meant })] as const,
       );
       // It may be a server that was never wrapped, so this is no error.
-      if (!isKnown)
-        warn(`The log knows no server named ${options.meant}. If that is a slip, label it again.`);
+      for (const sentence of unknownNames) warn(`${sentence} If that is a slip, label it again.`);
       const { verdict, meant_server } = call.analysis;
-      const said = `Saved. The verdict of ${id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
+      const said = `Saved. The verdict of ${recordIn(call).id} is ${verdict}${meant_server ? `, meant for ${meant_server}` : ''}.`;
       await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
       if (options.json || label !== 'wrong') return;
       const { server_name } = recordIn(call);
