@@ -122,6 +122,6 @@ test('--compare names new and vanished servers, and sets the figures side by sid
     { server_name: 'old', change: 'vanished' },
   ]);
   expect(unwrapped(log.box.run(['report', ...flags]).stdout)).toMatch(
-    /New, [\w ]+: fresh\. Gone, [\w ]+: old\..* kept 1 → 2 0 → 2/,
+    /New: fresh\. Gone: old\..* kept 1 → 2 0 → 2/,
   );
 });
