@@ -24,9 +24,7 @@ export async function queryConversationPage(
 ): Promise<ConversationPage> {
   const { session, ...others } = filters;
   const last = callsAfter(index, filters, undefined, most)[most - 1];
-  const end = last && justAfter(last.ts);
-  const next =
-    end && callsAfter(index, { ...filters, since: end }, undefined, 1).length > 0 ? end : undefined;
+  const next = last && callsAfter(index, { ...filters, since: justAfter(last.ts) }, undefined, 1)[0]?.ts;
   const conversation = await queryConversation(
     index,
     stores,

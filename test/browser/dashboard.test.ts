@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { logCalls, logReferenceWeek, numbered, startDashboard } from '../outlets/dashboard/support.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { open, rows } from './support.ts';
+import { open, rows, tab } from './support.ts';
 
 let week;
 beforeAll(async () => {
@@ -18,10 +18,11 @@ test('the first screen leads to the misfiled issue in two clicks, and labelling 
   const page = await open((await startDashboard(box)).url);
 
   const finding = page.locator('#attention a').first();
-  expect(await finding.textContent()).toContain(
-    'create_issue collides: 1 write went to linear, none to github',
-  );
+  expect(await finding.textContent()).toContain('1 write went to linear, none to github');
   expect((await finding.boundingBox()).y).toBeLessThan(300);
+  expect(await page.locator('main h2').first().textContent()).toContain(
+    'About 20% of calls went to the wrong server',
+  );
   await finding.click();
   await rows(page).getByText('create_issue').click();
   expect(await page.locator('#facts').textContent()).toContain('asyncpg regression');
@@ -64,7 +65,7 @@ test('every count leads to exactly that many calls', async () => {
   const page = await open((await startDashboard(box)).url);
   // Durations and token estimates are links too, but count no calls.
   const counts = await page
-    .locator('a[href^="/calls"]:not(header a, svg a, [href*="min_ms"], #servers td:last-child a)')
+    .locator('a[href^="/calls"]:not(header a, svg a, [href*="min_ms"], #servers td:last-child a, .remark)')
     .evaluateAll((links) =>
       links.map(({ href, textContent }) => [href, /^\d+|\d+(?= (?:call|write))/.exec(textContent)[0]]),
     );
@@ -121,7 +122,15 @@ test('markup in names, arguments and errors stays text on every page', async () 
   const box = sandbox();
   const markup = `"'><i id="injected">x</i></title>`;
   const id = `${markup}&id=#`;
-  const fields = ['server_name', 'tool_name', 'client', 'project', 'session', 'error_head'];
+  const fields = [
+    'server_name',
+    'tool_name',
+    'client',
+    'project',
+    'session',
+    'conversation_id',
+    'error_head',
+  ];
   logCalls(box.store, [
     {
       ...Object.fromEntries(fields.map((field) => [field, markup])),
@@ -137,7 +146,20 @@ test('markup in names, arguments and errors stays text on every page', async () 
     expect(await page.locator('#injected').count()).toBe(0);
   };
   await check('#routing');
-  await page.locator('#attention a').click();
+  for (const [view, list, detail] of [
+    ['Servers', '#all-servers', '#server'],
+    ['Conversations', '#conversations', '#story'],
+  ]) {
+    await tab(page, view).click();
+    await check(list);
+    await page.locator(`${list} td a`).first().click();
+    await check(detail);
+  }
+  const report = box.run(['report', '--format', 'html', '--with-args']).stdout;
+  const mailed = await open(pathToFileURL(box.write('report.html', report)));
+  expect(await mailed.locator('#stories').textContent()).toContain(markup);
+  expect(await mailed.locator('#injected').count()).toBe(0);
+  await tab(page, 'Calls').click();
   await check('#calls');
   await rows(page).click();
   await check('#facts');
@@ -150,7 +172,15 @@ test('no page is wider than a phone, and dark mode is dark', async () => {
     viewport: { width: 360, height: 700 },
     colorScheme: 'dark',
   });
-  for (const link of ['#attention a', '#calls a', '.title a']) {
+  for (const link of [
+    '#attention a',
+    '#calls a',
+    '#around nav a',
+    '.title a',
+    'header [href^="/servers"]',
+    '#all-servers a',
+    'header [href^="/calls"]',
+  ]) {
     await page.locator(link).first().waitFor();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
     await page.locator(link).first().click();
@@ -163,7 +193,7 @@ test('no page is wider than a phone, and dark mode is dark', async () => {
 test('the HTML report opens from a file with its styles, and asks for nothing', async () => {
   const file = week.write('report.html', week.run(['report', '--format', 'html']).stdout);
   const page = await open(pathToFileURL(file));
-  expect(await page.locator('#attention').textContent()).toContain('create_issue collides');
+  expect(await page.locator('#attention').textContent()).toContain('share the name create_issue');
   expect(await page.locator('#attention').evaluate((card) => getComputedStyle(card).display)).toBe('grid');
   expect(await page.locator('.routing').count()).toBe(3);
   expect(await page.locator('script, link, [href], [src]').count()).toBe(0);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Log } from '../analysis/support.ts';
-import { logCalls, numbered, startDashboard } from '../outlets/dashboard/support.ts';
+import { logCalls, logJudgement, numbered, startDashboard } from '../outlets/dashboard/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { button, open, rows, shows, tab } from './support.ts';
 
@@ -47,7 +47,7 @@ test('a relative period moves though nothing is logged', async () => {
 test('the Overview tab leads back to the view that was left, without the filters of a finding', async () => {
   const log = new Log();
   const [home, work] = log.servers(['home', 'work'], ['search']);
-  log.box.run(['label', home.call('search'), 'wrong', '--meant', 'work']);
+  logJudgement(log.box.store, { id: home.call('search'), meant: 'work' });
   work.call('search', { q: 'other' });
   const { url } = await startDashboard(log.box, '--client', 'claude-code');
   const page = await open(url);

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { Log } from '../analysis/support.ts';
-import { logCalls, logReferenceWeek, numbered, startDashboard } from '../outlets/dashboard/support.ts';
+import { logCalls, logJudgement, numbered, startDashboard } from '../outlets/dashboard/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { button, open, rows, shows, tab } from './support.ts';
 
@@ -19,17 +19,24 @@ test('a server that exits once in a call and twice idle is said to have done so 
   await shows(page, '#calls h2', '1 call');
 });
 
-test('labelling one of seven suspects leaves the other six in "Needs attention"', async () => {
-  const box = sandbox();
-  await logReferenceWeek(box);
-  const page = await open((await startDashboard(box)).url);
-  await page.locator('#attention a', { hasText: '7 search calls' }).click();
-  await rows(page).first().click();
-  await button(page, 'Wrong: meant for brave-search').click();
-  await shows(page, '#verdict .lead', 'It went to the wrong server');
-  await tab(page, 'Overview').click();
-  await page.locator('#attention a', { hasText: /6 .*brave-search/ }).click();
-  await shows(page, '#calls h2', '6 calls');
+test('labelling or dismissing one of seven suspects leaves the others in "Needs attention"', async () => {
+  const log = new Log();
+  const [home] = log.servers(['home', 'work'], ['search']);
+  for (let n = 0; n < 7; n++) logJudgement(log.box.store, { id: home.call('search', { n }), meant: 'work' });
+  const page = await open((await startDashboard(log.box)).url);
+  for (const [left, answer, undo] of [
+    [7, 'Wrong: meant for work', 'Take the label back'],
+    [6, 'Dismiss', 'Undo the dismissal'],
+    [5],
+  ]) {
+    await page.locator('#attention a', { hasText: `${left} calls` }).click();
+    await shows(page, '#calls h2', `${left} calls`);
+    if (!answer) break;
+    await rows(page).first().click();
+    await button(page, answer).click();
+    await button(page, undo).waitFor();
+    await tab(page, 'Overview').click();
+  }
 });
 
 test('a collision is marked as fixed once prefixes tell the servers apart', async () => {

@@ -13,6 +13,7 @@ export const PHONE = { viewport: { width: 360, height: 640 } };
 export async function open(address, options = {}) {
   const url = new URL(address);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+  page.setDefaultTimeout(15_000);
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on(
@@ -32,5 +33,4 @@ export const rows = (page) => page.locator('#calls li');
 export const tab = (page, name) => page.locator('header').getByRole('link', { name });
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 /** Waits for the element to hold the text. */
-export const shows = (page, selector, hasText) =>
-  page.locator(selector, { hasText }).first().waitFor({ timeout: 15_000 });
+export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openSqlite } from '../../src/base/sqlite.ts';
 import { filesUnder, root, sandbox } from '../support/sandbox.ts';
-import { logCalls, numbered } from './dashboard/support.ts';
+import { logCalls, logJudgement, numbered } from './dashboard/support.ts';
 
 /** A folder `team` with a store for each name, which has that many calls. */
 function withTeam(members) {
@@ -35,6 +35,7 @@ test('a folder of stores is read as one, as its members come and go, and nothing
     [join(team, 'ci'), 3],
     [join(team, 'laptop'), 2],
   ]);
+  logJudgement(join(team, 'ci'), { id: 'ci-0', meant: 'wiki' });
   expect(box.report('--store', 'team').attention[0].next_step).toMatch(new RegExp(`[^/]* --store ${team}$`));
   rmSync(join(team, 'laptop'), { recursive: true });
   expect(box.report('--store', 'team').calls).toBe(3);
@@ -42,10 +43,11 @@ test('a folder of stores is read as one, as its members come and go, and nothing
 
 test("a teammate's bad rules.json costs only that store its rules", () => {
   const { box, team } = withTeam({ laptop: 2, ci: 3 });
+  logCalls(join(team, 'ci'), [{ id: 'edit', server_name: 'wiki', tool_name: 'edit' }]);
   box.write(join(team, 'laptop/rules.json'), '{"rules": [');
   box.write(join(team, 'ci/rules.json'), { rules: [{ tool: 'read', server: 'wiki' }] });
   const { status, stdout, stderr } = box.run(['report', '--json', '--store', 'team']);
-  expect([status, JSON.parse(stdout).calls, JSON.parse(stdout).wrong_server.wrong]).toEqual([0, 5, 3]);
+  expect([status, JSON.parse(stdout).calls, JSON.parse(stdout).wrong_server.wrong]).toEqual([0, 6, 3]);
   expect(stderr.match(/laptop\/rules\.json/g)).toHaveLength(1);
   expect(stderr).toContain('judged without rules');
 });

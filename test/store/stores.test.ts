@@ -86,7 +86,7 @@ test("the dashboard breaks calls down by store, and keeps a label in the reader'
   logCalls(ben.store, [{ id: 'bens' }]);
   const before = stateOf(ben.store);
   const { url, at } = await startDashboard(reader, ...flags(ana.store, ben.store));
-  expect(await (await fetch(url)).text()).toContain(`<td class="text">${ben.store}</td>`);
+  expect(await (await fetch(url)).text()).toContain(`>${ben.store}</td>`);
   expect(await (await fetch(at('/calls', { store: ana.store }))).text()).toContain('<h2>3 calls</h2>');
   await fetch(at('/label', { id: 'bens' }), { method: 'POST', body: 'label=wrong' });
   expect(reader.report(...flags(ana.store, ben.store)).stores).toMatchObject([{ wrong: 0 }, { wrong: 1 }]);

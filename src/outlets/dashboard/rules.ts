@@ -15,7 +15,7 @@ const MAX_RESOURCES = 3;
 
 /** Rules as `rules.json` spells them, the narrowest first. Each would have stopped this call. */
 function proposeRules(call: Call): JsonObject[] {
-  const { verdict, meant_server: server, server_name, tool_name, project, twins, is_write } = call;
+  const { verdict, meant_server: server, server_name, tool_name, project, collides_with, is_write } = call;
   if (verdict !== 'wrong' && verdict !== 'suspect') return [];
   const protection = is_write ? [{ protect: server_name }] : [];
   if (!server) return protection;
@@ -23,8 +23,8 @@ function proposeRules(call: Call): JsonObject[] {
   const conditions: JsonObject[] = [
     ...[...new Set(resources)].slice(0, MAX_RESOURCES).map((about) => ({ about })),
     ...(project && /^(?:\/|[a-z]:)./i.test(project) ? [{ project }] : []),
-    // Twins share all their tools, so a tool alone says nothing about which of them is meant.
-    ...(twins.includes(server) ? [] : [{ tool: tool_name }]),
+    // Where the model can choose the server, the tool alone says too little about which one is meant.
+    ...(collides_with.includes(server) ? [{ tool: tool_name }] : []),
   ];
   return [
     ...conditions

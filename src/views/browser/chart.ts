@@ -13,7 +13,7 @@ Chart.register(BarController, BarElement, CategoryScale, Legend, LinearScale, To
 
 /** What the server puts in the canvas's `data-trend`. */
 export interface Trend {
-  days: { day: string; contested: number; href: string }[];
+  days: { day: string; calls: number; href: string }[];
   series: { verdict: string; calls: number[] }[];
   /** Where prefixes changed. `at` counts days from the start of the chart. */
   marks: { at: number; text: string }[];
@@ -48,7 +48,7 @@ const prefixMarks = ({ days, marks }: Trend): Plugin<'bar'> => ({
   },
 });
 
-/** Each day's contested calls, as shares by verdict. A bar leads to its calls. */
+/** Each verdict's share of a day's calls. A bar leads to its calls. */
 export function drawChart(): void {
   const hidden = chart?.legend?.legendItems?.filter((item) => item.hidden).map(({ text }) => text);
   chart?.destroy();
@@ -65,7 +65,7 @@ export function drawChart(): void {
       datasets: series.map(({ verdict, calls }) => ({
         label: verdict,
         hidden: hidden?.includes(verdict),
-        data: calls.map((part, at) => part / (days[at]?.contested || 1)),
+        data: calls.map((part, at) => part / (days[at]?.calls || 1)),
         backgroundColor: colour(`${verdict}-fill`),
         maxBarThickness: 64,
       })),
@@ -81,7 +81,7 @@ export function drawChart(): void {
           stacked: true,
           // Hiding the undecided in the legend then zooms in on a small rate.
           bounds: 'data',
-          title: { display: true, text: 'of calls that had a choice' },
+          title: { display: true, text: 'of all calls' },
           grid: { color: colour('line') },
           ticks: {
             maxTicksLimit: 6,

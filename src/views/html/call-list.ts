@@ -4,7 +4,8 @@ import { isFailure } from '../../model/call.ts';
 import { cutText } from '../../model/privacy/cut.ts';
 import type { CallPage } from '../../reports/call-list.ts';
 import { type Explanation, withVerdict } from '../../reports/explain.ts';
-import { duration, localTime } from '../units.ts';
+import { WAITS_NOTE } from '../sentences.ts';
+import { localTime, timed } from '../units.ts';
 import type { Address } from './address.ts';
 import { badge, type Content, card, html, lines, link, oneLine } from './markup.ts';
 import { plainly } from './words.ts';
@@ -22,18 +23,28 @@ export interface CallDisplay {
 
 /** One reason for a verdict, or one anomaly. What a model said is marked as such. */
 export const reason = ({ kind, message }: { kind: string; message: string }) =>
-  html`<li>${kind === 'judge' ? badge("a model's opinion", 'model') : badge(kind.replaceAll('_', ' '), 'quiet')} ${lines(message)}</li>`;
+  html`<li>${kind === 'judge' ? badge('model', 'model') : badge(kind.replaceAll('_', ' '), 'quiet')} ${lines(message)}</li>`;
+
+export function verdictBadge({ verdict, evidence }: Call) {
+  const isLikelyRight = verdict === 'undecided' && evidence.some((found) => found.verdict === 'right');
+  return verdict !== 'uncontested' && badge(isLikelyRight ? 'likely right' : verdict, verdict);
+}
+
+const includesWaits = ({ duration_ms, sources }: Call) =>
+  duration_ms !== undefined && !sources.includes('wire');
+
+export const waitsNote = (calls: Call[]) =>
+  calls.some(includesWaits) && html`<p class="footnote quiet">${WAITS_NOTE}</p>`;
 
 /** A call as one link. From a list it carries the list's state, so that the call's page can lead back. */
 export function callRow(call: Call, { address, withValues }: CallDisplay, more?: Content) {
-  const { id, ts, server_name, tool_name, args_summary, outcome, error_head, created, duration_ms, verdict } =
-    call;
+  const { id, ts, server_name, tool_name, args_summary, outcome, error_head, created, duration_ms } = call;
   const content = html`<time class="quiet">${localTime(ts, 'yyyy-MM-dd HH:mm:ss')}</time>
     <span class="route"><b>${tool_name}</b> <span class="quiet">on</span> ${server_name}</span>
     <span class="arguments quiet">${withValues ? cutText(stringifyExact(args_summary), ARGUMENTS_LENGTH) : id}</span>
     <span class="outcome ${isFailure(outcome) && 'failed'}">${plainly(outcome)}</span>
-    <span class="took quiet">${duration(duration_ms)}</span>
-    <span class="verdict">${verdict !== 'uncontested' && badge(verdict)}</span>
+    <span class="took quiet">${timed(duration_ms ?? null, includesWaits(call))}</span>
+    <span class="verdict">${verdictBadge(call)}</span>
     ${withValues && error_head && html`<span class="remark failed">${oneLine(error_head)}</span>`}
     ${withValues && created && html`<span class="remark">It created ${created}</span>`}
     ${more}`;
@@ -46,7 +57,8 @@ export function callRow(call: Call, { address, withValues }: CallDisplay, more?:
 }
 
 export function callListCard({ calls, total, newer, older }: CallPage, address: Address) {
-  const rows = calls.map((call) => callRow(withVerdict(call), { address, withValues: true }));
+  const shown = calls.map(withVerdict);
+  const rows = shown.map((call) => callRow(call, { address, withValues: true }));
   const pageLink = (text: string, key: 'after' | 'before', cursor?: string) =>
     cursor && link(address.with({ [key]: cursor }), text, 'button');
   const pages =
@@ -55,6 +67,7 @@ export function callListCard({ calls, total, newer, older }: CallPage, address: 
       : [pageLink('← Newer', 'after', newer), pageLink('Older →', 'before', older)];
   return card('calls', plural(total, 'call'), [
     html`<ol class="call-list">${rows}</ol>`,
+    waitsNote(shown),
     (newer || older) && html`<nav class="pages" aria-label="Pages">${pages}</nav>`,
   ]);
 }

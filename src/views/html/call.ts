@@ -4,8 +4,8 @@ import { stringifyExact } from '../../base/exact-json.ts';
 import type { Explanation } from '../../reports/explain.ts';
 import { requestInWords, rivalsInWords, verdictInWords, whatHappened } from '../explain.ts';
 import type { Address } from './address.ts';
-import { callRow, reason } from './call-list.ts';
-import { badge, type Content, card, html, lines, link, problem } from './markup.ts';
+import { callRow, reason, verdictBadge, waitsNote } from './call-list.ts';
+import { type Content, card, html, lines, link, problem } from './markup.ts';
 import { type RuleChoices, ruleCard } from './rule-form.ts';
 
 const PROMPT_LENGTH = 2000;
@@ -75,7 +75,7 @@ export function callCards(view: CallView, address: Address): Content {
   const { call, anomalies, before, after } = explanation;
   const reasons = [...call.evidence, ...anomalies].map(reason);
   const verdict = card('verdict', 'Verdict', [
-    html`<p class="lead" role="status">${call.verdict !== 'uncontested' && badge(call.verdict)} ${verdictInWords(explanation)}</p>`,
+    html`<p class="lead" role="status">${verdictBadge(call)} ${verdictInWords(explanation)}</p>`,
     reasons.length > 0 && html`<ul class="steps">${reasons}</ul>`,
     labelForms(view, address),
   ]);
@@ -87,9 +87,10 @@ export function callCards(view: CallView, address: Address): Content {
       <h1>${call.tool_name} <span class="quiet">on</span> ${call.server_name}</h1><code>${call.id}</code>
     </div>
     <div class="pair">${factsCard(explanation)}${verdict}</div>`,
-    view.rules && ruleCard(view.rules, address, view.refusals?.rule),
+    view.rules ? ruleCard(view.rules, address, view.refusals?.rule) : problem(view.refusals?.rule),
     card('around', 'Around it', [
       html`<ol class="call-list">${around}</ol>`,
+      waitsNote([...before, call, ...after]),
       conversation &&
         html`<nav class="pages">${link(conversation, 'The whole conversation', 'button')}</nav>`,
     ]),

@@ -6,7 +6,7 @@ import { findingsInWords, lastFolder } from '../conversations.ts';
 import { requestInWords, verdictInWords } from '../explain.ts';
 import { localTime } from '../units.ts';
 import type { Address, LinkTo } from './address.ts';
-import { type CallDisplay, callRow, reason } from './call-list.ts';
+import { type CallDisplay, callRow, reason, waitsNote } from './call-list.ts';
 import { type Content, card, figure, html, link, table } from './markup.ts';
 
 const REQUEST_LENGTH = 1000;
@@ -26,7 +26,7 @@ export function conversationsTable(conversations: ConversationSummary[], to: Lin
       figure(to('/calls', { session: id, only: 'misrouted' }), flagged, 'wrong'),
     ];
   });
-  return table(['Started', 'Project', 'Client', 'Id', 'Calls', 'Failed', 'Misrouted'], 4, rows);
+  return table(['Started', 'Project', 'Client', 'Id', 'Calls', 'Failed', 'Flagged'], 4, rows);
 }
 
 export function conversationInWords(conversation: ConversationSummary): string {
@@ -54,13 +54,15 @@ function requestQuote(request: Turn['request'], withText: boolean) {
 }
 
 /** Each request, and the calls that followed it. */
-export const story = ({ turns }: Conversation, display: CallDisplay & { withRequests: boolean }) =>
+export const story = ({ turns }: Conversation, display: CallDisplay & { withRequests: boolean }) => [
   turns.map(
     ({ request, calls }) => html`<div class="turn">
       ${requestQuote(request, display.withRequests)}
       <ol class="call-list">${calls.map((call) => callRow(call, display, reasons(call, display)))}</ol>
     </div>`,
-  );
+  ),
+  waitsNote(turns.flatMap(({ calls }) => calls)),
+];
 
 /** `before` in the address is the last conversation of the page before, so that new ones do not shift the pages. */
 export function conversationsCard(all: ConversationSummary[], address: Address) {
@@ -74,7 +76,7 @@ export function conversationsCard(all: ConversationSummary[], address: Address) 
       ? misrouted.length > 0 &&
         link(
           address.with({ only: 'misrouted' }),
-          `Show only the ${count(misrouted.length)} with a misrouted call`,
+          `Show only the ${count(misrouted.length)} with a call that is flagged as misrouted`,
         )
       : link(address.with({ only: null }), `Show all ${count(all.length)}`);
   return card('conversations', plural(chosen.length, 'conversation'), [

@@ -1,3 +1,4 @@
+import { count } from '../../base/wording.ts';
 import type { Filters } from '../../model/filters.ts';
 import type {
   AnomalyGroup,
@@ -10,7 +11,7 @@ import { prefixingInWords, rateInWords } from '../rate.ts';
 import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note } from '../sentences.ts';
 import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
-import { badge, type Content, card, firstOf, html, link, oneLine } from './markup.ts';
+import { badge, type Content, card, firstOf, folded, html, link, oneLine } from './markup.ts';
 import { rateCard } from './rate.ts';
 import { routingCard } from './routing.ts';
 import { busiestCard, storesCard, twinsCard } from './usage.ts';
@@ -78,13 +79,21 @@ function headlineCard(overview: Overview) {
   ]);
 }
 
+/** These are folded, since "Needs attention" already has each that is a problem of its own. */
 function anomaliesCard({ anomalies }: Overview, to: LinkTo) {
   const item = ({ kind, server_name, tool_name, message, call_ids }: AnomalyGroup) => {
     const query = { anomaly: kind, server: server_name, ...(tool_name && { tool: tool_name }) };
     return html`<li>${badge(kind.replaceAll('_', ' '), 'anomaly')}<div>${link(call_ids[0] && to('/calls', query), oneLine(message))}</div></li>`;
   };
   const list = (groups: AnomalyGroup[]) => html`<ol class="findings wide">${groups.map(item)}</ol>`;
-  return anomalies.length > 0 && card('anomalies', 'Anomalies', firstOf('anomalies', anomalies, 10, list));
+  return (
+    anomalies.length > 0 &&
+    card(
+      'anomalies',
+      'Anomalies',
+      folded('all-anomalies', `Show all ${count(anomalies.length)}`, list(anomalies)),
+    )
+  );
 }
 
 const step = ({ text, command }: Note) => html`<li>${text} ${command && html`<code>${command}</code>`}</li>`;
@@ -117,9 +126,9 @@ export function overviewCards({ overview, contested, filters, anyCalls }: Overvi
     html`<div class="pair">${attentionCard(overview, to)}${routing}</div>`,
     overview.next_steps.length > 0 &&
       card('next', 'Next', html`<ul class="steps">${overview.next_steps.map(step)}</ul>`),
-    rateCard(overview, to),
     storesCard(overview, to),
     busiestCard(overview, to),
+    rateCard(overview, to),
     twinsCard(overview, to),
     anomaliesCard(overview, to),
     coverage,

@@ -13,7 +13,7 @@ import { JUDGED } from './routing.ts';
 
 const DAY = 'yyyy-MM-dd';
 const DAY_MS = 86_400_000;
-const MAX_DAYS_DRAWN = 731;
+const MAX_DAYS_PER_BAR = 4;
 
 const FIGURES: [title: string, key: Exclude<keyof Rate, `rate${string}`>, query: Query][] = [
   ['Calls', 'calls', {}],
@@ -47,15 +47,15 @@ function toTrend(overview: Overview, to: LinkTo): Trend {
   const marks = prefixMarks(overview);
   const known = [...new Set([...rates.keys(), ...marks.map(({ day }) => day)])].sort();
   const [start, end] = [parseISO(known[0] as string), parseISO(known.at(-1) as string)];
-  // A quiet day keeps its place, unless one stray date would stretch the axis over years.
+  // A quiet day keeps its place, unless most days are quiet and the bars would be too thin to see.
   const days =
-    end.getTime() - start.getTime() < MAX_DAYS_DRAWN * DAY_MS
+    end.getTime() - start.getTime() < known.length * MAX_DAYS_PER_BAR * DAY_MS
       ? eachDayOfInterval({ start, end }).map((day) => lightFormat(day, DAY))
       : known;
   return {
     days: days.map((day) => ({
       day,
-      contested: rates.get(day)?.contested ?? 0,
+      calls: rates.get(day)?.calls ?? 0,
       href: to('/calls', partOfDay(day, overview.period)) as string,
     })),
     series: JUDGED.map((verdict) => ({ verdict, calls: days.map((day) => rates.get(day)?.[verdict] ?? 0) })),

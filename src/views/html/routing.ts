@@ -64,8 +64,10 @@ function ribbons(routing: Routing, to: LinkTo) {
   return html`<svg viewBox="0 0 100 ${height}" preserveAspectRatio="none" aria-hidden="true">${shapes}</svg>`;
 }
 
-const collisionBadge = ({ fixed, is_write }: CollisionHit) =>
-  fixed ? badge('collision fixed', 'right') : badge(is_write ? 'write collision' : 'collision', 'collision');
+const collisionBadge = ({ fixed, assumed, is_write }: CollisionHit) =>
+  fixed
+    ? badge('collision fixed', 'right')
+    : badge(assumed ? 'may collide' : is_write ? 'write collision' : 'collision', 'collision');
 
 /** `narrowed` says that a filter hides the calls of rivals, which is not the same as their getting none. */
 export function routingCard(rows: ContestedName[], overview: Overview, narrowed: boolean, to: LinkTo) {

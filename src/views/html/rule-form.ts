@@ -21,7 +21,7 @@ export function ruleCard(choices: RuleChoices, address: Address, refusal?: strin
         <p class="quiet">A rule holds at once, wherever a hook or a wrapper sees the call. <code>mcp-attrib doctor</code> checks that one does,
         and <code>mcp-attrib rules</code> lists and removes rules.</p></div>`,
     html`<form method="post" action="${address.bare('/rule', address.query)}" class="steps">
-      <fieldset><legend class="quiet">Add a rule that would have caught this call:</legend>${options}</fieldset>
+      <fieldset><legend class="quiet">Add a rule that would have caught this call. One that says where calls belong also judges your past calls.</legend>${options}</fieldset>
       <div class="labels">
         <button name="action" value="ask" class="primary">Ask me first</button>
         <button name="action" value="block">Refuse such calls</button>

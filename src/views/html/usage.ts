@@ -6,6 +6,7 @@ import type { LinkTo, Query } from './address.ts';
 import { bar, type Content, card, figure, firstOf, folded, html, link, table } from './markup.ts';
 
 const MAX_ROWS = 10;
+const MAX_TOOLS = 100;
 const TITLES = ['Share', 'Calls', 'Failed', 'Typical time', 'Slowest 5%', 'Result tokens'];
 
 const tableOf = (id: string, titles: string[], textColumns: number, rows: Content[][]) =>
@@ -36,19 +37,21 @@ export function busiestCard({ servers, tools }: Overview, to: LinkTo) {
     row.top_error && link(to('/calls', { server: row.server_name, only: 'failed' }), row.top_error, 'remark'),
     ...figures(row, servers[0]?.calls ?? 0, (query) => to('/calls', { server: row.server_name, ...query })),
   ]);
-  const byTool = tools.map((row) => [
-    html`<b>${row.tool_name}</b>`,
-    row.server_name,
-    ...figures(row, tools[0]?.calls ?? 0, (query) =>
-      to('/calls', { server: row.server_name, tool: row.tool_name, ...query }),
-    ),
-  ]);
+  const byTool = tools
+    .slice(0, MAX_TOOLS)
+    .map((row) => [
+      html`<b>${row.tool_name}</b>`,
+      row.server_name,
+      ...figures(row, tools[0]?.calls ?? 0, (query) =>
+        to('/calls', { server: row.server_name, tool: row.tool_name, ...query }),
+      ),
+    ]);
   return card('servers', 'Busiest servers', [
     tableOf('servers', ['Server', 'Commonest failure', ...TITLES], 3, byServer),
     servers.some(({ includes_waits }) => includes_waits) && html`<p class="footnote quiet">${WAITS_NOTE}</p>`,
     folded(
       'tools',
-      `By tool (${plural(tools.length, 'tool')})`,
+      `By tool (${tools.length > MAX_TOOLS ? `the busiest ${MAX_TOOLS} of ` : ''}${plural(tools.length, 'tool')})`,
       tableOf('tools', ['Tool', 'Server', ...TITLES], 3, byTool),
     ),
   ]);

@@ -21,13 +21,23 @@ async function statusOf(url, options = {}, body = undefined) {
   return response.statusCode;
 }
 
-test('nothing is served or labelled without the token, or to another Host or Origin', async () => {
+test('nothing is served or saved without the token, or to another Host or Origin', async () => {
   const box = sandbox();
-  logCalls(box.store, numbered(1));
+  // The call, its server and its conversation have one name, so that every page finds it by the same id.
+  logCalls(box.store, [
+    { id: 'call-0', server_name: 'call-0', conversation_id: 'call-0', tool_name: 'delete' },
+  ]);
   const { url, at } = await startDashboard(box);
   expect(url.hostname).toBe('127.0.0.1');
-  for (const path of ['/', '/calls', '/call', '/stamp', '/page.js', '/label']) {
-    const [method, body] = path === '/label' ? ['POST', 'label=wrong'] : ['GET'];
+  const rule = `action=ask&rule=${JSON.stringify({ protect: 'call-0' })}`;
+  for (const [path, body, file = 'labels.jsonl'] of [
+    ...['/', '/servers', '/conversations', '/conversation', '/calls', '/call', '/stamp', '/page.js'].map(
+      (path) => [path],
+    ),
+    ['/label', 'label=wrong'],
+    ['/rule', rule, 'rules.json'],
+  ]) {
+    const method = body ? 'POST' : 'GET';
     const send = (query, headers = {}) =>
       statusOf(at(path, { id: 'call-0', ...query }), { method, headers }, body);
     expect(await send({ token: '' })).toBe(403);
@@ -35,8 +45,9 @@ test('nothing is served or labelled without the token, or to another Host or Ori
     expect(await send({}, { host: `other.example:${url.port}` })).toBe(403);
     for (const origin of ['https://other.example', 'http://127.0.0.1:1', 'null'])
       expect(await send({}, { origin })).toBe(403);
-    expect(existsSync(join(box.store, 'labels.jsonl'))).toBe(false);
+    expect(existsSync(join(box.store, file))).toBe(false);
     expect(await send({}, { origin: url.origin })).toBe(body ? 303 : 200);
+    expect(existsSync(join(box.store, file))).toBe(Boolean(body));
   }
   expect((await fetch(url)).headers.get('content-security-policy')).toMatch(
     /^default-src 'none'(?!.*unsafe)/,
@@ -55,6 +66,10 @@ test('bad input gets its cause and no stack trace', async () => {
     ['/calls', { only: 'constructor' }, {}, 400, 'Choose from failed'],
     ['/calls', { anomaly: 'lop' }, {}, 400, 'Choose from owner_changed'],
     ['/calls', { q: 'a '.repeat(101) }, {}, 400, 'at most 200'],
+    ['/servers', { id: 'ntoes' }, {}, 400, 'Did you mean notes?'],
+    ['/conversation', { id: 'gone' }, {}, 400, 'No conversation has the id'],
+    ['/conversation', {}, {}, 400, 'No conversation has the id'],
+    ['/rule', { id: 'call-0' }, post('action=ask&rule={"protect":"notes"}'), 400, 'Nothing was saved'],
     ['/call', { id: 'gone' }, {}, 400, 'No call has the id'],
     ['/label', { id: 'call-0' }, post('label=maybe'), 400, 'right, wrong or none'],
     ['/label', { id: 'call-0' }, post('label=wrong&meant=notes'), 400, 'did go to notes'],
@@ -85,6 +100,26 @@ test('paging neither skips nor repeats calls of one millisecond while new ones a
       .reverse(),
   );
   expect(listedIds(await get(url.origin + linkNamed(pages[3], 'Newer')))).toEqual(listedIds(pages[2]));
+});
+
+test('a long conversation and a long list of them are paged with nothing skipped', async () => {
+  const box = sandbox();
+  const ts = (n) => new Date(Date.parse('2026-03-02T10:00Z') + Math.floor(n / 7) * 1000).toISOString();
+  const calls = numbered(770, (n) => ({ ts: ts(n), conversation_id: n < 650 ? 'long' : `short-${n}` }));
+  logCalls(box.store, calls);
+  const { url, at } = await startDashboard(box);
+  async function follow(start, onward) {
+    const pages = [await get(start)];
+    while (linkNamed(pages.at(-1), onward))
+      pages.push(await get(url.origin + linkNamed(pages.at(-1), onward)));
+    return pages;
+  }
+  const story = await follow(at('/conversation', { id: 'lo' }), 'Later');
+  expect([story.length, story.flatMap(listedIds)]).toEqual([3, calls.slice(0, 650).map(({ id }) => id)]);
+  const list = await follow(at('/conversations'), 'Older');
+  const ids = (page) => page.match(/(?<=\/conversation\?id=)[\w-]+/g);
+  expect([list.flatMap(ids).length, new Set(list.flatMap(ids)).size]).toEqual([121, 121]);
+  expect(ids(await get(url.origin + linkNamed(list[2], 'Newer')))).toEqual(ids(list[1]));
 });
 
 test('the search takes wildcards and quotes as text, and ignores the names of fields', async () => {
@@ -134,5 +169,8 @@ test('the HTML report holds no argument, error text or prompt without --with-arg
   const mailed = html();
   expect(mailed).toMatch(/seems to ignore an argument.*failed five or more times/s);
   expect(mailed).not.toMatch(/asyncpg|asked for 2026|no such account|acme|~\/notes/);
-  expect(html('--with-args')).toContain('asked for 2026, got 2025');
+  expect(mailed).toMatch(/A request that named github.*create_issue.*likely meant for github/s);
+  const withArgs = html('--with-args');
+  expect(withArgs).toContain('asked for 2026, got 2025');
+  expect(withArgs).not.toContain('as an issue on GitHub');
 });

@@ -58,3 +58,10 @@ export function logCalls(store, calls, folder = 'calls') {
 
 export const numbered = (length, more = (_n) => ({})) =>
   Array.from({ length }, (_, n) => ({ id: `call-${n}`, ...more(n) }));
+
+/** Stores a model's answer that a call went to the wrong server. */
+export function logJudgement(store, answer) {
+  const fact = { v: 1, ts: '2026-03-02T12:00:00.000Z', by: 'model', verdict: 'wrong', ...answer };
+  mkdirSync(join(store, 'judgements'), { recursive: true });
+  appendFileSync(join(store, 'judgements', '2026-03-02.jsonl'), `${JSON.stringify(fact)}\n`);
+}
