@@ -4,6 +4,7 @@ import { distinct } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import type { Index } from '../index/connection.ts';
 import { HAS_FAILED } from '../index/schema.ts';
+import { queryServerNames } from '../index/store-rules.ts';
 import type { Filters } from '../model/filters.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import {
@@ -170,9 +171,9 @@ export function queryFilterChoices(index: Index): FilterChoices {
   };
 }
 
-/** Every server that the log names, also one that never got a call. */
-export const queryServerNames = (index: Index) =>
-  index.column<string>(
-    `SELECT server_name FROM call_targets UNION SELECT server_name FROM connection_rows
-     UNION SELECT meant FROM labels WHERE meant NOT NULL ORDER BY 1`,
-  );
+/** The servers that a label may name: those in the log, also with no call, and those that earlier labels name. */
+export const queryLabelChoices = (index: Index) =>
+  distinct([
+    ...queryServerNames(index),
+    ...index.column<string>('SELECT DISTINCT meant FROM labels WHERE meant NOT NULL'),
+  ]).sort();

@@ -1,3 +1,5 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Log } from '../analysis/support.ts';
 import { logCalls, logJudgement, numbered, startDashboard } from '../outlets/dashboard/support.ts';
@@ -24,10 +26,14 @@ test('after Back the menus agree with the figures', async () => {
 
 test('an empty store shows the first steps under any period, and its menus fill as calls arrive', async () => {
   const box = sandbox();
-  const page = await open((await startDashboard(box, '--since', '7d')).url);
-  expect(await page.locator('#empty').textContent()).toMatch(/mcp-attrib import.*mcp-attrib install/s);
+  const store = join(box.home, 'other');
+  mkdirSync(store);
+  const page = await open((await startDashboard(box, '--since', '7d', '--store', store)).url);
+  expect(await page.locator('#empty').textContent()).toMatch(
+    /mcp-attrib import --store \S+other.*mcp-attrib install --store/s,
+  );
   await menu(page, 'since').selectOption('30d');
-  logCalls(box.store, [{ id: 'first', ts: new Date().toISOString() }]);
+  logCalls(store, [{ id: 'first', ts: new Date().toISOString() }]);
   await menu(page, 'server').locator('option[value=notes]').waitFor({ state: 'attached' });
   expect(await menu(page, 'since').inputValue()).toBe('30d');
 });

@@ -53,6 +53,7 @@ test("a conversation tells each request, its calls and errors, and the judge's r
   ];
   const transcript = [
     ...turn('Note <b>the plan</b>.', 'toolu_1', 'home', { content: 'Disk full', is_error: true }),
+    ...turn('Try again.', 'toolu_3', 'home', { content: 'Saved' }),
     ...turn('And the birthday.', 'toolu_2', 'work', { content: 'Saved' }),
   ];
   box.run(['import', box.write('chat.json', transcript)]);
@@ -62,11 +63,13 @@ test("a conversation tells each request, its calls and errors, and the judge's r
   await tab(page, 'Conversations').click();
   await page.locator('#conversations td a').first().click();
   await shows(page, '#story', /1 .*misrouted, 1 failed/);
-  const [first, second] = await page.locator('.turn').allInnerTexts();
+  const [first, , second] = await page.locator('.turn').allInnerTexts();
   expect(first).toMatch(/^Note <b>the plan<\/b>.*add_note on home.*Disk full/s);
   expect(second).toMatch(
     /^And the birthday.*add_note on work.*suspect.*A model read.*A <i>birthday<\/i> is private/s,
   );
+  await page.locator('.turn a').last().click();
+  await shows(page, '#rule', /Only a transcript saw this call.*mcp-attrib install/s);
 });
 
 test('a wrong write leads to a rule, which is added to rules.json beside its comments', async () => {

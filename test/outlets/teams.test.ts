@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openSqlite } from '../../src/base/sqlite.ts';
 import { filesUnder, root, sandbox } from '../support/sandbox.ts';
-import { logCalls, logJudgement, numbered } from './dashboard/support.ts';
+import { logCalls, numbered } from './dashboard/support.ts';
 
 /** A folder `team` with a store for each name, which has that many calls. */
 function withTeam(members) {
@@ -35,10 +35,13 @@ test('a folder of stores is read as one, as its members come and go, and nothing
     [join(team, 'ci'), 3],
     [join(team, 'laptop'), 2],
   ]);
-  logJudgement(join(team, 'ci'), { id: 'ci-0', meant: 'wiki' });
+  logCalls(
+    join(team, 'ci'),
+    numbered(5, () => ({ outcome: 'error', session: 'one' })),
+  );
   expect(box.report('--store', 'team').attention[0].next_step).toMatch(new RegExp(`[^/]* --store ${team}$`));
   rmSync(join(team, 'laptop'), { recursive: true });
-  expect(box.report('--store', 'team').calls).toBe(3);
+  expect(box.report('--store', 'team').calls).toBe(8);
 });
 
 test("a teammate's bad rules.json costs only that store its rules", () => {

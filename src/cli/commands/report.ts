@@ -5,12 +5,11 @@ import { shifted } from '../../base/times.ts';
 import { warn } from '../../base/warn.ts';
 import { resolveStores } from '../../index/stores.ts';
 import type { Filters } from '../../model/filters.ts';
-import { commandOptions } from '../../reports/filters.ts';
+import { queryReportContext } from '../../reports/context.ts';
 import { queryComparison } from '../../reports/overview/comparison.ts';
 import { queryOverview } from '../../reports/overview/overview.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
 import { queryReportAppendix } from '../../reports/report-appendix.ts';
-import { hasCalls } from '../../reports/status.ts';
 import { toMarkdown, toTerminal } from '../../views/document.ts';
 import { fullReport } from '../../views/report/full.ts';
 import { titleOf } from '../../views/report/parts.ts';
@@ -54,17 +53,13 @@ const withStart = ({ since, ...filters }: Filters) => ({
   ...filters,
 });
 
-const isInstalled = () =>
-  lookups.readServerEntries([]).some(({ wrapped }) => wrapped) ||
-  [...lookups.readHookStates().values()].includes('registered');
-
 async function report(options: ReportOptions): Promise<void> {
   const { format, json, compare } = options;
   if (compare && format === 'html' && !json)
     throw new UserError('--compare is not part of the HTML report. Use --format markdown.');
   const stores = resolveStores(options.store);
   const withValues = options.withArgs || json || format === 'table';
-  const { overview, filters, appendix, anyCalls } = await readFiltered(
+  const { overview, filters, appendix, context } = await readFiltered(
     stores,
     options,
     async (index, given) => {
@@ -80,22 +75,17 @@ async function report(options: ReportOptions): Promise<void> {
           format === 'html' &&
           !json &&
           (await queryReportAppendix(index, stores, filters, { withValues, lookups })),
-        anyCalls: hasCalls(index),
+        context: queryReportContext(index, stores, filters, lookups),
       };
     },
   );
   const found = options.failOn?.filter((kind) => FAILURES[kind]?.(overview)) ?? [];
   if (found.length > 0) process.exitCode = 1;
 
-  const context = {
-    anyCalls,
-    isInstalled: !anyCalls && isInstalled(),
-    options: commandOptions(stores, filters),
-  };
   if (json) await print(`${JSON.stringify(overview, null, 2)}\n`);
   else if (appendix) {
     const { toHtml } = await import('../../views/html/report.ts');
-    await print(toHtml({ overview, filters, anyCalls, ...appendix }, withValues));
+    await print(toHtml({ overview, filters, context, ...appendix }, withValues));
   } else if (format === 'markdown')
     await print(`${toMarkdown([{ heading: titleOf(overview) }, ...fullReport(overview, context)])}\n`);
   else if (options.full) await print(`${toTerminal(fullReport(overview, context))}\n`);

@@ -6,7 +6,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { errorMessage, UserError } from '../../base/errors.ts';
 import { packageFile } from '../../base/package.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { queryServerNames } from '../../reports/call-list.ts';
+import { queryLabelChoices } from '../../reports/call-list.ts';
 import { findCall, withVerdict } from '../../reports/explain.ts';
 import type { Index } from '../../reports/lookups.ts';
 import { Address, type PagePath } from '../../views/html/address.ts';
@@ -37,7 +37,7 @@ const trySaveLabel: Saver = async ({ read, saveLabel }, id, form) => {
   if (!label) throw new UserError('A label is skip, right, wrong or none.');
   const meant = form.get('meant')?.trim() || undefined;
   const { servers, rivals } = await read((index) => ({
-    servers: queryServerNames(index),
+    servers: queryLabelChoices(index),
     rivals: findCall(index, id).analysis.rivals,
   }));
   if (meant && ![...servers, ...rivals].includes(meant) && !form.has('insist')) {

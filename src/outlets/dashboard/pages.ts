@@ -1,11 +1,12 @@
 // Each page of the dashboard: what it reads from the index, and the view that shows it.
 import { UserError } from '../../base/errors.ts';
 import type { Filters } from '../../model/filters.ts';
-import { queryCallPage, queryFilterChoices, queryServerNames } from '../../reports/call-list.ts';
+import { queryCallPage, queryFilterChoices, queryLabelChoices } from '../../reports/call-list.ts';
+import { queryReportContext, type ReportContext } from '../../reports/context.ts';
 import { queryConversationPage } from '../../reports/conversation-page.ts';
 import { queryConversations } from '../../reports/conversations.ts';
 import { queryExplanation } from '../../reports/explain.ts';
-import { withWholeId } from '../../reports/filters.ts';
+import { commandOptions, withWholeId } from '../../reports/filters.ts';
 import type { Index } from '../../reports/lookups.ts';
 import { queryCoverage } from '../../reports/overview/coverage.ts';
 import { queryContestedNames, queryOverview } from '../../reports/overview/overview.ts';
@@ -47,7 +48,7 @@ export class Pages {
         contested: queryContestedNames(index, filters),
       }));
       return [
-        overviewCards({ ...view, filters, anyCalls: hasCalls(index) }, address.to),
+        overviewCards({ ...view, filters, context: this.context(index, filters) }, address.to),
         html`<p class="footnote quiet">Showing ${periodInWords(view.overview.period)} of ${stores.dirs.join(', ')}.</p>`,
       ];
     });
@@ -59,14 +60,16 @@ export class Pages {
       const { id } = address.query;
       if (id) return serverCard(queryServer(index, stores, id, filters, lookups), address);
       const servers = queryServers(index, stores, filters, lookups);
-      return servers.length > 0 ? serversCard(servers, address.to) : noCallsCard(hasCalls(index));
+      return servers.length > 0
+        ? serversCard(servers, address.to)
+        : noCallsCard(this.context(index, filters));
     });
   }
 
   conversations(index: Index, address: Address): PageAnswer {
     return this.filtered('Conversations', index, address, (filters) => {
       const all = this.remembered(index, address, null, () => queryConversations(index, filters));
-      return hasCalls(index) ? conversationsCard(all, address) : noCallsCard(false);
+      return hasCalls(index) ? conversationsCard(all, address) : noCallsCard(this.context(index, filters));
     });
   }
 
@@ -89,7 +92,7 @@ export class Pages {
   calls(index: Index, address: Address): PageAnswer {
     return this.filtered('Calls', index, address, (filters) => {
       const list = queryCallPage(index, address.query, filters);
-      return list.calls.length > 0 ? callListCard(list, address) : noCallsCard(hasCalls(index));
+      return list.calls.length > 0 ? callListCard(list, address) : noCallsCard(this.context(index, filters));
     });
   }
 
@@ -99,8 +102,9 @@ export class Pages {
     const { call } = explanation;
     const view = {
       explanation,
-      servers: queryServerNames(index).filter((name) => name !== call.server_name),
+      servers: queryLabelChoices(index).filter((name) => name !== call.server_name),
       rules: readRuleChoices(call, stores.home),
+      storeOption: commandOptions(stores, {}).home,
       refusals,
     };
     return {
@@ -109,6 +113,10 @@ export class Pages {
       stamp: this.stamp(index, address),
       isRefusal: refusals !== undefined,
     };
+  }
+
+  private context(index: Index, filters: Filters): ReportContext {
+    return queryReportContext(index, this.setup.stores, filters, this.setup.lookups);
   }
 
   private filters(index: Index, address: Address): Filters {

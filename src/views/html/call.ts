@@ -29,6 +29,8 @@ interface CallView {
   /** The servers that it may have been meant for. */
   servers: string[];
   rules?: RuleChoices;
+  /** What a suggested command needs in order to use the user's own store. */
+  storeOption: string;
   refusals?: Refusals;
 }
 
@@ -71,8 +73,9 @@ function factsCard(explanation: Explanation) {
 }
 
 export function callCards(view: CallView, address: Address): Content {
-  const { explanation } = view;
+  const { explanation, rules: choices, storeOption, refusals } = view;
   const { call, anomalies, before, after } = explanation;
+  const wasWatched = call.sources.some((source) => source !== 'transcript');
   const reasons = [...call.evidence, ...anomalies].map(reason);
   const verdict = card('verdict', 'Verdict', [
     html`<p class="lead" role="status">${verdictBadge(call)} ${verdictInWords(explanation)}</p>`,
@@ -87,7 +90,9 @@ export function callCards(view: CallView, address: Address): Content {
       <h1>${call.tool_name} <span class="quiet">on</span> ${call.server_name}</h1><code>${call.id}</code>
     </div>
     <div class="pair">${factsCard(explanation)}${verdict}</div>`,
-    view.rules ? ruleCard(view.rules, address, view.refusals?.rule) : problem(view.refusals?.rule),
+    choices
+      ? ruleCard({ choices, wasWatched, storeOption, refusal: refusals?.rule }, address)
+      : problem(refusals?.rule),
     card('around', 'Around it', [
       html`<ol class="call-list">${around}</ol>`,
       waitsNote([...before, call, ...after]),

@@ -1,5 +1,6 @@
 import { count } from '../../base/wording.ts';
 import type { Filters } from '../../model/filters.ts';
+import type { ReportContext } from '../../reports/context.ts';
 import type {
   AnomalyGroup,
   AttentionItem,
@@ -8,7 +9,8 @@ import type {
   Overview,
 } from '../../reports/overview/shape.ts';
 import { prefixingInWords, rateInWords } from '../rate.ts';
-import { coverageNotes, FIRST_STEPS, NOTHING_FOUND, type Note } from '../sentences.ts';
+import { firstSteps } from '../report/parts.ts';
+import { coverageNotes, NOTHING_FOUND, type Note } from '../sentences.ts';
 import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
 import { badge, type Content, card, firstOf, folded, html, link, oneLine } from './markup.ts';
@@ -98,27 +100,29 @@ function anomaliesCard({ anomalies }: Overview, to: LinkTo) {
 
 const step = ({ text, command }: Note) => html`<li>${text} ${command && html`<code>${command}</code>`}</li>`;
 
-/** `anyCalls` says that the store holds calls, which the filters left out. */
-export const noCallsCard = (anyCalls: boolean) =>
-  anyCalls
+export const noCallsCard = (context: ReportContext) =>
+  context.anyCalls
     ? card('empty', 'No calls match', html`<p>Widen the period, or drop a filter.</p>`)
-    : card('empty', 'No calls are logged yet', html`<ul class="steps">${FIRST_STEPS.map(step)}</ul>`);
+    : card('empty', 'No calls are logged yet', html`<ul class="steps">${firstSteps(context).map(step)}</ul>`);
 
 export interface OverviewView {
   overview: Overview;
   contested: ContestedName[];
   filters: Filters;
-  anyCalls: boolean;
+  context: ReportContext;
 }
 
 /** The first page of the dashboard, and the start of the HTML report. */
-export function overviewCards({ overview, contested, filters, anyCalls }: OverviewView, to: LinkTo): Content {
-  const notes = coverageNotes(overview.coverage);
+export function overviewCards({ overview, contested, filters, context }: OverviewView, to: LinkTo): Content {
+  const notes = coverageNotes(overview.coverage).map(({ text, command }) => ({
+    text,
+    command: command && command + context.options.home,
+  }));
   const coverage =
     notes.length > 0 &&
     card('coverage', 'What could not be seen', html`<ul class="steps">${notes.map(step)}</ul>`);
   if (overview.calls === 0) {
-    return [overview.attention.length > 0 && attentionCard(overview, to), noCallsCard(anyCalls), coverage];
+    return [overview.attention.length > 0 && attentionCard(overview, to), noCallsCard(context), coverage];
   }
   const routing = routingCard(contested, overview, Boolean(filters.server || filters.session), to);
   return [

@@ -7,7 +7,7 @@ import { badge, card, firstOf, html, link } from './markup.ts';
 
 export const JUDGED = ['wrong', 'suspect', 'undecided', 'right'] as const;
 
-const MAX_SHOWN = 4;
+const MAX_SHOWN = 3;
 // These sizes are in the SVG's own units. CSS stretches it to the list of servers, whose rows are equally tall.
 const ROW = 44;
 const THICKEST = 26;

@@ -1,26 +1,29 @@
 // The parts that the short and the full report have in common.
 import { count, listOf, plural } from '../../base/wording.ts';
-import type { CommandOptions } from '../../reports/filters.ts';
+import type { ReportContext } from '../../reports/context.ts';
 import type { AttentionItem, Comparison, Figures, Overview } from '../../reports/overview/shape.ts';
 import { type Block, grid, list, section } from '../document.ts';
 import { flaggedInWords, prefixingInWords, rateInWords } from '../rate.ts';
 import { FIRST_STEPS, NOTHING_FOUND, type Note, periodInWords } from '../sentences.ts';
 import { localTime, roughly } from '../units.ts';
 
+export type { ReportContext };
+
 const DAY_MS = 86_400_000;
 
-export interface ReportContext {
-  /** The store holds calls, though the filters may have left them out. */
-  anyCalls: boolean;
-  /** A wrapper or a hook is set up, though it may not have run yet. */
-  isInstalled: boolean;
-  options: CommandOptions;
+/** What to do while the store is empty. */
+export function firstSteps({ isInstalled, options }: ReportContext): Note[] {
+  const [importStep, installStep] = FIRST_STEPS.map((step) => ({
+    ...step,
+    command: step.command + options.home,
+  }));
+  const restart = {
+    text: 'Logging is set up. Restart your client and use a tool, and its call will show here.',
+  };
+  return (isInstalled ? [restart, importStep] : [importStep, installStep]) as Note[];
 }
 
-export function openingBlocks(
-  overview: Overview,
-  { anyCalls, isInstalled, options }: ReportContext,
-): Block[] {
+export function openingBlocks(overview: Overview, context: ReportContext): Block[] {
   if (overview.calls > 0) {
     const [headline, ...basis] = rateInWords(overview);
     const fix = prefixingInWords(overview).join(' ');
@@ -30,18 +33,8 @@ export function openingBlocks(
       ...(fix ? [{ text: fix }] : []),
     ];
   }
-  if (anyCalls) return [{ text: 'No calls match. Widen the period, or drop a filter.' }];
-  const [importStep, installStep] = FIRST_STEPS.map((step) => ({
-    ...step,
-    command: step.command + options.home,
-  }));
-  const restart = {
-    text: 'Logging is set up. Restart your client and use a tool, and its call will show here.',
-  };
-  return [
-    { text: 'No calls are logged yet.' },
-    { items: (isInstalled ? [restart, importStep] : [importStep, installStep]) as Note[] },
-  ];
+  if (context.anyCalls) return [{ text: 'No calls match. Widen the period, or drop a filter.' }];
+  return [{ text: 'No calls are logged yet.' }, { items: firstSteps(context) }];
 }
 
 /** An old finding says when it was, so that it is not taken for today's. A command is not repeated. */
