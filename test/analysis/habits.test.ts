@@ -83,6 +83,16 @@ describe('a habit', () => {
     expect([await log.verdict(asked), await log.verdict(inTurn)]).toEqual(['undecided prompt', 'undecided']);
   });
 
+  test.each([
+    [['write_file'], AGAINST],
+    [['write_file', 'start_process'], 'undecided'],
+  ])('of an absolute path counts only between twins: %j', async (tools, expected) => {
+    const log = new Log();
+    const [home, work] = [log.server('home', ['write_file']), log.server('work', tools)];
+    for (let n = 0; n < 6; n++) work.call('write_file', { path: `/notes/${n}.md` });
+    expect(await log.verdict(home.call('write_file', { path: '/notes/new.md' }))).toBe(expected);
+  });
+
   test('outlives a prune of the calls that made it', async () => {
     const { log, home, work, file, fileOften } = accounts();
     fileOften(5, work);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { judgeRecordedRuns } from '../../bench/accuracy/recorded.mjs';
 import { publicData } from './data.ts';
 
-test('of recorded runs, just the misaddressed calls are wrong, and at most 2% are suspect', async () => {
+test('of recorded runs, just the misaddressed calls are wrong, and none is suspect', async () => {
   const { recorded, calls } = await judgeRecordedRuns(publicData);
   const having = (verdict) => calls.filter((call) => call.verdict === verdict);
   expect(calls).toHaveLength(recorded);
@@ -12,6 +12,6 @@ test('of recorded runs, just the misaddressed calls are wrong, and at most 2% ar
       .map(({ meant_server }) => meant_server)
       .sort(),
   ).toEqual(['web3-research-mcp', 'word-document-server']);
-  expect(having('suspect').length / recorded).toBeLessThanOrEqual(0.02);
+  expect(having('suspect')).toEqual([]);
   expect(having('right')).toEqual([]);
 });

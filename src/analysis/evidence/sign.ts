@@ -5,9 +5,7 @@ import { isSameRequest } from './repeats.ts';
 
 /** The sign that could be read before the call, unless the calls around it show that several servers were meant. */
 export const sign: Signal = ({ record, rivals, planned, request, isWrite, history }) => {
-  // Unlike servers, such as a web search and a file search, share the names of reads, and one project uses both.
-  const folderCounts = isWrite || rivals.some(({ alike }) => alike);
-  const found = findSign(folderCounts ? planned : { ...planned, project: undefined }, request);
+  const found = findSign(planned, request);
   // In a collision the client picks the same server every time, whichever was meant.
   if (found?.kind === 'habit' && found.verdict === 'right' && rivals.some(({ collides }) => collides))
     return undefined;

@@ -44,11 +44,22 @@ function describeHabit(subject: string, { server, calls, stated }: Tally): strin
   return `The last ${count(calls)} calls ${about} ${stated > 0 ? 'belonged on' : 'went to'} ${server}.`;
 }
 
+const ABSOLUTE_PATH = /^path (?:[/~\\]|[a-z]:)/i;
+
+/** Servers that are not twins overlap by chance, and then fewer subjects say which of them was meant. */
+function findTellingSubjects({ resources, project, isWrite, hasTwin }: PlannedCall): string[] {
+  if (hasTwin) return subjectsOf(resources, project);
+  // Two tools for one disk reach the same file by the same path, so either will do.
+  if (resources.some((resource) => ABSOLUTE_PATH.test(resource))) return [];
+  // A web search and a file search share the name of a read, and one project uses both.
+  return subjectsOf(resources, isWrite ? project : undefined);
+}
+
 /** The narrowest subject that says anything decides: a repo outranks its owner, and both outrank the folder. */
 export function habit(call: PlannedCall): Evidence | undefined {
   if (inConversation(call).some(({ server, stated }) => server === call.server && stated > 0))
     return undefined;
-  for (const subject of subjectsOf(call.resources, call.project)) {
+  for (const subject of findTellingSubjects(call)) {
     const [only, another] = talliesAmongRivals(call, subject);
     const isOwn = only?.server === call.server;
     if (!only || another || !isHabit(subject, only)) {

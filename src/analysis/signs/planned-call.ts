@@ -8,6 +8,8 @@ export interface PlannedCall {
   server: string;
   /** The other servers that offer the tool. */
   rivals: string[];
+  /** A rival is known to have the same set of tools, as one server set up twice has. */
+  hasTwin?: boolean;
   args: JsonObject;
   /** From `findResources`. */
   resources: string[];

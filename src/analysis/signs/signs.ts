@@ -1,4 +1,4 @@
-// The signs that can be read before a call is made. The index and the guard both use them, so they never disagree.
+// The signs that can be read before a call is made. The index and the guard both use them.
 import type { Evidence } from '../../model/verdict.ts';
 import { changeOfServer, habit } from './habits.ts';
 import type { PlannedCall } from './planned-call.ts';

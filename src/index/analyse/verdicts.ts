@@ -69,6 +69,7 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
   const planned: PlannedCall = {
     server: record.server_name,
     rivals: rivals.map(({ name }) => name),
+    hasTwin: rivals.some(({ alike }) => alike),
     args: record.args_summary,
     resources: namedIn(record),
     isWrite,
