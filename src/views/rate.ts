@@ -42,8 +42,6 @@ function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): st
   }
   if (wrong_server.basis === 'judge') return `That rests on a model's reading of ${those(judge?.judged)}.`;
   if (undecided + suspect === 0) return `That rests on proof, rules or labels for ${those(contested)}.`;
-  if (rate === null)
-    return `That rests on signs alone, which miss many. They do not show which server was meant by ${those(contested)}.`;
   return `That rests on signs alone, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} ${COULD_HAVE}.`;
 }
 

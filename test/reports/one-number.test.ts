@@ -122,6 +122,16 @@ test('--compare names new and vanished servers, and sets the figures side by sid
     { server_name: 'old', change: 'vanished' },
   ]);
   expect(unwrapped(log.box.run(['report', ...flags]).stdout)).toMatch(
-    /New: fresh\. Gone: old\..* kept 1 → 2 0 → 2/,
+    /New, [\w ]+: fresh\. Gone, [\w ]+: old\..* kept 1 → 2 0 → 2/,
+  );
+});
+
+test('the report says how many writes the guard stopped, and how many questions were needless', () => {
+  const { box, home, page } = twinAccounts();
+  home.call('create_issue', { n: 1 }, { outcome: 'rejected', guard: { cause: 'sign', result: 'declined' } });
+  home.call('create_issue', { n: 2 }, { guard: { cause: 'sign', result: 'approved' } });
+  expect(box.report().guard).toMatchObject({ writes_stopped: 1, needless_questions: 1 });
+  expect(unwrapped(page('report'))).toContain(
+    'The guard stopped 1 write, and 1 of its 2 questions was needless.',
   );
 });

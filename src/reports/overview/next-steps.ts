@@ -63,10 +63,10 @@ function checkCalls(situation: Situation): Step[] {
   const clients = basis === 'signs' ? selectOwn<{ client_id: string }>(situation, CLIENTS_WITH_REQUESTS) : [];
   const judge = clients.map(({ client_id }) => JUDGES.get(client_id)).find(Boolean);
   if (judge) {
-    const text = 'For a better number, have your own model check the calls. You confirm first:';
+    const text = 'For a surer answer, have your own model check the calls. You confirm first:';
     return [{ text, command: `mcp-attrib judge --with ${judge}${options.calls}` }];
   }
-  const text = 'For a surer number, check a random sample of the calls yourself:';
+  const text = 'For a surer answer, check a random sample of the calls yourself:';
   return [{ text, command: `mcp-attrib review${options.stores}` }];
 }
 

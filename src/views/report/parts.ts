@@ -71,7 +71,7 @@ export function comparisonBlocks({ period, wrong_server, servers }: Comparison, 
       ? ['That period has no calls.']
       : [
           `Flagged as misrouted then: ${flaggedInWords(wrong_server.before)}. Now: ${flaggedInWords(wrong_server.after)}.`,
-          ...[named('new', 'New'), named('vanished', 'Gone')].flat(),
+          ...[named('new', 'New, or newly called'), named('vanished', 'Gone, or no longer called')].flat(),
         ];
   const rows = servers
     .filter(({ before, after }) => before.calls + after.calls > 0)
