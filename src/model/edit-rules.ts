@@ -12,7 +12,7 @@ const lineStart = (text: string, at: number) => text.lastIndexOf('\n', at - 1) +
 const indentAt = (text: string, at: number) => /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
 
 /** On one line, spaced as people write it. */
-export function formatRule(value: Json): string {
+function formatRule(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(formatRule).join(', ')}]`;
   if (!isObject(value)) return stringifyExact(value);
   const given = Object.entries(value).filter(([, inner]) => inner !== undefined);

@@ -1,6 +1,5 @@
 // The one guard that wrappers, hooks and the library share. It finds the facts about a call, lets decision.ts
 // decide, and remembers what came of it.
-
 import type { GuardNote } from '../../model/call.ts';
 import { isProvenRead } from '../../model/reads.ts';
 import { argumentsWrite, isWriteTool } from '../../model/writes.ts';

@@ -1,5 +1,6 @@
 export type { Json, JsonObject } from '../../base/json.ts';
 export type { CallRecord, Mismatch, Outcome, PromptPointer } from '../../model/call.ts';
+export type { GuardQuestion } from '../../model/wrap-options.ts';
 export { type AttributeOptions, attribute, type ClientTransport } from './attribute.ts';
 export {
   assertNoCollisions,
