@@ -10,19 +10,30 @@ import type { Stores } from './stores.ts';
 const warned = new Set<string>();
 
 /** The reader cannot mend someone else's file, so a fault in it costs that store its rules and stops nothing. */
-function readOthersRules(store: string): Rule[] {
+function tryReadOthersRules(store: string): Rule[] | undefined {
   try {
     return readRules(store);
   } catch (error) {
     const message = `${errorMessage(error)}\nUntil its owner mends that, the calls of ${store} are judged without rules.`;
     if (!warned.has(message)) warn(message);
     warned.add(message);
-    return [];
+    return undefined;
   }
 }
 
 export const readRulesByStore = ({ dirs, home }: Stores) =>
-  new Map(dirs.map((store) => [store, store === home ? readAndKeepRules(store) : readOthersRules(store)]));
+  new Map(
+    dirs.map((store) => [
+      store,
+      store === home ? readAndKeepRules(store) : (tryReadOthersRules(store) ?? []),
+    ]),
+  );
+
+/** The other stores whose `rules.json` cannot be read, if there are any. */
+export function findStoresWithoutRules({ dirs, home }: Stores): string[] | undefined {
+  const found = dirs.filter((store) => store !== home && !tryReadOthersRules(store));
+  return found.length > 0 ? found : undefined;
+}
 
 /** The servers that any call or connection in the index names. */
 export const queryServerNames = (index: Index) =>

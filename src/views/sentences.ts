@@ -60,6 +60,10 @@ export function coverageNotes(coverage: Coverage): Note[] {
       text: `For ${plural(unattributable_calls, 'call')}, the client's log names no tool.`,
       command: 'mcp-attrib install',
     },
+    about(
+      coverage.stores_without_rules ?? [],
+      'Their rules.json cannot be read, so their calls are judged without rules',
+    ),
     unreadable_lines > 0 && { text: `${plural(unreadable_lines, 'unreadable line')} of the log skipped.` },
   ].filter((note) => note !== false);
 }

@@ -53,6 +53,8 @@ test("a teammate's bad rules.json costs only that store its rules", () => {
   expect([status, JSON.parse(stdout).calls, JSON.parse(stdout).wrong_server.wrong]).toEqual([0, 6, 3]);
   expect(stderr.match(/laptop\/rules\.json/g)).toHaveLength(1);
   expect(stderr).toContain('judged without rules');
+  expect(JSON.parse(stdout).coverage.stores_without_rules).toEqual([join(team, 'laptop')]);
+  expect(box.run(['report', '--format', 'markdown', '--store', 'team']).stdout).toContain('without rules');
 });
 
 test.each([

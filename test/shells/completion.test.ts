@@ -47,6 +47,8 @@ describe.each(Object.entries(SHELLS))('%s', (shell, [driver, program, readAnswer
         ['report --server calls --with-a', '--with-args'],
         ['label some-id wr', 'wrong'],
         ['completion fi', 'fish'],
+        ['rules prot', 'protect'],
+        ['rules add --action bl', 'block'],
         ['calls --store te', 'team/'],
         ['scan --config team/la', 'team/laptop.json'],
       ]) {

@@ -4,6 +4,7 @@ import { parseRecord } from '../../index/calls/records.ts';
 import type { Index } from '../../index/connection.ts';
 import { matchesFilters, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import { unreadableLines } from '../../index/ingest/files.ts';
+import { findStoresWithoutRules } from '../../index/store-rules.ts';
 import type { Stores } from '../../index/stores.ts';
 import { findClient } from '../../model/clients/index.ts';
 import type { Filters } from '../../model/filters.ts';
@@ -129,6 +130,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
 
   return {
     unreadable_lines: unreadableLines(index),
+    stores_without_rules: findStoresWithoutRules(stores),
     hooked_servers: sortedNames(unwrapped.filter(({ hooked }) => hooked)),
     unwrapped_servers: sortedNames(unlogged),
     unconfigured_servers: sortedNames(unlogged).filter((name) => entriesOf(name)?.length === 0),

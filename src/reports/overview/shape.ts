@@ -98,6 +98,8 @@ export interface AnomalyGroup {
 
 export interface Coverage {
   unreadable_lines: number;
+  /** Other people's stores whose `rules.json` cannot be read. It is absent if there is none. */
+  stores_without_rules?: string[];
   /** Servers that a hook logs, and no wrapper. */
   hooked_servers: string[];
   /** Servers that neither logs. */

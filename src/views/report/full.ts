@@ -1,12 +1,13 @@
 // Every section of the report, for `--full` and for markdown.
 import { groupBy } from '../../base/collections.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
+import type { ReportContext } from '../../reports/context.ts';
 import type { Latency, Overview, Rate, Usage } from '../../reports/overview/shape.ts';
 import { type Block, grid, list, section } from '../document.ts';
 import { boundsInWords } from '../rate.ts';
 import { coverageNotes, WAITS_NOTE } from '../sentences.ts';
 import { roughly, timed } from '../units.ts';
-import { attentionBlocks, comparisonBlocks, openingBlocks, type ReportContext, titleOf } from './parts.ts';
+import { attentionBlocks, comparisonBlocks, openingBlocks, titleOf } from './parts.ts';
 
 const MOST = { attention: 100, rows: 15, servers: 50, days: 31 };
 const BAR_WIDTH = 16;

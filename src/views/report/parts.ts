@@ -7,8 +7,6 @@ import { flaggedInWords, prefixingInWords, rateInWords } from '../rate.ts';
 import { FIRST_STEPS, NOTHING_FOUND, type Note, periodInWords } from '../sentences.ts';
 import { localTime, roughly } from '../units.ts';
 
-export type { ReportContext };
-
 const DAY_MS = 86_400_000;
 
 /** What to do while the store is empty. */

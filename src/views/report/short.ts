@@ -1,11 +1,12 @@
 // The report as it is first seen: one screen, with the number, what needs attention and what to do next.
 import { count, listOf, plural } from '../../base/wording.ts';
+import type { ReportContext } from '../../reports/context.ts';
 import type { Overview } from '../../reports/overview/shape.ts';
 import { type Block, grid, list, section, toTerminal } from '../document.ts';
 import { WAITS_NOTE } from '../sentences.ts';
 import { failureNotes } from '../servers.ts';
 import { timed } from '../units.ts';
-import { attentionBlocks, comparisonBlocks, openingBlocks, type ReportContext, titleOf } from './parts.ts';
+import { attentionBlocks, comparisonBlocks, openingBlocks, titleOf } from './parts.ts';
 
 const MAX_LINES = 40;
 
@@ -43,6 +44,8 @@ function gapsInWords({ coverage, stores = [] }: Overview): string[] {
   return [
     coverage.unreadable_lines > 0 &&
       `${plural(coverage.unreadable_lines, 'line')} of the log could not be read.`,
+    coverage.stores_without_rules !== undefined &&
+      `The rules of ${listOf(coverage.stores_without_rules, 1)} could not be read.`,
     idle.length > 0 && `No call came from ${listOf(idle, 1)}.`,
   ].filter((sentence) => sentence !== false);
 }
