@@ -3,7 +3,7 @@ import { memoizeByName } from '../../base/cache.ts';
 import { errorMessage, UserError } from '../../base/errors.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
-import { wordsOf } from '../../base/words.ts';
+import { shareWord } from '../../base/words.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { rivalKey } from '../../model/collision.ts';
 import { isProvenRead } from '../../model/reads.ts';
@@ -46,8 +46,10 @@ export function findDecidingRule(
     const names = knownTools(server);
     if (names) return names.length === 0 || names.some((name) => rivalKey(name) === rivalKey(call.tool));
     // Only hooks see some servers, and no tool list passes them. An order to stop calls must hold there too.
-    const isAlike = wordsOf(server).some((word) => wordsOf(call.server).includes(word));
-    return action !== undefined && (isAlike || about !== undefined || Object.keys(args).length > 0);
+    return (
+      action !== undefined &&
+      (shareWord(server, call.server) || about !== undefined || Object.keys(args).length > 0)
+    );
   };
   return matching.find((rule) => rule.server === call.server || namesItsTool(rule) || mayOffer(rule));
 }

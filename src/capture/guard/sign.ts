@@ -1,12 +1,24 @@
 import { findRecentRivals } from '../../analysis/signs/recent-rivals.ts';
 import { findRequestWords } from '../../analysis/signs/request-words.ts';
 import { findSign } from '../../analysis/signs/signs.ts';
+import { distinct } from '../../base/collections.ts';
+import { shareWord } from '../../base/words.ts';
+import type { RecentServer } from '../../model/habit.ts';
 import { findResources } from '../../model/resources.ts';
 import type { Evidence } from '../../model/verdict.ts';
 import { readHabits } from '../../store/habits-file.ts';
 import { tryReadServerNotes } from '../../store/server-notes.ts';
 import type { GuardedCall } from './call.ts';
 import { readLatestCalls, withCalls } from './latest-calls.ts';
+
+/** Only hooks see some servers, so their tools are not all known. There, a word that both names have is enough. */
+function areTwins(servers: RecentServer[], one: string, other: string): boolean {
+  const toolsOf = (server: string) =>
+    distinct(servers.flatMap(({ name, tools }) => (name === server ? tools : [])))
+      .sort()
+      .join();
+  return toolsOf(one) === toolsOf(other) || shareWord(one, other);
+}
 
 function readSign(store: string, call: GuardedCall): Evidence | undefined {
   const indexed = readHabits(store);
@@ -18,6 +30,7 @@ function readSign(store: string, call: GuardedCall): Evidence | undefined {
   const sign = findSign({
     ...call,
     rivals,
+    hasTwin: rivals.some((rival) => areTwins(habits.servers, call.server, rival)),
     request: requests?.length ? findRequestWords(requests, [call.server, ...rivals], notes) : undefined,
     resources: findResources(call.args),
     isWrite: true,

@@ -118,3 +118,12 @@ test('a habit protects servers that only a hook sees, and the yes to its questio
   expect(box.newCall(toServer('home', 'y')).start()).toBeUndefined();
   expect(box.calls('--server', 'home')[0].verdict).toBe('right');
 });
+
+test('twins that take absolute paths have habits too', async () => {
+  const box = sandbox();
+  turnGuardOn(box);
+  const [work, home] = await Promise.all([guarded(box, 'work'), guarded(box, 'home')]);
+  for (const name of ['a', 'b', 'c']) await work.call('create_issue', { path: `/srv/notes/${name}.md` });
+  await indexerToFinish(box);
+  expect(textOf(await home.call('create_issue', { path: '/srv/notes/d.md' }))).toContain('went to work');
+});
