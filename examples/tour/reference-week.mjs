@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { replayWeek, writeConfig } from '../reference-week/week.mjs';
-import { lastParagraph, say, sections } from './stage.mjs';
+import { firstParagraphs, lastParagraph, say } from './stage.mjs';
 
 export async function referenceWeek({ cwd, env, run, quietly }) {
   const config = join(cwd, 'mcp.json');
@@ -9,7 +9,7 @@ export async function referenceWeek({ cwd, env, run, quietly }) {
   run('install --config mcp.json --client flat --yes', { pick: lastParagraph });
   say('50 calls to 87 tools, three of which share a name. 11 calls go astray, and none raises an error.');
   const transcript = await replayWeek(config, { env, cwd });
-  run('report', { pick: sections('Needs attention', 'Wrong-server rate', 'Collisions', 'Anomalies') });
+  run('report', { pick: firstParagraphs(2) });
 
   say('The wire alone cannot tell that the issue was misfiled.');
   run('calls --tool create_issue');
@@ -23,5 +23,5 @@ export async function referenceWeek({ cwd, env, run, quietly }) {
   say('The cure, and the same week again.');
   run('install --config mcp.json --client flat --prefix all --yes', { pick: lastParagraph });
   await replayWeek(config, { env, cwd });
-  run('report', { pick: sections('Wrong-server rate', 'Before and after') });
+  run('report', { pick: firstParagraphs(1) });
 }

@@ -45,16 +45,6 @@ export async function inScratchHome(title, act) {
   }
 }
 
-/** The report's first line and the sections whose headings start like these. */
-export const sections =
-  (...headings) =>
-  (report) => {
-    const parts = report.split(
-      /\n+(?=(?:Needs attention|Wrong-server rate|Before and after.*|Collisions|Writes to twins|Anomalies|By \w+|Connected but never used|Coverage)\n)/,
-    );
-    return parts
-      .filter((part, at) => at === 0 || headings.some((heading) => part.startsWith(heading)))
-      .join('\n\n');
-  };
+export const firstParagraphs = (count) => (text) => `${text.split('\n\n').slice(0, count).join('\n\n')}\n…`;
 
 export const lastParagraph = (text) => `…\n${text.trimEnd().split('\n\n').at(-1)}`;

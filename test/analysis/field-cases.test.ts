@@ -80,7 +80,7 @@ test("another server's tool is forwarded, logged, and reported with its likely o
   expect(result.content[0].text).toBe('Tool list_events not found');
   await finish();
   expect(box.calls().map(brief)).toEqual(['wrong not_offered → calendar']);
-  expect(box.report().attention[0].message).toBe('1 list_events call went to mail instead of calendar.');
+  expect(box.report().attention[0].message).toBe('1 call (list_events) went to mail instead of calendar.');
 });
 
 test('a write that went where it was addressed is open, until a prompt names the twin outside a path', async () => {
