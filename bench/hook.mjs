@@ -1,4 +1,5 @@
-// How long a hook takes, against starting an empty Node. Each client has eight configured servers with secrets.
+// How long a hook takes, with the guard on, against starting an empty Node.
+// Each client has eight configured servers with secrets.
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -21,6 +22,8 @@ const asToml = ([name, { env }]) =>
 for (const file of ['.claude.json', '.gemini/settings.json'])
   write(file, JSON.stringify({ mcpServers: Object.fromEntries(entries) }));
 write('.codex/config.toml', entries.map(asToml).join('\n'));
+
+write('.mcp-attrib/settings.json', JSON.stringify({ guard: 'ask' }));
 
 const tool_input = { repo: 'acme/api', title: 'Login fails after the upgrade', body: 'Steps:\n'.repeat(40) };
 const content = [{ type: 'text', text: JSON.stringify({ url: 'https://github.com/acme/api/issues/7' }) }];

@@ -62,7 +62,7 @@ function alteredIn(summary: JsonObject, args: JsonObject, maskedInHash: string[]
   const masked: string[] = [];
   const cut: string[] = [];
   for (const [key, value] of Object.entries(summary)) {
-    if (Object.hasOwn(args, key) && isDeepStrictEqual(value, args[key])) continue;
+    if (Object.hasOwn(args, key) && (value === args[key] || isDeepStrictEqual(value, args[key]))) continue;
     const text = stringifyExact([key, value]);
     const isMasked = text.includes(MASK) || maskedInHash.includes(key);
     if (isMasked) masked.push(key);
