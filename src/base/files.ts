@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
 import type { Json } from './json.ts';
@@ -14,6 +14,8 @@ export function makeDir(dir: string): void {
 
 /** Undefined for a file that is missing, unreadable or damaged. `trim` also removes a byte order mark. */
 export function tryReadJson(file: string): Json | undefined {
+  // A missing file is common, and an exception is slow.
+  if (!existsSync(file)) return undefined;
   try {
     return JSON.parse(readFileSync(file, 'utf8').trim());
   } catch {

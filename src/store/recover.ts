@@ -57,7 +57,7 @@ function logOpenCalls(store: string, session: Session): string[] {
   const privacy = { hash: keyedHash(store), secrets: [], args: readArgsMode(store) };
   for (const record of open.values()) {
     // Version 0.1.0 journalled short arguments whole, and without the hash that a join needs.
-    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
+    if (!record.cut) record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
     appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(scrubRecord(record, privacy))}\n`);
   }
   return times;

@@ -112,12 +112,13 @@ function clientToServer(
 }
 
 /**
- * Left alone, V8 grows the space for new objects by 30 to 100 MB over 100,000 calls, in every wrapper. It complains
- * on stderr of a flag that it does not know, so this is done only on the versions of Node that are known to have it.
+ * Left alone, V8 grows the space for new objects by 30 to 100 MB over 100,000 calls, in every wrapper, and its
+ * optimizing compiler takes another 8 MB without making a call quicker. V8 complains on stderr of a flag that it
+ * does not know, so this is done only on the versions of Node that are known to have both.
  */
 function limitHeapGrowth(): void {
   if (Number.parseInt(process.versions.node, 10) > 24) return;
-  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --no-opt');
 }
 
 /** Connects a client and a server through an interceptor. Resolves when all that the client sent has gone on. */
