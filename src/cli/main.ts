@@ -35,9 +35,9 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
 
 const FIRST_STEPS = `
 First steps:
+  $ mcp-attrib scan                          # list your servers' tools
   $ mcp-attrib import && mcp-attrib report   # from the transcripts you have
-  $ mcp-attrib install                       # log every call from now on
-  $ mcp-attrib scan                          # find tool names that collide`;
+  $ mcp-attrib install                       # log every call from now on`;
 
 const SYSTEM_FIXES: Record<string, string> = {
   ENOSPC: 'Free some disk space and run this again.',

@@ -53,7 +53,7 @@ function guardInWords({
 }: GuardSummary): string {
   const others =
     calls_stopped > writes_stopped ? ` and ${plural(calls_stopped - writes_stopped, 'other call')}` : '';
-  const needless = `${count(needless_questions)} of its ${plural(questions, 'question')} ${needless_questions === 1 ? 'was' : 'were'} needless`;
+  const needless = `asked ${plural(questions, 'question')} (${count(needless_questions)} needless)`;
   return `The guard stopped ${plural(writes_stopped, 'write')}${others}${questions > 0 ? `, and ${needless}` : ''}.`;
 }
 

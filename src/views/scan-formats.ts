@@ -34,7 +34,11 @@ const placesOf = ({ locations = [] }: Finding, root: string) =>
   locations.toSorted((a, b) => Number(!pathWithin(root, a.file)) - Number(!pathWithin(root, b.file)));
 
 const linesOf = ({ message, severity, fix, protect }: Finding) =>
-  [message, ...(severity === 'info' ? [] : [`Fix: ${fix}`]), ...(protect ? [protect] : [])].map(printable);
+  [
+    message,
+    ...(severity === 'info' ? [] : [`Fix: ${fix.replace(/^Run: /, '')}`]),
+    ...(protect ? [protect] : []),
+  ].map(printable);
 
 const percentEncoded = (text: string, special: RegExp) => text.replace(special, encodeURIComponent);
 

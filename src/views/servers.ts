@@ -78,7 +78,8 @@ export function idleServersInWords(servers: ServerSummary[]): string[] {
 export function serversBlocks(servers: ServerSummary[], options: string): Block[] {
   const rows = servers.map((server) => [
     server.server_name,
-    seenByInWords(server),
+    // Three sources would not fit, and beside a wrapper and a hook the transcript matters least.
+    seenByInWords({ ...server, seen_by: server.seen_by.slice(0, 2) }),
     lastUsedInWords(server, server.status),
     ...figures(server),
   ]);

@@ -132,6 +132,6 @@ test('the report says how many writes the guard stopped, and how many questions 
   home.call('create_issue', { n: 2 }, { guard: { cause: 'sign', result: 'approved' } });
   expect(box.report().guard).toMatchObject({ writes_stopped: 1, needless_questions: 1 });
   expect(unwrapped(page('report'))).toContain(
-    'The guard stopped 1 write, and 1 of its 2 questions was needless.',
+    'The guard stopped 1 write, and asked 2 questions (1 needless).',
   );
 });

@@ -4,6 +4,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replayWeek, writeConfig } from '../../examples/reference-week/week.mjs';
+import { entry } from '../setup/support.ts';
 import { cli, sandbox } from '../support/sandbox.ts';
 import { twinAccounts, writeTranscript } from './support.ts';
 
@@ -35,8 +36,8 @@ function paste(box, command, input = 'n\n') {
     input,
     encoding: 'utf8',
   });
-  // A scan exits 1 for what it finds, and here it must find something.
-  expect(status, `${command}\n${stderr}`).toBe(command.includes(' scan') ? 1 : 0);
+  // A scan of one config is suggested for a collision, and must exit 1 for finding it.
+  expect(status, `${command}\n${stderr}`).toBe(command.includes(' scan --config') ? 1 : 0);
   expect(stdout + stderr).not.toMatch(/No calls match|No conversation|nothing to/i);
 }
 
@@ -49,7 +50,7 @@ test('with odd names, filters and a store of its own, each suggestion works, and
     join(box.home, "kim's log (with a name that is long enough to pass the edge of the page)"),
   ];
   const [prod, staging] = ['db prod', 'db staging'];
-  box.write('.claude.json', { mcpServers: { [prod]: { command: 'a' }, [staging]: { command: 'b' } } });
+  box.write('.claude.json', { mcpServers: { [prod]: entry(['run_sql']), [staging]: entry(['run_sql']) } });
   writeTranscript(box, 'chat', [
     ['Count the users on staging.', ['db_staging', 'run_sql', { sql: 'SELECT 1' }]],
     ['Delete the test users on staging.', ['db_prod', 'run_sql', { sql: 'DELETE FROM users' }]],
@@ -66,6 +67,7 @@ test('with odd names, filters and a store of its own, each suggestion works, and
     'label',
     'report',
     'rules',
+    'scan',
     'servers',
   ]);
   expect(commands.filter((command) => !command.includes('--store'))).toEqual([]);
@@ -108,4 +110,19 @@ test('right after install, an empty report does not ask for it again', () => {
   box.run(['install', '--yes']);
   for (const flags of [[], ['--full']])
     expect(box.run(['report', ...flags]).stdout).not.toMatch(/mcp-attrib install|Not wrapped/);
+});
+
+test('where a transcript shows no rival for a wrong write, the report leads to the scan that does', () => {
+  const box = sandbox();
+  const tools = ['list_pages', 'write_page'];
+  box.write('.claude.json', { mcpServers: { prod: entry(tools), staging: entry(tools) } });
+  writeTranscript(box, 'chat', [
+    ['What is on staging?', ['staging', 'list_pages', {}]],
+    ['Add a page on staging.', ['prod', 'write_page', {}]],
+  ]);
+  box.run(['import']);
+  expect(suggestedBy(box)).toContain('mcp-attrib scan');
+  paste(box, 'mcp-attrib scan && mcp-attrib import');
+  expect(box.report().wrong_server.suspect).toBe(1);
+  expect(suggestedBy(box)).not.toContain('mcp-attrib scan');
 });

@@ -56,6 +56,18 @@ function cleanUp({ open, options }: Situation): Step[] {
     : [];
 }
 
+/** A transcript may show only the tools that were called, and then a call to the wrong twin seems to have had no rival. */
+function listTools({ findings, options }: Situation): Step[] {
+  const { unknown_catalogs, install_steps, unconfigured_servers } = findings.coverage;
+  const unlisted = install_steps
+    .filter(({ command }) => command === 'mcp-attrib install')
+    .flatMap(({ servers }) => servers)
+    .filter((name) => unknown_catalogs.includes(name) && !unconfigured_servers.includes(name));
+  if (unlisted.length < 2) return [];
+  const text = `Wrong calls may be missed, because the tools of ${unlisted.length} servers are not all known. List them, and then import again:`;
+  return [{ text, command: `mcp-attrib scan${options.home}` }];
+}
+
 function checkCalls(situation: Situation): Step[] {
   const { findings, options } = situation;
   const { basis, undecided, suspect, likely_right } = findings.wrong_server;
@@ -97,4 +109,4 @@ function protect(situation: Situation): Step[] {
 }
 
 export const listNextSteps = (situation: Situation): Step[] =>
-  [cleanUp, checkCalls, install, protect].flatMap((step) => step(situation));
+  [cleanUp, listTools, checkCalls, install, protect].flatMap((step) => step(situation));
