@@ -13,5 +13,6 @@ if (existsSync(join(root, 'node_modules/esbuild'))) {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
   // `npm ci` ends by running this script again as `prepare`, which builds. Its talk goes to stderr
   // because `npm pack` prints the tarball's name on stdout.
-  execSync('npm ci --include=dev', { cwd: root, env, stdio: ['ignore', 2, 2] });
+  // Its warnings are about the tools that only development uses, and would bury what was asked for.
+  execSync('npm ci --include=dev --loglevel=error', { cwd: root, env, stdio: ['ignore', 2, 2] });
 }

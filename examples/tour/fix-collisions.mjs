@@ -1,9 +1,10 @@
+// Finds the tool names that real servers share, and cures them with prefixes. GitHub and GitLab only list their tools.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFlatHost } from '../flat-host.mjs';
-import { lastParagraph, realServer, say } from './stage.mjs';
+import { inScratchHome, lastParagraph, realServer, say } from './stage.mjs';
 
-export async function fixCollisions({ cwd, env, run }) {
+await inScratchHome(async ({ cwd, env, run }) => {
   const [work, personal] = ['work', 'personal'].map((name) =>
     mkdirSync(join(cwd, name), { recursive: true }),
   );
@@ -30,4 +31,4 @@ export async function fixCollisions({ cwd, env, run }) {
   run('uninstall --config mcp.json --yes', { pick: lastParagraph });
   if (readFileSync(config, 'utf8') !== original) throw new Error('uninstall did not restore the config');
   say('mcp.json is again byte for byte what it was.');
-}
+});

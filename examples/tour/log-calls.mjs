@@ -1,9 +1,10 @@
+// Logs four calls to real servers, and shows the lines that they leave in the store.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFlatHost } from '../flat-host.mjs';
-import { lastParagraph, realServer, say } from './stage.mjs';
+import { inScratchHome, lastParagraph, realServer, say } from './stage.mjs';
 
-export async function logCalls({ cwd, env, run }) {
+await inScratchHome(async ({ cwd, env, run }) => {
   const [work, personal] = ['work', 'personal'].map((name) =>
     mkdirSync(join(cwd, name), { recursive: true }),
   );
@@ -33,4 +34,4 @@ export async function logCalls({ cwd, env, run }) {
   console.log('\n$ cat ~/.mcp-attrib/calls/*.jsonl');
   for (const file of readdirSync(calls)) process.stdout.write(readFileSync(join(calls, file)));
   run('report --since 7d');
-}
+});

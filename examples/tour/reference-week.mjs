@@ -1,15 +1,16 @@
+// Replays a bad week on eight stand-in servers, before and after prefixes.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { replayWeek, writeConfig } from '../reference-week/week.mjs';
-import { firstParagraphs, lastParagraph, say } from './stage.mjs';
+import { inScratchHome, lastParagraph, say } from './stage.mjs';
 
-export async function referenceWeek({ cwd, env, run, quietly }) {
+await inScratchHome(async ({ cwd, env, run, quietly }) => {
   const config = join(cwd, 'mcp.json');
   writeConfig(config);
   run('install --config mcp.json --client flat --yes', { pick: lastParagraph });
   say('50 calls to 87 tools, three of which share a name. 11 calls go astray, and none raises an error.');
   const transcript = await replayWeek(config, { env, cwd });
-  run('report', { pick: firstParagraphs(2) });
+  run('report');
 
   say('The wire alone cannot tell that the issue was misfiled.');
   run('calls --tool create_issue');
@@ -23,5 +24,5 @@ export async function referenceWeek({ cwd, env, run, quietly }) {
   say('The cure, and the same week again.');
   run('install --config mcp.json --client flat --prefix all --yes', { pick: lastParagraph });
   await replayWeek(config, { env, cwd });
-  run('report', { pick: firstParagraphs(1) });
-}
+  run('report');
+});

@@ -1,9 +1,10 @@
+// What the stories share: a scratch home, real servers, and a way to run a command and show its output.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-const root = resolve(import.meta.dirname, '../..');
+const root = resolve(import.meta.dirname, '..');
 const cli = join(root, 'dist/cli.cjs');
 
 /** A config entry for one of the reference servers. */
@@ -15,7 +16,10 @@ export const realServer = (name, args = [], env = undefined) => ({
 
 export const say = (text) => console.log(`\n# ${text}`);
 
-export async function inScratchHome(title, act) {
+export const lastParagraph = (text) => `…\n${text.trimEnd().split('\n\n').at(-1)}`;
+
+/** Tells a story in a home of its own, which is removed afterwards. */
+export async function inScratchHome(story) {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'mcp-attrib-')));
   // Nothing else is inherited, so no command can find a real client's files.
   const env = {
@@ -37,14 +41,9 @@ export async function inScratchHome(title, act) {
     if (status !== exit) throw new Error(`mcp-attrib ${line} exited ${status}, not ${exit}`);
   }
 
-  console.log(`\n${'='.repeat(80)}\n${title}\n${'='.repeat(80)}`);
   try {
-    await act({ cwd, env, run, quietly });
+    await story({ cwd, env, run, quietly });
   } finally {
     rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
   }
 }
-
-export const firstParagraphs = (count) => (text) => `${text.split('\n\n').slice(0, count).join('\n\n')}\n…`;
-
-export const lastParagraph = (text) => `…\n${text.trimEnd().split('\n\n').at(-1)}`;
