@@ -41,6 +41,10 @@ describe('the request', () => {
     ['file it from my work account', ACCOUNTS, ['github']],
     ['file it on my personal account', ACCOUNTS, ['github-work']],
     ['open a Linear ticket', ['claude_ai_Linear', 'jira'], ['jira']],
+    ['I want it on staging', DBS, ['db-prod']],
+    ['how many users do we have in prod', DBS, ['db-stg']],
+    ['delete the old rows from staging', DBS, ['db-prod']],
+    ['slet den i produktion', DBS, ['db-stg']],
     ['save it on server b', ['server-a', 'server-b'], ['server-a']],
   ])('"%s" among %j is against %j', (text, servers, expected) => {
     expect(objectedTo(text, servers)).toEqual(expected);
@@ -57,6 +61,16 @@ describe('the request', () => {
     ['make it match staging', DBS],
     ['the column is not on prod yet', DBS],
     ['rerun the deploy-to-prod job', DBS],
+    ['seed it with the rows from prod', DBS],
+    ['forward that to my work address', ACCOUNTS],
+    ['tell Kim I am stuck at work', ACCOUNTS],
+    ['add a note saying deploy to prod', DBS],
+    ['file a ticket about the github outage', ['github', 'linear']],
+    ['this broke in prod last week. add a check', DBS],
+    ['staging looks good, ship it', DBS],
+    ['add the column, prod comes later', DBS],
+    ["this shouldn't go to prod", DBS],
+    ['nicht auf prod, bitte', DBS],
     ['load /dumps/prod/users.sql and https://staging.example.com/x', DBS],
     ['add a row that says "do not use on prod"', DBS],
   ])('"%s" is against none of %j', (text, servers) => {
@@ -67,6 +81,8 @@ describe('the request', () => {
     "don't delete anything on prod",
     'which tables are in staging but not in prod',
     'copy the plan to staging',
+    'apply the same migration to staging',
+    'load that row into staging',
   ])('"%s" is against a write on prod, and not against a read', (text) => {
     expect(objectedTo(text, DBS)).toEqual(['db-prod']);
     expect(objectedTo(text, DBS, { isWrite: false })).toEqual([]);
@@ -95,6 +111,26 @@ describe('the request', () => {
   ])('the user’s other names count, each as a whole: "%s"', (text, expected) => {
     const names = { slack: ['old firm'], 'slack-2': ['choir', '本番'] };
     expect(objectedTo(text, ['slack', 'slack-2'], { names })).toEqual(expected);
+  });
+
+  test.each([
+    ['add the row', 'suspect'],
+    ['add the row in the database', 'suspect'],
+    ['add the row in the acme database', undefined],
+    ['add the row in Kim’s', undefined],
+    ['try it on a dummy user first', undefined],
+  ])('a habit gives way to a rehearsal, and to a place whose name is not known: "%s"', (text, expected) => {
+    const notes = new Map();
+    const request = findRequestWords([text], DBS, notes);
+    const talliesOf = () => [{ server: 'db-prod', calls: 5, stated: 0 }];
+    const call = {
+      server: 'db-stg',
+      rivals: ['db-prod'],
+      args: {},
+      resources: ['table users'],
+      isWrite: true,
+    };
+    expect(findSign({ ...call, request, notes, talliesOf })?.verdict).toBe(expected);
   });
 
   test('no other word of a request is kept', () => {

@@ -1,11 +1,10 @@
 // Reads what a user's request says about servers. Only words of the servers' names and the usual words for
 // environments and accounts come out, so the result can be stored where the request's text may not be.
 import { distinct } from '../../base/collections.ts';
-import { wordSet } from '../../base/words.ts';
 import type { PromptPointer } from '../../model/call.ts';
 import { type RequestWords, STANCES, type Stance } from '../../model/request-words.ts';
 import type { ServerNotes } from '../../model/server-notes.ts';
-import { findStance } from './stance.ts';
+import { findStance, namesUnknownPlace } from './stance.ts';
 import { fold, isUnmistakable, isUsualWord, meaningOf, splitName, termsOf } from './vocabulary.ts';
 
 /** People say where at the start or the end of a request. What lies between in a long one is pasted material. */
@@ -18,14 +17,15 @@ const CLAUSE_END = /[,;:!?()\n—]|\.(?!\w)| - | (?=but |then |so )/;
 const TOKEN = /[\p{sc=Latin}\d]+(?:['_-][\p{sc=Latin}\d]+)*|[^\P{L}\p{sc=Latin}]+/gu;
 const WRITTEN_WITHOUT_SPACES = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
-const TRANSFERS = wordSet(
-  'copy move put send forward share paste transfer sync import export pull port clone',
-);
+/** Such a request takes something from one place to another, or repeats it there. */
+const TRANSFER =
+  /\b(?:copy|move|put|send|forward|share|paste|transfer|sync|import|export|pull|port|clone|mirror|replicate|duplicate|promote|restore|refresh|upload|into|too|as well|same)\b/;
 /** "On both" is about servers, and "delete both rows" is not. */
 const SEVERAL =
-  /\b(?:compare|diff|versus|vs|everywhere|(?:on|in|to|from|be|across) (?:both|either)|(?:both|either)(?! ?\w))\b/;
+  /\b(?:compare|diff|differs?|different|versus|vs|everywhere|(?:on|in|to|from|be|across) (?:both|either)|(?:both|either)(?! ?\w))\b/;
+/** An exception, a rehearsal and a search all go where calls usually do not. */
 const UNUSUAL =
-  /\b(?:this (?:once|time)|for once|instead|(?:the|my|our) other|(?:know|sure|idea|remember|forget) wh(?:ere|ich))\b|^where\b/;
+  /\b(?:this (?:once|time)|for once|instead|rehearse|dry.run|(?:try|test) .{0,60} first|(?:the|my|our) other|(?:know|sure|idea|remember|forget) wh(?:ere|ich))\b|^where\b/;
 
 const ASSENT =
   /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|please do|go|do it|proceed|continue|confirm(?:ed)?|approved?|lgtm|(?:looks|sounds) good|try again|retry|ja|oui|s[ií]|sim)(?![\p{L}\d])/iu;
@@ -42,8 +42,10 @@ export const isAssent = (text: string) =>
 /** What can be found in a request: the servers' terms, and the whole names, which count wherever they stand. */
 function buildLexicon(servers: string[], notes: ServerNotes) {
   const names = distinct(servers).flatMap((server) => [server, ...(notes.get(server)?.names ?? [])]);
+  const terms = new Set(servers.flatMap((server) => termsOf(server, notes)));
   return {
-    terms: new Set(servers.flatMap((server) => termsOf(server, notes))),
+    terms,
+    isKnown: (word: string) => terms.has(word) || isUsualWord(word),
     // The longest goes first, so that "github work" is read as one name.
     names: names
       .map((name) => distinct(splitName(name)))
@@ -62,18 +64,19 @@ function normalize(whole: string, { terms }: Lexicon): string {
     .replaceAll('’', "'")
     .replace(QUOTED, ',')
     .replace(/\bdon'?t\b/g, 'do not')
-    .replace(/[!-~]+/g, (run) => (PATH_OR_ADDRESS.test(run) ? 'it' : run));
+    .replace(/[!-~]+/g, (run) => (PATH_OR_ADDRESS.test(run) ? 'thing' : run));
   for (const term of terms) if (WRITTEN_WITHOUT_SPACES.test(term)) text = text.replaceAll(term, ` ${term} `);
   return text;
 }
 
-function* readClause(clause: string, { terms, names }: Lexicon): Generator<[string, Stance]> {
-  const isKnown = (word: string) => terms.has(word) || isUsualWord(word);
-  // `db-prod` is a server's name, while `deploy-to-prod` is the name of something else.
-  const words = (clause.match(TOKEN) ?? []).flatMap((token) => {
+/** `db-prod` is a server's name and is split into words, while `deploy-to-prod` is the name of something else. */
+const splitClause = (clause: string, { isKnown, names }: Lexicon) =>
+  (clause.match(TOKEN) ?? []).flatMap((token) => {
     const parts = distinct(splitName(token.replace(/'s$/, '')));
     return parts.every(isKnown) ? parts : (names.find((name) => name.join('') === parts.join('')) ?? [token]);
   });
+
+function* readClause(words: string[], { terms, isKnown, names }: Lexicon): Generator<[string, Stance]> {
   for (let at = 0; at < words.length; at++) {
     const name = names.find((one) => one.every((word, i) => words[at + i] === word));
     let end = at + (name?.length ?? 0);
@@ -93,9 +96,10 @@ function* readClause(clause: string, { terms, names }: Lexicon): Generator<[stri
 
 function readRequest(request: string, lexicon: Lexicon): RequestWords {
   const text = normalize(request, lexicon);
-  const isTransfer = text.match(TOKEN)?.some((word) => TRANSFERS.has(word));
+  const isTransfer = TRANSFER.test(text);
+  const clauses = text.split(CLAUSE_END).map((clause) => splitClause(clause, lexicon));
   const stances = new Map<string, Stance>();
-  for (const clause of text.split(CLAUSE_END)) {
+  for (const clause of clauses) {
     for (const [term, found] of readClause(clause, lexicon)) {
       const stance = isTransfer && (found === 'for' || found === 'named') ? 'for_writes' : found;
       // Of a word's uses the first in `STANCES` counts, so "db" is asked for in "db-stg, not db-prod".
@@ -106,7 +110,8 @@ function readRequest(request: string, lexicon: Lexicon): RequestWords {
   return {
     words: Object.fromEntries(stances),
     several: SEVERAL.test(text) || undefined,
-    unusual: UNUSUAL.test(text) || undefined,
+    unusual:
+      UNUSUAL.test(text) || clauses.some((words) => namesUnknownPlace(words, lexicon.isKnown)) || undefined,
   };
 }
 
