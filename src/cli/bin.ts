@@ -16,5 +16,6 @@ async function run(args: string[]): Promise<void> {
 
 run(process.argv.slice(2)).catch((error) => {
   warn(errorMessage(error));
-  process.exit(2);
+  // Clients take a hook's code 2 for a refusal of the call.
+  process.exit(process.argv[2] === 'hook' ? 0 : 2);
 });

@@ -3,6 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { warn } from '../base/warn.ts';
 import { listOf } from '../base/wording.ts';
+import { flagValue } from '../configs/launch.ts';
 import { select } from '../configs/selection.ts';
 import { queryServerNames } from '../index/store-rules.ts';
 import { resolveStores } from '../index/stores.ts';
@@ -26,4 +27,16 @@ export async function checkServer(server: string, store: string, config?: string
     return warn(`no config or log names any server, so "${server}" could not be checked.`);
   const hint = didYouMean(server, names) || ` The servers are ${listOf(names, 12)}.`;
   throw new UserError(`no server is called "${server}".${hint} If the name is right, add --force.`);
+}
+
+/** A wrapper that was written by hand may have a `--name` other than its key. Its calls are known by that name alone. */
+export function readLoggedName(server: string, config?: string[]): string {
+  const [name = server, ...others] = new Set(
+    select({ config })
+      .servers.filter(({ name }) => name === server)
+      .map(({ wrapping }) => flagValue(wrapping, '--name') ?? server),
+  );
+  if (name === server || others.length > 0) return server;
+  warn(`the wrapper of "${server}" calls it "${name}", so the rule uses that name.`);
+  return name;
 }

@@ -12,8 +12,8 @@ export interface ReportContext {
   options: CommandOptions;
 }
 
-const isInstalled = (lookups: Lookups) =>
-  lookups.readServerEntries([]).some(({ wrapped }) => wrapped) ||
+const isInstalled = ({ home }: Stores, lookups: Lookups) =>
+  lookups.readServerEntries(lookups.readChangedConfigs(home)).some(({ wrapped }) => wrapped) ||
   [...lookups.readHookStates().values()].includes('registered');
 
 export function queryReportContext(
@@ -25,7 +25,7 @@ export function queryReportContext(
   const anyCalls = hasCalls(index);
   return {
     anyCalls,
-    isInstalled: !anyCalls && isInstalled(lookups),
+    isInstalled: !anyCalls && isInstalled(stores, lookups),
     options: commandOptions(stores, filters),
   };
 }

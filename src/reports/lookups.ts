@@ -47,6 +47,8 @@ export interface Lookups {
   /** The entries in the user's configs, and those in `files`. */
   readServerEntries(files: string[]): ServerEntry[];
   readHookStates(): HookStates;
+  /** The configs that `install` has changed through this store, which may lie where no client is known to look. */
+  readChangedConfigs(store: string): string[];
   /** What servers last listed, to a wrapper or to `scan`. */
   readListings(store: string): Listing[];
   /** The servers that a store's rules protect. */

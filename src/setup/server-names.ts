@@ -1,4 +1,5 @@
 import { configuredServers } from '../configs/configured.ts';
+import { flagValue } from '../configs/launch.ts';
 import type { ConfigSelection } from '../configs/selection.ts';
 import { clients } from '../model/clients/index.ts';
 import { readServerNames as readHookedNames } from '../store/hooks.ts';
@@ -12,7 +13,10 @@ export function readServerNames(
 ): string[] {
   const read = new Set(configs.map(({ path }) => path));
   const names = new Set(
-    [...servers, ...pluginServers, ...configuredServers({ cwd })].map(({ name }) => name),
+    [...servers, ...pluginServers, ...configuredServers({ cwd })].flatMap(({ name, wrapping }) => [
+      name,
+      flagValue(wrapping, '--name') ?? name,
+    ]),
   );
   for (const seen of [knownServers(store), readSessionFacts(store)]) {
     for (const fact of seen) {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { replaceFile, tryReadJson } from '../base/files.ts';
 import { asArray, asObject } from '../base/json.ts';
 import { shortKey } from '../base/short-key.ts';
+import { safe } from '../model/clients/naming.ts';
 import { privateFile } from './paths.ts';
 
 const KEEP_MS = 7 * 86_400_000;
@@ -57,6 +58,17 @@ export const serverNamesFile = (store: string, client: string) => hookFile(store
 /** The servers that a client has named to its hook. Its transcripts may spell them in another way. */
 export const readServerNames = (store: string, client: string) =>
   asArray(tryReadJson(serverNamesFile(store, client))).map(String);
+
+/**
+ * Claude Code tells only its hook the true name of a plugin's server or a connector, such as `plugin:kit:notes`.
+ * This gives that name for the one in its transcripts, `plugin_kit_notes`, which earlier lines and rules may have.
+ */
+export const readTrueNames = (store: string) =>
+  new Map(
+    readServerNames(store, 'claude-code')
+      .filter((name) => /^(?:plugin:|claude\.ai )/.test(name))
+      .map((name) => [safe(name), name]),
+  );
 
 export function addServerName(store: string, client: string, server: string): void {
   const names = readServerNames(store, client);

@@ -6,6 +6,7 @@ import { UserError } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { parseRules } from '../model/parse-rules.ts';
 import type { Rule } from '../model/rule.ts';
+import { readTrueNames } from './hooks.ts';
 import { privateFile } from './paths.ts';
 
 const MAX_BYTES = 1 << 20;
@@ -21,16 +22,21 @@ export function readRulesText(file: string): string {
   return new TextDecoder().decode(readFileSync(file));
 }
 
-const readRulesIn = (file: string) => parseRules(readRulesText(file), file, homedir());
+/** A rule must not lapse when a hook learns the true name of its server. */
+function readRulesIn(store: string, file: string, text = readRulesText(file)): Rule[] {
+  const rules = parseRules(text, file, homedir());
+  const trueNames = rules.length > 0 ? readTrueNames(store) : undefined;
+  return rules.map((rule) => ({ ...rule, server: trueNames?.get(rule.server) ?? rule.server }));
+}
 
-export const readRules = (store: string) => readRulesIn(rulesFile(store));
-export const readLastGoodRules = (store: string) => readRulesIn(lastGoodRulesFile(store));
+export const readRules = (store: string) => readRulesIn(store, rulesFile(store));
+export const readLastGoodRules = (store: string) => readRulesIn(store, lastGoodRulesFile(store));
 
 /** As `readRules`, for the user's own store: valid rules are also copied to `lastGoodRulesFile`. */
 export function readAndKeepRules(store: string): Rule[] {
   const [file, copy] = [rulesFile(store), lastGoodRulesFile(store)];
   const text = readRulesText(file);
-  const rules = parseRules(text, file, homedir());
+  const rules = readRulesIn(store, file, text);
   try {
     // An editor empties or removes the file for a moment as it saves, which must not cost the copy.
     if (text !== '' && text !== readRulesText(copy)) replaceFile(copy, text);

@@ -278,6 +278,30 @@ describe('doctor and the coverage of report', () => {
     expect([box.doctor('hook').status, box.doctor('web').seen_by]).toEqual(['note', []]);
   });
 
+  test.each([
+    ['.claude', '.claude/settings.local.json', '{ "disableAllHooks": true }'],
+    ['.codex', '.codex/config.toml', '[features]\nhooks = false\n'],
+    ['.gemini', '.gemini/settings.json', '{ "hooksConfig": { "enabled": false } }'],
+    ['.qwen', 'system.json', '{ "disableAllHooks": true }'],
+  ])(
+    'name the file of a project or an administrator that turns off the hooks in %s',
+    (folder, name, text) => {
+      const box = machine({}, [folder]);
+      box.env.QWEN_CODE_SYSTEM_SETTINGS_PATH = join(box.cwd, 'system.json');
+      box.install();
+      const file = box.write(join(box.cwd, name), text);
+      expect(box.doctor('hook')).toMatchObject({ status: 'note', fix: expect.stringContaining(file) });
+    },
+  );
+
+  test('do not advise install in an empty report after install --config', () => {
+    const box = machine({ 'elsewhere/mcp.json': { mcpServers: { local: entry() } } });
+    box.install('--config', box.at('elsewhere/mcp.json'));
+    expect(box.run(['report']).stdout).toContain('Logging is set up');
+    box.uninstall('--config', box.at('elsewhere/mcp.json'));
+    expect(box.run(['report']).stdout).toContain('mcp-attrib install');
+  });
+
   test('say how to trust the hook in Codex, and again once the hook has changed', () => {
     const config = `[mcp_servers.web]\nurl = "${HOSTED.url}"\n`;
     const box = machine({ '.codex/config.toml': config });

@@ -52,7 +52,7 @@ export function logCall(run: HookRun, call: OpenCall, end: RawEnd): void {
       args: event.args,
       exposed_name: event.name.exposed,
       conversation_id: event.thread ?? event.conversation,
-      account: event.account,
+      account: privacy.args === 'keys' ? undefined : event.account,
       candidates: to.candidates,
       unknown_tool: event.ending?.noSuchTool,
     },

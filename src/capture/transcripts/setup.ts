@@ -124,7 +124,7 @@ export class Setups {
     const hooked = hasConfigs ? readServerNames(this.store, profile.id) : [];
     // Once a hook logs a plugin's server under its true name, transcripts must give it that name too.
     const nameOfPlugin = (name: string) =>
-      hooked.length > 0 ? name : (profile?.loggedNames?.canonical?.(name) ?? name);
+      hooked.includes(name) ? name : (profile?.loggedNames?.canonical?.(name) ?? name);
     const nameOf = (entry: ConfiguredServer) => ('provider' in entry ? nameOfPlugin(entry.name) : entry.name);
     const configured = setupsOf({ ...loaded, pluginServers })
       .flatMap(({ servers, disabled, pluginServers }) => [...servers, ...disabled, ...pluginServers])

@@ -16,7 +16,7 @@ import { catchUpAndRead } from '../catch-up.ts';
 import { confirm } from '../confirm.ts';
 import { collect, defineCommand, positiveInteger, STORE_HELP } from '../define.ts';
 import { print, say } from '../filter-options.ts';
-import { checkServer, FORCE_HELP, readKnownNames } from '../known-server.ts';
+import { checkServer, FORCE_HELP, readKnownNames, readLoggedName } from '../known-server.ts';
 
 /** The options of `rules` itself, which count wherever they stand on the line. */
 interface Shared {
@@ -83,6 +83,12 @@ function parseArgPatterns(pairs: string[]): JsonObject {
   return Object.fromEntries([...patterns].map(([key, given]) => [key, oneOrList(given) as string]));
 }
 
+async function readRuleServer(typed: string, force = false): Promise<string> {
+  if (force) return typed;
+  await checkServer(typed, ownStore(), shared().config);
+  return readLoggedName(typed, shared().config);
+}
+
 async function add({
   server,
   tool,
@@ -104,10 +110,9 @@ async function add({
     about: oneOrList(about),
     project: oneOrList(project?.map((folder) => (/^[~*]/.test(folder) ? folder : resolve(folder)))),
     writes: reads ? false : writes,
-    server,
+    server: await readRuleServer(server, force),
     action,
   };
-  if (!force) await checkServer(server, ownStore(), shared().config);
   await save(JSON.parse(JSON.stringify(entry)));
 }
 
@@ -115,8 +120,7 @@ async function protect(
   server: string,
   { block, force }: { block?: boolean; force?: boolean },
 ): Promise<void> {
-  if (!force) await checkServer(server, ownStore(), shared().config);
-  await save({ protect: server, action: block ? 'block' : 'ask' });
+  await save({ protect: await readRuleServer(server, force), action: block ? 'block' : 'ask' });
   await say('It holds at once, wherever a hook or a wrapper sees the server. To check that one does, run:');
   await print(commandLine('doctor'));
 }

@@ -5,7 +5,7 @@ import { errorMessage } from '../../base/errors.ts';
 import { asArray, tryParseJson } from '../../base/json.ts';
 import type { Client, Hooks } from '../../model/clients/client.ts';
 import { clients } from '../../model/clients/index.ts';
-import { currentMachine, existingFiles } from '../discover.ts';
+import { currentMachine, discoverConfigs, existingFiles } from '../discover.ts';
 import { type Document, readDocument, readObject, readText } from '../document.ts';
 import type { ConfiguredServer } from '../server.ts';
 import { readIsTrusted } from './codex-trust.ts';
@@ -63,15 +63,22 @@ function readHookFile(
   };
 }
 
+/** A project's setting counts only while the command is run in that project. */
+function readSwitch(client: Client, { settings }: Hooks, path: string): string | undefined {
+  if (!settings?.switchedOff) return undefined;
+  const others = settings.otherFiles?.(currentMachine(), process.cwd()).flatMap(existingFiles) ?? [];
+  for (const file of [path, ...discoverConfigs(process.cwd(), [client]), ...others]) {
+    const setting = settings.switchedOff(readObject(file), file);
+    if (setting) return `${setting} in ${file}`;
+  }
+  return undefined;
+}
+
 function readRegistration(client: Client, hooks: Hooks): HookRegistration {
   const machine = currentMachine();
   const path = resolve(hooks.file(machine));
   const configs = client.layout?.userFiles(machine).flatMap(existingFiles) ?? [];
-  const findSwitch = hooks.settings?.switchedOff;
-  const [switchedOff] = (findSwitch ? [path, ...configs] : []).flatMap((file) => {
-    const setting = findSwitch?.(readObject(file));
-    return setting ? `${setting} in ${file}` : [];
-  });
+  const switchedOff = readSwitch(client, hooks, path);
   const isOnMachine = configs.length > 0 || hooks.traces(machine).some(existsSync);
   const absent = { client, hooks, path, isOnMachine, switchedOff, missingEvents: [] };
   try {
@@ -81,9 +88,9 @@ function readRegistration(client: Client, hooks: Hooks): HookRegistration {
   }
 }
 
-/** One for each of these clients that has hooks, whether or not ours is registered in it. */
-export const readHookRegistrations = (among: Client[] = clients): HookRegistration[] =>
-  among.flatMap((client) => (client.hooks ? readRegistration(client, client.hooks) : []));
+/** One for each client that has hooks, whether or not ours is registered in it. */
+export const readHookRegistrations = (): HookRegistration[] =>
+  clients.flatMap((client) => (client.hooks ? readRegistration(client, client.hooks) : []));
 
 /** The clients that have our hook, and have not been told to skip all hooks. */
 export const hookedClients = (registrations: HookRegistration[]): Client[] =>

@@ -45,9 +45,23 @@ export const isContested = ({ rivals, label }: CallContest) => rivals.length > 0
 /** A wrapper inside a plugin knows only the last part of its server's name, and some clients sanitise names. */
 const plainName = ({ server_name }: CallTarget) => rivalKey(server_name.replace(/^plugin[:_][^:_]+[:_]/, ''));
 
-/** A transcript may name a wrapper's server in another way, but a hook logs the name that the wrapper has. */
-const disagreesWithHook = ({ sources }: CallRow, got: CallTarget, addressed: CallTarget) =>
-  sources.includes('hook') && !addressed.attribution_gap && plainName(got) !== plainName(addressed);
+/**
+ * A wrapper that was written by hand may have any name. Its name is known to be the client's own for some server if
+ * `install` wrote it, which also notes the `source`, or if a hook has seen a call to that name in this project.
+ */
+const HAS_CLIENTS_NAME = `
+  SELECT 1 FROM connection_rows WHERE session = :session AND server_name = :server_name AND source NOT NULL
+  UNION ALL
+  SELECT 1 FROM hooked_tools CROSS JOIN call_targets USING (target)
+  WHERE project = :project AND server_name = :server_name AND client_id = :client_id AND :day BETWEEN since AND until`;
+
+function disagreesWithHook(index: Index, call: CallRow, got: CallTarget, addressed: CallTarget): boolean {
+  if (!call.sources.includes('hook') || addressed.attribution_gap) return false;
+  if (plainName(got) === plainName(addressed)) return false;
+  const { session, addressed_project: project, ts } = call;
+  const names = { server_name: got.server_name, client_id: addressed.client_id };
+  return Boolean(index.value(HAS_CLIENTS_NAME, { ...names, session, project, day: ts.slice(0, 10) }));
+}
 
 /** A label given under a call's own id outranks one under another observation's, and otherwise the latest wins. */
 const LABELS = `
@@ -102,7 +116,7 @@ export class CallReader {
       const addressed = this.target(call.addressed_target);
       const made = { ts: call.ts, project: call.addressed_project, session: call.addressed_session };
       const isProven = () =>
-        disagreesWithHook(call, target, addressed) ||
+        disagreesWithHook(this.index, call, target, addressed) ||
         wrapperWasRunning(this.index, { ...addressed, ...made });
       if (addressed.server_name !== server_name && call.sources.includes('wire') && isProven())
         contest.addressed = addressed.server_name;

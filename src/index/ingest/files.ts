@@ -14,6 +14,7 @@ import type { Stores } from '../stores.ts';
 import { observationReader } from './observations.ts';
 import { sessionReader } from './sessions.ts';
 import { TargetIds } from './targets.ts';
+import { loadRenamer } from './true-names.ts';
 
 /** Takes one line of the log into the index. Returns false if the line is not of the right form. */
 type LineReader = (fact: JsonObject, line: string) => boolean;
@@ -87,13 +88,13 @@ function takeLine(raw: string, read: LineReader): number {
 function ingestFile(
   index: Index,
   cursor: FileCursor,
-  read: LineReader,
+  read: (line: string) => number,
   advanced: (bytes: number) => void,
 ): void {
   const { size, mtimeMs } = statSync(cursor.path);
   const lines = readFileLines(cursor.path, cursor.offset);
   const take = ({ text, at, next }: Line) => {
-    const unreadable = text === undefined ? 1 : takeLine(text, read);
+    const unreadable = text === undefined ? 1 : read(text);
     // A last line without its newline is read again next time, which changes nothing if it was whole.
     if (next === at) cursor.torn = unreadable;
     else cursor.unreadable += unreadable;
@@ -162,10 +163,12 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
   );
   if (cursors.size > 0) throw new OutdatedIndex();
 
+  const rename = loadRenamer(index, stores.dirs);
   const total = grown.reduce((sum, { bytes }) => sum + bytes, 0);
   let done = 0;
   for (const { cursor, read } of grown) {
-    ingestFile(index, cursor, read, (bytes) => {
+    const take = (line: string) => takeLine(rename(line), read);
+    ingestFile(index, cursor, take, (bytes) => {
       done += bytes;
       progress.update('Indexing', done / total);
     });

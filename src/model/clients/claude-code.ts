@@ -13,6 +13,14 @@ const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:/Program Files/ClaudeCode',
 };
 
+const managedFolder = ({ platform }: Machine) => MANAGED[platform] ?? '/etc/claude-code';
+
+/** Only an administrator's files can keep the user's own hooks from running. */
+const allowManagedHooksOnly = (settings: JsonObject, file: string) =>
+  settings.allowManagedHooksOnly === true && file.includes('managed-settings')
+    ? '"allowManagedHooksOnly": true'
+    : undefined;
+
 function launchPolicy(settings: JsonObject, command: string[], url: string | undefined): string | undefined {
   const itemsOf = (list: string) => asArray(settings[list]).map(asObject);
   const matches = ({ serverCommand, serverUrl }: JsonObject) =>
@@ -47,7 +55,13 @@ export const claudeCode: Client = {
     settings: {
       events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
       item: (command) => matcherGroup('^mcp__.*', command),
-      switchedOff: disableAllHooks,
+      switchedOff: (settings, file) => disableAllHooks(settings) ?? allowManagedHooksOnly(settings, file),
+      otherFiles: (machine, project) => [
+        `${project}/.claude/settings.json`,
+        `${project}/.claude/settings.local.json`,
+        `${managedFolder(machine)}/managed-settings.json`,
+        `${managedFolder(machine)}/managed-settings.d/*.json`,
+      ],
     },
     asks: true,
   },
@@ -75,7 +89,7 @@ export const claudeCode: Client = {
     settingsFiles: (machine, project) => [
       `${claudeFolder(machine)}/settings*.json`,
       `${project}/.claude/settings*.json`,
-      `${MANAGED[machine.platform] ?? '/etc/claude-code'}/managed-settings.json`,
+      `${managedFolder(machine)}/managed-settings.json`,
     ],
     ruleSearch: {
       user: (machine) => [

@@ -148,8 +148,10 @@ export interface HookSettings {
   item(command: string, event: string): JsonObject;
   /** What the file needs beside `hooks`. */
   required?: JsonObject;
-  /** Names the setting, in the hook's file or in a config of the client, that turns all hooks off. */
-  switchedOff?(settings: JsonObject): string | undefined;
+  /** Names the setting, in the hook's file, a config of the client or one of `otherFiles`, that turns our hook off. */
+  switchedOff?(settings: JsonObject, file: string): string | undefined;
+  /** The settings files of a project and of an administrator, besides the client's configs. */
+  otherFiles?(machine: Machine, project: string): string[];
 }
 
 export interface Client {

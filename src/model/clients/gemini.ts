@@ -1,6 +1,6 @@
 import { asArray, asObject, type JsonObject } from '../../base/json.ts';
 import type { Client, Machine, Namer } from './client.ts';
-import { matcherGroup, neverFailing } from './hook-items.ts';
+import { matcherGroup, neverFailing, systemSettingsFile } from './hook-items.ts';
 import { shortening } from './naming.ts';
 
 const uncutName: Namer = ({ name }, tool) =>
@@ -34,6 +34,9 @@ export const gemini: Client = {
       item: (command) => matcherGroup('^mcp_.*', neverFailing(command)),
       switchedOff: ({ hooksConfig }) =>
         asObject(hooksConfig).enabled === false ? '"hooksConfig": { "enabled": false }' : undefined,
+      otherFiles: (machine) => [
+        machine.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || systemSettingsFile(machine, 'gemini-cli', 'GeminiCli'),
+      ],
     },
     // It runs the call on a server that has `trust` or was allowed for the session, and headless it waits for ever.
     // A hook can see only the first of those.

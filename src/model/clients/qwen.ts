@@ -1,7 +1,7 @@
 import type { Client, Machine, Namer } from './client.ts';
 import { everything } from './environment.ts';
 import { gemini } from './gemini.ts';
-import { disableAllHooks, matcherGroup } from './hook-items.ts';
+import { disableAllHooks, matcherGroup, systemSettingsFile } from './hook-items.ts';
 import { safe } from './naming.ts';
 
 const LIMIT = 63;
@@ -46,6 +46,9 @@ export const qwen: Client = {
       events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
       item: (command) => matcherGroup('^mcp__.*', command, shellFor(command)),
       switchedOff: disableAllHooks,
+      otherFiles: (machine) => [
+        machine.env.QWEN_CODE_SYSTEM_SETTINGS_PATH || systemSettingsFile(machine, 'qwen-code', 'QwenCode'),
+      ],
     },
     // No run has shown that it asks.
     asks: false,

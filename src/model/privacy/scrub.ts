@@ -61,6 +61,6 @@ export function scrubRecord(record: CallRecord, privacy: Privacy, tool?: Tool): 
     scrubbed.mismatch = undefined;
   if (resources && !asArray(resources).every(isSafe)) scrubbed.resources = undefined;
   if (created && !isSafe(created)) scrubbed.created = undefined;
-  if (privacy.args === 'keys') scrubbed.omitted_hash = undefined;
+  if (privacy.args === 'keys') Object.assign(scrubbed, { omitted_hash: undefined, account: undefined });
   return stringifyExact(scrubbed) === stringifyExact(record) ? record : scrubbed;
 }

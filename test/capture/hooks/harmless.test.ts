@@ -1,7 +1,19 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tryLock } from '../../../src/base/lock.ts';
-import { filesUnder } from '../../support/sandbox.ts';
+import { cli, filesUnder } from '../../support/sandbox.ts';
 import { CLIENTS, hooked } from './support.ts';
 
 function expectSilence(box, client, input, more = []) {
@@ -113,4 +125,39 @@ test("damage to the hook's own files or to a config loses no call", () => {
   }
   box.makeCall();
   expect(box.calls().map(({ outcome }) => outcome)).toEqual(['ok', 'ok']);
+});
+
+test.skipIf(!process.getuid)('compiled code that others could have written is replaced, not run', () => {
+  const box = hooked('claude-code');
+  const call = box.newCall();
+  call.end();
+  const [file] = filesUnder(`${box.store}/private/hooks/compiled`);
+  const isReplacedAfter = (change) => {
+    change();
+    const before = statSync(file).ino;
+    call.end();
+    return statSync(file).ino !== before;
+  };
+  const replaceWithLink = () => {
+    renameSync(file, `${box.home}/moved`);
+    symlinkSync(`${box.home}/moved`, file);
+  };
+  expect([() => {}, () => chmodSync(file, 0o666), replaceWithLink].map(isReplacedAfter)).toEqual([
+    false,
+    true,
+    true,
+  ]);
+});
+
+test('a package that is half removed, as during an upgrade, lets the call go', () => {
+  const box = hooked('claude-code');
+  const copy = `${box.home}/half/${basename(cli)}`;
+  cpSync(cli, copy);
+  const { status, stdout } = spawnSync(process.execPath, [copy, 'hook', '--client', 'claude-code'], {
+    env: box.env,
+    cwd: box.cwd,
+    input: '{}',
+    encoding: 'utf8',
+  });
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });

@@ -179,6 +179,58 @@ test('a hook and a wrapper that disagree prove a misdelivery, unless they only n
   expect(others.map(({ verdict }) => verdict === 'wrong')).toEqual([false, false]);
 });
 
+test.each([
+  ['a wrapper written by hand, in a config that the hook cannot find, is no misdelivery', [], 'uncontested'],
+  ['a call that reached a wrapper which install named is one', ['--source', '/elsewhere/mcp.json'], 'wrong'],
+])('under two names, %s', async (_, flags, verdict) => {
+  const box = hooked('claude-code');
+  const wrapper = await wrappedMock(box, 'personal', ['save_note'], ['--client', 'claude-code', ...flags]);
+  const call = box.newCall({ server: 'mine' });
+  call.start();
+  await wrapper.call(call.tool, call.args, { 'claudecode/toolUseId': call.id });
+  call.end();
+  box.writeLines(claudeRecords(call));
+  expect(box.calls()).toMatchObject([{ server_name: 'personal', sources: ALL, verdict }]);
+});
+
+test.each([
+  ['plugin:kit:notes', 'plugin_kit_notes'],
+  ['claude.ai Gmail', 'claude_ai_Gmail'],
+])('%s keeps its earlier calls and its rules when the hook learns that name', (server, spelt) => {
+  const box = hooked('claude-code');
+  const old = box.writeLines(claudeRecords(box.newCall({ server, session: 'old' })), 'old/chat.jsonl');
+  box.run(['import', old]);
+  rmSync(old);
+  expect(box.run(['rules', 'protect', spelt, '--block']).status).toBe(0);
+  expect(box.calls()).toMatchObject([{ server_name: spelt }]);
+
+  expect(box.newCall({ server }).start().hookSpecificOutput.permissionDecision).toBe('deny');
+  expect(box.calls().map(({ server_name }) => server_name)).toEqual([server, server]);
+  expect(JSON.parse(box.run(['servers', '--json']).stdout)).toMatchObject([
+    { server_name: server, calls: 2 },
+  ]);
+  expectSameAfterRebuild(box);
+});
+
+test('protecting a key holds where its wrapper has another name', () => {
+  const box = hooked('claude-code');
+  const args = [cli, 'wrap', '--name', 'personal', '--', 'server'];
+  box.write('.claude.json', { mcpServers: { mine: { command: process.execPath, args } } });
+  box.run(['rules', 'protect', 'mine', '--block']);
+  expect(box.run(['rules']).stderr).toBe('');
+  expect(box.newCall({ server: 'mine' }).start().hookSpecificOutput.permissionDecision).toBe('deny');
+});
+
+test("Cursor's account is not kept under --args keys, and scrub removes an earlier one", () => {
+  const box = hooked('cursor');
+  box.makeCall();
+  box.write('.mcp-attrib/settings.json', { args: 'keys' });
+  box.makeCall();
+  expect(box.calls().map(({ account }) => account)).toEqual(['kim@example.com', undefined]);
+  box.run(['scrub', '--yes']);
+  expect(box.storeText()).not.toContain('kim@example.com');
+});
+
 test("hook lines alone make rivals and twins, in one project's conversations", () => {
   const box = hooked('claude-code');
   const call = (server, tool, more = {}) =>

@@ -146,8 +146,7 @@ test('a document that was cut off, or a log with a torn first line, gives the ca
   expect(box.import(cut, torn)).toMatchObject({ calls: 4, skipped_lines: [{ lines: 1 }, { lines: 1 }] });
 });
 
-test("OpenCode's database is read while in use, without a write to it or its side files", async () => {
-  const box = importing();
+function openCodeDatabase(box) {
   box.write('.config/opencode/opencode.json', { mcp: { docs: { type: 'local', command: ['server'] } } });
   const folder = join(box.home, '.local/share/opencode');
   mkdirSync(folder, { recursive: true });
@@ -162,6 +161,26 @@ test("OpenCode's database is read while in use, without a write to it or its sid
     for (const { id, ...data } of parts)
       db.prepare("INSERT INTO part VALUES (?, ?, 'ses_1', 1, ?)").run(id, `msg_${n}`, JSON.stringify(data));
   });
+  return { db, folder };
+}
+
+test("a hook has only its own conversation read from OpenCode's database", () => {
+  const box = importing();
+  const { db } = openCodeDatabase(box);
+  const importedAfterHookIn = (sessionID) => {
+    const event = { phase: 'before', tool: 'docs_find', sessionID, directory: box.cwd, args: {} };
+    box.run(['hook', '--client', 'opencode'], { input: JSON.stringify(event) });
+    db.prepare("INSERT INTO session VALUES (?, NULL, '/work/app', 1)").run(`after ${sessionID}`);
+    box.run(['calls']);
+    return box.logged('imported').length;
+  };
+  expect(['ses_other', 'ses_1'].map(importedAfterHookIn)).toEqual([0, 3]);
+  db.close();
+});
+
+test("OpenCode's database is read while in use, without a write to it or its side files", async () => {
+  const box = importing();
+  const { db, folder } = openCodeDatabase(box);
   const contents = () => readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'hex')]);
   const inUse = contents();
   box.import();
