@@ -63,6 +63,10 @@ const isReadingSql = (sql: string) =>
 /** A tool of such a name does whatever its statement says. */
 const RUNNING_WORDS = wordSet('query sql run execute exec');
 const JOINING_WORDS = wordSet('and or then');
+/** After a reading verb these name what is read, as in `list_merge_requests`. Others act there, as in `search_replace`. */
+const ALSO_NOUNS = wordSet(`
+  commit run post merge patch deploy transfer refund transition trigger share import invite open reply fork upload
+  start sync archive trash duplicate pay`);
 const CHECKS_IN_OR_OUT = /\bcheck (?:in|out|off)\b/;
 const READING_METHOD = /^(?:get|head|options)$/i;
 const HTTP_METHOD = /^(?:get|head|options|post|put|patch|delete)$/i;
@@ -84,6 +88,8 @@ export function isProvenRead({ name, annotations }: Tool, args: JsonObject): boo
   if (annotations?.readOnlyHint === false || annotations?.destructiveHint) return false;
   // `get_commit` reads, but `get_or_create_user` does not. A bare `query` may be given anything to run.
   const doesMore = words.some((word, at) => JOINING_WORDS.has(word) && !isReadingVerb(words[at + 1] ?? ''));
-  const [verb = ''] = verbs;
-  return isReadingVerb(verb) && verb !== 'query' && !doesMore && !CHECKS_IN_OR_OUT.test(words.join(' '));
+  const [verb = '', ...later] = verbs;
+  const actsLater = verb !== 'get' && later.some((word) => isWritingVerb(word) && !ALSO_NOUNS.has(word));
+  if (doesMore || actsLater || CHECKS_IN_OR_OUT.test(words.join(' '))) return false;
+  return isReadingVerb(verb) && verb !== 'query';
 }

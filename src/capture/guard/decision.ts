@@ -53,7 +53,6 @@ export function findObjections(
   if (broken && ruleAction) {
     objections.push({
       cause: 'rule',
-
       action: ruleAction,
       meant: broken.server,
       reason: `The user's rule says that ${describeRule(broken)}.`,

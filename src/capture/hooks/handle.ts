@@ -20,9 +20,9 @@ const uniqueIdIn = ({ id }: HookEvent) => (id && isUnique(id) ? id : undefined);
 
 const spellingIn = ({ name }: HookEvent) => name.exposed ?? name.tool;
 
-/** The same in all events of a call. Another hook may change the arguments, so an id goes before them. */
+/** The same in all events of a call. It rests on the id alone where it can, since another hook may change the arguments. */
 function keyOf({ store, event }: HookRun): string {
-  // Of a call's events, only `sending` has the id.
+  // Copilot CLI gives the id only with `sending`, so it would set that event apart from the call's others.
   const id = event.phase === 'sending' ? undefined : event.id;
   const sameness = id && isUnique(id) ? [id] : [id, event.args];
   return fingerprinter(keyedHash(store))(event.conversation, sameness);
