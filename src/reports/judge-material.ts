@@ -1,4 +1,7 @@
 // What `judge` reads from the index: the conversations that wait for it, and the calls and servers behind them.
+import { findRequestWords } from '../analysis/signs/request-words.ts';
+import { termsOf } from '../analysis/signs/vocabulary.ts';
+import { Cache } from '../base/cache.ts';
 import { groupBy } from '../base/collections.ts';
 import { justAfter, MIN_TIME } from '../base/times.ts';
 import { queryObservedRecord } from '../index/calls/records.ts';
@@ -6,6 +9,7 @@ import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
 import type { CallRecord } from '../model/call.ts';
 import type { Filters } from '../model/filters.ts';
+import type { ServerNotes } from '../model/server-notes.ts';
 import { allCalls, type CallAnalysis, type CallSelection, recordIn } from './calls.ts';
 
 /** A conversation with contested calls that no model has answered for. */
@@ -90,6 +94,14 @@ export function queryContestedCalls(index: Index, period: { since?: string; unti
     [since, until, limit - 1],
   );
   return queryCalls(index, { since: cutOff ?? since, until, where: { sql: 'v.seq IS NOT NULL' } });
+}
+
+/** Returns a test of whether a request names one of these servers, in any of the spellings that the signs know. */
+export function namingTest(servers: string[], notes: ServerNotes): (request: string) => boolean {
+  const terms = servers.flatMap((server) => termsOf(server, notes));
+  const answers = new Cache<boolean>();
+  const wordsIn = (request: string) => Object.keys(findRequestWords([request], servers, notes).words);
+  return (request) => answers.get(request, () => wordsIn(request).some((word) => terms.includes(word)));
 }
 
 const SERVER_FACTS = `

@@ -66,6 +66,17 @@ test('servers.json keeps its comments, and a slip in it is named', () => {
   expect(box.run(['report'])).toMatchObject({ status: 2, stderr: expect.stringContaining('servers.json') });
 });
 
+test('a call with no rival is wrong once it is labelled so, and uncontested when that is taken back', () => {
+  const { box, call, verdicts } = conversation(['notes__add_note']);
+  call('notes__add_note');
+  box.import();
+  const [{ id }] = box.calls();
+  box.run(['label', id, 'wrong']);
+  expect(verdicts()).toEqual(['wrong label']);
+  box.run(['label', id, 'none']);
+  expect(verdicts()).toEqual(['uncontested']);
+});
+
 test('a tool behind a gateway is a rival', () => {
   const { box, ask, call, verdicts } = conversation(['hub__jira__create_issue', 'linear__create_issue']);
   ask('File it in Linear');

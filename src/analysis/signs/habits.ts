@@ -15,7 +15,7 @@ import type { PlannedCall } from './planned-call.ts';
 const talliesAmongRivals = ({ server, rivals, talliesOf }: PlannedCall, subject: string) =>
   talliesOf(subject).filter((tally) => tally.server === server || rivals.includes(tally.server));
 
-const inConversation = (call: PlannedCall) =>
+export const inConversation = (call: PlannedCall) =>
   call.conversation ? talliesAmongRivals(call, conversationSubject(call.conversation)) : [];
 
 const hasUsed = (call: PlannedCall, subject: string) =>

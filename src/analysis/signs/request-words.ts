@@ -23,9 +23,9 @@ const TRANSFER =
 /** "On both" is about servers, and "delete both rows" is not. */
 const SEVERAL =
   /\b(?:compare|diff|differs?|different|versus|vs|everywhere|(?:on|in|to|from|be|across) (?:both|either)|(?:both|either)(?! ?\w))\b/;
-/** An exception, a rehearsal and a search all go where calls usually do not. */
+/** An exception, a rehearsal, the real run after one and a search all go where the calls before them did not. */
 const UNUSUAL =
-  /\b(?:this (?:once|time)|for once|instead|rehearse|dry.run|(?:try|test) .{0,60} first|(?:the|my|our) other|(?:know|sure|idea|remember|forget) wh(?:ere|ich))\b|^where\b/;
+  /\b(?:this (?:once|time)|for once|instead|rehearse|dry.run|ship it|for real|promote|(?:try|test) .{0,60} first|(?:the|my|our) other|(?:know|sure|idea|remember|forget) wh(?:ere|ich))\b|^where\b/;
 
 const ASSENT =
   /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|please do|go|do it|proceed|continue|confirm(?:ed)?|approved?|lgtm|(?:looks|sounds) good|try again|retry|ja|oui|s[ií]|sim)(?![\p{L}\d])/iu;

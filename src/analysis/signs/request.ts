@@ -1,9 +1,8 @@
 // Which of a call's servers the words of the request point to.
 import { asString } from '../../base/json.ts';
-import { conversationSubject } from '../../model/habit.ts';
 import type { Stance } from '../../model/request-words.ts';
 import type { Evidence } from '../../model/verdict.ts';
-import { habit } from './habits.ts';
+import { habit, inConversation } from './habits.ts';
 import type { PlannedCall } from './planned-call.ts';
 import { areOpposites, fold, meaningOf, termsOf } from './vocabulary.ts';
 
@@ -47,13 +46,9 @@ function suspect(message: string, meant: Match[]): Evidence {
  * A bare name, as in "GitHub is down, file a ticket", gives way to a habit in the call's favour. And once the
  * conversation has been to that server, the name is as likely to be about what was found there.
  */
-function isOnlyTheTopic(call: PlannedCall, owners: Match[]): boolean {
-  const visited = call.conversation ? call.talliesOf(conversationSubject(call.conversation)) : [];
-  return (
-    visited.some(({ server }) => owners.some(({ name }) => name === server)) ||
-    habit(call)?.verdict === 'right'
-  );
-}
+const isOnlyTheTopic = (call: PlannedCall, owners: Match[]) =>
+  inConversation(call).some(({ server }) => owners.some(({ name }) => name === server)) ||
+  habit(call)?.verdict === 'right';
 
 /** Whether a word that is asked for says where this very call should go. */
 function bindsCall(call: PlannedCall, word: string, owners: Match[]): boolean {

@@ -36,15 +36,14 @@ export interface Context {
 }
 
 /** The word before a name and its article. */
-const leadingWord = ({ before }: Context) => before.findLast((word) => !ARTICLES.has(word)) ?? '';
+const leadingWord = (before: string[]) => before.findLast((word) => !ARTICLES.has(word)) ?? '';
 
 const isPlaceNoun = (word = '') => PLACES.has(word) || MAILBOXES.has(word);
 
-function isPlace(context: Context): boolean {
-  const [word, next] = [leadingWord(context), context.after[0]];
+function isPlace({ before, after: [next] }: Context): boolean {
   // "To" also comes before a verb, as in "to test it", and then the clause goes on.
-  const mayBeVerb = context.before.at(-1) === 'to' && next !== undefined;
-  return (PREPOSITIONS.has(word) && !mayBeVerb) || isPlaceNoun(next);
+  const mayBeVerb = before.at(-1) === 'to' && next !== undefined;
+  return (PREPOSITIONS.has(leadingWord(before)) && !mayBeVerb) || isPlaceNoun(next);
 }
 
 function forbidsWrites(before: string[]): boolean {
@@ -59,13 +58,13 @@ function isBackground({ before, after }: Context): boolean {
 }
 
 /** "Seed it from prod" names a source, and "send it to my work address" a recipient. The call is made elsewhere. */
-function isOtherEnd(context: Context): boolean {
-  const [word, next = ''] = [leadingWord(context), context.after[0]];
+function isOtherEnd({ before, after: [next = ''] }: Context): boolean {
+  const word = leadingWord(before);
   if (word !== 'from') return word === 'to' && MAILBOXES.has(next);
   // "From prod to staging" names both ends, and the job may need a call to each.
   if (next === 'to' || next === 'into') return false;
   const isSender = next === 'account' || MAILBOXES.has(next);
-  return !isSender && !context.before.some((verb) => isReadingVerb(verb) || isUndoingTool(verb));
+  return !isSender && !before.some((verb) => isReadingVerb(verb) || isUndoingTool(verb));
 }
 
 /** `isClear` says that the name has no everyday sense, so that it refers to the server wherever it stands. */
@@ -82,7 +81,7 @@ export function findStance(context: Context, isClear: boolean): Stance {
   if (forbidsWrites(before)) return 'no_writes';
   if (isBackground(context) || isOtherEnd(context) || TOPICS.test(lead)) return 'mentioned';
   // The object of an order is its place too, as in "restart staging" and "check the prod logs".
-  const word = leadingWord(context);
+  const word = leadingWord(before);
   return isPlace(context) || word === 'to' || isReadingVerb(word) || isWritingVerb(word) ? 'for' : 'named';
 }
 
@@ -90,7 +89,7 @@ export function findStance(context: Context, isClear: boolean): Stance {
 export const namesUnknownPlace = (words: string[], isKnown: (word: string) => boolean) =>
   words.some((word, at) => {
     if (isKnown(word.replace(/'s$/, '')) || ARTICLES.has(word) || DETERMINERS.has(word)) return false;
-    const leading = leadingWord({ before: words.slice(0, at), after: [] });
+    const leading = leadingWord(words.slice(Math.max(0, at - 2), at));
     return word.endsWith("'s")
       ? /^[io]n$/.test(leading)
       : PREPOSITIONS.has(leading) && isPlaceNoun(words[at + 1]);

@@ -7,6 +7,7 @@ import { weighRequest } from '../../analysis/signs/request.ts';
 import { storedRequestWords } from '../../analysis/signs/request-words.ts';
 import { decideVerdict } from '../../analysis/verdict.ts';
 import type { Progress } from '../../base/progress.ts';
+import type { JudgeAnswer } from '../../model/judgement.ts';
 import { namedIn } from '../../model/resources.ts';
 import { isWriteCall } from '../../model/writes.ts';
 import { queryCallRecord, queryObservedRecord } from '../calls/records.ts';
@@ -15,25 +16,24 @@ import { CALL_COLUMNS, type CallContest, type CallReader, type CallRow, isContes
 import { checkSchema } from './check-schema.ts';
 import { HabitCounts } from './habits.ts';
 import { storedHistory } from './history.ts';
-import { queryJudgement } from './judgements.ts';
 
 const PAGE = 1000;
 
 interface WalkedCall extends CallRow {
   request_from: number | null;
   conversation: string | null;
-  /** Those that worked, one on each line. */
+  /** The resources that the call named, one on each line, if it succeeded. */
   resources: string | null;
   may_be_contested: number;
 }
 
-/** Any other call gets no verdict and teaches nothing. */
-const HAS_A_PART = '(resources NOT NULL OR EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq))';
+/** A call that names no resource and has no rival gets no verdict and teaches nothing, so it is skipped. */
+const IS_WALKED = '(resources NOT NULL OR EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq))';
 
 const NEXT_CALLS = `
   SELECT ${CALL_COLUMNS}, request_from, conversation, resources,
     EXISTS (SELECT 1 FROM verdicts WHERE seq = c.seq) AS may_be_contested
-  FROM call_rows c WHERE (ts, seq) > (?, ?) AND ${HAS_A_PART} ORDER BY ts, seq LIMIT ${PAGE}`;
+  FROM call_rows c WHERE (ts, seq) > (?, ?) AND ${IS_WALKED} ORDER BY ts, seq LIMIT ${PAGE}`;
 
 const QUEUED = 'FROM verdict_queue CROSS JOIN call_rows USING (seq)';
 
@@ -52,6 +52,19 @@ const NEW_VALUES = DECIDED.map((column) => `excluded.${column}`);
 const SAVE_IF_CHANGED = `
   INSERT INTO verdicts (seq, ts, ${DECIDED}) VALUES (?, ?, ${DECIDED.map(() => '?')})
   ON CONFLICT DO UPDATE SET (${DECIDED}) = (${NEW_VALUES}) WHERE (${DECIDED}) IS NOT (${NEW_VALUES})`;
+
+const LATEST_JUDGEMENT = `
+  SELECT verdict, meant, why FROM observations CROSS JOIN judgements USING (id)
+  WHERE call = ? ORDER BY judgements.ts DESC LIMIT 1`;
+
+/** The model's latest answer for a call, under the id of any of its observations. */
+function queryJudgement(index: Index, seq: number): JudgeAnswer | undefined {
+  const row = index.get<Pick<JudgeAnswer, 'verdict'> & Record<'meant' | 'why', string | null>>(
+    LATEST_JUDGEMENT,
+    seq,
+  );
+  return row && { verdict: row.verdict, meant: row.meant ?? undefined, why: row.why ?? undefined };
+}
 
 const namesOf = (rivals: Rival[]) =>
   rivals.length > 0 ? JSON.stringify(rivals.map(({ name }) => name).sort()) : null;
@@ -94,22 +107,16 @@ function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, c
   };
 }
 
+/** A call without a rival shows where a repo or a table is. It says nothing of its folder, since there was no choice. */
+const RESOURCES_ALONE = { project: null, conversation: null, labelled: 0, requested: 0 };
+
 /** Returns whether the call's verdict changed. */
 function updateVerdict(reader: CallReader, habits: HabitCounts, call: WalkedCall): boolean {
   const { index } = reader;
   const { store, server_name } = reader.target(call.target);
   const contest = call.may_be_contested ? reader.contest(call) : undefined;
   if (!contest || !isContested(contest)) {
-    // Where a repo or a table worked counts even without a rival. A folder's habit needs a choice to have been made.
-    const alone = {
-      store,
-      server: server_name,
-      project: null,
-      conversation: null,
-      labelled: 0,
-      requested: 0,
-    };
-    if (call.resources) habits.learn({ ...call, ...alone });
+    if (call.resources) habits.learn({ ...call, ...RESOURCES_ALONE, store, server: server_name });
     return contest !== undefined && index.run('DELETE FROM verdicts WHERE seq = ?', call.seq).changes > 0;
   }
 
@@ -165,7 +172,7 @@ export function updateVerdicts(reader: CallReader, progress: Progress): void {
   if (since === undefined) return;
 
   const total =
-    index.value<number>(`SELECT count(*) FROM call_rows c WHERE ts >= ? AND ${HAS_A_PART}`, since) ?? 0;
+    index.value<number>(`SELECT count(*) FROM call_rows c WHERE ts >= ? AND ${IS_WALKED}`, since) ?? 0;
   let last: { ts: string; seq: number } | undefined = { ts: since, seq: 0 };
   for (let done = 0; last; done += PAGE) {
     progress.update('Weighing evidence', done / total);

@@ -1,4 +1,5 @@
-// The digest of earlier conversations in a prompt: where folders, values and words have led before.
+// The digest of earlier conversations in a prompt: where folders, values and words have led before. The signs' habits
+// leave out flagged calls and know only resources, so with those the model would only repeat the signs' opinion.
 import { Cache } from '../../base/cache.ts';
 import { distinct } from '../../base/collections.ts';
 import { isObject, type Json } from '../../base/json.ts';

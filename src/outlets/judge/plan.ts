@@ -4,13 +4,13 @@ import { sep } from 'node:path';
 import { Cache } from '../../base/cache.ts';
 import { distinct } from '../../base/collections.ts';
 import type { Progress } from '../../base/progress.ts';
-import { wordsOf } from '../../base/words.ts';
 import type { CallRecord } from '../../model/call.ts';
 import type { Filters } from '../../model/filters.ts';
 import type { UserRequest } from '../../model/judgement.ts';
 import { scrubRecord } from '../../model/privacy/scrub.ts';
 import {
   type CallWithRequest,
+  namingTest,
   queryContestedCalls,
   queryConversationCalls,
   queryUnjudged,
@@ -18,6 +18,7 @@ import {
 } from '../../reports/judge-material.ts';
 import type { Index, Lookups, Stores } from '../../reports/lookups.ts';
 import type { ServerSecrets } from '../../store/scrubbing.ts';
+import { readServerNotes } from '../../store/server-notes.ts';
 import { readArgsMode } from '../../store/settings.ts';
 import { callTraits, Habits, requestTraits } from './habits.ts';
 import { renderPrompt } from './prompt.ts';
@@ -63,7 +64,7 @@ const shortenHome = (path: string) =>
 
 /** It is given the conversations oldest first, and learns the habits that each of them could know of. */
 class QuestionWriter {
-  private readonly habits = new Map<string, Habits>();
+  private readonly habits = new Cache<Habits>();
   private readonly countedWords = new Cache<Set<string>>();
   private readonly requests = new Cache<Promise<string | undefined>>();
   private readonly argsModes = new Cache<ReturnType<typeof readArgsMode>>();
@@ -84,8 +85,7 @@ class QuestionWriter {
       collides_with: call.analysis.collides_with,
       isAsked: conversation.unjudged.has(call.seq),
     }));
-    const nameWords = serversIn(calls).flatMap(wordsOf);
-    const namesAServer = (request: string) => wordsOf(request).some((word) => nameWords.includes(word));
+    const namesAServer = namingTest(serversIn(calls), readServerNotes(conversation.store));
     return splitTimeline(toTimeline(calls, this.sources.readRequests), namesAServer).map((steps) => ({
       conversation: conversation.id,
       prompt: this.render(conversation, steps),
@@ -105,10 +105,7 @@ class QuestionWriter {
   private ownRequest = ({ request, analysis }: CallWithRequest) =>
     analysis.store === this.sources.stores.home && request?.prompt ? request : undefined;
 
-  private habitsIn(store: string): Habits {
-    if (!this.habits.has(store)) this.habits.set(store, new Habits());
-    return this.habits.get(store) as Habits;
-  }
+  private habitsIn = (store: string) => this.habits.get(store, () => new Habits());
 
   private async learnUntil(until: string): Promise<void> {
     for (const call of queryContestedCalls(this.index, { since: this.learnedUntil, until }, HISTORY_CALLS)) {

@@ -94,7 +94,7 @@ test('a long conversation is split, with each call asked once and a standing ins
     ]).flat();
   user.converse([
     ...turns(0),
-    'from now on use staging',
+    'from now on use stg',
     ...turns(60),
     `${'a long paste\n'.repeat(9000)}now fix it`,
     ['db-prod'],
@@ -107,7 +107,7 @@ test('a long conversation is split, with each call asked once and a standing ins
   expect(prompts.flatMap(askedIn).sort()).toEqual(ids.toSorted());
   for (const prompt of prompts) expect(prompt.length).toBeLessThan(48_000);
   const last = prompts.find((prompt) => askedIn(prompt).includes(ids.at(-1)));
-  expect(last).toContain('from now on use staging');
+  expect(last).toContain('from now on use stg');
   expect(last).toContain('now fix it');
 });
 
