@@ -1,12 +1,13 @@
 // The conversations in which tools were called, and the story of one.
 import { UserError } from '../base/errors.ts';
+import { justAfter } from '../base/times.ts';
 import { CONVERSATION } from '../index/calls/schema.ts';
 import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
 import { HAS_FAILED } from '../index/schema.ts';
-import type { Stores } from '../index/stores.ts';
+import { type Stores, storeOptions } from '../index/stores.ts';
 import type { Filters } from '../model/filters.ts';
-import { allCalls } from './calls.ts';
+import { allCalls, callsAfter } from './calls.ts';
 import { type Explanation, queryRequest, readRequest, withVerdict } from './explain.ts';
 import { expandSessionId } from './ids.ts';
 import type { Lookups } from './lookups.ts';
@@ -62,7 +63,7 @@ export async function queryConversation(
   if (!summary) {
     const which = Object.values(given).some(Boolean) ? ' and calls that match' : '';
     throw new UserError(
-      `No conversation has the id "${id}"${which}. \`mcp-attrib conversations\` lists them.`,
+      `No conversation has the id "${id}"${which}. \`mcp-attrib conversations${storeOptions(stores)}\` lists them.`,
     );
   }
   const turns: Turn[] = [];
@@ -76,4 +77,35 @@ export async function queryConversation(
     turns.at(-1)?.calls.push(withVerdict(call));
   }
   return { ...summary, turns };
+}
+
+export interface ConversationPage {
+  /** Its figures are those of this page. */
+  conversation: Conversation;
+  /** The time from which the next page starts, if there is one. */
+  next?: string;
+}
+
+/**
+ * About the first `most` calls of a conversation, which has no limit to its length. Calls of one millisecond stay
+ * together, because pages are cut by time.
+ */
+export async function queryConversationPage(
+  index: Index,
+  stores: Stores,
+  filters: Filters & { session: string },
+  most: number,
+  lookups: Lookups,
+): Promise<ConversationPage> {
+  const { session, ...others } = filters;
+  const last = callsAfter(index, filters, undefined, most)[most - 1];
+  const next = last && callsAfter(index, { ...filters, since: justAfter(last.ts) }, undefined, 1)[0]?.ts;
+  const conversation = await queryConversation(
+    index,
+    stores,
+    session,
+    { ...others, until: next ?? others.until },
+    lookups,
+  );
+  return { conversation, next };
 }

@@ -3,7 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { shifted } from '../base/times.ts';
 import { queryObservedRecord } from '../index/calls/records.ts';
 import type { Index } from '../index/connection.ts';
-import type { Stores } from '../index/stores.ts';
+import { type Stores, storeOptions } from '../index/stores.ts';
 import type { CallRecord } from '../model/call.ts';
 import { type CallAnalysis, callById, callsAfter, callsBefore, type IndexedCall, recordIn } from './calls.ts';
 import { expandCallId } from './ids.ts';
@@ -27,10 +27,12 @@ export interface Explanation {
 
 export const withVerdict = (call: IndexedCall) => ({ ...recordIn(call), ts: call.ts, ...call.analysis });
 
-export function findCall(index: Index, id: string): IndexedCall {
+export function findCall(index: Index, stores: Stores, id: string): IndexedCall {
   const call = callById(index, expandCallId(index, id) ?? id);
   if (!call)
-    throw new UserError(`No call has the id "${id}". \`mcp-attrib calls\` lists calls with their ids.`);
+    throw new UserError(
+      `No call has the id "${id}". \`mcp-attrib calls${storeOptions(stores)}\` lists calls with their ids.`,
+    );
   return call;
 }
 
@@ -56,7 +58,7 @@ export async function queryExplanation(
   id: string,
   lookups: Lookups,
 ): Promise<Explanation> {
-  const found = findCall(index, id);
+  const found = findCall(index, stores, id);
   const call = withVerdict(found);
   const session = typeof call.session === 'string' ? call.session : null;
   const connection = index.get<{ host: string; source: string | null }>(

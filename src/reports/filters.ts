@@ -5,6 +5,7 @@ import type { Index } from '../index/connection.ts';
 import { type Stores, storeOptions } from '../index/stores.ts';
 import type { Filters } from '../model/filters.ts';
 import { expandSessionId } from './ids.ts';
+import type { ServerEntry } from './lookups.ts';
 
 const filterOptions = (filters: Filters) =>
   Object.entries(filters)
@@ -32,6 +33,17 @@ export const withWholeId = (index: Index, filters: Filters): Filters =>
   filters.session
     ? { ...filters, session: expandSessionId(index, filters.session) ?? filters.session }
     : filters;
+
+/** A config entry belongs to no session, and one without a client or a project holds for all. */
+export function entryMatches(entry: ServerEntry, { server, client, project, session }: Filters): boolean {
+  const matches = (filter?: string, value?: string) => !filter || !value || filter === value;
+  return (
+    !session &&
+    matches(server, entry.name) &&
+    matches(client, entry.client) &&
+    matches(project, entry.project)
+  );
+}
 
 const KNOWN_NAMES = {
   server: 'SELECT server_name FROM call_targets UNION SELECT server_name FROM connection_rows',

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { UserError } from '../base/errors.ts';
 import { listOf } from '../base/wording.ts';
 import type { Index } from '../index/connection.ts';
+import type { Stores } from '../index/stores.ts';
 import type { Filters } from '../model/filters.ts';
 import type { LabelFact } from '../model/label.ts';
 import { allCalls, type CallSelection, callsAfter, needsAttention, recordIn } from './calls.ts';
@@ -12,8 +13,8 @@ const MAX_NAME_LENGTH = 200;
 export type NewLabel = Omit<LabelFact, 'v' | 'ts'>;
 
 /** Checks a label, and returns it with the retractions that must be stored beside it. */
-export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
-  const call = findCall(index, given.id);
+export function labelsToStore(index: Index, stores: Stores, given: NewLabel): NewLabel[] {
+  const call = findCall(index, stores, given.id);
   const { id, server_name } = recordIn(call);
   const { meant, label } = given;
   if (meant !== undefined && label !== 'wrong') throw new UserError('--meant goes with `wrong` only.');
@@ -39,8 +40,8 @@ export function labelsToStore(index: Index, given: NewLabel): NewLabel[] {
 }
 
 /** The ids of the calls that still need attention, among those `given` or else among all that match. */
-export function queryDismissible(index: Index, given: string[], filters: Filters): string[] {
-  const seqs = JSON.stringify(given.map((id) => findCall(index, id).seq));
+export function queryDismissible(index: Index, stores: Stores, given: string[], filters: Filters): string[] {
+  const seqs = JSON.stringify(given.map((id) => findCall(index, stores, id).seq));
   const chosen = given.length > 0 ? 'c.seq IN (SELECT value FROM json_each(:seqs))' : 'true';
   const where = { sql: `${chosen} AND ${needsAttention(true)}`, parameters: { seqs } };
   return Array.from(allCalls(index, { ...filters, where }), (call) => recordIn(call).id);

@@ -1,8 +1,12 @@
 // What the HTML report holds beyond the overview. It is one file, so it cannot link to the rest.
 import { justAfter } from '../base/times.ts';
 import type { Filters } from '../model/filters.ts';
-import { type ConversationPage, queryConversationPage } from './conversation-page.ts';
-import { type ConversationSummary, queryConversations } from './conversations.ts';
+import {
+  type ConversationPage,
+  type ConversationSummary,
+  queryConversationPage,
+  queryConversations,
+} from './conversations.ts';
 import type { Index, Lookups, Stores } from './lookups.ts';
 import { queryContestedNames } from './overview/overview.ts';
 import type { ContestedName } from './overview/shape.ts';

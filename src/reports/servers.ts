@@ -9,13 +9,15 @@ import { estimateTokens, estimateToolTokens } from '../model/catalog.ts';
 import type { Filters } from '../model/filters.ts';
 import { OBSERVATION_SOURCES, type ObservationSource } from '../model/observation.ts';
 import { commonestError, type Failure, queryFailures } from './failures.ts';
+import { entryMatches } from './filters.ts';
 import type { Listing, Lookups, ServerEntry } from './lookups.ts';
 import { selectFiltered } from './queries.ts';
 
 /** An unknown figure is null. */
-interface Use {
+export interface Use {
   calls: number;
   errors: number;
+  /** It may be from before the period. */
   last_used: string | null;
   top_error: string | null;
   /** What the tools' names, descriptions and schemas add to a request. */
@@ -28,12 +30,14 @@ export interface ServerSummary extends Use {
   /** The sources that saw its calls or its tools, or are set up to. It is empty if nothing watches the server. */
   seen_by: ObservationSource[];
   /**
-   * A `hidden` server got no call because the client gave its tools' names to another. An `unwatched` one may have
+   * A `hidden` server got no call, but another got calls that may have been meant for it. An `unwatched` one may have
    * had calls that nothing logged.
    */
   status: 'used' | 'unused' | 'hidden' | 'failed_to_start' | 'disabled' | 'unwatched';
   /** It is in one of the user's configs or plugins, and so is theirs to remove. */
   configured: boolean;
+  /** For a server without a call, how many its clients made while they had it. Otherwise 0. */
+  calls_elsewhere: number;
 }
 
 export interface ServerDetail extends ServerSummary {
@@ -43,9 +47,8 @@ export interface ServerDetail extends ServerSummary {
 interface Called {
   server_name: string;
   tool_name: string;
-  client_id: string | null;
-  origin: string;
   sources: string;
+  meant_server: string | null;
   collides_with: string | null;
   calls: number;
   errors: number;
@@ -55,8 +58,19 @@ interface Called {
 
 interface Connected {
   server_name: string;
-  imported: number;
-  started: number;
+  client_id: string | null;
+  origin: string;
+  first_started: string;
+  has_run: number;
+}
+
+/** Some calls of one client on one day. `ts` is the time of the first. */
+interface Activity {
+  client_id: string | null;
+  origin: string;
+  folder: string | null;
+  ts: string;
+  calls: number;
 }
 
 interface ListedTool {
@@ -65,13 +79,18 @@ interface ListedTool {
 }
 
 const CALLED = `
-  SELECT server_name, tool_name, client_id, origin, sources, collides_with, sum(calls) AS calls, sum(failures) AS errors,
+  SELECT server_name, tool_name, sources, meant_server, collides_with, sum(calls) AS calls, sum(failures) AS errors,
     max(last_ts) AS last_used, sum(result_bytes) AS result_bytes
-  FROM totals WHERE ${matchesFilters()} GROUP BY server_name, tool_name, client_id, sources, collides_with`;
+  FROM totals WHERE ${matchesFilters()} GROUP BY server_name, tool_name, sources, meant_server, collides_with`;
 
 const CONNECTED = `
-  SELECT server_name, imported, max(end_reason IS NOT 'start_failed') AS started
-  FROM connection_rows WHERE ${WAS_CONNECTED} GROUP BY server_name, imported`;
+  SELECT server_name, client_id, origin, min(started) AS first_started, max(end_reason IS NOT 'start_failed') AS has_run
+  FROM connections WHERE ${WAS_CONNECTED} GROUP BY server_name, client_id, origin`;
+
+// The stored sums have no project, so asking for it means reading every call.
+const activity = (byProject: boolean) => `
+  SELECT client_id, origin, ${byProject ? 'project' : 'NULL'} AS folder, min(ts) AS ts, sum(calls) AS calls
+  FROM totals WHERE ${matchesFilters()} GROUP BY client_id, origin, folder, day, server_name`;
 
 // A transcript may give only the tools' names, so the latest list with schemas comes first.
 const LISTED = `
@@ -106,29 +125,32 @@ function toUse(called: Called[], failures: Failure[], listed: ListedTool[]): Use
 
 function seenBy(called: Called[], connected: Connected[], entries: ServerEntry[]): ObservationSource[] {
   const seen = new Set<string>(called.flatMap(({ sources }) => JSON.parse(sources)));
-  if (connected.some(({ imported }) => !imported) || entries.some(({ wrapped }) => wrapped)) seen.add('wire');
+  if (connected.some(({ origin }) => origin === 'wire') || entries.some(({ wrapped }) => wrapped))
+    seen.add('wire');
   if (entries.some(({ hooked }) => hooked)) seen.add('hook');
   if (seen.size === 0 && connected.length > 0) seen.add('transcript');
   return OBSERVATION_SOURCES.filter((source) => seen.has(source));
 }
 
-function statusWithoutCalls(connected: Connected[], entries: ServerEntry[], watchedClients: string[]) {
-  if (entries.length > 0 && entries.every(({ disabled }) => disabled)) return 'disabled';
-  if (connected.length > 0) return connected.some(({ started }) => started) ? 'unused' : 'failed_to_start';
-  return entries.some(({ client }) => watchedClients.includes(client ?? '')) ? 'unused' : 'unwatched';
+/**
+ * How many calls a server could have got. A client's hook or transcripts show all of its calls, so they count for a
+ * configured server that no transcript lists. Any other call counts only once the server was seen to be there.
+ */
+function countChances(activities: Activity[], connected: Connected[], entries: ServerEntry[]): number {
+  const isListed = connected.some(({ origin }) => origin === 'transcript');
+  const hadServer = ({ client_id, origin, folder, ts }: Activity) => {
+    const inScope = entries.filter(({ project }) => !project || project === folder);
+    if (entries.length > 0 && inScope.length === 0) return false;
+    if (connected.some((one) => one.client_id === client_id && one.first_started <= ts)) return true;
+    return !isListed && origin !== 'wire' && inScope.some(({ client }) => client === client_id);
+  };
+  return sumOf(activities.filter(hadServer), ({ calls }) => calls);
 }
 
-/** The user's configs are read as they are now, with those that a scan or a wrapper has named. */
-function readEntries(
-  { client, project, session }: Filters,
-  listings: Listing[],
-  lookups: Lookups,
-): ServerEntry[] {
-  if (session) return [];
-  const matches = (filter?: string, value?: string) => !filter || !value || filter === value;
-  return lookups
-    .readServerEntries(distinct(listings.flatMap(({ source }) => source ?? [])))
-    .filter((entry) => matches(client, entry.client) && matches(project, entry.project));
+function statusWithoutCalls(connected: Connected[], entries: ServerEntry[], chances: number) {
+  if (entries.length > 0 && entries.every(({ disabled }) => disabled)) return 'disabled';
+  if (connected.length > 0) return connected.some(({ has_run }) => has_run) ? 'unused' : 'failed_to_start';
+  return chances > 0 ? 'unused' : 'unwatched';
 }
 
 /** The log's list of a server's tools or, if that has no schemas to count, what the server last listed to a scan. */
@@ -150,24 +172,42 @@ function toTools(called: Called[], failures: Failure[], listed: ListedTool[]): S
     .sort(busiestFirst);
 }
 
+/** The calls from before the period. They count for nothing but the time of last use. */
+const queryEarlierUse = (index: Index, { since, ...filters }: Filters): Called[] =>
+  (since ? selectFiltered<Called>(index, CALLED, { ...filters, until: since }) : []).map((row) => ({
+    ...row,
+    calls: 0,
+    errors: 0,
+    result_bytes: 0,
+  }));
+
 function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Lookups): ServerDetail[] {
   // A hidden server shows only in the calls that other servers got.
   const filters = { ...given, server: undefined };
   const allCalled = selectFiltered<Called>(index, CALLED, filters);
-  const collided = new Set(allCalled.flatMap((row): string[] => JSON.parse(row.collides_with ?? '[]')));
-  // A client's hook or transcripts show all of its calls, so a server that is missing from them got none.
-  const watchedClients = allCalled.flatMap((row) => (row.origin === 'wire' ? [] : (row.client_id ?? [])));
+  const passedOver = new Set(
+    allCalled.flatMap((row): string[] => [row.meant_server, ...JSON.parse(row.collides_with ?? '[]')]),
+  );
   const called = byServer(allCalled);
+  const earlier = byServer(queryEarlierUse(index, filters));
   const failures = byServer(queryFailures(index, given));
   const connected = byServer(index.all<Connected>(CONNECTED, parametersOf(filters)));
   const listed = byServer(index.all<ListedTool & { server_name: string }>(LISTED, parametersOf(filters)));
   // This machine's configs say nothing about someone else's store.
   const isOwn = stores.dirs.includes(stores.home);
   const listings = isOwn ? lookups.readListings(stores.home) : [];
+  // The configs are read as they are now, with those that a scan or a wrapper has named.
+  const configured = isOwn
+    ? lookups.readServerEntries(distinct(listings.flatMap(({ source }) => source ?? [])))
+    : [];
   const entries = groupBy(
-    isOwn ? readEntries(filters, listings, lookups) : [],
+    configured.filter((entry) => entryMatches(entry, filters)),
     ({ name, loggedAs }) => loggedAs ?? name,
   );
+  const byProject = [...entries].some(
+    ([name, own]) => !called.has(name) && own.some(({ project }) => project),
+  );
+  const activities = selectFiltered<Activity>(index, activity(byProject), filters);
 
   const describe = (server_name: string): ServerDetail => {
     const own = <Row>(rows: Map<string, Row[]>) => rows.get(server_name) ?? [];
@@ -175,16 +215,19 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
     const tools = readCostedTools(own(listed), listing).filter(
       ({ tool_name }) => tool_name === (given.tool ?? tool_name),
     );
-    const idle = collided.has(server_name)
+    const chances = called.has(server_name) ? 0 : countChances(activities, own(connected), own(entries));
+    const idle = passedOver.has(server_name)
       ? 'hidden'
-      : statusWithoutCalls(own(connected), own(entries), watchedClients);
+      : statusWithoutCalls(own(connected), own(entries), chances);
+    const uses = [...own(called), ...own(earlier)];
     return {
       server_name,
       seen_by: seenBy(own(called), own(connected), own(entries)),
-      ...toUse(own(called), own(failures), tools),
+      ...toUse(uses, own(failures), tools),
       status: called.has(server_name) ? 'used' : idle,
       configured: entries.has(server_name),
-      tools: toTools(own(called), own(failures), tools),
+      calls_elsewhere: chances,
+      tools: toTools(uses, own(failures), tools),
     };
   };
   return distinct([...called.keys(), ...connected.keys(), ...entries.keys()])

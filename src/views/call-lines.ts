@@ -2,6 +2,7 @@ import { stringifyExact } from '../base/exact-json.ts';
 import { printable, shellWord } from '../base/printable.ts';
 import { isFailure } from '../model/call.ts';
 import { cutText } from '../model/privacy/cut.ts';
+import { isFlagged } from '../model/verdict.ts';
 import { type IndexedCall, recordIn } from '../reports/calls.ts';
 import { plainError } from '../reports/failures.ts';
 import type { Note } from './sentences.ts';
@@ -14,13 +15,12 @@ const ROOM_FOR_MARKER = 8;
 function wholeDetails(call: IndexedCall): string[] {
   const { id, args_summary, created, project } = recordIn(call);
   const { meant_server, evidence, verdict, dismissed } = call.analysis;
-  const isFlagged = verdict === 'wrong' || verdict === 'suspect';
   const why = `${meant_server ? `Meant for ${meant_server}. ` : ''}${evidence[0]?.message ?? ''}`;
   return [
     printable(`  ${id}${project ? `  in ${project}` : ''}${dismissed ? '  (dismissed)' : ''}`),
     printable(`  ${stringifyExact(args_summary)}`),
     ...(created ? [printable(`  Created: ${created}`)] : []),
-    ...(isFlagged ? [paragraph(why, '  ')] : []),
+    ...(isFlagged(verdict) ? [paragraph(why, '  ')] : []),
   ];
 }
 

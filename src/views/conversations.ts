@@ -1,12 +1,12 @@
 import { stringifyExact } from '../base/exact-json.ts';
 import { shellWord } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
-import { isFailure } from '../model/call.ts';
 import { cutText } from '../model/privacy/cut.ts';
+import { isFlagged } from '../model/verdict.ts';
 import type { Conversation, ConversationSummary, Turn } from '../reports/conversations.ts';
 import { plainError } from '../reports/failures.ts';
 import type { Block } from './document.ts';
-import { requestInWords } from './explain.ts';
+import { OUTCOMES, requestInWords, verdictInWords } from './explain.ts';
 import { oneLine } from './terminal.ts';
 import { localTime } from './units.ts';
 
@@ -67,36 +67,15 @@ export function conversationsBlocks(all: ConversationSummary[], most: number, st
   return [{ columns, rows, footnote }, { items: [{ text: 'To see what happened in one:', command }] }];
 }
 
-const ENDINGS: Partial<Record<Call['outcome'], string>> = {
-  empty: 'It came back empty.',
-  cancelled: 'It was cancelled.',
-  rejected: 'It was declined.',
-  blocked: 'It was stopped before it reached the server.',
-  unanswered: 'No answer came.',
-};
-
-function verdictNote({ verdict, meant_server, evidence }: Call): string | false {
-  const meant = meant_server ?? 'another server';
-  const finding = {
-    wrong: `Wrong server: it was meant for ${meant}.`,
-    suspect: `Suspect: it was likely meant for ${meant}.`,
-    right: 'Right server.',
-  };
-  return (
-    verdict !== 'uncontested' &&
-    verdict !== 'undecided' &&
-    `${finding[verdict]} ${evidence[0]?.message ?? ''}`
-  );
-}
-
 function callDetails(call: Call): string[] {
-  const { outcome, error_head, created, args_summary } = call;
+  const { outcome, error_head, created, args_summary, verdict, evidence } = call;
   const error = error_head ? `: ${cutText(plainError(error_head), ERROR_LENGTH)}` : '.';
   return [
     Object.keys(args_summary).length > 0 && oneLine(stringifyExact(args_summary), ARGUMENTS_WIDTH),
-    ENDINGS[outcome] ?? (isFailure(outcome) && `It failed${error}`),
+    outcome !== 'ok' && outcome !== 'unknown' && OUTCOMES[outcome] + error,
     created && `Wrote: ${created}`,
-    verdictNote(call),
+    (isFlagged(verdict) || verdict === 'right') &&
+      `${verdictInWords({ call })} ${evidence[0]?.message ?? ''}`,
   ].filter((detail) => typeof detail === 'string');
 }
 

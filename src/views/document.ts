@@ -1,6 +1,6 @@
 import { printable } from '../base/printable.ts';
 import type { Note } from './sentences.ts';
-import { type Column, oneLine, paragraph, styled, table } from './terminal.ts';
+import { type Column, commandLine, oneLine, paragraph, styled, table } from './terminal.ts';
 
 interface Table {
   columns: Column[];
@@ -68,9 +68,10 @@ function terminalLines(block: Block): string[] {
       printable(`  ${line}`),
       ...details.map((detail) => paragraph(detail, '    ')),
     ]);
-  // A command is never wrapped, since a paste would then run two.
-  const commandLine = (command?: string) => (command ? [styled('cyan', `  → ${printable(command)}`)] : []);
-  return block.items.flatMap(({ text, command }) => [paragraph(text, '  ', '• '), ...commandLine(command)]);
+  return block.items.flatMap(({ text, command }) => [
+    paragraph(text, '  ', '• '),
+    ...(command ? [commandLine(command)] : []),
+  ]);
 }
 
 export const toTerminal = (blocks: Block[]) =>

@@ -14,11 +14,11 @@ const PROMPT_LENGTH = 600;
 // Editors and launchers put their own instructions, in tags, before the user's words.
 const INJECTED_PREAMBLE = /^ ?(?:<([a-z]+[-_][\w-]+)>(?:(?!<\/\1>).)*<\/\1> ?)+(?=[^ <])/;
 
-const OUTCOMES: Record<Outcome, string> = {
+export const OUTCOMES: Record<Outcome, string> = {
   ok: 'It succeeded',
   empty: 'It came back empty',
   error: 'It failed',
-  soft_error: 'It came back with a failure that was not flagged as one',
+  soft_error: 'Its result reads as a failure',
   cancelled: 'It was cancelled',
   rejected: 'The user declined it',
   blocked: 'It was stopped before it reached the server',

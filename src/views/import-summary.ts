@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { count, plural } from '../base/wording.ts';
 import type { ImportSummary } from '../model/import-summary.ts';
-import { paragraph, table } from './terminal.ts';
+import { commandLine, paragraph, table } from './terminal.ts';
 
 const MAX_LISTED = 10;
 
@@ -16,7 +16,8 @@ function listing(heading: string, items: string[]): string[] {
   return items.length > 0 ? [[paragraph(heading), ...lines].join('\n')] : [];
 }
 
-export function summaryText(summary: ImportSummary): string {
+/** `storeOption` is what a suggested command needs in order to use the same store. */
+export function summaryText(summary: ImportSummary, storeOption: string): string {
   const { files, calls, new_calls, formats, unresolved, unmarked_tools, unattributable, pruned } = summary;
   const columns = ['Files', 'MCP calls', 'New'].map((title) => ({ title, align: 'right' as const }));
   const rows = formats
@@ -29,7 +30,7 @@ export function summaryText(summary: ImportSummary): string {
     ...listing('Unresolved names, whose server is not guessed:', unresolved.map(unresolvedLine)),
     unresolved.some(({ candidates }) => candidates.length > 0) &&
       paragraph(
-        'Where only one of these servers has the tool, `mcp-attrib scan` and another `import` will tell which.',
+        `Where only one of these servers has the tool, \`mcp-attrib scan${storeOption}\` and another \`import\` will tell which.`,
       ),
     ...listing(
       'Left out, since no known server has these tools. If they are MCP tools, import again with --catalog FILE:',
@@ -38,7 +39,7 @@ export function summaryText(summary: ImportSummary): string {
     unattributable > 0 &&
       paragraph(
         `${plural(unattributable, 'call')} ${unattributable === 1 ? 'is' : 'are'} unattributable: the log names no tool. ` +
-          'Run `mcp-attrib install` to log the tool of every call from now on.',
+          `Run \`mcp-attrib install${storeOption}\` to log the tool of every call from now on.`,
       ),
     summary.undated > 0 &&
       paragraph(
@@ -46,7 +47,7 @@ export function summaryText(summary: ImportSummary): string {
       ),
     pruned > 0 && paragraph(`Left out: ${plural(pruned, 'call')} from the time that was pruned.`),
     `Found ${plural(calls, 'MCP call')} in ${plural(files, 'file')}, ${count(new_calls)} new.` +
-      (calls > 0 ? '\nNext: mcp-attrib report' : ''),
+      (calls > 0 ? `\n${commandLine(`mcp-attrib report${storeOption}`)}` : ''),
   ];
   return sections.filter(Boolean).join('\n\n');
 }

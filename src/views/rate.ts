@@ -42,7 +42,9 @@ function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): st
   }
   if (wrong_server.basis === 'judge') return `That rests on a model's reading of ${those(judge?.judged)}.`;
   if (undecided + suspect === 0) return `That rests on proof, rules or labels for ${those(contested)}.`;
-  return `That rests on signs alone, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} ${COULD_HAVE}.`;
+  const proven = contested - undecided - suspect;
+  const signs = proven > 0 ? `proof for ${plural(proven, 'call')} and otherwise on signs` : 'signs alone';
+  return `That rests on ${signs}, such as a request that names another server. Signs miss many, and ${plural(contested, 'call')} ${COULD_HAVE}.`;
 }
 
 function guardInWords({

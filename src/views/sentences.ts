@@ -1,6 +1,6 @@
 // The sentences that every format of the report shares.
 import { listOf, plural } from '../base/wording.ts';
-import type { Coverage, Overview, Step } from '../reports/overview/shape.ts';
+import type { Coverage, Overview } from '../reports/overview/shape.ts';
 import { localTime } from './units.ts';
 
 export function periodInWords({ since, until, time_zone }: Overview['period']): string {
@@ -18,13 +18,8 @@ export interface Note {
 
 export const NOTHING_FOUND = 'Nothing was found in the calls that were seen.';
 
-export const FIRST_STEPS: Step[] = [
-  { text: 'Read the transcripts that your agents have already written:', command: 'mcp-attrib import' },
-  { text: 'Log every call from now on (then restart your client):', command: 'mcp-attrib install' },
-];
-
-/** What a report could not see. */
-export function coverageNotes(coverage: Coverage): Note[] {
+/** What a report could not see. `storeOption` aims its commands at the user's own store. */
+export function coverageNotes(coverage: Coverage, storeOption: string): Note[] {
   const { unreadable_lines, unattributable_calls, unconfigured_servers, install_steps } = coverage;
   const withoutStep = coverage.unwrapped_servers.filter(
     (name) => !install_steps.some(({ servers }) => servers.includes(name)),
@@ -34,7 +29,7 @@ export function coverageNotes(coverage: Coverage): Note[] {
   return [
     about(coverage.hooked_servers, "Logged by the client's hook alone, which sees calls but not tool lists"),
     ...install_steps.map(({ servers, command }) =>
-      about(servers, 'Not wrapped or hooked, so seen only in transcripts, if at all', command),
+      about(servers, 'Not wrapped or hooked, so seen only in transcripts, if at all', command + storeOption),
     ),
     about(
       withoutStep.filter((name) => !unconfigured_servers.includes(name)),
@@ -58,7 +53,7 @@ export function coverageNotes(coverage: Coverage): Note[] {
     })),
     unattributable_calls > 0 && {
       text: `For ${plural(unattributable_calls, 'call')}, the client's log names no tool.`,
-      command: 'mcp-attrib install',
+      command: `mcp-attrib install${storeOption}`,
     },
     about(
       coverage.stores_without_rules ?? [],

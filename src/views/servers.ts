@@ -1,12 +1,10 @@
-import { groupBy, sumOf } from '../base/collections.ts';
+import { distinct, groupBy, sumOf } from '../base/collections.ts';
 import { shellWord } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
 import type { ObservationSource } from '../model/observation.ts';
-import type { ServerDetail, ServerSummary } from '../reports/servers.ts';
+import type { ServerDetail, ServerSummary, Use } from '../reports/servers.ts';
 import { type Block, grid, list } from './document.ts';
 import { localTime, roughly } from './units.ts';
-
-type Use = ServerDetail['tools'][number] | ServerSummary;
 
 const SOURCES: Record<ObservationSource, string> = {
   wire: 'wrapper',
@@ -52,20 +50,21 @@ export const failureNotes = (rows: Pick<Use, 'top_error'>[]) =>
 
 /** Which servers can be dropped, and which only look as if they could. */
 export function idleServersInWords(servers: ServerSummary[]): string[] {
-  const idle = groupBy(servers, ({ status, configured }) =>
-    status === 'unused' && configured ? 'droppable' : status,
-  );
-  const cost = sumOf(idle.get('droppable') ?? [], ({ description_tokens }) => description_tokens ?? 0);
-  const calls = sumOf(servers, (server) => server.calls);
+  const idle = groupBy(servers, ({ status, configured, calls_elsewhere }) => {
+    if (status !== 'unused' || !configured) return status;
+    return calls_elsewhere >= ENOUGH_CALLS ? 'droppable' : 'too_early';
+  });
+  const droppable = idle.get('droppable') ?? [];
+  const cost = sumOf(droppable, ({ description_tokens }) => description_tokens ?? 0);
+  const [fewest = 0, ...more] = distinct(droppable.map((one) => one.calls_elsewhere)).sort((a, b) => a - b);
+  const calls = `${count(fewest)}${more.length > 0 ? ' or more' : ''} calls`;
   const saving = cost ? ` That would save about ${plural(cost, 'token')} of descriptions.` : '';
   const sentences = {
-    droppable: (names: string) =>
-      calls >= ENOUGH_CALLS
-        ? `You could drop ${names}, which got none of ${count(calls)} calls.${saving}`
-        : `No call has gone to ${names} so far.`,
-    unused: (names: string) => `On offer and never called, but in none of your configs here: ${names}.`,
+    droppable: (names: string) => `You could drop ${names}, which got none of ${calls}.${saving}`,
+    too_early: (names: string) => `Too few calls were seen to tell whether you need ${names}.`,
+    unused: (names: string) => `On offer and not called, but in none of your configs here: ${names}.`,
     hidden: (names: string) =>
-      `Keep ${names}: the client may have given the calls to another server with the same tool names.`,
+      `Keep ${names}: the calls may have gone to another server with the same tools.`,
     failed_to_start: (names: string) => `${names} failed to start every time.`,
     unwatched: (names: string) => `Nothing has seen ${names} run, so there may have been calls.`,
   };

@@ -28,6 +28,9 @@ export function paragraph(text: string, indent = '', firstIndent = indent): stri
   return lines.join('\n');
 }
 
+/** A suggested command is never wrapped, since a paste would then run two. */
+export const commandLine = (command: string) => styled('cyan', `  → ${printable(command)}`);
+
 export interface Column {
   title: string;
   align?: 'left' | 'right';

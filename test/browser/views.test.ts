@@ -16,7 +16,7 @@ test('the servers show their calls, failures and tools, also one that never got 
   notes.call('read', { n: 2 }, failed('No such\nnote'));
   const page = await open((await startDashboard(log.box)).url);
   await tab(page, 'Servers').click();
-  await shows(page, '#all-servers', /never called.*idle/);
+  await shows(page, '#all-servers', /not called.*idle/);
   expect((await cellsOf(page, 'notes')).slice(0, 6)).toEqual([
     'notes',
     'wrapper',

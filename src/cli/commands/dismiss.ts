@@ -12,7 +12,7 @@ async function dismiss(given: string[], options: ReadingOptions & { all?: boolea
     throw new UserError('Give either the ids of calls, or --all for every call that matches the filters.');
   const stores = resolveStores(options.store);
   const ids = await readFiltered(stores, options, (index, filters) =>
-    queryDismissible(index, given, filters),
+    queryDismissible(index, stores, given, filters),
   );
   for (const id of ids) appendLabel(stores.home, { id, label: 'skip', via: 'choice' });
   if (options.json) return printJson(ids);

@@ -1,3 +1,4 @@
+import { shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { importSources, prepareSources, usualLocations } from '../../capture/transcripts/run.ts';
@@ -13,17 +14,18 @@ interface Options {
 
 async function run(paths: string[], options: Options): Promise<void> {
   const store = storeDir(options.store);
+  const storeOption = options.store ? ` --store ${shellWord(store)}` : '';
   const sources = prepareSources(paths, options.catalog, store);
   const summary = sources.length > 0 ? await importSources(store, sources) : emptySummary();
   const readNothing = summary.formats.length === 0;
 
   for (const warning of summaryWarnings(summary)) warn(warning);
   if (options.json) console.log(JSON.stringify(summary, null, 2));
-  else if (!readNothing) console.log(summaryText(summary));
+  else if (!readNothing) console.log(summaryText(summary, storeOption));
   else if (paths.length > 0) console.log('Found no transcripts.');
   else
     console.log(
-      `${locationsText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH`,
+      `${locationsText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH${storeOption}`,
     );
 
   // Other files are to be expected in a folder, but one that was named was meant to be read.

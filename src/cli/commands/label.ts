@@ -14,7 +14,7 @@ import { print, type ReadingOptions, readingCommand, say } from '../filter-optio
 
 /** Appends a label to the reader's own store. The next catch-up revises the call's verdict. */
 export async function saveLabel(stores: Stores, given: NewLabel): Promise<void> {
-  for (const label of await catchUpAndRead(stores, (index) => labelsToStore(index, given)))
+  for (const label of await catchUpAndRead(stores, (index) => labelsToStore(index, stores, given)))
     appendLabel(stores.home, label);
 }
 
@@ -31,7 +31,7 @@ export const command = readingCommand('label', 'say whether a call went to the r
       await saveLabel(stores, { id, label, meant: options.meant, via: 'choice' });
       const [call, unknownNames] = await catchUpAndRead(
         stores,
-        (index) => [findCall(index, id), findUnknownNames(index, { server: options.meant })] as const,
+        (index) => [findCall(index, stores, id), findUnknownNames(index, { server: options.meant })] as const,
       );
       // It may be a server that was never wrapped, so this is no error.
       for (const sentence of unknownNames) warn(`${sentence} If that is a slip, label it again.`);

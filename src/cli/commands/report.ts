@@ -55,8 +55,6 @@ const withStart = ({ since, ...filters }: Filters) => ({
 
 async function report(options: ReportOptions): Promise<void> {
   const { format, json, compare } = options;
-  if (compare && format === 'html' && !json)
-    throw new UserError('--compare is not part of the HTML report. Use --format markdown.');
   const stores = resolveStores(options.store);
   const withValues = options.withArgs || json || format === 'table';
   const { overview, filters, appendix, context } = await readFiltered(

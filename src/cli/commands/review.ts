@@ -64,7 +64,7 @@ async function askAll(stores: Stores, ids: string[], answered: number): Promise<
     const label = key === 'u' && at > 0 ? 'none' : ANSWERS.get(key);
     if (!label) continue;
     const id = ids[label === 'none' ? --at : at++] as string;
-    const toStore = (index: Index) => labelsToStore(index, { id, label, via: 'review' });
+    const toStore = (index: Index) => labelsToStore(index, stores, { id, label, via: 'review' });
     for (const fact of await readWithoutCatchingUp(stores, toStore)) appendLabel(stores.home, fact);
     await print(`${label === 'none' ? 'undo' : label}\n`);
     if (at === ids.length) return;
@@ -76,7 +76,8 @@ async function askAll(stores: Stores, ids: string[], answered: number): Promise<
 async function review(options: ReadingOptions & { sample: number }): Promise<void> {
   const stores = resolveStores(options.store);
   const { ids, answered } = await catchUpAndRead(stores, (index) => reviewSample(index, options.sample));
-  const asJson = (index: Index) => ids.slice(answered).map((id) => `${toJsonLine(findCall(index, id))}\n`);
+  const asJson = (index: Index) =>
+    ids.slice(answered).map((id) => `${toJsonLine(findCall(index, stores, id))}\n`);
   if (options.json) return print((await readWithoutCatchingUp(stores, asJson)).join(''));
 
   if (answered < ids.length) await askAll(stores, ids, answered);

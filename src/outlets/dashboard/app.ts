@@ -32,13 +32,13 @@ function userMessage(error: unknown): string {
   throw error;
 }
 
-const trySaveLabel: Saver = async ({ read, saveLabel }, id, form) => {
+const trySaveLabel: Saver = async ({ read, stores, saveLabel }, id, form) => {
   const label = (['right', 'wrong', 'skip', 'none'] as const).find((known) => known === form.get('label'));
   if (!label) throw new UserError('A label is skip, right, wrong or none.');
   const meant = form.get('meant')?.trim() || undefined;
   const { servers, rivals } = await read((index) => ({
     servers: queryLabelChoices(index),
-    rivals: findCall(index, id).analysis.rivals,
+    rivals: findCall(index, stores, id).analysis.rivals,
   }));
   if (meant && ![...servers, ...rivals].includes(meant) && !form.has('insist')) {
     const message = `The log knows no server named ${meant}.${didYouMean(meant, servers)}`;
@@ -51,7 +51,7 @@ const trySaveLabel: Saver = async ({ read, saveLabel }, id, form) => {
 };
 
 const trySaveRule: Saver = async ({ read, stores }, id, form) => {
-  const call = await read((index) => withVerdict(findCall(index, id)));
+  const call = await read((index) => withVerdict(findCall(index, stores, id)));
   return saveChosenRule(call, stores.home, form).then(
     () => undefined,
     (error) => ({ rule: `Nothing was saved: ${userMessage(error)}` }),

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections.ts';
+import { groupBy, sumOf } from '../../base/collections.ts';
 import { asArray } from '../../base/json.ts';
 import { parseRecord } from '../../index/calls/records.ts';
 import type { Index } from '../../index/connection.ts';
@@ -8,6 +8,7 @@ import { findStoresWithoutRules } from '../../index/store-rules.ts';
 import type { Stores } from '../../index/stores.ts';
 import { findClient } from '../../model/clients/index.ts';
 import type { Filters } from '../../model/filters.ts';
+import { entryMatches } from '../filters.ts';
 import type { HookStates, Lookups, ServerEntry } from '../lookups.ts';
 import { selectFiltered } from '../queries.ts';
 import type { Coverage } from './shape.ts';
@@ -45,20 +46,6 @@ function readConfigured(stores: Stores, connected: Connected[], lookups: Lookups
   return lookups.readServerEntries(files);
 }
 
-function unwrappedAmong(
-  configured: ServerEntry[],
-  { server, client, project, session }: Filters,
-): ServerEntry[] {
-  const matches = (filter: string | undefined, value: string | undefined) =>
-    !filter || !value || filter === value;
-  return configured
-    .filter((entry) => !session && !entry.wrapped && !entry.disabled && !entry.fromPlugin)
-    .filter(
-      (entry) =>
-        matches(server, entry.name) && matches(client, entry.client) && matches(project, entry.project),
-    );
-}
-
 /** Of someone else's machine, only the calls tell which clients have our hook. */
 const hookStatesAmong = (called: Called[]): HookStates =>
   new Map(called.flatMap(({ client, by_hook }) => (by_hook && client ? [[client, 'registered']] : [])));
@@ -87,7 +74,7 @@ function misnamedAmong(configured: ServerEntry[], loggedNames: string[]): Covera
   const taken = loggedNames.filter((logged) => enabled.some(({ name }) => name === logged));
   return taken.flatMap((logged_as) => {
     const copies = enabled.filter(({ name, loggedAs }) => loggedAs === logged_as && name !== logged_as);
-    return sortedSet(copies.map(({ name }) => name)).map((server_name) => ({ server_name, logged_as }));
+    return sortedNames(copies).map((server_name) => ({ server_name, logged_as }));
   });
 }
 
@@ -113,7 +100,9 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
   const entriesOf = (server: string) =>
     configured?.filter(({ name, fromPlugin }) => name === server && !fromPlugin);
   const hookStates = configured ? lookups.readHookStates() : hookStatesAmong(called);
-  const inConfigs = unwrappedAmong(configured ?? [], filters);
+  const inConfigs = (configured ?? []).filter(
+    (entry) => !entry.wrapped && !entry.disabled && !entry.fromPlugin && entryMatches(entry, filters),
+  );
   // A server that `install` has just wrapped has had no wrapper running yet, and needs no second `install`.
   const onlyInCalls = called
     .filter(({ origin, gap }) => origin === 'transcript' && gap !== 'unresolved')
@@ -125,7 +114,7 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
     .map((row) => unconfiguredOf(row, hookStates));
   const unwrapped: Unwrapped[] = [...inConfigs, ...onlyInCalls];
   const unlogged = unwrapped.filter(({ hooked }) => !hooked);
-  const sumOf = (rows: Called[]) => rows.reduce((sum, { calls }) => sum + calls, 0);
+  const countCalls = (rows: Called[]) => sumOf(rows, ({ calls }) => calls);
   const unresolved = called.filter(({ gap }) => gap === 'unresolved');
 
   return {
@@ -146,10 +135,10 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
       return {
         server_name,
         candidates: asArray(parseRecord(line).candidates).map(String),
-        calls: sumOf(rows),
+        calls: countCalls(rows),
       };
     }),
-    unattributable_calls: sumOf(called.filter(({ gap }) => gap === 'unattributable')),
+    unattributable_calls: countCalls(called.filter(({ gap }) => gap === 'unattributable')),
     uncertain_hosts: namesOf(wrapped.filter(({ uncertain }) => uncertain)),
     assumed_flat: sortedSet(
       called

@@ -1,6 +1,7 @@
 // One call's explanation, where it can be labelled.
 
 import { stringifyExact } from '../../base/exact-json.ts';
+import { isFlagged } from '../../model/verdict.ts';
 import type { Explanation } from '../../reports/explain.ts';
 import { requestInWords, rivalsInWords, verdictInWords, whatHappened } from '../explain.ts';
 import type { Address } from './address.ts';
@@ -38,7 +39,6 @@ function labelForms({ explanation, servers, refusals }: CallView, address: Addre
   const { verdict, rivals, evidence, dismissed } = explanation.call;
   const refused = refusals?.label;
   const isLabelled = evidence.some(({ kind }) => kind === 'label');
-  const isFlagged = verdict === 'wrong' || verdict === 'suspect';
   const form = (label: string, content: Content) =>
     html`<form method="post" action="${address.bare('/label', address.query)}"><input type="hidden" name="label" value="${label}">${content}</form>`;
   const meantFor = (rival: string) =>
@@ -53,7 +53,7 @@ function labelForms({ explanation, servers, refusals }: CallView, address: Addre
     <div class="labels">
       ${verdict !== 'uncontested' && form('right', html`<button>Right server</button>`)}
       ${rivals.length > 0 && form('wrong', rivals.map(meantFor))}
-      ${isFlagged && !isLabelled && !dismissed && form('skip', html`<button title="Take it off the list of what needs attention, with no label">Dismiss</button>`)}
+      ${isFlagged(verdict) && !isLabelled && !dismissed && form('skip', html`<button title="Take it off the list of what needs attention, with no label">Dismiss</button>`)}
       ${(isLabelled || dismissed) && form('none', html`<button>${isLabelled ? 'Take the label back' : 'Undo the dismissal'}</button>`)}
     </div>
     <div class="labels">${form('wrong', typed)}</div>`;

@@ -1,7 +1,12 @@
 // The list of conversations, and what happened in one.
 import { count, listOf, plural } from '../../base/wording.ts';
-import type { ConversationPage } from '../../reports/conversation-page.ts';
-import type { Conversation, ConversationSummary, Turn } from '../../reports/conversations.ts';
+import { isFlagged } from '../../model/verdict.ts';
+import type {
+  Conversation,
+  ConversationPage,
+  ConversationSummary,
+  Turn,
+} from '../../reports/conversations.ts';
 import { findingsInWords, lastFolder } from '../conversations.ts';
 import { requestInWords, verdictInWords } from '../explain.ts';
 import { localTime } from '../units.ts';
@@ -38,11 +43,11 @@ export function conversationInWords(conversation: ConversationSummary): string {
 
 /** Why a call has its verdict. Reasons may quote arguments, so without values only the verdict is given. */
 function reasons(call: Turn['calls'][number], { withValues }: CallDisplay): Content {
-  const isFlagged = call.verdict === 'wrong' || call.verdict === 'suspect';
-  const evidence = withValues ? call.evidence.filter(({ kind }) => isFlagged || kind === 'judge') : [];
+  const flagged = isFlagged(call.verdict);
+  const evidence = withValues ? call.evidence.filter(({ kind }) => flagged || kind === 'judge') : [];
   return (
-    (isFlagged || evidence.length > 0) &&
-    html`<ul class="reasons">${isFlagged && html`<li class="${call.verdict}">${verdictInWords({ call })}</li>`}${evidence.map(reason)}</ul>`
+    (flagged || evidence.length > 0) &&
+    html`<ul class="reasons">${flagged && html`<li class="${call.verdict}">${verdictInWords({ call })}</li>`}${evidence.map(reason)}</ul>`
   );
 }
 

@@ -5,20 +5,22 @@ import type {
   AnomalyGroup,
   AttentionItem,
   CollisionHit,
+  Comparison,
   ContestedName,
   Overview,
 } from '../../reports/overview/shape.ts';
 import { prefixingInWords, rateInWords } from '../rate.ts';
-import { firstSteps } from '../report/parts.ts';
+import { describeComparison, firstSteps } from '../report/parts.ts';
 import { coverageNotes, NOTHING_FOUND, type Note } from '../sentences.ts';
 import { localTime } from '../units.ts';
 import type { LinkTo, Query } from './address.ts';
-import { badge, type Content, card, firstOf, folded, html, link, oneLine } from './markup.ts';
+import { badge, type Content, card, firstOf, folded, html, link, oneLine, table } from './markup.ts';
 import { rateCard } from './rate.ts';
 import { routingCard } from './routing.ts';
 import { busiestCard, storesCard, twinsCard } from './usage.ts';
 
 const MAX_SHOWN = 6;
+const MAX_COMPARED = 50;
 
 /** The word on an item's badge, and its colour. Any other item is an anomaly. */
 const BADGES: Partial<Record<AttentionItem['kind'], [text: string, tone?: string]>> = {
@@ -81,6 +83,11 @@ function headlineCard(overview: Overview) {
   ]);
 }
 
+function comparisonCard(comparison: Comparison) {
+  const { heading, text, titles, rows } = describeComparison(comparison, MAX_COMPARED);
+  return card('comparison', heading, [html`<p>${text}</p>`, rows.length > 0 && table(titles, 1, rows)]);
+}
+
 /** These are folded, since "Needs attention" already has each that is a problem of its own. */
 function anomaliesCard({ anomalies }: Overview, to: LinkTo) {
   const item = ({ kind, server_name, tool_name, message, call_ids }: AnomalyGroup) => {
@@ -114,15 +121,18 @@ export interface OverviewView {
 
 /** The first page of the dashboard, and the start of the HTML report. */
 export function overviewCards({ overview, contested, filters, context }: OverviewView, to: LinkTo): Content {
-  const notes = coverageNotes(overview.coverage).map(({ text, command }) => ({
-    text,
-    command: command && command + context.options.home,
-  }));
+  const notes = coverageNotes(overview.coverage, context.options.home);
   const coverage =
     notes.length > 0 &&
     card('coverage', 'What could not be seen', html`<ul class="steps">${notes.map(step)}</ul>`);
+  const comparison = overview.comparison && comparisonCard(overview.comparison);
   if (overview.calls === 0) {
-    return [overview.attention.length > 0 && attentionCard(overview, to), noCallsCard(context), coverage];
+    return [
+      overview.attention.length > 0 && attentionCard(overview, to),
+      noCallsCard(context),
+      comparison,
+      coverage,
+    ];
   }
   const routing = routingCard(contested, overview, Boolean(filters.server || filters.session), to);
   return [
@@ -130,6 +140,7 @@ export function overviewCards({ overview, contested, filters, context }: Overvie
     html`<div class="pair">${attentionCard(overview, to)}${routing}</div>`,
     overview.next_steps.length > 0 &&
       card('next', 'Next', html`<ul class="steps">${overview.next_steps.map(step)}</ul>`),
+    comparison,
     storesCard(overview, to),
     busiestCard(overview, to),
     rateCard(overview, to),

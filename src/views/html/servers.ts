@@ -1,6 +1,6 @@
 // Which servers can be dropped, and what they cost.
 import { count, plural } from '../../base/wording.ts';
-import type { ServerDetail, ServerSummary } from '../../reports/servers.ts';
+import type { ServerDetail, ServerSummary, Use } from '../../reports/servers.ts';
 import { idleServersInWords, lastUsedInWords, seenByInWords } from '../servers.ts';
 import { roughly } from '../units.ts';
 import type { Address, LinkTo, Query } from './address.ts';
@@ -13,12 +13,7 @@ const tokensNote = html`<p class="footnote quiet">Tokens are estimates: what the
 
 const tokens = (figure: number | null) => (figure === null ? quiet('-') : roughly(figure));
 
-function cells(
-  use: ServerDetail['tools'][number] | ServerSummary,
-  status: ServerSummary['status'],
-  calls: Query,
-  to: LinkTo,
-) {
+function cells(use: Use, status: ServerSummary['status'], calls: Query, to: LinkTo) {
   const lastUsed = lastUsedInWords(use, status);
   return [
     use.top_error && link(to('/calls', { ...calls, only: 'failed' }), use.top_error, 'remark'),

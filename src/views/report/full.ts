@@ -139,10 +139,6 @@ export function fullReport(overview: Overview, context: ReportContext): Block[] 
   const maybe = [...collision_hits, ...known_collisions].every(({ assumed }) => assumed)
     ? 'may not be able to'
     : 'cannot';
-  const gaps = coverageNotes(overview.coverage).map(({ text, command }) => ({
-    text,
-    command: command && command + context.options.home,
-  }));
   return [
     ...openingBlocks(overview, context),
     ...attentionBlocks(overview, MOST.attention),
@@ -158,7 +154,7 @@ export function fullReport(overview: Overview, context: ReportContext): Block[] 
     ...usage(overview, grid),
     ...section('By day', trend(overview, grid)),
     ...section('Connected but never used', unused(overview)),
-    ...section('What could not be seen', list(gaps)),
+    ...section('What could not be seen', list(coverageNotes(overview.coverage, context.options.home))),
     ...(calls > 0 ? [{ text: `This covers ${titleOf(overview)}.` }] : []),
   ];
 }

@@ -1,24 +1,33 @@
 // The parts that the short and the full report have in common.
+import { sumOf } from '../../base/collections.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
 import type { ReportContext } from '../../reports/context.ts';
 import type { AttentionItem, Comparison, Figures, Overview } from '../../reports/overview/shape.ts';
 import { type Block, grid, list, section } from '../document.ts';
 import { flaggedInWords, prefixingInWords, rateInWords } from '../rate.ts';
-import { FIRST_STEPS, NOTHING_FOUND, type Note, periodInWords } from '../sentences.ts';
+import { NOTHING_FOUND, type Note, periodInWords } from '../sentences.ts';
 import { localTime, roughly } from '../units.ts';
 
 const DAY_MS = 86_400_000;
 
 /** What to do while the store is empty. */
 export function firstSteps({ isInstalled, options }: ReportContext): Note[] {
-  const [importStep, installStep] = FIRST_STEPS.map((step) => ({
-    ...step,
-    command: step.command + options.home,
-  }));
-  const restart = {
-    text: 'Logging is set up. Restart your client and use a tool, and its call will show here.',
+  const importStep = {
+    text: 'Read the transcripts that your agents have already written:',
+    command: `mcp-attrib import${options.home}`,
   };
-  return (isInstalled ? [restart, importStep] : [importStep, installStep]) as Note[];
+  if (isInstalled)
+    return [
+      { text: 'Logging is set up. Restart your client and use a tool, and its call will show here.' },
+      importStep,
+    ];
+  return [
+    importStep,
+    {
+      text: 'Log every call from now on (then restart your client):',
+      command: `mcp-attrib install${options.home}`,
+    },
+  ];
 }
 
 export function openingBlocks(overview: Overview, context: ReportContext): Block[] {
@@ -53,13 +62,15 @@ export function attentionBlocks({ attention, calls }: Overview, most: number): B
 
 const FIGURES: (keyof Figures)[] = ['calls', 'errors', 'flagged', 'result_tokens'];
 
-export function comparisonBlocks({ period, wrong_server, servers }: Comparison, most: number): Block[] {
+/** What changed, in sentences and as a table of the totals and the first `most` servers. */
+export function describeComparison({ period, wrong_server, servers }: Comparison, most: number) {
   const heading = `Compared with ${localTime(period.since)} to ${localTime(period.until)}`;
-  if (servers.length === 0) return section(heading, [{ text: 'Neither period has a call.' }]);
+  const titles = ['Server', 'Calls', 'Failed', 'Misrouted', 'Result tokens'];
+  if (servers.length === 0) return { heading, text: 'Neither period has a call.', titles, rows: [] };
   const change = (before: number, after: number) =>
     before === after ? roughly(after) : `${roughly(before)} → ${roughly(after)}`;
-  const sumOf = (side: 'before' | 'after', key: keyof Figures) =>
-    servers.reduce((sum, server) => sum + server[side][key], 0);
+  const totalOf = (side: 'before' | 'after', key: keyof Figures) =>
+    sumOf(servers, (server) => server[side][key]);
   const named = (kind: 'new' | 'vanished', title: string) => {
     const names = servers.filter((server) => server.change === kind).map(({ server_name }) => server_name);
     return names.length > 0 ? `${title}: ${listOf(names, Math.min(most, 12))}.` : [];
@@ -78,11 +89,16 @@ export function comparisonBlocks({ period, wrong_server, servers }: Comparison, 
       server_name,
       ...FIGURES.map((key) => change(before[key], after[key])),
     ]);
-  const total = ['All servers', ...FIGURES.map((key) => change(sumOf('before', key), sumOf('after', key)))];
-  return section(heading, [
-    { text: sentences.join(' ') },
-    ...grid(['Server', 'Calls', 'Failed', 'Misrouted', 'Result tokens'], 1, [total, ...rows]),
-  ]);
+  const total = [
+    'All servers',
+    ...FIGURES.map((key) => change(totalOf('before', key), totalOf('after', key))),
+  ];
+  return { heading, text: sentences.join(' '), titles, rows: [total, ...rows] };
+}
+
+export function comparisonBlocks(comparison: Comparison, most: number): Block[] {
+  const { heading, text, titles, rows } = describeComparison(comparison, most);
+  return [{ heading }, { text }, ...grid(titles, 1, rows)];
 }
 
 export const titleOf = ({ calls, period }: Overview) => `${plural(calls, 'call')}, ${periodInWords(period)}`;
