@@ -8,6 +8,7 @@ const root = join(import.meta.dirname, '..');
 if (existsSync(join(root, 'node_modules/esbuild'))) {
   await import('./build.mjs');
 } else {
+  console.error('Installing the dependencies. This takes a few minutes if SQLite has to be compiled.');
   // A global install from a git URL passes its own settings down, and they would send the tools elsewhere.
   const inherited = /^npm_config_(global|prefix|location|dry_run)$/i;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
