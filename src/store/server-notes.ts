@@ -7,6 +7,7 @@ import { errorMessage, UserError } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { isObject } from '../base/json.ts';
 import type { ServerNote, ServerNotes } from '../model/server-notes.ts';
+import { readTrueNames } from './hooks.ts';
 
 const MAX_BYTES = 256 << 10;
 const EXAMPLE = '{ "db-2": { "names": ["staging"], "purpose": "A copy of the shop, for trying things." } }';
@@ -39,7 +40,9 @@ export function readServerNotes(store: string): ServerNotes {
     if (errors[0])
       throw new Error(`it is not valid JSON at line ${text.slice(0, errors[0].offset).split('\n').length}`);
     if (!isObject(notes)) throw new Error('it is not an object');
-    return new Map(Object.entries(notes).map(toNote));
+    const entries = Object.entries(notes).map(toNote);
+    const trueNames = entries.length > 0 ? readTrueNames(store) : undefined;
+    return new Map(entries.map(([server, note]) => [trueNames?.get(server) ?? server, note]));
   } catch (error) {
     throw new UserError(
       `Cannot use ${file}: ${errorMessage(error)}. It must be UTF-8, in the form ${EXAMPLE}`,

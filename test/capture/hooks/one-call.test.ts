@@ -202,10 +202,12 @@ test.each([
   box.run(['import', old]);
   rmSync(old);
   expect(box.run(['rules', 'protect', spelt, '--block']).status).toBe(0);
+  box.run(['describe', spelt, '--purpose', 'For work.']);
   expect(box.calls()).toMatchObject([{ server_name: spelt }]);
 
   expect(box.newCall({ server }).start().hookSpecificOutput.permissionDecision).toBe('deny');
   expect(box.calls().map(({ server_name }) => server_name)).toEqual([server, server]);
+  expect(box.run(['describe', server]).stdout).toContain('For work.');
   expect(JSON.parse(box.run(['servers', '--json']).stdout)).toMatchObject([
     { server_name: server, calls: 2 },
   ]);
