@@ -6,6 +6,7 @@ import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf, WAS_CONNECTED } from '../index/filters.ts';
 import type { Stores } from '../index/stores.ts';
 import { estimateTokens, estimateToolTokens } from '../model/catalog.ts';
+import { safe } from '../model/clients/naming.ts';
 import type { Filters } from '../model/filters.ts';
 import { OBSERVATION_SOURCES, type ObservationSource } from '../model/observation.ts';
 import { commonestError, type Failure, queryFailures } from './failures.ts';
@@ -200,9 +201,12 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
   const configured = isOwn
     ? lookups.readServerEntries(distinct(listings.flatMap(({ source }) => source ?? [])))
     : [];
+  // Until a hook has learnt the true name of a plugin's server, the log has the spelling of the client's transcripts.
+  const nameInLog = ({ name, loggedAs, fromPlugin }: ServerEntry) =>
+    fromPlugin && (called.has(safe(name)) || connected.has(safe(name))) ? safe(name) : (loggedAs ?? name);
   const entries = groupBy(
     configured.filter((entry) => entryMatches(entry, filters)),
-    ({ name, loggedAs }) => loggedAs ?? name,
+    nameInLog,
   );
   const byProject = [...entries].some(
     ([name, own]) => !called.has(name) && own.some(({ project }) => project),

@@ -214,6 +214,13 @@ test.each([
   expectSameAfterRebuild(box);
 });
 
+test('a connector that only transcripts have seen is not also listed as never used', () => {
+  const box = hooked('claude-code');
+  box.write('.claude.json', { claudeAiMcpEverConnected: ['claude.ai Gmail'] });
+  box.run(['import', box.writeLines(claudeRecords(box.newCall({ server: 'claude.ai Gmail' })))]);
+  expect(JSON.parse(box.run(['servers', '--json']).stdout)).toMatchObject([{ calls: 1, configured: true }]);
+});
+
 test('protecting a key holds where its wrapper has another name', () => {
   const box = hooked('claude-code');
   const args = [cli, 'wrap', '--name', 'personal', '--', 'server'];
