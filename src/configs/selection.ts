@@ -57,7 +57,7 @@ export function select(options: SelectionOptions): ConfigSelection {
     !named || discoverConfigs(cwd, [reader]).some((file) => paths.includes(realPath(file)));
   const pluginServers = readPluginServers((client ? [client] : clients).filter(isLoadedBy), loaded);
   checkNames(options, [...servers, ...pluginServers]);
-  return { ...loaded, options, pluginServers, hookRegistrations: readHookRegistrations() };
+  return { ...loaded, options, pluginServers, hookRegistrations: readHookRegistrations(cwd) };
 }
 
 /** The hooks that a command is about: those in the files that it names, or else those of its clients. */

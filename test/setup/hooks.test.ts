@@ -294,6 +294,13 @@ describe('doctor and the coverage of report', () => {
     },
   );
 
+  test.skipIf(process.platform === 'win32')('need no working directory for a report', () => {
+    const box = machine({}, ['.claude', 'gone']);
+    const script = 'rmdir "$PWD" && exec "$0" "$1" report';
+    const options = { cwd: box.at('gone'), env: { ...box.env, PATH: process.env.PATH } };
+    expect(spawnSync('sh', ['-c', script, process.execPath, cli], options).status).toBe(0);
+  });
+
   test('do not advise install in an empty report after install --config', () => {
     const box = machine({ 'elsewhere/mcp.json': { mcpServers: { local: entry() } } });
     box.install('--config', box.at('elsewhere/mcp.json'));

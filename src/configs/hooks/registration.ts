@@ -63,22 +63,21 @@ function readHookFile(
   };
 }
 
-/** A project's setting counts only while the command is run in that project. */
-function readSwitch(client: Client, { settings }: Hooks, path: string): string | undefined {
+function readSwitch(client: Client, { settings }: Hooks, path: string, project: string): string | undefined {
   if (!settings?.switchedOff) return undefined;
-  const others = settings.otherFiles?.(currentMachine(), process.cwd()).flatMap(existingFiles) ?? [];
-  for (const file of [path, ...discoverConfigs(process.cwd(), [client]), ...others]) {
+  const others = settings.otherFiles?.(currentMachine(), project).flatMap(existingFiles) ?? [];
+  for (const file of [path, ...discoverConfigs(project, [client]), ...others]) {
     const setting = settings.switchedOff(readObject(file), file);
     if (setting) return `${setting} in ${file}`;
   }
   return undefined;
 }
 
-function readRegistration(client: Client, hooks: Hooks): HookRegistration {
+function readRegistration(client: Client, hooks: Hooks, project: string): HookRegistration {
   const machine = currentMachine();
   const path = resolve(hooks.file(machine));
   const configs = client.layout?.userFiles(machine).flatMap(existingFiles) ?? [];
-  const switchedOff = readSwitch(client, hooks, path);
+  const switchedOff = readSwitch(client, hooks, path, project);
   const isOnMachine = configs.length > 0 || hooks.traces(machine).some(existsSync);
   const absent = { client, hooks, path, isOnMachine, switchedOff, missingEvents: [] };
   try {
@@ -88,9 +87,9 @@ function readRegistration(client: Client, hooks: Hooks): HookRegistration {
   }
 }
 
-/** One for each client that has hooks, whether or not ours is registered in it. */
-export const readHookRegistrations = (): HookRegistration[] =>
-  clients.flatMap((client) => (client.hooks ? readRegistration(client, client.hooks) : []));
+/** One for each client that has hooks, whether or not ours is registered in it. A `project` may turn it off. */
+export const readHookRegistrations = (project = currentMachine().home): HookRegistration[] =>
+  clients.flatMap((client) => (client.hooks ? readRegistration(client, client.hooks, project) : []));
 
 /** The clients that have our hook, and have not been told to skip all hooks. */
 export const hookedClients = (registrations: HookRegistration[]): Client[] =>
