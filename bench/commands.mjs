@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { cli, env, figure, isQuick, printTable, scratch, timeNode } from './support/measure.mjs';
 import { appendCall, writeShapedStore } from './support/shapes.mjs';
 
-const SIZES = [1000, isQuick ? 60_000 : 300_000];
+const SIZES = [1000, isQuick ? 20_000 : 300_000];
 
 /** ID stands for the newest call, and CONVERSATION for the newest conversation. */
 const COMMANDS = [

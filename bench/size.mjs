@@ -21,15 +21,18 @@ const npm = (...args) => execFileSync('npm', [...args, '--silent'], { cwd: copy,
 const tarball = join(copy, npm('pack'));
 npm('install', '--global', '--prefix', prefix, '--ignore-scripts', tarball);
 
-// Compiling takes minutes, so the clone's own build of the same driver stands in for it.
+// Compiling takes minutes, so the clone's own build of the same driver stands in for it, less the
+// compiler's working files, which scripts/postinstall.mjs removes.
 const installed = readMegabytes(prefix);
-const withDriver = installed + readMegabytes(join(root, 'node_modules/better-sqlite3-node20/build'));
+const withDriver =
+  installed +
+  lstatSync(join(root, 'node_modules/better-sqlite3-node20/build/Release/better_sqlite3.node')).size / 1e6;
 printTable(
   ['What', 'Size'],
   [
     ['The tarball', `${figure(lstatSync(tarball).size / 1e6)} MB`],
     ['Installed without scripts, which is all that Node 22 and later need', `${figure(installed)} MB`],
-    ["Installed with Node 20's SQLite, as it was downloaded or compiled here", `${figure(withDriver)} MB`],
+    ["Installed with Node 20's SQLite", `${figure(withDriver)} MB`],
   ],
 );
 checkLimit("the install with Node 20's SQLite", withDriver, 50, ' MB');
