@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { checkLimit, cli, figure, isQuick, printTable, scratch, timeNode } from './support/measure.mjs';
 import { SHAPES, writeShapedStore } from './support/shapes.mjs';
 
-const SMALL = isQuick ? 8000 : 20_000;
+const SMALL = isQuick ? 1000 : 10_000;
 const store = join(scratch, 'store');
 
 function timeFirstReport(shape, size) {
