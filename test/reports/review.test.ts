@@ -115,7 +115,7 @@ describe('label', () => {
 
   test('a server that the log does not know is taken, with a warning', () => {
     const { ids, run } = contested(1);
-    expect(run('label', ids[0], 'wrong', '--meant', 'wrok').stderr).toContain('no server named wrok');
+    expect(run('label', ids[0], 'wrong', '--meant', 'wrok').stderr).toContain('no server named "wrok"');
     expect(run('label', ids[0], 'wrong', '--meant', 'work').stderr).toBe('');
   });
 

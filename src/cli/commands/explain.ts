@@ -1,10 +1,9 @@
-import { stringifyExact } from '../../base/exact-json.ts';
 import { resolveStores, storeOptions } from '../../index/stores.ts';
 import { queryExplanation } from '../../reports/explain.ts';
 import { toTerminal } from '../../views/document.ts';
 import { explanationBlocks } from '../../views/explain.ts';
 import { catchUpAndRead } from '../catch-up.ts';
-import { print, type ReadingOptions, readingCommand } from '../filter-options.ts';
+import { print, printJson, type ReadingOptions, readingCommand } from '../filter-options.ts';
 import { lookups } from '../lookups.ts';
 
 export const command = readingCommand(
@@ -17,7 +16,6 @@ export const command = readingCommand(
     const stores = resolveStores(options.store);
     const explanation = await catchUpAndRead(stores, (index) => queryExplanation(index, stores, id, lookups));
     const { call, ...rest } = explanation;
-    await print(
-      `${options.json ? stringifyExact({ ...call, ...rest }) : toTerminal(explanationBlocks(explanation, storeOptions(stores)))}\n`,
-    );
+    if (options.json) return printJson({ ...call, ...rest });
+    await print(`${toTerminal(explanationBlocks(explanation, storeOptions(stores)))}\n`);
   });

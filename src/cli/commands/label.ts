@@ -1,14 +1,13 @@
 import { Argument } from 'commander';
-import { printable, shellWord } from '../../base/printable.ts';
-import { otherThanDefault } from '../../base/store-dir.ts';
+import { shellWord } from '../../base/printable.ts';
 import { warn } from '../../base/warn.ts';
-import { commandFor } from '../../configs/selection.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
 import { recordIn, toJsonLine } from '../../reports/calls.ts';
 import { findCall } from '../../reports/explain.ts';
-import { findUnknownNames } from '../../reports/filters.ts';
+import { commandOptions, findUnknownNames } from '../../reports/filters.ts';
 import { labelsToStore, type NewLabel } from '../../reports/labelling.ts';
 import { appendLabel } from '../../store/labels.ts';
+import { commandLine } from '../../views/terminal.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
 
@@ -40,11 +39,9 @@ export const command = readingCommand('label', 'say whether a call went to the r
       await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
       if (options.json || label !== 'wrong') return;
       const { server_name } = recordIn(call);
-      const protect = commandFor(
-        { store: otherThanDefault(stores.home) },
-        `rules protect ${shellWord(server_name)}`,
-      );
       await say(`To be asked before each write to ${server_name}, run:`);
-      await print(`  ${printable(protect)}\n`);
+      await print(
+        `${commandLine(`mcp-attrib rules protect ${shellWord(server_name)}${commandOptions(stores, {}).home}`)}\n`,
+      );
     },
   );

@@ -1,5 +1,6 @@
 // The routing picture: a ribbon from each contested name to each server that got its calls.
 
+import { sumOf } from '../../base/collections.ts';
 import { count, plural } from '../../base/wording.ts';
 import type { CollisionHit, ContestedName, Overview, Tally } from '../../reports/overview/shape.ts';
 import type { LinkTo } from './address.ts';
@@ -21,9 +22,8 @@ interface Routing {
   servers: Map<string, Verdicts>;
 }
 
-const callsIn = (verdicts: Verdicts) => JUDGED.reduce((sum, verdict) => sum + verdicts[verdict], 0);
-const total = ({ servers }: Routing, of: (verdicts: Verdicts) => number) =>
-  [...servers.values()].reduce((sum, verdicts) => sum + of(verdicts), 0);
+const callsIn = (verdicts: Verdicts) => sumOf(JUDGED, (verdict) => verdicts[verdict]);
+const total = ({ servers }: Routing, of: (verdicts: Verdicts) => number) => sumOf([...servers.values()], of);
 
 function groupByTool(rows: ContestedName[]): Routing[] {
   const byTool = new Map<string, Routing['servers']>();
@@ -41,8 +41,7 @@ function ribbons(routing: Routing, to: LinkTo) {
   const { tool, servers } = routing;
   const calls = total(routing, callsIn);
   const thickness = (part: number) => (part > 0 ? Math.max(THINNEST, (THICKEST * part) / calls) : 0);
-  const thicknessOf = (verdicts: Verdicts) =>
-    JUDGED.reduce((sum, verdict) => sum + thickness(verdicts[verdict]), 0);
+  const thicknessOf = (verdicts: Verdicts) => sumOf(JUDGED, (verdict) => thickness(verdicts[verdict]));
   const height = ROW * servers.size;
   const curve = (from: number, until: number) => `0 ${from}C50 ${from} 50 ${until} 100 ${until}`;
 
