@@ -59,6 +59,13 @@ describe('a habit', () => {
     expect(await log.verdict(second)).toBe('undecided');
   });
 
+  test('of a folder is against a write elsewhere, and not against a read', async () => {
+    const { log, home, work, file, fileOften } = accounts();
+    fileOften(6, work);
+    const ids = [file(home, {}), home.call('get_issue', { number: 7 })];
+    expect(await Promise.all(ids.map((id) => log.verdict(id)))).toEqual([AGAINST, 'undecided']);
+  });
+
   test('of a folder gives way to what the call names, and covers a new repo of a known owner', async () => {
     const { log, home, work, file, fileOften } = accounts();
     file(home, { owner: 'kim', repo: 'blog' }, { project: '/blog' });

@@ -66,6 +66,8 @@ export function habit(call: PlannedCall): Evidence | undefined {
       if (isOwn && !another) return undefined;
       continue;
     }
+    // People look up other things from whichever folder they are in, so a folder speaks only against a write.
+    if (!isOwn && !call.isWrite && !isResource(subject)) return undefined;
     const message = describeHabit(subject, only);
     return isOwn
       ? { kind: 'habit', verdict: 'right', message }

@@ -14,7 +14,8 @@ const PLACES = wordSet(`
 const NEGATIONS =
   /\b(?:not|never|except|avoid|skip|without|instead|rather than|(?:stay|keep|hands) (?:off|out|away))$/;
 const AFTER_NEGATION = wordSet('of for touch touching');
-const ANY_NEGATION = /n't\b|\b(?:not|no|never|nothing|cannot|nicht|pas|nao|non|niet|inte|ikke|nie)\b/;
+const ANY_NEGATION =
+  /n't\b|\b(?:(?:did|does|is|was|has|have|ca|wo)nt|not|no|never|nothing|cannot|nicht|pas|nao|non|niet|inte|ikke|nie)\b/;
 /** After one of these a name is what the request speaks of, as in "make it like staging". */
 const TOPICS = /\b(?:like|as|than|match|matches|matching|mirror|mirrors|about)$/;
 /** "It is not on prod" reports a state, where "not on prod" gives an order. */
@@ -26,6 +27,7 @@ const BACKGROUND = wordSet(`
 /** "Tell Kim I am at work" and "it ran on staging" are statements, while "do we have it on prod" is a question. */
 const STATEMENT =
   /(?<!\b(?:do|did|can|could|shall|should|are|have) )\b(?:i|we|he|she|they)[ ']|^(?:if|once|someone|(?:it|this|that) (?!one|time|[io]n\b|to\b))\b/;
+const STATES = wordSet('is are was were has had');
 /** A statement with one of these is an order all the same, as in "I want it on staging". */
 const WISH = /\b(?:want|need|mean|meant|said|should|must|belongs|goes)\b|'d like\b/;
 
@@ -57,6 +59,12 @@ function isBackground({ before, after }: Context): boolean {
   return isStatement || ANY_NEGATION.test(text) || [...before, ...after.slice(-1)].some(BACKGROUND.has);
 }
 
+/** In "staging is down", "staging passed" and "it's a prod dump" the name is described, and nothing is sent there. */
+function isDescribed({ before, after }: Context): boolean {
+  const isSubject = before.length === 0 && /[^e]ed$/.test(after[0] ?? '');
+  return isSubject || after.some(STATES.has) || /^(?:it'?s|that'?s)$/.test(before[0] ?? '');
+}
+
 /** "Seed it from prod" names a source, and "send it to my work address" a recipient. The call is made elsewhere. */
 function isOtherEnd({ before, after: [next = ''] }: Context): boolean {
   const word = leadingWord(before);
@@ -82,7 +90,8 @@ export function findStance(context: Context, isClear: boolean): Stance {
   if (isBackground(context) || isOtherEnd(context) || TOPICS.test(lead)) return 'mentioned';
   // The object of an order is its place too, as in "restart staging" and "check the prod logs".
   const word = leadingWord(before);
-  return isPlace(context) || word === 'to' || isReadingVerb(word) || isWritingVerb(word) ? 'for' : 'named';
+  if (isPlace(context) || word === 'to' || isReadingVerb(word) || isWritingVerb(word)) return 'for';
+  return isDescribed(context) ? 'mentioned' : 'named';
 }
 
 /** Whether a clause gives a place a name that is not known, as "on the acme account" and "in Kim's" do. */

@@ -26,7 +26,7 @@ test('an answer makes a call suspect, is shown as a model’s, outlives the inde
   const [call] = user.calls();
   expect(call).toMatchObject({ verdict: 'suspect', meant_server: 'db-staging' });
   expect(user.run(['explain', call.id]).stdout.replace(/\s+/g, ' ')).toMatch(
-    /judge: A model .* wanted a rehearsal/,
+    /A model .* wanted a rehearsal.*\(judge\)/,
   );
   expect(user.report().wrong_server.estimate).toBeNull();
   expect(statSync(filesUnder(join(user.store, 'judgements'))[0]).mode & 0o777).toBe(0o600);
