@@ -40,13 +40,20 @@ function claim(store: string, dead: LiveSession): string | undefined {
 }
 
 function logOpenCalls(store: string, session: Session): string[] {
-  const records = readJournal(journalFile(store, session.session)).flatMap((line) => {
-    // A kill can tear a line, which then gives no record.
+  // A kill can tear a line, which then gives no record.
+  const parse = (line: string) => {
     const start = asObject(tryParseExact(line)) as CallStart;
-    return parseCallRecord(toRecord(originOfSession(session), start, { outcome: 'unanswered' })) ?? [];
-  });
-  const open = new Map<unknown, CallRecord>(records.map((record) => [record.id, record]));
-  const times = records.map(({ ts }) => ts);
+    return parseCallRecord(toRecord(originOfSession(session), start, { outcome: 'unanswered' }));
+  };
+  // There may be 100,000 open calls, and their lines take far less memory than their records.
+  const open = new Map<unknown, string>();
+  const times: string[] = [];
+  for (const line of readJournal(journalFile(store, session.session))) {
+    const record = parse(line);
+    if (!record) continue;
+    open.set(record.id, line);
+    times.push(record.ts);
+  }
   for (const file of new Set(times.map((ts) => dailyFile(store, 'calls', ts)))) {
     for (const { text } of existsSync(file) ? readFileLines(file) : []) {
       if (text?.includes(session.session)) open.delete(asObject(tryParseJson(text)).id);
@@ -55,9 +62,10 @@ function logOpenCalls(store: string, session: Session): string[] {
   if (open.size === 0) return times;
   // The wrapper may have been an older version, or the store may have become keys-only since it died.
   const privacy = { hash: keyedHash(store), secrets: [], args: readArgsMode(store) };
-  for (const record of open.values()) {
+  for (const line of open.values()) {
+    const record = parse(line) as CallRecord;
     // Version 0.1.0 journalled short arguments whole, and without the hash that a join needs.
-    if (!record.cut) record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
+    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
     appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(scrubRecord(record, privacy))}\n`);
   }
   return times;

@@ -8,14 +8,7 @@ import type { CallStart } from '../../model/line.ts';
 import { rpcError, toolResult } from '../../model/result.ts';
 import type { SessionLog } from '../../store/session-log.ts';
 import type { GuardFields } from '../guard/call.ts';
-import {
-  type RawEnd,
-  type RawRequest,
-  recordBareStart,
-  recordEnd,
-  recordStart,
-  type StartedCall,
-} from '../recorder.ts';
+import { type RawEnd, recordEnd, recordStart, type StartedCall } from '../recorder.ts';
 
 const MAX_ID_LENGTH = 200;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
@@ -47,14 +40,7 @@ export function clientIds(
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
-// Masking takes longer than a quick server does, so it waits this long for the reply to go first.
-const SUMMARIZE_AFTER_MS = 1;
-
-export interface OpenCall {
-  /** It has no arguments until the call is summarized. */
-  start: CallStart;
-  /** The raw request, and then what may be stored of it. */
-  content: RawRequest | StartedCall;
+export interface OpenCall extends StartedCall {
   /** Its place among the session's calls. */
   number: number;
   journalled: string;
@@ -74,8 +60,6 @@ export class OpenCalls {
   private readonly open = new Map<number, OpenCall>();
   private readonly tasks = new Map<string, OpenCall>();
   private readonly awaitingInput = new Map<OpenCall, string | undefined>();
-
-  private readonly unsummarized: OpenCall[] = [];
 
   constructor(
     private readonly log: SessionLog,
@@ -100,52 +84,35 @@ export class OpenCalls {
       ...guarded,
       ...clientIds(params),
     };
-    const resumed = this.findContinued(tool, params);
+    const { start, args } = recordStart(request, this.privacy);
+    const resumed = continuesCall(params) && this.findAwaiting(start, params);
     if (resumed && this.awaitingInput.delete(resumed)) return resumed;
 
     const number = ++this.count;
-    const start = recordBareStart(request);
     const journalled = stringifyExact(start);
     this.log.callStarted(journalled, this.open);
-    const call = { number, start, journalled, content: request, startedAt: performance.now() };
+    const call = { number, start, journalled, args, startedAt: performance.now() };
     this.open.set(number, call);
-    if (this.unsummarized.push(call) === 1) process.nextTick(() => this.summarizeSoon());
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
 
   /** Whether a request repeats an open call, with the input that the server asked for. */
   isContinuedBy(tool: Tool, params: JsonObject): boolean {
-    return this.findContinued(tool, params) !== undefined;
+    if (!continuesCall(params)) return false;
+    const { args_hash } = describeArgs(params.arguments, this.privacy, tool).fields;
+    return this.findAwaiting({ tool_name: tool.name, args_hash }, params) !== undefined;
   }
 
-  private findContinued(tool: Tool, params: JsonObject): OpenCall | undefined {
-    if (!continuesCall(params)) return undefined;
-    const { args_hash } = describeArgs(params.arguments, this.privacy, tool).fields;
+  private findAwaiting(
+    sent: Pick<CallStart, 'tool_name' | 'args_hash'>,
+    params: JsonObject,
+  ): OpenCall | undefined {
     for (const [call, state] of this.awaitingInput) {
-      const { start } = this.summarize(call);
-      const same = start.tool_name === tool.name && start.args_hash === args_hash;
+      const same = call.start.tool_name === sent.tool_name && call.start.args_hash === sent.args_hash;
       if (same && state === asString(params.requestState)) return call;
     }
     return undefined;
-  }
-
-  private summarize(call: OpenCall): StartedCall {
-    if (!('start' in call.content)) call.content = recordStart(call.content, this.privacy);
-    call.start = call.content.start;
-    return call.content;
-  }
-
-  /** Journals the calls that are then still open again, now with their arguments. The later line wins. */
-  private summarizeSoon(): void {
-    const journalAgain = (call: OpenCall) => {
-      if (!this.open.has(call.number)) return;
-      call.journalled = stringifyExact(this.summarize(call).start);
-      this.log.callStarted(call.journalled, this.open);
-    };
-    setTimeout(() => {
-      for (const call of this.unsummarized.splice(0)) this.log.attempt(() => journalAgain(call));
-    }, SUMMARIZE_AFTER_MS).unref();
   }
 
   /** The response to `tools/call` or to `tasks/result`. */
@@ -181,7 +148,7 @@ export class OpenCalls {
   finish(call: OpenCall, end: RawEnd, at?: number): void {
     if (!this.open.has(call.number)) return;
     const durationMs = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
-    const fields = recordEnd(this.summarize(call), { ...end, durationMs }, this.privacy);
+    const fields = recordEnd(call, { ...end, durationMs }, this.privacy);
     this.open.delete(call.number);
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);

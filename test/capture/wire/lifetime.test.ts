@@ -146,11 +146,7 @@ test.each([
   for (const signal of ['SIGTERM', 'SIGKILL']) {
     const wrapper = await wrappedMock(box, 's', ['echo'], ['--prefix', 'p_']);
     wrapper.call('p_echo', args, { callId: 'call "1"', threadId: 'thread-1', traceparent });
-    await until(() =>
-      filesUnder(join(box.store, 'journals')).some((file) =>
-        readFileSync(file, 'utf8').includes('args_hash'),
-      ),
-    );
+    await wrapper.request('tools/list');
     wrapper.child.kill(signal);
     await wrapper.exited;
   }
@@ -159,21 +155,6 @@ test.each([
   const [ended, killed] = box.logged().map(({ ts, id, session, ...rest }) => rest);
   expect(ended).toMatchObject({ args_hash: expect.any(String), rules: [expect.any(String)], traceparent });
   expect(killed).toEqual(ended);
-});
-
-test('a call is not lost, nor given a false hash, when its wrapper is killed as the server gets it', async () => {
-  const box = sandbox();
-  const wrapper = startWrapper(box, ['--name', 's', '--', 'sh', '-c', 'read -r call; kill -KILL $PPID']);
-  wrapper.call('echo', { text: 'last words' });
-  await wrapper.exited;
-  await (await wrappedMock(box, 'later', ['other'])).close();
-  const [call] = box.logged();
-  expect(call).toMatchObject({ tool_name: 'echo', outcome: 'unanswered' });
-  // The summary and the kill race each other.
-  expect([
-    [{}, ['…'], false],
-    [{ text: 'last words' }, undefined, true],
-  ]).toContainEqual([call.args_summary, call.cut, 'args_hash' in call]);
 });
 
 test("a running wrapper's open call is not taken for lost", async () => {
