@@ -33,6 +33,9 @@ const isRuledOut = (server: Match, all: Match[]) =>
 const outdoes = (a: Match, b: Match) =>
   a.wanted.length > b.wanted.length && b.wanted.every((word) => a.wanted.includes(word));
 
+/** "staging, which means db-stg", or just "staging" where that is the server's whole name. */
+const meaning = (word: string, name: string) => (word === name ? name : `${word}, which means ${name}`);
+
 function suspect(message: string, meant: Match[]): Evidence {
   return {
     kind: 'prompt',
@@ -78,7 +81,7 @@ function findObjection(
   const all = [own, ...others];
   const allowed = others.filter((rival) => !isRuledOut(rival, all));
   if (isRuledOut(own, all))
-    return suspect(`The request rules out ${own.forbidden.join(' ')}, which means ${own.name}.`, allowed);
+    return suspect(`The request rules out ${meaning(own.forbidden.join(' '), own.name)}.`, allowed);
 
   // Beside `db-prod`, a server that is only called `db` may well be what "dev" means.
   const unclaimed = wanted.filter((word) => !all.some(({ terms }) => terms.includes(word)));
@@ -90,7 +93,7 @@ function findObjection(
     .find((word) => !own.terms.includes(word) && bindsCall(call, word, best));
   if (asked) {
     const names = best.map(({ name }) => name).join(' or ');
-    return suspect(`The request asks for ${asked}, which means ${names} and not ${own.name}.`, best);
+    return suspect(`The request asks for ${meaning(asked, names)} and not ${own.name}.`, best);
   }
   const opposite = own.wanted.length === 0 && unclaimed.find((word) => bindsCall(call, word, allowed));
   const possible = allowed.filter((rival) => opposite && !contradicts(rival, opposite));
@@ -131,6 +134,7 @@ export function weighRequest(call: PlannedCall): RequestReading {
     wanted.some((word) => contradicts(rival, word) && !contradicts(own, word));
   const open = isException ? [] : others.filter((rival) => !isLessLikely(rival)).map(({ name }) => name);
   const asked = own.wanted.find((word) => !others.some(({ terms }) => terms.includes(word)));
-  const message = `The request asks for ${asked}, which means ${server}.`;
-  return { sign: asked ? { kind: 'prompt', verdict: 'right', message } : undefined, open, named };
+  if (!asked) return { open, named };
+  const message = `The request asks for ${meaning(asked, server)}.`;
+  return { sign: { kind: 'prompt', verdict: 'right', message }, open, named };
 }
