@@ -83,7 +83,7 @@ test('neither a protection nor a rule for an unknown server makes a call wrong, 
 
 test('the command that a wrong label prints protects the server', async () => {
   const { box, astray } = await withMisroute();
-  const [, command] = /^ {2}mcp-attrib (.*)$/m.exec(box.run(['label', astray.id, 'wrong']).stdout);
+  const [, command] = /^ {2}→ mcp-attrib (.*)$/m.exec(box.run(['label', astray.id, 'wrong']).stdout);
   expect(box.run(command.split(' ')).status).toBe(0);
   expect(JSON.parse(readFile(box)).rules).toEqual([{ protect: 'home', action: 'ask' }]);
 });
