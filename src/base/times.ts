@@ -4,6 +4,10 @@ const CANONICAL =
   /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 const ISO_LIKE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
 
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 86_400_000;
+
 /** Sort before and after every time. */
 export const MIN_TIME = '';
 export const MAX_TIME = '9';

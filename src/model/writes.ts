@@ -54,4 +54,8 @@ export function argumentsWrite(args: JsonObject): boolean | undefined {
 
 /** A line without `writes`, such as one written by hand, is judged by its summary and then by its tool. */
 export const isWriteCall = (tool: Tool, call: Pick<CallRecord, 'writes' | 'args_summary'>): boolean =>
-  call.writes ?? argumentsWrite(call.args_summary) ?? isWriteTool(tool);
+  call.writes ?? isWriteWith(tool, call.args_summary);
+
+/** For a call whose arguments are at hand, as they are before it is logged. */
+export const isWriteWith = (tool: Tool, args: JsonObject): boolean =>
+  argumentsWrite(args) ?? isWriteTool(tool);

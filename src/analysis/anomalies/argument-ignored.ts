@@ -1,6 +1,7 @@
 import { stringifyExact } from '../../base/exact-json.ts';
+import { MINUTE_MS } from '../../base/times.ts';
 import { isWriteTool } from '../../model/writes.ts';
-import { type Detection, type Detector, MINUTE_MS, type ScannedCall } from './detector.ts';
+import type { Detection, Detector, ScannedCall } from './detector.ts';
 
 const DIFFERENT_ARGUMENTS = 4;
 // Shorter results, such as acknowledgements, are rightly the same whatever was asked.

@@ -45,6 +45,3 @@ export interface Detector<State = never> {
   forgetAfterMs?: number;
   see(call: ScannedCall, memory: Memory<State>): Detection | undefined;
 }
-
-export const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;

@@ -1,5 +1,6 @@
+import { DAY_MS } from '../../base/times.ts';
 import { rivalKey } from '../../model/collision.ts';
-import { DAY_MS, type Detector } from './detector.ts';
+import type { Detector } from './detector.ts';
 
 const HOSTS_REMEMBERED = 8;
 

@@ -1,5 +1,6 @@
+import { DAY_MS } from '../../base/times.ts';
 import { isSuccess } from '../../model/call.ts';
-import { DAY_MS, type Detector } from './detector.ts';
+import type { Detector } from './detector.ts';
 
 const AT_LEAST_MS = 1000;
 const MIN_HISTORY = 10;

@@ -1,6 +1,7 @@
 // Calls that go the same way several times in a row.
+import { MINUTE_MS } from '../../base/times.ts';
 import { isFailure, isSuccess } from '../../model/call.ts';
-import { type Detection, type Detector, MINUTE_MS, type Slot } from './detector.ts';
+import type { Detection, Detector, Slot } from './detector.ts';
 import { wasUnknownToClient } from './unreached.ts';
 
 const LONG_STREAK = 5;

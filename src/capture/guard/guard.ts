@@ -2,7 +2,7 @@
 // decide, and remembers what came of it.
 import type { GuardNote } from '../../model/call.ts';
 import { isProvenRead } from '../../model/reads.ts';
-import { argumentsWrite, isWriteTool } from '../../model/writes.ts';
+import { isWriteWith } from '../../model/writes.ts';
 import { type GuardMode, readGuardMode } from '../../store/settings.ts';
 import { syncInBackground } from '../indexer.ts';
 import type { GuardedCall, GuardFields } from './call.ts';
@@ -143,7 +143,7 @@ export class Guard {
   }
 
   private watchesSigns({ tool, args }: GuardedCall): boolean {
-    return this.mode === 'ask' && (argumentsWrite(args) ?? isWriteTool(tool));
+    return this.mode === 'ask' && isWriteWith(tool, args);
   }
 
   private examine(call: GuardedCall, collision?: CollidingCall): Examined {

@@ -9,7 +9,7 @@ import { rivalKey } from '../../model/collision.ts';
 import { isProvenRead } from '../../model/reads.ts';
 import { findResources } from '../../model/resources.ts';
 import { argsMatcher, coversCall, coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
-import { argumentsWrite, isWriteTool } from '../../model/writes.ts';
+import { isWriteWith } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { knownServers, readOfferedTools } from '../../store/known-servers.ts';
 import {
@@ -85,7 +85,7 @@ export class LiveRules {
   check({ server, tool, args, project }: GuardedCall): RuleCheck {
     const call = {
       project,
-      isWrite: () => argumentsWrite(args) ?? isWriteTool(tool),
+      isWrite: () => isWriteWith(tool, args),
       resources: () => findResources(args),
     };
     const matching = this.covering(tool.name).filter(

@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { stringifyExact } from '../../base/exact-json.ts';
 import { isObject, type Json } from '../../base/json.ts';
+import { HOUR_MS } from '../../base/times.ts';
 import type { GuardNote } from '../../model/call.ts';
 import { findResources } from '../../model/resources.ts';
 import { forget, forgetExpired, MAX_MEMORY_MS, recall, remember } from '../../store/guard-memory.ts';
 import { hashWith, keyedHash } from '../../store/hash-key.ts';
 import type { GuardedCall } from './call.ts';
 import type { Objection } from './decision.ts';
-
-const HOUR_MS = 3_600_000;
 
 /** What a hook decided, for whoever sees the same call next: a wrapper, or the hook after the call. */
 export interface Handover {

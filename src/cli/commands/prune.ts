@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
+import { DAY_MS } from '../../base/times.ts';
 import { plural } from '../../base/wording.ts';
 import { withImportLock } from '../../capture/transcripts/run.ts';
 import { removeIndex } from '../../index/index-file.ts';
@@ -21,8 +22,6 @@ interface PruneOptions {
   yes?: boolean;
   dryRun?: boolean;
 }
-
-const DAY_MS = 86_400_000;
 
 /** Stricter than a filter's time, since a slip here removes calls for good. */
 function parseCutOff(given: string): string {

@@ -1,15 +1,15 @@
 // No hook sees a server's list of tools. But a call shows that its server has that tool, and so makes the server
 // a rival in the other conversations that the client has in that project around that time.
+
 import type { ServerConnection } from '../../analysis/rivals.ts';
 import { Cache } from '../../base/cache.ts';
 import { groupBy } from '../../base/collections.ts';
-import { MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
+import { DAY_MS, MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
 import { rivalKey } from '../../model/collision.ts';
 import type { CallTarget, Observation } from '../../model/observation.ts';
 import type { Index } from '../connection.ts';
 import { serverKeyIn } from './schema.ts';
 
-const DAY_MS = 86_400_000;
 const DAYS_BEFORE_FIRST_CALL = 1;
 const DAYS_AFTER_LAST_CALL = 14;
 

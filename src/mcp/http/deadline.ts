@@ -1,5 +1,7 @@
 // How long the wrapper waits for a remote server before it answers a request with an error itself.
 
+import { HOUR_MS } from '../../base/times.ts';
+
 export interface Timeouts {
   /** For a handshake or a notification, which a server can answer at once. */
   handshakeMs: number;
@@ -13,7 +15,6 @@ export interface Timeouts {
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A server that has shown that it is working on a request gets this many times the usual wait. */
 const WORKING_FACTOR = 4;
-const HOUR_MS = 3_600_000;
 
 export function timeoutsFromEnv(): Timeouts {
   const chosenMs = 1000 * Math.max(Number(process.env.MCP_ATTRIB_HTTP_TIMEOUT) || 0, 0);

@@ -2,6 +2,7 @@ import { eachDayOfInterval } from 'date-fns/eachDayOfInterval';
 import { lightFormat } from 'date-fns/lightFormat';
 import { parseISO } from 'date-fns/parseISO';
 import { groupBy } from '../../base/collections.ts';
+import { DAY_MS } from '../../base/times.ts';
 import { count, listOf } from '../../base/wording.ts';
 import type { Overview, Rate } from '../../reports/overview/shape.ts';
 import type { Trend } from '../browser/chart.ts';
@@ -12,7 +13,6 @@ import { bar, type Content, card, figure, firstOf, folded, html, link, table } f
 import { JUDGED } from './routing.ts';
 
 const DAY = 'yyyy-MM-dd';
-const DAY_MS = 86_400_000;
 const MAX_DAYS_PER_BAR = 4;
 
 const FIGURES: [title: string, key: Exclude<keyof Rate, `rate${string}`>, query: Query][] = [

@@ -1,5 +1,7 @@
 // The parts that the short and the full report have in common.
+
 import { sumOf } from '../../base/collections.ts';
+import { DAY_MS } from '../../base/times.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
 import type { ReportContext } from '../../reports/context.ts';
 import type { AttentionItem, Comparison, Figures, Overview } from '../../reports/overview/shape.ts';
@@ -7,8 +9,6 @@ import { type Block, grid, list, section } from '../document.ts';
 import { flaggedInWords, prefixingInWords, rateInWords } from '../rate.ts';
 import { NOTHING_FOUND, type Note, periodInWords } from '../sentences.ts';
 import { localTime, roughly } from '../units.ts';
-
-const DAY_MS = 86_400_000;
 
 /** What to do while the store is empty. */
 export function firstSteps({ isInstalled, options }: ReportContext): Note[] {
