@@ -44,6 +44,14 @@ describe('on one server', () => {
     expect(await origins(log)).toEqual(['transcript', 'wire']);
   });
 
+  test('a name that splits into server and tool in two ways joins with the wrapper that got the call', async () => {
+    const log = new Log();
+    const [kb] = log.servers(['kb'], ['team__save_note']);
+    kb.call('team__save_note', sql);
+    log.said('kb__team', 'save_note', sql, { candidates: ['kb', 'kb__team'] });
+    expect(await origins(log)).toEqual(['both']);
+  });
+
   test('like calls join one to one', async () => {
     const [log, orders] = databases();
     for (const at of [10, 11, 12]) orders.call('run_sql', sql, { at });

@@ -36,6 +36,13 @@ const isSpecific = (client: string | null) =>
 export const mayBeSameClient = (a: string | null, b: string | null) =>
   a === b || !isSpecific(a) || !isSpecific(b);
 
+/** Where it is not known whether `kb__team__save` went to `kb` or to `kb__team`, its tool's name has no certain start. */
+function mayBeSameTool(a: Observation, b: Observation): boolean {
+  const [one, other] = [rivalKey(a.tool_name), rivalKey(b.tool_name)];
+  const isAmbiguous = a.candidates.includes(b.server_name) || b.candidates.includes(a.server_name);
+  return one === other || (isAmbiguous && (one.endsWith(other) || other.endsWith(one)));
+}
+
 /** Two observations with the same id have been matched already, so two ids mean two calls. */
 const excludeEachOther = (a: Observation, b: Observation) =>
   a.source === b.source || (a.client_call_id !== null && b.client_call_id !== null);
@@ -46,7 +53,7 @@ export function* lookalikes(own: Observation, search: Search, around: Surroundin
   for (const other of around.withSameArguments(own, { ...search, withoutId })) {
     const isAlike =
       other.store === own.store &&
-      rivalKey(other.tool_name) === rivalKey(own.tool_name) &&
+      mayBeSameTool(own, other) &&
       mayBeSameClient(other.client_id, own.client_id);
     if (!isAlike) continue;
     const theirs = around.ofSameCall(other);

@@ -1,5 +1,6 @@
 // From a tool's name as a transcript spells it to the user's config key and the server's own name for it.
 
+import { Cache } from '../../base/cache.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { LoggedNames, NamedServer, Namer, Naming } from '../../model/clients/client.ts';
 import { clients, findClient, namingOf } from '../../model/clients/index.ts';
@@ -111,11 +112,12 @@ export class NameResolver {
   private readonly loggedNames: LoggedNames;
   private readonly stems: Stem[] = [];
   private readonly tools = new Map<string, Resolved[]>();
+  private readonly ofOneServer = new Cache<NameResolver>();
 
   /** An unknown client may name tools in any client's way. */
   constructor(
     private readonly servers: PartialServer[],
-    client: string | undefined,
+    private readonly client: string | undefined,
   ) {
     this.naming = namingOf(client);
     this.loggedNames = findClient(client)?.loggedNames ?? {};
@@ -146,9 +148,19 @@ export class NameResolver {
     if (isMcp === false) return undefined;
     if (server && tool) return this.onNamed(server, tool);
     const found =
-      this.byHash(exposed) ?? this.byStem(exposed) ?? this.byCutStem(exposed) ?? this.bySeparator(exposed);
+      this.byHash(exposed) ??
+      (server ? this.withOnly(server).byStem(exposed) : undefined) ??
+      this.byStem(exposed) ??
+      this.byCutStem(exposed) ??
+      this.bySeparator(exposed);
     if (server) return this.onNamed(server, found ? (found.prefix ?? '') + found.tool : exposed || NO_TOOL);
     return found ?? this.byShortStem(exposed) ?? (isMcp ? this.unresolved(exposed) : undefined);
+  }
+
+  /** `kb__team__save` is `team__save` on the server `kb` and `save` on `kb__team`, so a known server settles the tool. */
+  private withOnly(name: string): NameResolver {
+    const server = this.servers.find((known) => known.name === name) ?? { name };
+    return this.ofOneServer.get(name, () => new NameResolver([server], this.client));
   }
 
   /** Under bare names, any server whose tools are not known could have this one. */

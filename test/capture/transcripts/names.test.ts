@@ -52,6 +52,23 @@ test('a key whose last part looks like a hash keeps its tool and its twin', () =
   expect(resolve(docs, { name: 'docs_example' }).candidates).toEqual(['docs.example', 'docs_example']);
 });
 
+test.each([
+  ['kb', 'team__save_note'],
+  ['kb__team', 'save_note'],
+])(
+  'a name that two servers share gets the tool of %s, if the transcript names that server',
+  (server, tool) => {
+    const listed = [
+      { name: 'kb', tools: [{ name: 'team__save_note' }] },
+      { name: 'kb__team', tools: [{ name: 'save_note' }] },
+    ];
+    for (const servers of [listed, listed.toReversed(), listed.map(({ name }) => ({ name })), []]) {
+      const name = { exposed: 'mcp__kb__team__save_note', server };
+      expect(new NameResolver(servers, 'qwen').resolve(name)).toMatchObject({ server, tool });
+    }
+  },
+);
+
 test('a name that was cut within its key still finds its server', () => {
   const key = 'a-long-key-'.repeat(6);
   const exposed = namingOf('cline').toolName({ name: key }, 'run');
