@@ -5,7 +5,7 @@ import type { Group } from '../base/collections.ts';
 import type { Tool } from '../model/catalog.ts';
 import type { Naming } from '../model/clients/client.ts';
 import { namingOf } from '../model/clients/index.ts';
-import { collisionsWith, rivalKey } from '../model/collision.ts';
+import { collisionsWith, finalName, rivalKey } from '../model/collision.ts';
 import { isSameTool } from '../model/same-tool.ts';
 import type { Server, ServerKey } from '../model/server.ts';
 import { arePeers, type PeerFields } from '../model/session.ts';
@@ -54,8 +54,12 @@ export interface Contest extends Pick<ServerConnection, 'host' | 'started'> {
 function memoizeByObject<Key extends object, Answer>(answer: (key: Key) => Answer): (key: Key) => Answer {
   const answers = new WeakMap<Key, Answer>();
   return (key) => {
-    if (!answers.has(key)) answers.set(key, answer(key));
-    return answers.get(key) as Answer;
+    let known = answers.get(key);
+    if (known === undefined) {
+      known = answer(key);
+      answers.set(key, known);
+    }
+    return known;
   };
 }
 
@@ -83,6 +87,12 @@ const toolNames = memoizeByObject((server: Server) =>
     .join('\n'),
 );
 
+const finalNames = memoizeByObject((naming: Naming) =>
+  memoizeByObject(
+    (server: Server) => new Set(server.tools.map(({ name }) => finalName(naming, server, name))),
+  ),
+);
+
 // Many unrelated servers have both `search` and `fetch`, so two tools in common prove nothing.
 const MIN_SAMPLED_TOOLS = 3;
 
@@ -93,7 +103,8 @@ const showsItsKind = ({ complete, sampled, tools }: Server) =>
 function compare(naming: Naming, own: Server, peer: Server, name: string): Omit<Rival, 'key'> | null {
   // A name that the server is known not to show cannot be one that the client confused.
   const shown = own.complete ? own.tools.filter((tool) => tool.name === name) : [{ name }];
-  const [collision] = collisionsWith({ ...own, tools: shown }, [peer], naming);
+  const mayCollide = finalNames(naming)(peer).has(finalName(naming, own, name));
+  const [collision] = mayCollide ? collisionsWith({ ...own, tools: shown }, [peer], naming) : [];
   const tool =
     collision?.claims.find(({ server }) => server === peer)?.tool ?? findCounterpart(own, peer, name);
   if (!tool) return null;
@@ -162,6 +173,7 @@ export function addRivals(
   rivals: Rival[],
   { clientSide = [], named = [] }: { clientSide?: Rival[]; named?: (string | undefined)[] },
 ): Rival[] {
+  if (clientSide.length === 0 && !named.some(Boolean)) return rivals;
   const all = [
     ...rivals,
     // Only the wire knows under which names the client saw the tools.

@@ -12,6 +12,11 @@ export const DAY_MS = 86_400_000;
 export const MIN_TIME = '';
 export const MAX_TIME = '9';
 
+/** For `sort`. */
+export const compareTimes = (a: string, b: string) => Number(a > b) - Number(a < b);
+export const earlierOf = (a: string, b: string) => (compareTimes(a, b) < 0 ? a : b);
+export const laterOf = (a: string, b: string) => (compareTimes(a, b) > 0 ? a : b);
+
 export function canonicalTime(ts: unknown): string | undefined {
   if (typeof ts !== 'string') return undefined;
   if (CANONICAL.test(ts)) return ts;

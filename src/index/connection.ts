@@ -1,6 +1,10 @@
 import type BetterSqlite3 from 'better-sqlite3';
 import { Cache } from '../base/cache.ts';
 import type { Database } from '../base/sqlite.ts';
+import type { CallTarget } from '../model/observation.ts';
+
+/** For `IN`, with a JSON array as its parameter. */
+export const JSON_LIST = '(SELECT value FROM json_each(?))';
 
 /** The index no longer matches the log, or this version. It is never mended, only rebuilt. */
 export class OutdatedIndex extends Error {}
@@ -8,12 +12,15 @@ export class OutdatedIndex extends Error {}
 /** The driver builds arrays twice as fast as objects, so rows are fetched as arrays and given their names here. */
 class RowQuery<Row> {
   private readonly names: string[];
+  /** V8 turns an object that gains many fields one by one into a hash table, so each row starts as a copy of this. */
+  private readonly blank: Record<string, unknown>;
 
   constructor(private readonly statement: BetterSqlite3.Statement) {
     this.names = statement
       .raw()
       .columns()
       .map(({ name }) => name);
+    this.blank = Object.fromEntries(this.names.map((name) => [name, null]));
   }
 
   all(parameters: unknown[]): Row[] {
@@ -30,8 +37,11 @@ class RowQuery<Row> {
   }
 
   private toRow(values: unknown): Row {
-    const row: Record<string, unknown> = {};
-    for (let at = 0; at < this.names.length; at++) row[this.names[at] as string] = (values as unknown[])[at];
+    const row = { ...this.blank };
+    for (let at = 0; at < this.names.length; at++) {
+      const value = (values as unknown[])[at];
+      if (value !== null) row[this.names[at] as string] = value;
+    }
     return row as Row;
   }
 }
@@ -43,7 +53,19 @@ export class Index {
   private readonly pluckingStatements = new Cache<BetterSqlite3.Statement>();
   private readonly rowQueries = new Cache<RowQuery<unknown>>();
 
+  private readonly targets = new Map<number, CallTarget>();
+
   constructor(readonly db: Database) {}
+
+  /** A call target by its number, which never comes to mean another. */
+  target(id: number): CallTarget {
+    let target = this.targets.get(id);
+    if (!target) {
+      target = this.get('SELECT * FROM call_targets WHERE target = ?', id) as CallTarget;
+      this.targets.set(id, target);
+    }
+    return target;
+  }
 
   statement(sql: string, { pluck = false } = {}): BetterSqlite3.Statement {
     return pluck
@@ -80,8 +102,9 @@ export class Index {
     return (this.statement(sql, { pluck: true }).get(...parameters) ?? undefined) as Value | undefined;
   }
 
+  /** Within another transaction, it is simply a part of that one. */
   transaction<T>(work: () => T): T {
-    return this.db.transaction(work).immediate();
+    return this.db.inTransaction ? work() : this.db.transaction(work).immediate();
   }
 
   meta<Value>(key: string): Value | undefined {

@@ -23,8 +23,8 @@ export function buildIndex(file: string, fill: (index: Index) => void): void {
     db.unsafeMode().exec(
       `PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ${SCHEMA}`,
     );
-    fill(new Index(db));
-    db.exec('PRAGMA journal_mode = WAL').close();
+    fill(new Index(db.exec('BEGIN')));
+    db.exec('COMMIT; PRAGMA journal_mode = WAL').close();
     const fd = openSync(draft, 'r+');
     fsyncSync(fd);
     closeSync(fd);

@@ -23,16 +23,16 @@ export function sync(index: Index, stores: Stores, progress: Progress): void {
   const written = readRulesByStore(stores);
   const notes = readNotesByStore(stores);
   ingest(index, stores, progress);
-  const rules = keepJudgingRules(index, written);
+  const changedSince = index.meta<string>('stale since');
+  if (changedSince !== undefined) index.transaction(() => groupIntoCalls(index, changedSince));
 
+  const rules = keepJudgingRules(index, written);
   const serialized = JSON.stringify([[...rules.values()], [...notes.values()].map((one) => [...one])]);
   if (serialized !== index.meta('rules')) {
     index.staleSince(MIN_TIME);
     index.setMeta('rules', serialized);
   }
 
-  if (index.meta('stale since') !== undefined) index.transaction(() => groupIntoCalls(index));
-  // Grouping may have moved this further back.
   const staleSince = index.meta<string>('stale since');
   const hasWork = staleSince ?? index.meta('undecided since') ?? index.value('SELECT 1 FROM verdict_queue');
   if (hasWork !== undefined) {

@@ -44,7 +44,8 @@ const JUST_BEFORE = `
 
 /** Calls with observations on both sides of the horizon, and those so like a kept one that they affect its match. */
 const MATCHED_ACROSS = `
-  SELECT call FROM observations WHERE ts >= :horizon AND call_sources NOT NULL
+  SELECT call FROM observations later WHERE ts >= :horizon
+    AND EXISTS (SELECT 1 FROM observations WHERE call = later.call AND ts < :horizon)
   UNION SELECT seq FROM call_rows WHERE ts >= :since AND ts < :horizon AND origin != 'both'
     AND (origin = 'wire', args_hash) IN (
       SELECT origin != 'wire', args_hash FROM call_rows WHERE ts >= :horizon AND ts <= :until AND origin != 'both')`;

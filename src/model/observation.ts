@@ -31,6 +31,10 @@ export interface Observation extends Omit<CallTarget, 'client'> {
   id: string;
   source: ObservationSource;
   ts: string;
+  /** `ts` in milliseconds. */
+  time: number;
+  /** The number of its call target. */
+  target: number;
   /** The source gave no time, so `ts` is a guess. */
   ts_inferred: boolean;
   project: string | null;
@@ -46,4 +50,11 @@ export interface Observation extends Omit<CallTarget, 'client'> {
   candidates: string[];
   /** It points to the user's request. */
   has_request: boolean;
+  /** Something in its arguments was masked. */
+  is_masked: boolean;
+  /** The `seq` of the observation that it is matched to, whose source is nearer the server. */
+  matched_to: number | null;
+  matched_by: 'id' | 'time' | 'order' | null;
+  /** All that matches connect it with, itself included. Together they are one call. */
+  ofSameCall: this[];
 }

@@ -34,7 +34,12 @@ function keysOf({ server, tool }: ServerTool, otherServer: string): string[] {
   return keys;
 }
 
+const lastWordOf = memoizeByName((tool) => partsOf(tool).at(-1) ?? '');
+
 export function isSameTool(a: ServerTool, b: ServerTool): boolean {
+  // Every key keeps the end of its name, so this quickly rules out nearly all pairs.
+  const [one, other] = [lastWordOf(a.tool), lastWordOf(b.tool)];
+  if (!one.endsWith(other) && !other.endsWith(one)) return false;
   const theirs = keysOf(b, a.server);
   return keysOf(a, b.server).some((key) => theirs.includes(key));
 }

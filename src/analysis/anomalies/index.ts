@@ -50,11 +50,14 @@ export const ANOMALY_KINDS = Object.keys(anomalies) as AnomalyKind[];
 
 export const anomalyOf = (kind: AnomalyKind): Anomaly => anomalies[kind];
 
-export const findConnectionAnomalies = (change: ConnectionChange) =>
-  ANOMALY_KINDS.flatMap((kind) => {
+export function findConnectionAnomalies(change: ConnectionChange): { kind: AnomalyKind; detail: string }[] {
+  const found = [];
+  for (const kind of ANOMALY_KINDS) {
     const detail = anomalyOf(kind).inConnection?.(change);
-    return detail === undefined ? [] : { kind, detail };
-  });
+    if (detail !== undefined) found.push({ kind, detail });
+  }
+  return found;
+}
 
 export interface Occurrence {
   kind: AnomalyKind;

@@ -3,16 +3,15 @@
 import { groupBy } from '../../base/collections.ts';
 import { rivalKey } from '../../model/collision.ts';
 import type { Observation } from '../../model/observation.ts';
-
-type Seen = Observation & { is_masked: number };
+import { match } from './matches.ts';
 
 interface Round {
   /** What the two must have in common, besides their tool. */
-  key(observation: Seen): string | null;
-  fits(transcript: Seen, hook: Seen): boolean;
+  key(observation: Observation): string | null;
+  fits(transcript: Observation, hook: Observation): boolean;
 }
 
-const neverRan = ({ outcome }: Seen) => outcome === 'blocked' || outcome === 'unanswered';
+const neverRan = ({ outcome }: Observation) => outcome === 'blocked' || outcome === 'unanswered';
 
 /** Each is less certain than the one before. */
 const ROUNDS: Round[] = [
@@ -21,26 +20,24 @@ const ROUNDS: Round[] = [
   {
     key: ({ server_name }) => rivalKey(server_name),
     fits: (transcript, hook) =>
-      transcript.args_hash === null ? neverRan(hook) : Boolean(transcript.is_masked || hook.is_masked),
+      transcript.args_hash === null ? neverRan(hook) : transcript.is_masked || hook.is_masked,
   },
 ];
 
 /** Both lists are oldest first. Pairing starts from the newest, since the conversation may be older than the hook. */
-export function matchInConversation<One extends Seen>(transcripts: One[], hooks: One[]): [One, One][] {
-  const pairs: [One, One][] = [];
-  const paired = new Set<One>();
-  const unpaired = (observations: One[]) => observations.filter((one) => !paired.has(one));
+export function matchInConversation(transcripts: Observation[], hooks: Observation[]): void {
+  const isPaired = ({ ofSameCall }: Observation) => ofSameCall.some(({ source }) => source === 'transcript');
   for (const { key, fits } of ROUNDS) {
-    const keyOf = (one: One) => `${rivalKey(one.tool_name)} ${key(one)}`;
-    const waiting = groupBy(unpaired(hooks), keyOf);
-    for (const transcript of unpaired(transcripts).reverse()) {
-      const alike: One[] = waiting.get(keyOf(transcript)) ?? [];
+    const keyOf = (one: Observation) => `${rivalKey(one.tool_name)} ${key(one)}`;
+    const waiting = groupBy(
+      hooks.filter((hook) => !isPaired(hook)),
+      keyOf,
+    );
+    for (const transcript of transcripts.filter(({ matched_to }) => matched_to === null).reverse()) {
+      const alike: Observation[] = waiting.get(keyOf(transcript)) ?? [];
       const at = alike.findLastIndex((hook) => fits(transcript, hook));
       const [hook] = at === -1 ? [] : alike.splice(at, 1);
-      if (!hook) continue;
-      pairs.push([transcript, hook]);
-      paired.add(transcript).add(hook);
+      if (hook) match(transcript, hook, 'order');
     }
   }
-  return pairs;
 }

@@ -43,7 +43,7 @@ const INSERT_FINDING =
   'INSERT INTO findings SELECT ?, ts, target, project, session, id, ?, ?, ? FROM call_rows WHERE seq = ?';
 
 function toScannedCall(reader: CallReader, row: PageRow): ScannedCall {
-  const target = reader.target(row.target);
+  const target = reader.index.target(row.target);
   const { seq, ts, outcome, duration_ms, result_bytes, args_hash, result_hash, unknown } = row;
   return {
     seq,

@@ -72,7 +72,6 @@ const LABELS = `
 export class CallReader {
   private readonly connections: Connections;
   private readonly labels: Map<number, Label>;
-  private readonly targets = new Map<number, CallTarget>();
   readonly guardNotes: ReturnType<typeof queryGuardNotes>;
   private readonly rulesByTool = new Cache<Rule[]>();
 
@@ -89,12 +88,6 @@ export class CallReader {
     );
   }
 
-  target(id: number): CallTarget {
-    if (!this.targets.has(id))
-      this.targets.set(id, this.index.get('SELECT * FROM call_targets WHERE target = ?', id) as CallTarget);
-    return this.targets.get(id) as CallTarget;
-  }
-
   notes({ store }: CallTarget): ServerNotes {
     return this.notesByStore.get(store) ?? new Map();
   }
@@ -108,12 +101,12 @@ export class CallReader {
   }
 
   contest(call: CallRow): CallContest {
-    const target = this.target(call.target);
+    const target = this.index.target(call.target);
     const { server_name } = target;
     const contest: CallContest = this.connections.contest(target, call);
     contest.label = this.labels.get(call.seq);
     if (call.addressed_target !== null) {
-      const addressed = this.target(call.addressed_target);
+      const addressed = this.index.target(call.addressed_target);
       const made = { ts: call.ts, project: call.addressed_project, session: call.addressed_session };
       const isProven = () =>
         disagreesWithHook(this.index, call, target, addressed) ||

@@ -72,7 +72,7 @@ const namesOf = (rivals: Rival[]) =>
 function gatherCase(reader: CallReader, habits: HabitCounts, call: WalkedCall, contest: CallContest) {
   const { index } = reader;
   const { rivals, tool } = contest;
-  const target = reader.target(call.target);
+  const target = index.target(call.target);
   const record = queryCallRecord(index, call.seq, target);
   const { request_from } = call;
   const { prompt } =
@@ -113,7 +113,7 @@ const RESOURCES_ALONE = { project: null, conversation: null, labelled: 0, reques
 /** Returns whether the call's verdict changed. */
 function updateVerdict(reader: CallReader, habits: HabitCounts, call: WalkedCall): boolean {
   const { index } = reader;
-  const { store, server_name } = reader.target(call.target);
+  const { store, server_name } = index.target(call.target);
   const contest = call.may_be_contested ? reader.contest(call) : undefined;
   if (!contest || !isContested(contest)) {
     if (call.resources) habits.learn({ ...call, ...RESOURCES_ALONE, store, server: server_name });

@@ -17,30 +17,28 @@ CREATE TABLE observations (
   is_masked INTEGER, has_request INTEGER, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
   pruned INTEGER,
   guard TEXT,
-  -- The next four are null while it is its call's only observation. See matches.ts.
-  matched_to INTEGER, matched_by TEXT, merged_into INTEGER, call_sources TEXT,
+  -- The observation that it was matched to, and how. merged_into is the one that is its call's record, if not itself.
+  matched_to INTEGER, matched_by TEXT, merged_into INTEGER,
   call INTEGER AS (coalesce(merged_into, seq)),
   line TEXT
 );
 CREATE INDEX observations_by_call ON observations (call);
 CREATE INDEX guarded_observations ON observations (call) WHERE guard IS NOT NULL;
 CREATE INDEX observations_by_time ON observations (source, ts);
-CREATE INDEX masked_observations ON observations (source, ts) WHERE is_masked;
-CREATE INDEX observations_by_client_id ON observations (client_call_id) WHERE client_call_id IS NOT NULL;
+CREATE INDEX observations_by_client_id ON observations (client_call_id, ts) WHERE client_call_id IS NOT NULL;
 CREATE INDEX observations_by_format ON observations (format, session) WHERE format IS NOT NULL;
--- The observations whose calls have yet to be written.
-CREATE TABLE changed_observations (seq INTEGER PRIMARY KEY);
 
 -- One row per call. analysis/matching/fields.ts says which observation each field comes from. A call has the seq,
 -- id and line of the observation that is its record, and first_seq is that of the first to be indexed.
 -- The addressed columns are set where the client's side and another source both saw the call.
+-- is_outdated says that a later line has replaced one of its observations, so that it must be grouped again.
 CREATE TABLE call_rows (
   seq INTEGER PRIMARY KEY, first_seq INTEGER, id TEXT, ts TEXT, target INTEGER, sources TEXT, origin TEXT,
   project TEXT, session TEXT, conversation TEXT, conversation_id TEXT,
   addressed_target INTEGER, addressed_project TEXT, addressed_session TEXT,
   request_from INTEGER, outcome TEXT, duration_ms REAL, waited_ms REAL, result_bytes INTEGER, args_hash TEXT, result_hash TEXT,
   client_call_id TEXT, resources TEXT, has_mismatch INTEGER, unknown TEXT, rule_server TEXT, undoing INTEGER,
-  pruned INTEGER
+  pruned INTEGER, is_outdated INTEGER DEFAULT 0
 );
 CREATE INDEX calls_by_time ON call_rows (ts);
 CREATE INDEX calls_by_conversation ON call_rows (conversation, ts) WHERE conversation IS NOT NULL;

@@ -8,7 +8,7 @@ import {
 } from '../../analysis/rivals.ts';
 import { Cache } from '../../base/cache.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { justAfter, MAX_TIME, MIN_TIME } from '../../base/times.ts';
+import { compareTimes, MAX_TIME, MIN_TIME } from '../../base/times.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { CallTarget, Observation } from '../../model/observation.ts';
 import type { Server } from '../../model/server.ts';
@@ -21,40 +21,34 @@ import {
   type ConnectionRow,
   earliestStarts,
   hostKey,
+  type ListedCatalog,
   MAY_BE_OPEN,
   serverKeyIn,
+  tenMinutesAround,
   untilOf,
 } from './schema.ts';
 
-type CatalogRow = Pick<ConnectionRow, 'catalog_hash' | 'hidden' | 'complete'> & { ts: string };
+// Calls come in order of time, so only the connections that are open need to be remembered.
+const MAX_AT_ONCE = 1000;
 
 type CallSetting = Pick<Observation, 'ts' | 'project' | 'session'>;
 
-const CONNECTED = `SELECT ${CONNECTION_COLUMNS} FROM ${MAY_BE_OPEN} WHERE host = :host AND started < :until`;
+const CONNECTED = `SELECT ${CONNECTION_COLUMNS} FROM ${MAY_BE_OPEN} WHERE host = ? AND started < ? AND (ended IS NULL OR ended >= ? OR ended < started)`;
 
 // SQLite's sorter takes longer to set up than a host's few rows take to sort here.
 const byNameAndStart = (a: ConnectionRow, b: ConnectionRow) =>
   a.server_name === b.server_name
-    ? Number(a.started > b.started) - Number(a.started < b.started)
+    ? compareTimes(a.started, b.started)
     : a.server_name < b.server_name
       ? -1
       : 1;
 
-export const queryConnection = (index: Index, session: string | null, server_name: string) =>
-  index.get<ConnectionRow>(
-    `SELECT ${CONNECTION_COLUMNS} FROM connection_rows WHERE session = ? AND server_name = ?`,
-    [session, server_name],
-  );
-
-function tenMinutesAround(ts: string): Interval {
-  const start = ts.slice(0, '2026-01-01T00:0'.length);
-  return { since: `${start}0:00.000Z`, until: justAfter(`${start}9:59.999Z`) };
-}
+const BY_SESSION = `SELECT ${CONNECTION_COLUMNS} FROM connection_rows WHERE session = ? AND server_name = ?`;
 
 /** It remembers what it has read, so it must not outlive a change to the index's connections. */
 export class Connections {
-  private readonly connections = new Cache<ServerConnection | undefined>();
-  private readonly connected = new Cache<ServerConnection[]>();
+  private readonly connections = new Cache<ServerConnection | undefined>(MAX_AT_ONCE);
+  private readonly connected = new Cache<ServerConnection[]>(MAX_AT_ONCE);
   // Equal servers, and equal schemas, are one object, so that they are compared and compiled once.
   private readonly servers = new Cache<Server>();
   private readonly schemas = new Cache<JsonObject>();
@@ -82,8 +76,7 @@ export class Connections {
   during(host: string, { since, until }: Interval): ServerConnection[] {
     return this.connected.get(`${host} ${since} ${until}`, () =>
       this.index
-        .all<ConnectionRow>(CONNECTED, { host, until, earliestStarts: earliestStarts(since) })
-        .filter((row) => untilOf(row) > since)
+        .all<ConnectionRow>(CONNECTED, earliestStarts(since), host, until, since)
         .sort(byNameAndStart)
         .map((row) => this.fromRow(row)),
     );
@@ -96,13 +89,12 @@ export class Connections {
   }
 
   private load(row: ConnectionRow): ServerConnection {
-    const { session, server_name, host, source_project, imported, started } = row;
-    const [first = { ...row, ts: started }, ...later] = this.index.all<CatalogRow>(
-      `SELECT ts, catalog_hash, hidden, complete FROM connection_catalogs
-       WHERE session = ? AND server_name = ? ORDER BY ts, rowid`,
-      [session, server_name],
-    );
-    const toVersion = (catalog: CatalogRow) => ({ ts: catalog.ts, server: this.loadServer(row, catalog) });
+    const { server_name, host, source_project, imported, started } = row;
+    const [first, ...later]: ListedCatalog[] = JSON.parse(row.catalogs);
+    const toVersion = (catalog?: ListedCatalog) => ({
+      ts: catalog?.[0] ?? started,
+      server: this.loadServer(row, catalog),
+    });
     return {
       server_name,
       host,
@@ -120,7 +112,7 @@ export class Connections {
     const { store, server_name } = called;
     const client = called.client_id ?? undefined;
     const logged = this.connections.get(`${session} ${server_name}`, () => {
-      const row = queryConnection(this.index, session, server_name);
+      const row = this.index.get<ConnectionRow>(BY_SESSION, session, server_name);
       return row && this.load(row);
     });
     if (logged) return logged.client === undefined ? { ...logged, client } : logged;
@@ -138,10 +130,10 @@ export class Connections {
 
   private loadServer(
     row: Pick<ConnectionRow, 'store' | 'server_name'> & Partial<ConnectionRow>,
-    catalog?: CatalogRow,
+    catalog?: ListedCatalog,
   ): Server {
     const { store, server_name, prefix, server_info } = row;
-    const { catalog_hash, hidden, complete } = catalog ?? {};
+    const [, catalog_hash, hidden, complete] = catalog ?? [];
     const fields = [store, server_name, prefix, server_info, catalog_hash, hidden, complete];
     return this.servers.get(fields.join('\0'), () => {
       const tools = catalog_hash ? this.loadTools(store, catalog_hash) : undefined;

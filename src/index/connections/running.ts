@@ -6,8 +6,7 @@ import { type ConnectionRow, earliestStarts, MAY_BE_OPEN } from './schema.ts';
 
 const RUNNING = `
   SELECT host, client_id, source_project FROM ${MAY_BE_OPEN}
-  WHERE NOT imported AND server_name = :server_name AND store = :store
-    AND started <= :ts AND coalesce(ended, :ts) >= :ts`;
+  WHERE NOT imported AND server_name = ? AND store = ? AND started <= ? AND (ended IS NULL OR ended >= ?)`;
 
 type Addressed = Pick<
   Observation,
@@ -18,12 +17,7 @@ type Addressed = Pick<
 export function hostsRunning(index: Index, addressed: Addressed): string[] {
   if (addressed.attribution_gap) return [];
   const { server_name, store, ts } = addressed;
-  const running = index.all<ConnectionRow>(RUNNING, {
-    server_name,
-    store,
-    ts,
-    earliestStarts: earliestStarts(ts),
-  });
+  const running = index.all<ConnectionRow>(RUNNING, earliestStarts(ts), server_name, store, ts, ts);
   return running
     .filter(
       ({ client_id, source_project }) =>

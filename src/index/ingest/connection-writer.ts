@@ -1,60 +1,69 @@
 import { hasNewPrefix } from '../../analysis/anomalies/connection-changes.ts';
+import { compareTimes } from '../../base/times.ts';
 import type { Index } from '../connection.ts';
-import { queryConnection } from '../connections/query.ts';
-import { type ConnectionRow, lengthClass } from '../connections/schema.ts';
+import { type ConnectionRow, type ListedCatalog, lengthClass } from '../connections/schema.ts';
 
 const EARLIER_START = `
   SELECT prefix FROM connection_rows
   WHERE server_key = ? AND started < ? AND NOT imported AND end_reason IS NOT 'start_failed'
   ORDER BY started DESC LIMIT 1`;
 
-const MAX_OPEN = 5000;
+/** The columns of `connection_rows` that one line of the log gives. */
+export type LoggedConnection = Omit<ConnectionRow, 'catalogs'> & {
+  end_reason: string | null;
+  catalog_hash: string | null;
+  complete: number;
+  hidden: string | null;
+};
 
-/** Writes `connection_rows`. The lines of one session differ in few fields, so a later line writes only those. */
+/** A connection's latest line, and the tool lists of all its lines. */
+export interface KnownConnection {
+  row: LoggedConnection;
+  catalogs: ListedCatalog[];
+}
+
+/** Writes `connection_rows`. A session has several lines, so its row waits in memory until the next commit. */
 export class ConnectionWriter {
-  /** The rows that this has written for sessions that have not ended yet. */
-  private readonly open = new Map<string, ConnectionRow>();
+  private readonly unsaved = new Map<string, KnownConnection>();
   private replaceSql?: string;
 
   constructor(private readonly index: Index) {}
 
-  find({ session, server_name }: ConnectionRow): ConnectionRow | undefined {
-    return this.open.get(`${session} ${server_name}`) ?? queryConnection(this.index, session, server_name);
-  }
-
-  /** Every row must have the same fields, in the same order. The columns that follow from them are added to it. */
-  save(row: ConnectionRow): void {
-    const { session, server_name, server_key, started, imported, ended } = row;
-    const earlier = imported ? undefined : this.index.get<ConnectionRow>(EARLIER_START, server_key, started);
-    Object.assign(row, {
-      earlier_prefix: earlier?.prefix ?? null,
-      prefix_changed: Number(hasNewPrefix(earlier, row)),
-      length_class: lengthClass(row),
-    });
-    const key = `${session} ${server_name}`;
-    const before = this.open.get(key);
-    if (before) this.update(row, before);
-    else this.replace(row);
-    if (imported || ended || this.open.size >= MAX_OPEN) this.open.delete(key);
-    else this.open.set(key, row);
-  }
-
-  private replace(row: ConnectionRow): void {
-    const columns = Object.keys(row);
-    this.replaceSql ??= `REPLACE INTO connection_rows (${columns}) VALUES (${columns.map(() => '?')})`;
-    this.index.run(this.replaceSql, ...Object.values(row));
-  }
-
-  private update(row: ConnectionRow, before: ConnectionRow): void {
-    const changed = (Object.keys(row) as (keyof ConnectionRow)[]).filter(
-      (name) => row[name] !== before[name],
+  find({ session, server_name }: LoggedConnection): KnownConnection | undefined {
+    const unsaved = this.unsaved.get(`${session} ${server_name}`);
+    if (unsaved) return unsaved;
+    const row = this.index.get<LoggedConnection & ConnectionRow>(
+      'SELECT * FROM connection_rows WHERE session = ? AND server_name = ?',
+      [session, server_name],
     );
-    if (changed.length === 0) return;
-    this.index.run(
-      `UPDATE connection_rows SET ${changed.join(' = ?, ')} = ? WHERE session = ? AND server_name = ?`,
-      ...changed.map((name) => row[name]),
-      row.session,
-      row.server_name,
-    );
+    return row && { row, catalogs: JSON.parse(row.catalogs) };
+  }
+
+  /** Every row must have the same fields, in the same order. */
+  set(connection: KnownConnection): void {
+    this.unsaved.set(`${connection.row.session} ${connection.row.server_name}`, connection);
+  }
+
+  save(): void {
+    const { index } = this;
+    // Each row is compared with the one that started before it, so that one is written first.
+    const oldestFirst = [...this.unsaved.values()].sort((a, b) => compareTimes(a.row.started, b.row.started));
+    for (const { row, catalogs } of oldestFirst) {
+      const earlier = row.imported
+        ? undefined
+        : index.get<ConnectionRow>(EARLIER_START, row.server_key, row.started);
+      const derived = {
+        catalogs: JSON.stringify(catalogs),
+        earlier_prefix: earlier?.prefix ?? null,
+        prefix_changed: Number(hasNewPrefix(earlier, row)),
+        length_class: lengthClass(row),
+      };
+      this.replaceSql ??= replaceSql(Object.keys({ ...row, ...derived }));
+      index.run(this.replaceSql, ...Object.values(row), ...Object.values(derived));
+    }
+    this.unsaved.clear();
   }
 }
+
+const replaceSql = (columns: string[]) =>
+  `REPLACE INTO connection_rows (${columns}) VALUES (${columns.map(() => '?')})`;

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
-import { isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { isObject, tryParseJson } from '../../base/json.ts';
 import { type Line, readFileLines } from '../../base/lines.ts';
 import type { Progress } from '../../base/progress.ts';
 import { canonicalTime } from '../../base/times.ts';
@@ -11,16 +11,14 @@ import { dailyFiles } from '../../store/paths.ts';
 import { witnessFile } from '../../store/witnesses.ts';
 import { type Index, OutdatedIndex } from '../connection.ts';
 import type { Stores } from '../stores.ts';
+import type { LineReader } from './line-reader.ts';
 import { observationReader } from './observations.ts';
 import { sessionReader } from './sessions.ts';
 import { TargetIds } from './targets.ts';
 import { loadRenamer } from './true-names.ts';
 
-/** Takes one line of the log into the index. Returns false if the line is not of the right form. */
-type LineReader = (fact: JsonObject, line: string) => boolean;
-
-function labelReader(index: Index): LineReader {
-  return (line) => {
+const labelReader = (index: Index): LineReader => ({
+  read(line) {
     const fact = parseLabelFact(line);
     const ts = canonicalTime(fact?.ts);
     if (!fact || !ts) return false;
@@ -28,23 +26,23 @@ function labelReader(index: Index): LineReader {
     index.run('REPLACE INTO labels VALUES (?, ?, ?, ?, ?)', [id, via, label, meant, ts]);
     index.run('INSERT OR IGNORE INTO verdict_queue SELECT call FROM observations WHERE id = ?', id);
     return true;
-  };
-}
+  },
+});
 
 const SAVE_IF_LATEST = `
   INSERT INTO judgements VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
   SET (verdict, meant, why, ts) = (excluded.verdict, excluded.meant, excluded.why, excluded.ts) WHERE excluded.ts >= ts`;
 
-function judgementReader(index: Index): LineReader {
-  return (line) => {
+const judgementReader = (index: Index): LineReader => ({
+  read(line) {
     const fact = parseJudgement(line);
     const ts = canonicalTime(fact?.ts);
     if (!fact || !ts) return false;
     index.run(SAVE_IF_LATEST, [fact.id, fact.verdict, fact.meant, fact.why, ts]);
     index.run('INSERT OR IGNORE INTO verdict_queue SELECT call FROM observations WHERE id = ?', fact.id);
     return true;
-  };
-}
+  },
+});
 
 const CALL_FOLDERS = ['calls', 'imported'] as const;
 const BYTES_PER_COMMIT = 8 << 20;
@@ -73,7 +71,7 @@ function fingerprint(path: string, offset: number): string {
 }
 
 /** Returns the number of unreadable lines that this adds: one or none. */
-function takeLine(raw: string, read: LineReader): number {
+function takeLine(raw: string, { read }: LineReader): number {
   const line = raw.trim();
   if (line === '' || line[0] === '#' || line.startsWith('//')) return 0;
   const fact = tryParseJson(line);
@@ -88,13 +86,14 @@ function takeLine(raw: string, read: LineReader): number {
 function ingestFile(
   index: Index,
   cursor: FileCursor,
-  read: (line: string) => number,
+  reader: LineReader,
+  rename: (line: string) => string,
   advanced: (bytes: number) => void,
 ): void {
   const { size, mtimeMs } = statSync(cursor.path);
   const lines = readFileLines(cursor.path, cursor.offset);
   const take = ({ text, at, next }: Line) => {
-    const unreadable = text === undefined ? 1 : read(text);
+    const unreadable = text === undefined ? 1 : takeLine(rename(text), reader);
     // A last line without its newline is read again next time, which changes nothing if it was whole.
     if (next === at) cursor.torn = unreadable;
     else cursor.unreadable += unreadable;
@@ -108,6 +107,7 @@ function ingestFile(
       if (next.done) done = true;
       else take(next.value);
     }
+    reader.save?.();
     advanced(cursor.offset - from);
     index.run('REPLACE INTO files VALUES (:path, :offset, :fingerprint, :size, :mtime, :unreadable, :torn)', {
       ...cursor,
@@ -132,24 +132,24 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
   const withHome = [...new Set([...stores.dirs, stores.home])];
   const inputs = [
     ...stores.dirs.flatMap((store) => [
-      { paths: dailyFiles(store, 'sessions'), read: sessionReader(index, targets, store) },
+      { paths: dailyFiles(store, 'sessions'), reader: sessionReader(index, targets, store) },
       ...CALL_FOLDERS.map((folder) => ({
         paths: dailyFiles(store, folder),
-        read: observations(store, folder, false),
+        reader: observations(store, folder, false),
       })),
       ...CALL_FOLDERS.map((folder) => ({
         paths: [witnessFile(store, folder)].filter(existsSync),
-        read: observations(store, folder, true),
+        reader: observations(store, folder, true),
       })),
     ]),
-    { paths: withHome.map(labelsFile).filter(existsSync), read: labelReader(index) },
-    { paths: withHome.flatMap((store) => dailyFiles(store, 'judgements')), read: judgementReader(index) },
+    { paths: withHome.map(labelsFile).filter(existsSync), reader: labelReader(index) },
+    { paths: withHome.flatMap((store) => dailyFiles(store, 'judgements')), reader: judgementReader(index) },
   ];
   const cursors = new Map(
     index.all<FileCursor>('SELECT * FROM files').map((cursor) => [cursor.path, cursor]),
   );
 
-  const grown = inputs.flatMap(({ paths, read }) =>
+  const grown = inputs.flatMap(({ paths, reader }) =>
     paths.flatMap((path) => {
       const { size, mtimeMs } = statSync(path);
       const known = cursors.get(path);
@@ -158,7 +158,7 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
       if (known && (known.size === size || fingerprint(path, known.offset) !== known.fingerprint))
         throw new OutdatedIndex();
       const cursor = { path, offset: 0, fingerprint: '', size, mtime: 0, unreadable: 0, ...known, torn: 0 };
-      return { cursor, read, bytes: size - cursor.offset };
+      return { cursor, reader, bytes: size - cursor.offset };
     }),
   );
   if (cursors.size > 0) throw new OutdatedIndex();
@@ -166,9 +166,8 @@ export function ingest(index: Index, stores: Stores, progress: Progress): void {
   const rename = loadRenamer(index, stores.dirs);
   const total = grown.reduce((sum, { bytes }) => sum + bytes, 0);
   let done = 0;
-  for (const { cursor, read } of grown) {
-    const take = (line: string) => takeLine(rename(line), read);
-    ingestFile(index, cursor, take, (bytes) => {
+  for (const { cursor, reader } of grown) {
+    ingestFile(index, cursor, reader, rename, (bytes) => {
       done += bytes;
       progress.update('Indexing', done / total);
     });

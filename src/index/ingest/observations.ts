@@ -8,6 +8,7 @@ import type { ObservationSource } from '../../model/observation.ts';
 import { resourcesIn } from '../../model/resources.ts';
 import type { Index } from '../connection.ts';
 import { saveHookedTool } from '../connections/hooked.ts';
+import type { LineReader } from './line-reader.ts';
 import { staleMarker } from './stale.ts';
 import type { TargetIds } from './targets.ts';
 
@@ -65,30 +66,30 @@ function statementsFor(columns: string[]) {
   };
 }
 
-/** Returns a function that takes one line into the index, and answers whether it was a call's record. */
-export function observationReader(index: Index, targets: TargetIds, folder: LogFolder) {
+export function observationReader(index: Index, targets: TargetIds, folder: LogFolder): LineReader {
   const { store } = folder;
   let statements: ReturnType<typeof statementsFor> | undefined;
   const staleSince = staleMarker(index);
   const projects = new Cache();
 
-  /** The last line with an id wins, as when a hook logs a call's start and then its end. */
-  const save = (columns: ReturnType<typeof columnsOf>): number | bigint | undefined => {
+  /** The last line with an id wins, as when a hook logs a call's start and then its end. Returns whether it is news. */
+  const save = (columns: ReturnType<typeof columnsOf>): boolean => {
     statements ??= statementsFor(Object.keys(columns));
     const inserted = index.run(statements.insert, ...Object.values(columns));
-    if (inserted.changes > 0) return inserted.lastInsertRowid;
+    if (inserted.changes > 0) return true;
     // A call that two stores hold stays with the first.
-    const earlier = index.get<{ seq: number; ts: string }>(
-      'SELECT seq, ts FROM observations JOIN call_targets USING (target) WHERE id = ? AND line != ? AND store = ?',
+    const earlier = index.get<{ seq: number; call: number; ts: string }>(
+      'SELECT seq, call, ts FROM observations JOIN call_targets USING (target) WHERE id = ? AND line != ? AND store = ?',
       [columns.id, columns.line, store],
     );
-    if (!earlier) return undefined;
+    if (!earlier) return false;
     index.run(statements.update, Object.values(columns), earlier.seq);
     staleSince(earlier.ts);
-    return earlier.seq;
+    index.run('UPDATE call_rows SET is_outdated = 1 WHERE seq = ?', earlier.call);
+    return true;
   };
 
-  return (fact: JsonObject, line: string): boolean => {
+  const read = (fact: JsonObject, line: string): boolean => {
     const record = parseCallRecord(fact);
     const ts = canonicalTime(record?.ts);
     if (!record || !ts) return false;
@@ -101,14 +102,13 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
       client_id: record.client_id ?? null,
       attribution_gap: record.unattributable ? 'unattributable' : record.candidates ? 'unresolved' : null,
     });
-    const seq = save(columnsOf(record, line, ts, target, folder));
-    if (seq === undefined) return true;
+    if (!save(columnsOf(record, line, ts, target, folder))) return true;
     const { project } = record;
     if (project) projects.get(project, () => index.run('INSERT OR IGNORE INTO projects VALUES (?)', project));
-    index.run('INSERT OR IGNORE INTO changed_observations VALUES (?)', seq);
     if (record.source === 'hook' && project && !record.candidates && !record.unknown_tool)
       saveHookedTool(index, target, project, ts);
     staleSince(ts);
     return true;
   };
+  return { read };
 }

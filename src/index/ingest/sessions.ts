@@ -1,6 +1,8 @@
 // Turns the lines of `sessions/` into connections and their catalogs.
 
 import { findConnectionAnomalies } from '../../analysis/anomalies/index.ts';
+import { Cache } from '../../base/cache.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { canonicalTime } from '../../base/times.ts';
 import { estimateToolTokens } from '../../model/catalog.ts';
 import { findClient } from '../../model/clients/index.ts';
@@ -8,8 +10,9 @@ import { type OfferFact, parseSessionLine, type SessionFact } from '../../model/
 import { isWriteTool } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import type { Index } from '../connection.ts';
-import { type ConnectionRow, hostKey, serverKeyIn } from '../connections/schema.ts';
-import { ConnectionWriter } from './connection-writer.ts';
+import { hostKey, type ListedCatalog, serverKeyIn } from '../connections/schema.ts';
+import { ConnectionWriter, type LoggedConnection } from './connection-writer.ts';
+import type { LineReader } from './line-reader.ts';
 import { staleMarker } from './stale.ts';
 import type { TargetIds } from './targets.ts';
 
@@ -25,7 +28,7 @@ function toRow(fact: SessionFact | OfferFact, store: string) {
     session,
     server_name,
     store,
-    server_key: serverKeyIn(store, { ...wrapper, server_name, project }),
+    server_key: serverKeyIn(store, imported ? { server_name, project } : fact),
     imported: Number(imported),
     host: hostKey(store, wrapper.host ?? session),
     host_uncertain: Number(wrapper.host_uncertain === true),
@@ -48,9 +51,9 @@ function toRow(fact: SessionFact | OfferFact, store: string) {
   };
 }
 
-function saveTools(index: Index, { store, catalog_hash }: ConnectionRow): void {
+function saveTools(index: Index, store: string, catalog_hash: string): void {
   if (index.value('SELECT 1 FROM catalog_tools WHERE catalog_hash = ?', catalog_hash)) return;
-  for (const tool of loadCatalog(store, catalog_hash ?? undefined) ?? []) {
+  for (const tool of loadCatalog(store, catalog_hash) ?? []) {
     // A transcript may give only a tool's name, which says nothing of what the tool costs.
     const tokens = tool.inputSchema ? estimateToolTokens(tool) : null;
     index.run('INSERT OR IGNORE INTO catalog_tools VALUES (?, ?, ?, ?)', [
@@ -62,40 +65,23 @@ function saveTools(index: Index, { store, catalog_hash }: ConnectionRow): void {
   }
 }
 
-/** Adds to the connection's catalogs. Returns both lists if the same server gave another one last time. */
-function saveCatalog(index: Index, row: ConnectionRow, ts: string, isRemembered: boolean) {
-  const { store, session, server_name, catalog_hash, imported } = row;
-  const server_key = imported || isRemembered ? null : row.server_key;
+/** Notes a tool list that a wrapper saw its server give. Returns both lists if it gave another one last time. */
+function saveCatalogChange(index: Index, { store, server_key }: LoggedConnection, [ts, hash]: ListedCatalog) {
   const before = index.value<string>(
-    `SELECT catalog_hash FROM connection_catalogs WHERE server_key = ? AND ts <= ?
-     ORDER BY ts DESC, rowid DESC LIMIT 1`,
+    'SELECT catalog_hash FROM catalog_changes WHERE server_key = ? AND ts <= ? ORDER BY ts DESC, rowid DESC LIMIT 1',
     [server_key, ts],
   );
-  if (imported)
-    index.run('DELETE FROM connection_catalogs WHERE session = ? AND server_name = ?', session, server_name);
-  index.run(
-    'INSERT INTO connection_catalogs VALUES (?, ?, ?, ?, ?, ?, ?)',
-    session,
-    server_name,
-    server_key,
-    ts,
-    catalog_hash,
-    row.hidden,
-    row.complete,
-  );
-  saveTools(index, row);
-  if (!before || before === catalog_hash) return undefined;
-  return {
-    before: loadCatalog(store, before) ?? [],
-    after: loadCatalog(store, catalog_hash ?? undefined) ?? [],
-  };
+  if (before === hash) return undefined;
+  index.run('INSERT INTO catalog_changes VALUES (?, ?, ?)', server_key, ts, hash);
+  if (!before) return undefined;
+  return { before: loadCatalog(store, before) ?? [], after: loadCatalog(store, hash) ?? [] };
 }
 
-const hasLoggedItsEnd = (row: ConnectionRow | undefined) =>
+const hasLoggedItsEnd = (row: LoggedConnection | undefined) =>
   Boolean(row?.ended) && row?.end_reason !== 'wrapper_killed';
 
 /** Whether what is `known` of a connection outranks a line, written at `ts`, that was read after it. */
-function outranks(known: ConnectionRow, row: ConnectionRow, ts: string): boolean {
+function outranks(known: LoggedConnection, row: LoggedConnection, ts: string): boolean {
   // A clock that stepped back can put a session's end in an earlier file than its start.
   const isLateStart = known.ended !== null && !row.ended && ts <= known.started;
   // The end of a killed wrapper is another process's guess.
@@ -103,27 +89,37 @@ function outranks(known: ConnectionRow, row: ConnectionRow, ts: string): boolean
   return known.store !== row.store || isLateStart || isGuessedEnd;
 }
 
-export function sessionReader(index: Index, targets: TargetIds, store: string) {
+export function sessionReader(index: Index, targets: TargetIds, store: string): LineReader {
   const connections = new ConnectionWriter(index);
+  const savedCatalogs = new Cache<void>();
   const staleSince = staleMarker(index);
-  return (line: unknown): boolean => {
+  const read = (line: JsonObject): boolean => {
     const fact = parseSessionLine(line);
     const row = fact && toRow(fact, store);
     const ts = canonicalTime(fact?.ts);
     if (!fact || !row || !ts) return false;
     const { session, server_name, client, client_id, project } = row;
-    const known = connections.find(row);
+    const { row: known, catalogs = [] } = connections.find(row) ?? {};
     if (known && outranks(known, row, ts)) return true;
-    const differs = (...fields: (keyof ConnectionRow)[]) =>
+    const differs = (...fields: (keyof LoggedConnection)[]) =>
       fields.some((field) => known?.[field] !== row[field]);
 
-    connections.save(row);
-    // A remembered catalog that the server then confirms is saved again, for the next one to differ from.
-    const hasListed =
-      row.catalog_hash && (differs('catalog_hash', 'hidden', 'complete') || fact.event === 'update');
+    const { catalog_hash, hidden, complete } = row;
+    const listed: ListedCatalog | undefined = catalog_hash ? [ts, catalog_hash, hidden, complete] : undefined;
+    const isNewList = listed && differs('catalog_hash', 'hidden', 'complete');
+    if (isNewList) {
+      // A conversation's last line stands for all of it.
+      if (row.imported) catalogs.length = 0;
+      catalogs.splice(catalogs.findLastIndex(([earlier]) => earlier <= ts) + 1, 0, listed);
+      savedCatalogs.get(listed[1], () => saveTools(index, store, listed[1]));
+    }
+    connections.set({ row, catalogs });
+
     const wrapper = fact.event === 'offer' ? undefined : fact;
+    // An update with the same list may be the server's confirmation of a remembered one.
+    const isFromServer = wrapper && !wrapper.catalog_remembered && (isNewList || wrapper.event === 'update');
     const anomalies = findConnectionAnomalies({
-      catalogs: hasListed ? saveCatalog(index, row, ts, wrapper?.catalog_remembered === true) : undefined,
+      catalogs: listed && isFromServer ? saveCatalogChange(index, row, listed) : undefined,
       ending: row.ended && !hasLoggedItsEnd(known) ? wrapper : undefined,
     });
     for (const { kind, detail } of anomalies) {
@@ -153,4 +149,5 @@ export function sessionReader(index: Index, targets: TargetIds, store: string) {
     if (known?.ended && differs('ended')) staleSince(known.ended);
     return true;
   };
+  return { read, save: () => connections.save() };
 }

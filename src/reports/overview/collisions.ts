@@ -4,7 +4,7 @@ import { MAX_TIME } from '../../base/times.ts';
 import { wasToldApart } from '../../index/analyse/history.ts';
 import type { Index } from '../../index/connection.ts';
 import { Connections } from '../../index/connections/query.ts';
-import type { ConnectionRow } from '../../index/connections/schema.ts';
+import type { ConnectionRow as Connection } from '../../index/connections/schema.ts';
 import { matchesFilters, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import { namingOf } from '../../model/clients/index.ts';
 import { collisionsWith } from '../../model/collision.ts';
@@ -14,6 +14,8 @@ import { isWriteTool } from '../../model/writes.ts';
 import type { ServerSource } from '../lookups.ts';
 import { runQuery, selectFiltered } from '../queries.ts';
 import type { CollisionHit, KnownCollision, Overview } from './shape.ts';
+
+type ConnectionRow = Connection & { project: string | null; source: string | null };
 
 type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed' | 'assumed'> & {
   server_name: string;
@@ -52,10 +54,15 @@ function queryHits(index: Index, filters: Filters): Omit<CollisionHit, 'fixed'>[
   return hits.sort((a, b) => Number(b.is_write) - Number(a.is_write) || b.hits - a.hits);
 }
 
+const LATEST_OF_EACH_SERVER = `
+  SELECT c.* FROM (SELECT DISTINCT server_key AS key FROM connection_rows WHERE NOT imported)
+  CROSS JOIN connection_rows c ON c.rowid = (
+    SELECT rowid FROM connection_rows WHERE server_key = key AND NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
+    ORDER BY started DESC LIMIT 1)`;
+
 const queryLatestConnections = (index: Index, filters: Filters) =>
   index.all<ConnectionRow>(
-    `SELECT *, max(started) FROM connection_rows WHERE NOT imported AND catalog_hash NOT NULL AND ${WAS_CONNECTED}
-     GROUP BY server_key`,
+    LATEST_OF_EACH_SERVER,
     parametersOf({ ...filters, server: undefined, session: undefined }),
   );
 

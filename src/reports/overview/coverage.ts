@@ -90,7 +90,9 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
   const connected = index.all<Connected>(
     `SELECT server_name, imported, source, store, max(host_uncertain) AS uncertain,
        max(catalog_hash IN (SELECT catalog_hash FROM catalog_tools) AND (complete OR NOT imported)) AS listed
-     FROM connection_rows WHERE ${WAS_CONNECTED} GROUP BY server_name, imported, source, store`,
+     FROM (SELECT DISTINCT server_name, imported, source, store, host_uncertain, catalog_hash, complete
+       FROM connection_rows WHERE ${WAS_CONNECTED})
+     GROUP BY server_name, imported, source, store`,
     parametersOf(filters),
   );
   const wrapped = connected.filter(({ imported }) => !imported);
