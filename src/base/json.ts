@@ -12,6 +12,19 @@ export const asObject = (value: unknown) => (isObject(value) ? value : NOTHING);
 export const asArray = (value: unknown): Json[] => (Array.isArray(value) ? value : []);
 export const asString = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
+/** Whether two values are the same JSON, in any order of keys. Node's own comparison is slow to load, and to run. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSameJson(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return (
+    keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && isSameJson(a[key], b[key]))
+  );
+}
+
 /** Undefined for text that is not JSON, such as a line that a kill has torn. */
 export function tryParseJson(text: string, parse: (text: string) => Json = JSON.parse): Json | undefined {
   try {

@@ -70,7 +70,7 @@ export function startHook(args: string[]): void {
   const build = shortKey(process.version, process.arch, bundle, statSync(bundle).ctimeMs);
   const file = hookFile(store, 'compiled', build);
   const compiled = readCompiled(file);
-  const source = `(function (module, require, __dirname) {${readFileSync(bundle, 'utf8')}\n})`;
+  const source = `(function (module, require, __dirname) {${readFileSync(bundle)}\n})`;
   const script = new Script(source, { filename: bundle, cachedData: compiled?.code });
   const loaded = { exports: {} as typeof Hook };
   script.runInThisContext()(loaded, require, __dirname);

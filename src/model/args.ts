@@ -1,7 +1,6 @@
 // All that is stored of a call's arguments, whichever source saw the call. docs/privacy.md has the rules.
-import { isDeepStrictEqual } from 'node:util';
 import { stringifyExact } from '../base/exact-json.ts';
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { isObject, isSameJson, type Json, type JsonObject } from '../base/json.ts';
 import type { CallRecord } from './call.ts';
 import type { Tool } from './catalog.ts';
 import { cutArgs, cutText, isMarker, MORE, USUAL_LIMITS, wasCut } from './privacy/cut.ts';
@@ -62,7 +61,7 @@ function alteredIn(summary: JsonObject, args: JsonObject, maskedInHash: string[]
   const masked: string[] = [];
   const cut: string[] = [];
   for (const [key, value] of Object.entries(summary)) {
-    if (Object.hasOwn(args, key) && (value === args[key] || isDeepStrictEqual(value, args[key]))) continue;
+    if (Object.hasOwn(args, key) && isSameJson(value, args[key])) continue;
     const text = stringifyExact([key, value]);
     const isMasked = text.includes(MASK) || maskedInHash.includes(key);
     if (isMasked) masked.push(key);

@@ -1,6 +1,5 @@
 // Compares the arguments of two records of what may be one call, where their hashes cannot tell.
-import { isDeepStrictEqual } from 'node:util';
-import { asArray } from '../base/json.ts';
+import { asArray, isSameJson } from '../base/json.ts';
 import type { CallRecord } from './call.ts';
 import { MORE } from './privacy/cut.ts';
 
@@ -15,6 +14,6 @@ export function argumentsAgree(a: Arguments, b: Arguments): boolean {
   return Object.keys({ ...a.args_summary, ...b.args_summary }).every((key) => {
     const [ours, theirs] = [a.args_summary[key], b.args_summary[key]];
     const mayBeLeftOut = altered.has(MORE) && (ours === undefined || theirs === undefined);
-    return altered.has(key) || mayBeLeftOut || isDeepStrictEqual(ours, theirs);
+    return altered.has(key) || mayBeLeftOut || isSameJson(ours, theirs);
   });
 }

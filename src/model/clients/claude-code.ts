@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { matchesGlob } from '../../base/glob.ts';
-import { asArray, asObject, asString, type JsonObject } from '../../base/json.ts';
+import { asArray, asObject, asString, isSameJson, type JsonObject } from '../../base/json.ts';
 import type { Client, Machine } from './client.ts';
 import { everything } from './environment.ts';
 import { disableAllHooks, matcherGroup } from './hook-items.ts';
@@ -24,9 +23,7 @@ const allowManagedHooksOnly = (settings: JsonObject, file: string) =>
 function launchPolicy(settings: JsonObject, command: string[], url: string | undefined): string | undefined {
   const itemsOf = (list: string) => asArray(settings[list]).map(asObject);
   const matches = ({ serverCommand, serverUrl }: JsonObject) =>
-    url === undefined
-      ? isDeepStrictEqual(serverCommand, command)
-      : matchesGlob(asString(serverUrl) ?? '', url);
+    url === undefined ? isSameJson(serverCommand, command) : matchesGlob(asString(serverUrl) ?? '', url);
   if (itemsOf('deniedMcpServers').some(matches)) return 'deniedMcpServers';
   // Once the list holds any command, a server with a command must match one. The same goes for URLs.
   const goesByLaunch = ({ serverCommand, serverUrl }: JsonObject) => serverCommand || (url && serverUrl);

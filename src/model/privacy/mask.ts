@@ -1,5 +1,5 @@
 // Replaces secrets in a text with `[masked]`, and tells a text that was changed from one that was not.
-import { isDeepStrictEqual } from 'node:util';
+import { isSameJson } from '../../base/json.ts';
 import type { Span } from '../../base/json-spans.ts';
 import { cutText, USUAL_LIMITS, wasCut } from './cut.ts';
 import { findSecrets } from './patterns.ts';
@@ -70,7 +70,7 @@ export function repeatUntilStable<Value>(value: Value, step: (value: Value) => V
   let current = value;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const next = step(current);
-    if (isDeepStrictEqual(next, current)) break;
+    if (isSameJson(next, current)) break;
     current = next;
   }
   return current;

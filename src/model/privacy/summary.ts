@@ -5,9 +5,8 @@
 // 3. mask.ts masks the known secrets, and those that patterns.ts finds, in what is left.
 // 4. cut.ts shortens the result.
 
-import { isDeepStrictEqual } from 'node:util';
 import { stringifyExact, tryParseExact } from '../../base/exact-json.ts';
-import { asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { asObject, asString, isObject, isSameJson, type Json, type JsonObject } from '../../base/json.ts';
 import type { Tool } from '../catalog.ts';
 import { cutArgs, cutText, isMarker, MORE, splitCut, USUAL_LIMITS } from './cut.ts';
 import { kindOf, type Role, roleOf, roleOfItem, schemaOf, siblingsIn, type ValueKind } from './kind.ts';
@@ -173,7 +172,7 @@ export function summarize(args: JsonObject, tool: Tool, known: readonly string[]
     cutArgs(summarizer.object(given, 'unknown', asObject(tool.inputSchema), 0), USUAL_LIMITS).summary;
   const first = new Summarizer(tool.name, known);
   const once = pass(first, args);
-  const kept = isDeepStrictEqual(once, args)
+  const kept = isSameJson(once, args)
     ? once
     : repeatUntilStable(once, (given) => pass(new Summarizer(tool.name, known), given));
   return { kept, dropped: first.dropped, omitted: first.omitted };
