@@ -56,13 +56,7 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 const bundles = await Promise.all([
   build({
     ...asCommonJs,
-    entryPoints: { cli: 'src/cli/bin.ts', ...forRelay },
-    plugins: [leaveOutOnDemand],
-    define: { ...define, 'import.meta.dirname': '__dirname' },
-  }),
-  build({
-    ...asCommonJs,
-    entryPoints: forHook,
+    entryPoints: { cli: 'src/cli/bin.ts', ...forRelay, ...forHook },
     plugins: [leaveOutOnDemand, dropJsonFormatter],
     minify: true,
     lineLimit: 200,

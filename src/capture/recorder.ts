@@ -6,7 +6,7 @@ import { type DescribedArgs, describeArgs, type Privacy } from '../model/args.ts
 import type { CallRecord, Outcome } from '../model/call.ts';
 import type { Tool } from '../model/catalog.ts';
 import { type CallEnd, type CallOrigin, type CallStart, toRecord } from '../model/line.ts';
-import { cutText } from '../model/privacy/cut.ts';
+import { cutText, MORE } from '../model/privacy/cut.ts';
 import { describeResult, type Result } from '../model/result.ts';
 
 const MAX_REASON_LENGTH = 400;
@@ -36,10 +36,21 @@ export interface StartedCall {
   args: DescribedArgs;
 }
 
-export function recordStart({ tool, args: raw, ...given }: RawRequest, privacy: Privacy): StartedCall {
-  const args = describeArgs(raw, privacy, tool);
+function namesIn({ tool, args, ...given }: RawRequest) {
   const exposed_name = given.exposed_name === tool.name ? undefined : given.exposed_name;
-  return { start: { ...given, tool_name: tool.name, exposed_name, ...args.fields }, args };
+  return { ...given, tool_name: tool.name, exposed_name };
+}
+
+/** A start without arguments, which is quick enough to write down while the call waits. */
+export const recordBareStart = (request: RawRequest): CallStart => ({
+  ...namesIn(request),
+  args_summary: {},
+  cut: [MORE],
+});
+
+export function recordStart(request: RawRequest, privacy: Privacy): StartedCall {
+  const args = describeArgs(request.args, privacy, request.tool);
+  return { start: { ...namesIn(request), ...args.fields }, args };
 }
 
 export function recordEnd({ args }: StartedCall, end: RawEnd, privacy: Privacy): CallEnd {

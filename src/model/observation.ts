@@ -50,7 +50,7 @@ export interface Observation extends Omit<CallTarget, 'client'> {
   candidates: string[];
   /** It points to the user's request. */
   has_request: boolean;
-  /** Something in its arguments was masked. */
+  /** Some of its arguments were masked or lost, so another source's hash of them may differ. */
   is_masked: boolean;
   /** The `seq` of the observation that it is matched to, whose source is nearer the server. */
   matched_to: number | null;

@@ -5,6 +5,10 @@ import { MORE } from './privacy/cut.ts';
 
 type Arguments = Pick<CallRecord, 'args_summary' | 'masked' | 'cut'>;
 
+/** Whether a wrapper was killed after it had forwarded this call, and before it had summarized the arguments. */
+export const lostItsArguments = ({ args_hash, cut }: CallRecord) =>
+  args_hash === undefined && cut?.[0] === MORE;
+
 /**
  * Whether two summaries agree in every argument that both kept whole. What gets masked differs between
  * versions, and between processes that know different secrets, so the other arguments prove nothing.

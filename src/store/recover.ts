@@ -65,7 +65,7 @@ function logOpenCalls(store: string, session: Session): string[] {
   for (const line of open.values()) {
     const record = parse(line) as CallRecord;
     // Version 0.1.0 journalled short arguments whole, and without the hash that a join needs.
-    record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
+    if (!record.cut) record.args_hash ??= describeArgs(record.args_summary, privacy).fields.args_hash;
     appendOnce(dailyFile(store, 'calls', record.ts), `${toLine(scrubRecord(record, privacy))}\n`);
   }
   return times;

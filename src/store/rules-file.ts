@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { memoizeByName } from '../base/cache.ts';
 import { UserError } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { parseRules } from '../model/parse-rules.ts';
@@ -11,7 +12,7 @@ import { privateFile } from './paths.ts';
 
 const MAX_BYTES = 1 << 20;
 
-export const rulesFile = (store: string) => join(store, 'rules.json');
+export const rulesFile = memoizeByName((store) => join(store, 'rules.json'));
 const lastGoodRulesFile = (store: string) => privateFile(store, 'last-good-rules.json');
 
 /** A missing file reads as an empty one. */

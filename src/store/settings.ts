@@ -2,6 +2,7 @@
 // guard asks before a doubtful write.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { memoizeByName } from '../base/cache.ts';
 import { errorCode } from '../base/errors.ts';
 import { replaceFile, tryReadJson } from '../base/files.ts';
 import { asObject } from '../base/json.ts';
@@ -14,7 +15,7 @@ export type ArgsMode = 'summary' | 'keys';
 /** `ask` puts a write with something against it to the user. */
 export type GuardMode = 'off' | 'ask';
 
-export const settingsFile = (store: string) => join(store, 'settings.json');
+export const settingsFile = memoizeByName((store) => join(store, 'settings.json'));
 
 /** The user's choice, `damaged` if the file does not tell it, or undefined if none was ever made. */
 export function readArgsSetting(store: string): ArgsMode | 'damaged' | undefined {

@@ -66,7 +66,7 @@ test.each(['wrapper', 'server'])(
       await wrapper.connect();
       for (let lane = 0; lane < 3; lane++) {
         (async () => {
-          for (;;) await wrapper.call('echo', { n: ++n });
+          for (;;) await wrapper.call('echo', { n: ++n }, { callId: `${n}` });
         })();
       }
       await sleep(moment);
@@ -78,7 +78,11 @@ test.each(['wrapper', 'server'])(
     }
     expect(box.run(['sync']).status).toBe(0);
     // A kill can tear the line that was being written, which the journal then supplies again.
-    const logged = box.calls().map(({ args_summary }) => args_summary.n);
+    const calls = box.calls();
+    const logged = calls.map(({ client_call_id }) => Number(client_call_id));
+    // Only the very last call before a kill can lack its arguments.
+    const bare = calls.filter(({ args_summary }) => args_summary.n === undefined);
+    expect(new Set(bare.map(({ session }) => session)).size).toBe(victim === 'wrapper' ? bare.length : 0);
     const reached = [...readFileSync(seen, 'utf8').matchAll(/"n":(\d+)\}/g)].map(([, digits]) =>
       Number(digits),
     );

@@ -52,6 +52,13 @@ describe('on one server', () => {
     expect(await origins(log)).toEqual(['both']);
   });
 
+  test('a call that lost its arguments to a kill still joins', async () => {
+    const [log, orders] = databases();
+    orders.call('run_sql', {}, { args_hash: undefined, cut: ['…'], outcome: 'unanswered' });
+    log.said('orders', 'run_sql', sql, failed('Connection closed'));
+    expect(await origins(log)).toEqual(['both']);
+  });
+
   test('like calls join one to one', async () => {
     const [log, orders] = databases();
     for (const at of [10, 11, 12]) orders.call('run_sql', sql, { at });

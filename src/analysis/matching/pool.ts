@@ -104,7 +104,7 @@ export class Pool {
     // A hash is taken after masking, and two sources may have masked differently.
     let compared = 0;
     for (const other of this.find(own, search, own.is_masked ? 'any' : 'masked', true)) {
-      if (other.args_hash === null || other.args_hash === own.args_hash) continue;
+      if ((other.args_hash === null && !other.is_masked) || other.args_hash === own.args_hash) continue;
       if (++compared > MAX_MASKED_CANDIDATES) return;
       if (this.surroundings.argumentsAgree(own, other)) yield other;
     }

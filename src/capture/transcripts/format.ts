@@ -107,6 +107,8 @@ export interface TranscriptFormat {
   copyOf?: string;
   /** Every line that holds an MCP call or lists MCP tools has one of these texts. See files/skim.ts. */
   marks?: string[];
+  /** A line with this text, and with none of the `marks`, can do nothing but end a call. Such lines are most of a file. */
+  resultMark?: string;
   locations?(machine: Machine): TranscriptLocation[];
   /** For a format whose lines are not JSON. Undefined for a line of no interest. */
   parse?(line: string): JsonObject | undefined;

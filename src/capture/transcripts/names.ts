@@ -1,6 +1,6 @@
 // From a tool's name as a transcript spells it to the user's config key and the server's own name for it.
 
-import { Cache } from '../../base/cache.ts';
+import { Cache, memoizeByName } from '../../base/cache.ts';
 import type { Tool } from '../../model/catalog.ts';
 import type { LoggedNames, NamedServer, Namer, Naming } from '../../model/clients/client.ts';
 import { clients, findClient, namingOf } from '../../model/clients/index.ts';
@@ -112,6 +112,8 @@ export class NameResolver {
   private readonly loggedNames: LoggedNames;
   private readonly stems: Stem[] = [];
   private readonly tools = new Map<string, Resolved[]>();
+  /** Each conversation lists the same names again. */
+  private readonly resolveExposed = memoizeByName((exposed) => this.read({ exposed }));
   private readonly ofOneServer = new Cache<NameResolver>();
 
   /** An unknown client may name tools in any client's way. */
@@ -144,7 +146,13 @@ export class NameResolver {
   }
 
   /** Undefined when nothing says that it is an MCP tool. */
-  resolve({ exposed = '', server, tool, isMcp }: RawToolName): Resolved | undefined {
+  resolve(name: RawToolName): Resolved | undefined {
+    const { exposed, server, tool, isMcp } = name;
+    const isBare = exposed !== undefined && !server && !tool && isMcp === undefined;
+    return isBare ? this.resolveExposed(exposed) : this.read(name);
+  }
+
+  private read({ exposed = '', server, tool, isMcp }: RawToolName): Resolved | undefined {
     if (isMcp === false) return undefined;
     if (server && tool) return this.onNamed(server, tool);
     const found =

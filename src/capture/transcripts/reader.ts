@@ -2,7 +2,7 @@
 // hands them on in batches, so that memory does not grow with the file.
 import { UserError } from '../../base/errors.ts';
 import { isDocument, type TranscriptEntry } from './files/entries.ts';
-import type { Transcript } from './files/open.ts';
+import { holdsAny, type LineTest, type Transcript } from './files/open.ts';
 import type {
   CallEnding,
   ConversationInfo,
@@ -90,7 +90,7 @@ export class TranscriptReader implements Listener {
   }
 
   *batches(): Generator<Batch> {
-    for (const entry of this.transcript.entries(this.offset)) {
+    for (const entry of this.transcript.entries(this.offset, this.lineTest())) {
       this.checkpoint = { offset: entry.at, state: this.state };
       this.readEntry(entry);
       if (entry.next !== entry.at) this.afterLastEntry = { offset: entry.next, state: this.state };
@@ -108,6 +108,14 @@ export class TranscriptReader implements Listener {
     if (layout !== 'lines' || this.earlyLists.length > 0) return undefined;
     const [oldestOpen] = this.open;
     return oldestOpen?.checkpoint ?? this.afterLastEntry;
+  }
+
+  /** While no call is open, the results of the client's own tools need not be read. */
+  private lineTest(): LineTest | undefined {
+    const { marks, resultMark } = this.transcript.format;
+    if (!marks || !resultMark) return undefined;
+    const [isMarked, isResult] = [holdsAny(marks), holdsAny([resultMark])];
+    return (line) => this.open.size > 0 || !sessionOf(this.state) || !isResult(line) || isMarked(line);
   }
 
   private readEntry({ records }: TranscriptEntry): void {

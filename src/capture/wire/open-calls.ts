@@ -8,7 +8,14 @@ import type { CallStart } from '../../model/line.ts';
 import { rpcError, toolResult } from '../../model/result.ts';
 import type { SessionLog } from '../../store/session-log.ts';
 import type { GuardFields } from '../guard/call.ts';
-import { type RawEnd, recordEnd, recordStart, type StartedCall } from '../recorder.ts';
+import {
+  type RawEnd,
+  type RawRequest,
+  recordBareStart,
+  recordEnd,
+  recordStart,
+  type StartedCall,
+} from '../recorder.ts';
 
 const MAX_ID_LENGTH = 200;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
@@ -40,7 +47,14 @@ export function clientIds(
 // Calls that are never answered must not fill the wrapper's memory. Past this the oldest is given up.
 const MAX_OPEN_CALLS = 100_000;
 
-export interface OpenCall extends StartedCall {
+// A call is summarized while its server works. A quick server's reply is given this long to go first.
+const SUMMARIZE_AFTER_MS = 1;
+
+export interface OpenCall {
+  /** It has no arguments until the call is summarized. */
+  start: CallStart;
+  /** The raw request, and then what may be stored of it. */
+  content: RawRequest | StartedCall;
   /** Its place among the session's calls. */
   number: number;
   journalled: string;
@@ -60,6 +74,9 @@ export class OpenCalls {
   private readonly open = new Map<number, OpenCall>();
   private readonly tasks = new Map<string, OpenCall>();
   private readonly awaitingInput = new Map<OpenCall, string | undefined>();
+  /** The latest call, until it is in the journal with its arguments. */
+  private bare?: OpenCall;
+  private timer?: NodeJS.Timeout;
 
   constructor(
     private readonly log: SessionLog,
@@ -84,35 +101,53 @@ export class OpenCalls {
       ...guarded,
       ...clientIds(params),
     };
-    const { start, args } = recordStart(request, this.privacy);
-    const resumed = continuesCall(params) && this.findAwaiting(start, params);
+    const resumed = this.findContinued(tool, params);
     if (resumed && this.awaitingInput.delete(resumed)) return resumed;
 
     const number = ++this.count;
+    const start = recordBareStart(request);
     const journalled = stringifyExact(start);
     this.log.callStarted(journalled, this.open);
-    const call = { number, start, journalled, args, startedAt: performance.now() };
+    const call = { number, start, journalled, content: request, startedAt: performance.now() };
     this.open.set(number, call);
+    this.bare = call;
+    this.timer =
+      this.timer?.refresh() ?? setTimeout(() => this.journalArguments(), SUMMARIZE_AFTER_MS).unref();
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.values().next().value as OpenCall);
     return call;
   }
 
-  /** Whether a request repeats an open call, with the input that the server asked for. */
-  isContinuedBy(tool: Tool, params: JsonObject): boolean {
-    if (!continuesCall(params)) return false;
-    const { args_hash } = describeArgs(params.arguments, this.privacy, tool).fields;
-    return this.findAwaiting({ tool_name: tool.name, args_hash }, params) !== undefined;
+  /** Journals the latest call again, now with its arguments, if it is still open. The later line wins. */
+  journalArguments(): void {
+    const call = this.bare;
+    this.bare = undefined;
+    if (!call || !this.open.has(call.number)) return;
+    this.log.attempt(() => {
+      call.journalled = stringifyExact(this.summarize(call).start);
+      this.log.callStarted(call.journalled, this.open);
+    });
   }
 
-  private findAwaiting(
-    sent: Pick<CallStart, 'tool_name' | 'args_hash'>,
-    params: JsonObject,
-  ): OpenCall | undefined {
+  /** Whether a request repeats an open call, with the input that the server asked for. */
+  isContinuedBy(tool: Tool, params: JsonObject): boolean {
+    return this.findContinued(tool, params) !== undefined;
+  }
+
+  private findContinued(tool: Tool, params: JsonObject): OpenCall | undefined {
+    if (!continuesCall(params)) return undefined;
+    const { args_hash } = describeArgs(params.arguments, this.privacy, tool).fields;
     for (const [call, state] of this.awaitingInput) {
-      const same = call.start.tool_name === sent.tool_name && call.start.args_hash === sent.args_hash;
+      const { start } = this.summarize(call);
+      const same = start.tool_name === tool.name && start.args_hash === args_hash;
       if (same && state === asString(params.requestState)) return call;
     }
     return undefined;
+  }
+
+  private summarize(call: OpenCall): StartedCall {
+    if (!('start' in call.content)) call.content = recordStart(call.content, this.privacy);
+    call.start = call.content.start;
+    return call.content;
   }
 
   /** The response to `tools/call` or to `tasks/result`. */
@@ -148,7 +183,7 @@ export class OpenCalls {
   finish(call: OpenCall, end: RawEnd, at?: number): void {
     if (!this.open.has(call.number)) return;
     const durationMs = at === undefined ? undefined : Math.round((at - call.startedAt) * 10) / 10;
-    const fields = recordEnd(call, { ...end, durationMs }, this.privacy);
+    const fields = recordEnd(this.summarize(call), { ...end, durationMs }, this.privacy);
     this.open.delete(call.number);
     if (call.task) this.tasks.delete(call.task);
     this.awaitingInput.delete(call);

@@ -79,6 +79,8 @@ export class ProtocolReader {
     at: number,
     guarded?: GuardFields,
   ): OpenCall | undefined {
+    // A kill can thus cost at most one call its arguments, however busy the client is.
+    this.calls.journalArguments();
     const id = requestId(rawId);
     const params = asObject(rawParams);
     if (!this.knowsClient) this.noteStatelessClient(asObject(params._meta));

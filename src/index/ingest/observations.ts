@@ -6,6 +6,7 @@ import { type CallRecord, parseCallRecord } from '../../model/call.ts';
 import { conversationIdIn } from '../../model/conversation.ts';
 import type { ObservationSource } from '../../model/observation.ts';
 import { resourcesIn } from '../../model/resources.ts';
+import { lostItsArguments } from '../../model/same-arguments.ts';
 import type { Index } from '../connection.ts';
 import { saveHookedTool } from '../connections/hooked.ts';
 import type { LineReader } from './line-reader.ts';
@@ -46,7 +47,7 @@ function columnsOf(record: CallRecord, line: string, ts: string, target: number,
     resources: resources.length > 0 ? resources.join('\n') : null,
     candidates: record.candidates && JSON.stringify(record.candidates),
     format: record.format,
-    is_masked: Number(Boolean(record.masked)),
+    is_masked: Number(Boolean(record.masked) || lostItsArguments(record)),
     has_request: Number(Boolean(record.prompt)),
     has_mismatch: Number(Boolean(record.mismatch)),
     unknown: record.unknown_server ? 'server' : record.unknown_tool ? 'tool' : null,

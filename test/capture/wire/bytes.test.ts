@@ -220,10 +220,6 @@ test('the stdio wrapper is one file that needs only Node, and holds no code for 
   const bundle = readFileSync(cli.replace('cli.cjs', 'relay.cjs'), 'utf8');
   const required = [...bundle.matchAll(/\brequire\("([^"]+)"\)/g)].map(([, name]) => name);
   expect(required.filter((name) => !name.startsWith('node:'))).toEqual([]);
-  // The bundler heads each module with its path.
-  const paths = [...bundle.matchAll(/^\/\/ (\S+\.m?[jt]s)$/gm)].map(([, path]) => path);
-  const parts = new Set(paths.map((path) => /(?:node_modules|^src)\/([\w-]+)/.exec(path)[1]));
-  const folders = ['analysis', 'base', 'capture', 'cli', 'configs', 'mcp', 'model', 'store'];
-  expect([...parts].sort()).toEqual([...folders, 'jsonc-parser', 'valibot'].sort());
-  expect(paths.filter((path) => /transcripts|mcp\/(?:http|oauth)|sqlite/.test(path))).toEqual([]);
+  for (const foreign of ['better-sqlite3', 'CREATE TABLE', 'deferred_tools_delta', 'text/event-stream'])
+    expect(bundle).not.toContain(foreign);
 });

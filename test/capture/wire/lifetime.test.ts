@@ -157,6 +157,21 @@ test.each([
   expect(killed).toEqual(ended);
 });
 
+test('a call is not lost, nor given a false hash, when its wrapper is killed as the server gets it', async () => {
+  const box = sandbox();
+  const wrapper = startWrapper(box, ['--name', 's', '--', 'sh', '-c', 'read -r call; kill -KILL $PPID']);
+  wrapper.call('echo', { text: 'last words' });
+  await wrapper.exited;
+  await (await wrappedMock(box, 'later', ['other'])).close();
+  const [call] = box.logged();
+  expect(call).toMatchObject({ tool_name: 'echo', outcome: 'unanswered' });
+  // The summary and the kill race each other.
+  expect([
+    [{}, ['…'], false],
+    [{ text: 'last words' }, undefined, true],
+  ]).toContainEqual([call.args_summary, call.cut, 'args_hash' in call]);
+});
+
 test("a running wrapper's open call is not taken for lost", async () => {
   const box = sandbox();
   const wrapper = await wrappedMock(box, 's', ['echo']);

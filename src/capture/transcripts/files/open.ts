@@ -18,15 +18,29 @@ const LINES_TO_TRY = 1000;
 const SMALL_DOCUMENT = 1 << 20;
 const FINGERPRINT_BYTES = 2048;
 
+/** A search of a line's bytes is some twenty times as fast as decoding and parsing them. */
+export type LineTest = (line: Buffer) => boolean;
+
+export function holdsAny(marks: string[]): LineTest {
+  const needles = marks.map((mark) => Buffer.from(mark));
+  return (line) => needles.some((needle) => line.includes(needle));
+}
+
+const decodeIf =
+  (isNeeded: LineTest): Decode =>
+  (bytes, start, end) =>
+    isNeeded(bytes.subarray(start, end)) ? bytes.toString('utf8', start, end) : '';
+
 export interface Transcript {
   file: string;
   format: TranscriptFormat;
   layout: 'lines' | 'compressed' | 'document' | 'database' | 'skimmed';
   modified: number;
-  /** `from` is an entry's `next`. Only lines and databases can start anywhere but at the beginning. */
-  entries(from: number): Iterable<TranscriptEntry>;
-  /** For a file of lines: its entries from `from` on, of which only those with one of the marks are read. */
-  markedEntries(marks: string[], from: number): Iterable<TranscriptEntry>;
+  /**
+   * `from` is an entry's `next`. Only lines and databases can start anywhere but at the beginning. In a file of
+   * lines, one that `isNeeded` turns down gives an entry without records.
+   */
+  entries(from: number, isNeeded?: LineTest): Iterable<TranscriptEntry>;
   /** Changes when what lies before `offset` is no longer what was read. */
   fingerprint(offset: number): string;
 }
@@ -80,7 +94,8 @@ function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layou
   }
   const lines = {
     layout: 'lines',
-    read: (from: number) => splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from),
+    read: (from: number, isNeeded?: LineTest) =>
+      splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from, isNeeded && decodeIf(isNeeded)),
   } as const;
   const document = { layout: 'document', read: () => readPieces(fd) } as const;
   const compressed = {
@@ -93,18 +108,14 @@ function recognise(file: string, fd: number): Pick<Transcript, 'format' | 'layou
   const layouts = isCompressed ? [compressed] : looksLikeDocument(fd, head) ? [document, lines] : [lines];
   for (const { layout, read } of layouts) {
     const format = formatOf(read(0));
-    if (format) return { format, layout, entries: (from) => parseEntries(read(from), format.parse) };
+    if (format)
+      return {
+        format,
+        layout,
+        entries: (from, isNeeded) => parseEntries(read(from, isNeeded), format.parse),
+      };
   }
   throw new UserError(whyUnknown(start, head));
-}
-
-/** A search of the bytes is some twenty times as fast as decoding and parsing them. */
-function decodeMarked(marks: string[]): Decode {
-  const needles = marks.map((mark) => Buffer.from(mark));
-  return (bytes, start, end) => {
-    const line = bytes.subarray(start, end);
-    return needles.some((needle) => line.includes(needle)) ? line.toString() : '';
-  };
 }
 
 /** Runs `work` on a transcript, unless the file is empty. Throws the reason if it is of no known format. */
@@ -119,9 +130,7 @@ export function withTranscript<T>(file: string, work: (transcript: Transcript) =
       const ends = [Math.min(offset, FINGERPRINT_BYTES), offset];
       return digest(ends.map((end) => bytesAt(fd, Math.max(0, end - FINGERPRINT_BYTES), end).toString()));
     };
-    const markedEntries = (marks: string[], from: number) =>
-      parseEntries(splitLines(readChunks(fd, from), MAX_RECORD_BYTES, from, decodeMarked(marks)));
-    return work({ file, ...known, modified: Math.floor(mtimeMs), markedEntries, fingerprint });
+    return work({ file, ...known, modified: Math.floor(mtimeMs), fingerprint });
   } finally {
     closeSync(fd);
   }

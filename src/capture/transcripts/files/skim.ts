@@ -2,7 +2,7 @@
 // those few lines can be found without parsing the others.
 import type { ConversationInfo, Listener } from '../format.ts';
 import type { TranscriptEntry } from './entries.ts';
-import type { Transcript } from './open.ts';
+import { holdsAny, type Transcript } from './open.ts';
 
 const MAX_KEPT_BYTES = 4 << 20;
 
@@ -53,7 +53,7 @@ function findEntries(transcript: Transcript, marks: string[]): TranscriptEntry[]
   }
   const last = kept.at(-1);
   if (!last || last.next === last.at) return undefined;
-  for (const entry of transcript.markedEntries(marks, last.next)) {
+  for (const entry of transcript.entries(last.next, holdsAny(marks))) {
     // The start of a second conversation may lie in the lines that were passed over.
     if (!hear(entry) || probe.heard.has('enter')) return undefined;
     if (probe.heard.has('toolList') && !keep(entry)) return undefined;

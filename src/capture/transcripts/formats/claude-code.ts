@@ -115,6 +115,7 @@ export const claudeCode: TranscriptFormat = {
   title: 'Claude Code',
   client: 'claude-code',
   marks: ['mcp_'],
+  resultMark: '"type":"tool_result"',
   locations: (machine) => [
     {
       path: join(claudeFolder(machine), 'projects'),
