@@ -3,7 +3,7 @@ import { findRequestWords } from '../analysis/signs/request-words.ts';
 import { termsOf } from '../analysis/signs/vocabulary.ts';
 import { Cache } from '../base/cache.ts';
 import { groupBy } from '../base/collections.ts';
-import { justAfter, MIN_TIME } from '../base/times.ts';
+import { compareTimes, justAfter, MIN_TIME } from '../base/times.ts';
 import { queryObservedRecord } from '../index/calls/records.ts';
 import type { Index } from '../index/connection.ts';
 import { matchesFilters, parametersOf } from '../index/filters.ts';
@@ -52,22 +52,26 @@ const UNJUDGED = `
 const NAMED_SPAN = 'SELECT min(ts) AS started, max(ts) AS ended FROM call_rows WHERE conversation = ?';
 const DAY_SPAN = `
   SELECT min(ts) AS started, max(ts) AS ended FROM call_rows c
-  WHERE ts >= substr(:id, 1, 10) AND ts < substr(:id, 1, 10) || 'U' AND ${CONVERSATION} = :id`;
+  WHERE ts >= :day AND ts < :day || 'U' AND conversation IS NULL
+    AND (session IN (SELECT session FROM connection_rows WHERE host = :host) OR coalesce(session, '') = :host)`;
 
 type Span = Pick<UnjudgedConversation, 'started' | 'ended'>;
 
-/** Oldest first. */
-export function queryUnjudged(index: Index, filters: Filters): UnjudgedConversation[] {
+/** The newest `limit` of the conversations that wait, oldest first, and how many there are in all. */
+export function queryUnjudged(index: Index, filters: Filters, limit = Number.POSITIVE_INFINITY) {
   const rows = index.all<{ seq: number; store: string; is_named: number; id: string }>(
     UNJUDGED,
     parametersOf(filters),
   );
-  const conversations = [...groupBy(rows, ({ store, id }) => `${store}\0${id}`).values()].map((calls) => {
+  const waiting = [...groupBy(rows, ({ store, id }) => `${store}\0${id}`).values()];
+  const chosen = waiting.slice(-limit).map((calls): UnjudgedConversation => {
     const [{ id, store, is_named }] = calls;
-    const span = is_named ? index.get<Span>(NAMED_SPAN, id) : index.get<Span>(DAY_SPAN, { id });
+    const span = is_named
+      ? index.get<Span>(NAMED_SPAN, id)
+      : index.get<Span>(DAY_SPAN, { day: id.slice(0, 10), host: id.slice(11) });
     return { id, store, ...(span as Span), unjudged: new Set(calls.map(({ seq }) => seq)) };
   });
-  return conversations.sort((a, b) => Date.parse(a.started) - Date.parse(b.started));
+  return { chosen: chosen.sort((a, b) => compareTimes(a.started, b.started)), total: waiting.length };
 }
 
 function* queryCalls(index: Index, selection: CallSelection): Generator<CallWithRequest> {

@@ -159,8 +159,7 @@ export async function planJudging(
   sources: JudgeSources,
   progress: Progress,
 ): Promise<JudgePlan> {
-  const waiting = queryUnjudged(index, filters);
-  const chosen = limit ? waiting.slice(-limit) : waiting;
+  const { chosen, total } = queryUnjudged(index, filters, limit);
   const writer = new QuestionWriter(index, sources);
   const questions: Question[][] = [];
   for (const conversation of chosen) {
@@ -170,6 +169,6 @@ export async function planJudging(
   return {
     questions: questions.reverse().flat(),
     conversations: chosen.length,
-    deferred: waiting.length - chosen.length,
+    deferred: total - chosen.length,
   };
 }
