@@ -21,6 +21,11 @@ export function learnFrom(call: Case, { verdict, meant_server }: DecidedVerdict)
   }
   const worked = succeeded(record, isWrite) || record.outcome === 'unknown';
   if (!worked || verdict === 'wrong' || verdict === 'suspect') return undefined;
-  const requested = request.open.length < planned.rivals.length && !planned.request?.several;
+  const isChosen = request.open.length < planned.rivals.length && !planned.request?.several;
+  // "I like how acme does it, set up the same" reads from a server that it mentions, and writes elsewhere.
+  const stances = Object.values(planned.request?.words ?? {});
+  const isOnlyALook =
+    !isWrite && stances.length > 0 && stances.every((one) => one === 'mentioned' || one === 'for_writes');
+  const requested = isChosen && !isOnlyALook;
   return { server: record.server_name, labelled: false, requested };
 }

@@ -20,6 +20,8 @@ const WRITTEN_WITHOUT_SPACES = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=T
 /** Such a request takes something from one place to another, or repeats it there. */
 const TRANSFER =
   /\b(?:copy|move|put|send|forward|share|paste|transfer|sync|import|export|pull|port|clone|mirror|replicate|duplicate|promote|restore|refresh|upload|into|too|as well|same)\b/;
+/** What is moved may be read anywhere, and a bare name may be either end. */
+const IN_A_TRANSFER: Partial<Record<Stance, Stance>> = { for: 'for_writes', named: 'mentioned' };
 /** "On both" is about servers, and "delete both rows" is not. */
 const SEVERAL =
   /\b(?:compare|diff|differs?|different|versus|vs|everywhere|(?:on|in|to|from|be|across) (?:both|either)|(?:both|either)(?! ?\w))\b/;
@@ -101,7 +103,7 @@ function readRequest(request: string, lexicon: Lexicon): RequestWords {
   const stances = new Map<string, Stance>();
   for (const clause of clauses) {
     for (const [term, found] of readClause(clause, lexicon)) {
-      const stance = isTransfer && (found === 'for' || found === 'named') ? 'for_writes' : found;
+      const stance = (isTransfer && IN_A_TRANSFER[found]) || found;
       // Of a word's uses the first in `STANCES` counts, so "db" is asked for in "db-stg, not db-prod".
       if (STANCES.indexOf(stance) <= STANCES.indexOf(stances.get(term) ?? 'mentioned'))
         stances.set(term, stance);

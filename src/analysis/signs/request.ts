@@ -123,8 +123,8 @@ export function weighRequest(call: PlannedCall): RequestReading {
   const [own, others] = [toMatch(server), rivals.map(toMatch)];
   const named = [own, ...others].filter((one) => one.wanted.length > 0).map(({ name }) => name);
 
-  // "Don't change anything on prod" expects prod to be read.
-  const mayBeRead = !isWrite && wordsThatAre('no_writes').some((word) => own.terms.includes(word));
+  // "Don't change anything on prod" and "make staging match prod" both expect prod to be read.
+  const mayBeRead = !isWrite && mentioned.some((word) => own.terms.includes(word));
   const objection = mayBeRead ? undefined : findObjection(call, own, others, wanted);
   if (objection) return { sign: objection, open: [], named };
 

@@ -26,7 +26,7 @@ const BACKGROUND = wordSet(`
   say says saying titled`);
 /** "Tell Kim I am at work" and "it ran on staging" are statements, while "do we have it on prod" is a question. */
 const STATEMENT =
-  /(?<!\b(?:do|did|can|could|shall|should|are|have) )\b(?:i|we|he|she|they)[ ']|^(?:if|once|someone|(?:it|this|that) (?!one|time|[io]n\b|to\b))\b/;
+  /(?<!\b(?:do|did|can|could|shall|should|am|are|have) )\b(?:i|we|he|she|they)[ ']|^(?:if|once|someone|(?:it|this|that) (?!one|time|[io]n\b|to\b))\b/;
 const STATES = wordSet('is are was were has had');
 /** A statement with one of these is an order all the same, as in "I want it on staging". */
 const WISH = /\b(?:want|need|mean|meant|said|should|must|belongs|goes)\b|'d like\b/;
@@ -78,7 +78,7 @@ function isOtherEnd({ before, after: [next = ''] }: Context): boolean {
 /** `isClear` says that the name has no everyday sense, so that it refers to the server wherever it stands. */
 export function findStance(context: Context, isClear: boolean): Stance {
   const { before, after } = context;
-  if (!isClear && !isPlace(context) && after[0] !== 'one') return 'mentioned';
+  if (!isClear && !isPlace(context) && after[0] !== 'one' && after[0] !== 'alone') return 'mentioned';
   const leadsToName = (word: string) =>
     ARTICLES.has(word) || PREPOSITIONS.has(word) || AFTER_NEGATION.has(word);
   const lead = before.slice(0, before.findLastIndex((word) => !leadsToName(word)) + 1).join(' ');

@@ -6,7 +6,7 @@ import type { ServerNotes } from '../../model/server-notes.ts';
 /** Each line is one meaning. Its first word stands for the others. */
 const SPELLINGS = [
   'production prod prd live real produktion produccion producao produzione productie',
-  'staging stg stage preprod preproduction',
+  'staging stg stage preprod preproduction preview',
   'development dev',
   'test testing tst qa uat',
   'sandbox sbx',
@@ -25,7 +25,7 @@ const OPPOSITES = [
 
 /** These also have everyday senses, as in "it does not work" and "a live band". */
 const EVERYDAY = wordSet(`
-  live real stage development test testing qa sandbox local work company corp corporate business office personal
+  live real stage preview development test testing qa sandbox local work company corp corporate business office personal
   private home`);
 
 /** Clients, connectors and packages add these to a name, and they say nothing of which server it is. */
