@@ -11,5 +11,3 @@ export function wordSet(words: string): WordSet {
   const set = once(() => new Set(words.trim().split(/\s+/)));
   return { has: (word) => set().has(word), [Symbol.iterator]: () => set().values() };
 }
-
-export const shareWord = (a: string, b: string) => wordsOf(a).some((word) => wordsOf(b).includes(word));

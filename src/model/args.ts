@@ -105,7 +105,7 @@ export function describeArgs(
     omitted_hash: keepsValues && omitted.length > 0 ? privacy.hash(omittedText()) : undefined,
     masked,
     cut: keepsValues ? cut : unlessEmpty(Object.keys(summary)),
-    writes: argumentsWrite(args),
+    writes: argumentsWrite(tool.name, args),
     resources: keepsValues ? resourcesNamed(summary, args, secrets) : undefined,
   };
   return { tool, fields, secrets, dropped };

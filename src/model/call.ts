@@ -79,7 +79,7 @@ export const parseCallRecord = lineParser(() => ({
       meant: optionalText,
     }),
   ),
-  /** Whether the call's SQL writes. Without SQL it is absent, and the tool decides. */
+  /** Whether the call writes, where its arguments tell, as SQL does. Otherwise it is absent, and the tool decides. */
   writes: optionalFlag,
   /** The repos, paths and tables that the full arguments name, each as "kind value". */
   resources: optionalTexts,

@@ -2,11 +2,12 @@
 
 import { parseExact } from '../base/exact-json.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../base/json.ts';
+import { wordsOf } from '../base/words.ts';
 import type { DescribedArgs } from './args.ts';
 import { isCredentialTool } from './privacy/kind.ts';
 import { maskText } from './privacy/mask.ts';
 import { isUrl, summarizeUrl } from './privacy/url.ts';
-import { isUndoingTool } from './writes.ts';
+import { isUndoingTool, sqlIn } from './writes.ts';
 
 const MAX_RESULT_LENGTH = 262_144;
 const MAX_LENGTH = 300;
@@ -19,7 +20,10 @@ const FIELDS = 'html_url web_url htmlLink webViewLink permalink url link identif
 );
 const AUTHOR = /user|author|owner|creator|assignee|by$|parent|team|project/i;
 const SAYS_MADE = /\b(?:created|added|opened|posted|sent|uploaded|published|saved|inserted)\b/i;
-const NAMED_ID = /\bid\b["']?[:= ] ?["']?([\w.:-]{0,99}\d[\w-]{0,99})|(?<![\w-])(#\d+|[A-Z]{2,10}-\d+)\b/i;
+const LEADING_ID = /^[a-z]{2,10}_(?=[A-Za-z]*\d)[A-Za-z\d]{3,40}\b/;
+const MAKES = /^(?:create|insert|add|post|send)$/;
+const ONLY_CHANGES = /^(?:update|edit|patch|modify|set|replace|rename|move|transition|assign)$/;
+const NAMED_ID = /\bi?id\b["']?[:= ] ?["']?([\w.:-]{0,99}\d[\w-]{0,99})|(?<![\w-])(#\d+|[A-Z]{2,10}-\d+)\b/i;
 // What a command or a page prints is its output, whatever it looks like.
 const RUNS_SOMETHING = /(?:^|[_.-])(?:run|exec|execute|start|browser)(?:$|[_.A-Z-])/;
 
@@ -35,7 +39,8 @@ function inObject(object: JsonObject): (Json | undefined)[] {
   ];
 }
 
-function candidatesIn(text: string): (Json | undefined)[] {
+/** `isMaking` says that the call was to make something, so its result need not say so. */
+function candidatesIn(text: string, isMaking: boolean): (Json | undefined)[] {
   try {
     const parsed = parseExact(text);
     const body = asObject(asArray(parsed)[0] ?? parsed);
@@ -46,7 +51,8 @@ function candidatesIn(text: string): (Json | undefined)[] {
     const opening = text.slice(0, OPENING_LENGTH).replace(/(?<=^[\s\S]{400,})\s\S*$/, '');
     const url = /https?:\/\/[^\s"'<>)\]]+/.exec(opening)?.[0].replace(/[.,;:]$/, '');
     const [, id, ticket] = NAMED_ID.exec(opening) ?? [];
-    return SAYS_MADE.test(opening) || url === text.trim() ? [url, id ?? ticket] : [];
+    if (SAYS_MADE.test(opening) || url === text.trim()) return [url, id ?? ticket];
+    return isMaking ? [id, LEADING_ID.exec(opening)?.[0]] : [];
   }
 }
 
@@ -55,10 +61,17 @@ export function findCreated(
   result: string,
   { tool, fields, secrets, dropped }: DescribedArgs,
 ): string | undefined {
-  const makesNothing = isUndoingTool(tool.name) || (RUNS_SOMETHING.test(tool.name) && !fields.writes);
+  // Someone who cleans up must not be pointed to something that was there before the call.
+  const words = [...wordsOf(sqlIn(fields.args_summary) ?? '').slice(0, 1), ...wordsOf(tool.name)];
+  const isMaking = words.some((word) => MAKES.test(word));
+  const onlyChanges = !isMaking && words.some((word) => ONLY_CHANGES.test(word));
+  const makesNothing =
+    onlyChanges || isUndoingTool(tool.name) || (RUNS_SOMETHING.test(tool.name) && !fields.writes);
   if (makesNothing || isCredentialTool(tool.name) || result.length > MAX_RESULT_LENGTH) return undefined;
-  const given: unknown[] = Object.values(fields.args_summary);
-  return candidatesIn(result)
+  const given = Object.values(fields.args_summary).flatMap((value) =>
+    typeof value === 'object' ? [] : [`${value}`, `#${value}`],
+  );
+  return candidatesIn(result, isMaking)
     .filter((value) => ['string', 'number', 'bigint'].includes(typeof value))
     .map(String)
     .find(

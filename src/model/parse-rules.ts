@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import * as v from 'valibot';
+import { groupBy } from '../base/collections.ts';
 import { errorMessage, UserError } from '../base/errors.ts';
 import { parseExact } from '../base/exact-json.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
@@ -17,7 +18,12 @@ function exactValue(node: Node, text: string): Json {
   if (node.type === 'number') return parseExact(text.slice(node.offset, node.offset + node.length));
   const children = node.children?.map((child) => exactValue(child, text));
   if (!children) return node.value;
-  return node.type === 'object' ? Object.fromEntries(children as [string, Json][]) : children;
+  if (node.type !== 'object') return children;
+  // The later of two equal keys would silently lift the rules under the earlier one.
+  const [repeated] =
+    [...groupBy(children as [string, Json][], ([key]) => key)].find(([, same]) => same.length > 1) ?? [];
+  if (repeated !== undefined) throw new Error(`it has the key "${repeated}" twice in one object`);
+  return Object.fromEntries(children as [string, Json][]);
 }
 
 function parseJsonc(text: string): Json {

@@ -1,9 +1,9 @@
 // Whether a call can be shown to change nothing. A protected server takes every other call for a write, so where
 // writes.ts makes its best guess, this says no.
-import { asString, type JsonObject } from '../base/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { wordSet, wordsOf } from '../base/words.ts';
 import type { Tool } from './catalog.ts';
-import { argumentsWrite, isReadingVerb, isSqlArgument, isWritingVerb } from './writes.ts';
+import { argumentsWrite, isReadingVerb, isSqlArgument, isWriteTool, isWritingVerb } from './writes.ts';
 
 // A call waits while its SQL is read, so a longer statement counts as a write.
 const MAX_SQL_LENGTH = 1 << 20;
@@ -38,19 +38,25 @@ const HARMLESS = wordSet(`
   encode decode now date time datetime timestamp julianday strftime age year month week day hour minute datediff
   dateadd getdate curdate rank ntile lag lead unnest cardinality typeof version database total uniq varchar
   decimal numeric row_number dense_rank percent_rank first_value last_value group_concat listagg concat_ws
-  split_part char_length generate_series row_to_json from_unixtime unix_timestamp format_type obj_description`);
+  split_part char_length generate_series row_to_json from_unixtime unix_timestamp format_type obj_description
+  datepart datename datetrunc timestampdiff timestampadd try_cast safe_cast safe_divide timezone todate todatetime
+  tostring toyyyymm tostartofday tostartofmonth today sumif avgif uniqexact quantile argmax argmin any_value nvl2`);
 const HARMLESS_FAMILY =
   /^(?:jsonb?|array|string|regexp|date|timestamp|to|current|percentile|approx|stddev|bool|st|pg_get)_|^pg_\w*(?:size|size_pretty|typeof)$/;
 
+const TRANSACTION = /^\s*(?:(?:begin|start)(?: transaction)?(?: read only)?|commit|rollback|)\s*$/;
+
 function isReadingStatement(statement: string): boolean {
-  if (statement.trim() === '' || DESCRIBING_STATEMENT.test(statement)) return true;
+  if (TRANSACTION.test(statement) || DESCRIBING_STATEMENT.test(statement)) return true;
   if (!READING_STATEMENT.test(statement) || WRITING_KEYWORD.test(statement)) return false;
   const called = [...statement.replace(NOT_A_CALL, ', (').matchAll(CALLED_NAME)];
   return called.every(([, name = '']) => HARMLESS.has(name) || HARMLESS_FAMILY.test(name));
 }
 
+// A lone COMMIT would make earlier writes last.
 const isReadingSql = (sql: string) =>
   sql.length <= MAX_SQL_LENGTH &&
+  (!/\bcommit\s*(?:;|$)/i.test(sql) || /^\s*(?:begin|start)\b/i.test(sql)) &&
   DIALECTS.every((quoted) =>
     sql
       .replace(quoted, (found) => (/^[-/]/.test(found) ? ' ' : ' _ '))
@@ -67,13 +73,12 @@ const JOINING_WORDS = wordSet('and or then');
 const ALSO_NOUNS = wordSet(`
   commit run post merge patch deploy transfer refund transition trigger share import invite open reply fork upload
   start sync archive trash duplicate pay`);
-const CHECKS_IN_OR_OUT = /\bcheck (?:in|out|off)\b/;
-const READING_METHOD = /^(?:get|head|options)$/i;
-const HTTP_METHOD = /^(?:get|head|options|post|put|patch|delete)$/i;
+const CHECKS_IN_OR_OUT = /\bcheck (?:in|out|off|todo|task|item|box)\b/;
+/** A name without any verb that ends in one of these, such as `git_status`, reads. */
+const READINGS = wordSet('status diff history logs stats info');
 
 export function isProvenRead({ name, annotations }: Tool, args: JsonObject): boolean {
-  const method = asString(args.method) ?? '';
-  if (argumentsWrite(args) || (HTTP_METHOD.test(method) && !READING_METHOD.test(method))) return false;
+  if (argumentsWrite(name, args)) return false;
   if (annotations?.readOnlyHint === true) return true;
 
   const words = wordsOf(name);
@@ -89,7 +94,12 @@ export function isProvenRead({ name, annotations }: Tool, args: JsonObject): boo
   // `get_commit` reads, but `get_or_create_user` does not. A bare `query` may be given anything to run.
   const doesMore = words.some((word, at) => JOINING_WORDS.has(word) && !isReadingVerb(words[at + 1] ?? ''));
   const [verb = '', ...later] = verbs;
-  const actsLater = verb !== 'get' && later.some((word) => isWritingVerb(word) && !ALSO_NOUNS.has(word));
+  const actsLater =
+    verb !== 'get' &&
+    verb !== 'describe' &&
+    later.some((word) => isWritingVerb(word) && !ALSO_NOUNS.has(word));
   if (doesMore || actsLater || CHECKS_IN_OR_OUT.test(words.join(' '))) return false;
+  const noun = words.at(-1) ?? '';
+  if (verb === '') return READINGS.has(noun) && !(noun in args) && !isWriteTool({ name });
   return isReadingVerb(verb) && verb !== 'query';
 }

@@ -1,6 +1,8 @@
 // The repos, projects, channels, recipients, paths and tables that a call names. They show which server holds what.
 
+import { posix } from 'node:path';
 import { memoizeByName } from '../base/cache.ts';
+import { distinct } from '../base/collections.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { CallRecord } from './call.ts';
 import { isIntact } from './privacy/mask.ts';
@@ -16,8 +18,16 @@ const RECIPIENT = /^(?:to|recipients?)$/i;
 const ISSUE = /^(?:issue|ticket)?_?(?:id|key|idOrKey)$/i;
 /** The key of an issue, such as `ENG-123`, starts with that of its project. */
 const ISSUE_KEY = /^([A-Z][A-Z\d]{1,9})-\d+$/;
-const TABLE =
-  /\b(?:from|join|into|update|table)\s+(?:(?:if not exists|if exists|only) )?([\w."`]+)(?![\w."`]*[…([])/gi;
+const TABLE_NAME = String.raw`[\w."\x60]+(?![\w."\x60]*[…([])`;
+// Only some statements take a list of tables. After FROM, a comma may just as well lead to a column.
+const TABLES = new RegExp(
+  String.raw`\b(?:(?:from|join|into|update)\s+(?:only )?(${TABLE_NAME})|(?:truncate(?! table)|table)\s+(?:(?:if not exists|if exists|only) )?(${TABLE_NAME}(?:\s*,\s*${TABLE_NAME}){0,20}))`,
+  'gi',
+);
+const STATEMENT = /(?:^|;)\s*(?:select|with|insert|update|delete|alter|drop|truncate|merge|replace)\b/i;
+const LITERAL_OR_COMMENT = /'[^']*'?|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
+const OTHER_PATH =
+  /^(?:(?:source|src|destination|dest|target|old|new|from|to)(?:_?path)?|(?:file_?)?paths|files)$/i;
 const FOLDER_OF_FILE = /^(path .+)[\\/][^\\/.]+\.\w+$/;
 const OWNER_OF_REPO = /^repo ([\w.-]+)\/[\w.-]+$/;
 
@@ -34,11 +44,13 @@ const isWhole = (value: unknown): value is string | number =>
   typeof value === 'number' || (typeof value === 'string' && value.length > 1 && isIntact(value));
 
 function tablesIn(sql: string): string[] {
-  if (!/^\s*(?:select|with|insert|update|delete|alter|drop|truncate)\b/i.test(sql)) return [];
-  const statement = sql.replace(/'[^']*'?/g, "''").replace(/(into\s+[\w."`]+)\(/i, '$1 (');
-  return [...statement.matchAll(TABLE)].map(
-    ([, name = '']) => `table ${name.replace(/["`]/g, '').toLowerCase()}`,
-  );
+  const statements = sql
+    .replace(LITERAL_OR_COMMENT, (found) => (found.startsWith("'") ? "''" : ' '))
+    .replace(/(into\s+[\w."`]+)\(/gi, '$1 (');
+  if (!STATEMENT.test(statements.replace(/\s+/g, ' '))) return [];
+  return [...statements.matchAll(TABLES)]
+    .flatMap(([, one, several = '']) => one ?? several.split(','))
+    .map((name) => `table ${name.replace(/["`\s]/g, '').toLowerCase()}`);
 }
 
 function resourcesOf(kind: string, key: string, args: JsonObject): string[] {
@@ -53,12 +65,11 @@ function resourcesOf(kind: string, key: string, args: JsonObject): string[] {
     const project = ISSUE_KEY.exec(`${value}`)?.[1];
     return project ? [`project ${project.toLowerCase()}`] : [];
   }
-  const owner = kind === 'repo' && isWhole(args.owner) ? `${args.owner}/` : '';
-  return [`${kind} ${owner}${value}`.toLowerCase()];
+  const owner = args.owner ?? args.repo_owner ?? args.repoOwner;
+  return [`${kind} ${kind === 'repo' && isWhole(owner) ? `${owner}/` : ''}${value}`.toLowerCase()];
 }
 
-/** Each as "kind value". `sql` is the whole statement, where `args` may hold only its start. */
-export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string[] {
+function findByKind(args: JsonObject, sql: string) {
   const containers: string[] = [];
   const members: string[] = [];
   for (const key in args) {
@@ -66,9 +77,28 @@ export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string
     if (kind)
       (kind === 'path' || kind === 'table' ? members : containers).push(...resourcesOf(kind, key, args));
   }
+  return { containers, members: members.concat(tablesIn(sql)) };
+}
+
+/** Each as "kind value". `sql` is the whole statement, where `args` may hold only its start. */
+export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string[] {
+  const { containers, members } = findByKind(args, sql);
   // Every repo has a README.md, so inside a container only the container tells servers apart.
-  const named = containers.length > 0 ? containers : members.concat(tablesIn(sql));
-  return [...new Set(named)].slice(0, MAX_RESOURCES);
+  return distinct(containers.length > 0 ? containers : members).slice(0, MAX_RESOURCES);
+}
+
+/** All that a call names, in every spelling that a rule may have for it. A rule must not miss, where a habit may. */
+export function findAllResources(args: JsonObject): string[] {
+  const { containers, members } = findByKind(args, sqlIn(args) ?? '');
+  const paths = Object.keys(args)
+    .flatMap((key) => (OTHER_PATH.test(key) ? args[key] : []))
+    .flatMap((path) => (typeof path === 'string' ? `path ${path}` : []));
+  const owners = [args.owner, args.org, args.organization].filter(isWhole).map((owner) => `owner ${owner}`);
+  return [...containers, ...members, ...paths, ...owners].flatMap((resource) => {
+    if (resource.startsWith('table ')) return [resource, resource.replace(/ .*\./, ' ')];
+    if (!resource.startsWith('path ')) return resource;
+    return [resource, `path ${posix.normalize(resource.slice('path '.length).replaceAll('\\', '/'))}`];
+  });
 }
 
 /** For a line without `resources`, they are worked out from its summary. */

@@ -58,7 +58,7 @@ const isInside = (path: string | undefined, pattern: string) =>
   path !== undefined && matchesGlob(`${asFolder(pattern)}*`, asFolder(path));
 
 /** Few rules need the last two, so they are worked out on demand. */
-interface Circumstances {
+export interface Circumstances {
   project?: string;
   isWrite(): boolean;
   resources(): string[];

@@ -81,8 +81,8 @@ export const needsAttention = (withUnchecked: boolean) =>
   `(verdict IN ('wrong', 'suspect') ${withUnchecked ? `OR (${IS_UNCHECKED_WRITE})` : ''})
    AND NOT ${withLabel("via = 'choice' AND label != 'none'")}`;
 
-// A verdict says whether a call writes. Any other call is judged in the same order: by its SQL, and then by its tool.
-const IS_WRITE = `coalesce(is_write, line ->> '$.writes', arguments_write(line -> '$.args_summary'),
+// A verdict says whether a call writes. Any other call is judged in the same order: by its arguments, and then by its tool.
+const IS_WRITE = `coalesce(is_write, line ->> '$.writes', arguments_write(tool_name, line -> '$.args_summary'),
   (SELECT writes FROM connection_rows r CROSS JOIN catalog_tools t USING (catalog_hash)
    WHERE r.session = c.session AND r.server_name = call_targets.server_name AND t.tool_name = call_targets.tool_name),
   name_writes(tool_name))`;
@@ -93,8 +93,8 @@ function defineWriteFunctions(index: Index): void {
   if (prepared.has(index)) return;
   prepared.add(index);
   index.db.function('name_writes', (name) => Number(isWriteTool({ name: String(name) })));
-  index.db.function('arguments_write', (summary) => {
-    const writes = argumentsWrite(JSON.parse(String(summary)));
+  index.db.function('arguments_write', (tool, summary) => {
+    const writes = argumentsWrite(String(tool), JSON.parse(String(summary)));
     return writes === undefined ? null : Number(writes);
   });
 }

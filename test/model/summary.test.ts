@@ -104,6 +104,11 @@ describe('a password is stored neither in the summary nor in an error that quote
     ['query', { sql: 'UPDATE t SET a = $1', params: ['SECRET'] }],
     ['write_file', { path: 'a', content: 'SECRET' }],
     ['edit_file', { path: 'a', edits: [{ oldText: 'a', newText: 'SECRET' }] }],
+    ['insert_lines', { path: 'c.py', lines: ['DB = "SECRET"'] }],
+    ['edit_file', { path: '.env', search: 'old', replace: 'SECRET' }],
+    ['append_file', { path: '.pgpass', line: 'db:5432:shop:app:SECRET' }],
+    ['send_message', { text: 'it says dial app:SECRET@tcp(db:3306)/shop refused' }],
+    ['run', { command: '# use SECRET\nls' }],
     ['anything', { note: 'first line\nSECRET' }],
     ['anything', { wachtwoord: 'SECRET' }],
     [{ name: 'open', inputSchema: { properties: { x: { format: 'password' } } } }, { x: 'SECRET' }],
@@ -213,10 +218,16 @@ describe('what people grep for is not lost', () => {
     'aws s3 cp a.csv s3://acme-prod/reports/',
     'ls -la /var/log | grep error | tail -n 50 > out.txt',
     './deploy.sh staging',
+    'aws ec2 terminate-instances --instance-ids i-0abc123def4567890',
   ])('in the command %j', (command) => expect(summaryOf('run', { command })).toEqual({ command }));
 
   test.each([
     { title: 'Auth: login fails on Safari' },
+    { title: 'Auth: 401 from the gateway after SSO login' },
+    { title: 'Token for arn:aws:iam::123456789012:role/deploy expired' },
+    { payment_intent: 'pi_3MtwBwLkdIwHu7ix28a3tqPa', instances: ['i-0abc123def4567890'] },
+    { function: 'prod-billing', record: 'www.acme.test', document: 'users/kim', fileKey: 'aB3dE5gH7jK9aB3d' },
+    { sql: 'REFRESH MATERIALIZED VIEW sales' },
     { title: 'Password reset email is not sent (ENG-12)' },
     { title: 'Token refresh fails in AuthProvider.tsx on iOS 17' },
     { title: 'Cannot change password when user is offline' },
@@ -236,7 +247,19 @@ describe('what people grep for is not lost', () => {
     expect(recordOf('get', args)).toMatchObject({ args_summary: args, masked: undefined, cut: undefined }),
   );
 
+  test('in an error that is JSON without spaces', () => {
+    const error = '{"requestId":"0b9d6a52-7c1e-4f0a-9d3b-2f6e8c1a7b45","code":403,"message":"Forbidden"}';
+    expect(recordOf('get', {}, failed(error)).error_head).toBe(error);
+    const leaky = error.replace('Forbidden', RANDOM);
+    expect(recordOf('get', {}, failed(leaky)).error_head).toBe(error.replace('Forbidden', '[masked]'));
+  });
+
   test('beside what is dropped', () => {
+    expect(summaryOf('run', { command: '# deploy\n./deploy.sh prod' }).command).toBe('./deploy.sh prod');
+    expect(summarizeProse('use admin:S3cret_pass or scott/tr0ub4dor-Kx9@orcl')).toMatch(
+      /^use admin:\[masked\] or (?:scott\/)?\[masked\](?:@orcl)?$/,
+    );
+    expect(summaryOf('set_pin', { value: 482913 })).toEqual({ value: '…[+6]' });
     expect(summaryOf('write_file', { path: '/a/b.txt', content: 'one\ntwo' })).toEqual({
       path: '/a/b.txt',
       content: '…[+7]',
@@ -271,11 +294,14 @@ describe('a write keeps what it made', () => {
     [{ url: `https://notes.test/${RANDOM}`, id: 'page-1' }, 'page-1'],
     [`Created the issue: ${url}.`, url],
     ['Created the task with ID: 8841', '8841'],
+    ["[{'id': 4}]", '4'],
+    ['cus_Bp48 livemode:false', 'cus_Bp48'],
     [`Nothing to do. See ${url}`, undefined],
   ])('from %j', (result, created) => expect(createdBy('create_issue', result)).toBe(created));
 
-  test.each(['get_issue', 'delete_issue', 'run_command', 'create_api_key'])('but %s does not', (tool) =>
-    expect(createdBy(tool, { id: 'abc1', url })).toBeUndefined(),
+  test.each(['get_issue', 'update_issue', 'delete_issue', 'run_command', 'create_api_key'])(
+    'but %s does not',
+    (tool) => expect(createdBy(tool, { id: 'abc1', url })).toBeUndefined(),
   );
 
   test('but not under --args keys, which keeps no resource either', () => {

@@ -21,5 +21,7 @@ test.each([
   ['killedWithLongJournal', "a killed wrapper's open call is logged, though its journal was rewritten"],
 ])('%s: %s', async (scenario) => {
   const result = await wine.run(join(import.meta.dirname, 'scenarios.mjs'), scenario);
-  expect(result).toEqual({ status: 0, output: `${scenario} passed on win32\n` });
+  // Wine itself sometimes complains when one of its threads ends.
+  const output = result.output.replace(/^wine client error:.*\n/gm, '');
+  expect({ ...result, output }).toEqual({ status: 0, output: `${scenario} passed on win32\n` });
 });

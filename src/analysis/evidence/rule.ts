@@ -1,5 +1,5 @@
 import type { CallRecord } from '../../model/call.ts';
-import { namedIn } from '../../model/resources.ts';
+import { findAllResources, namedIn } from '../../model/resources.ts';
 import {
   appliesAmong,
   coversCall,
@@ -18,7 +18,11 @@ export function ruleFor(
   servers: string[],
   isWrite = isWriteCall({ name: record.tool_name }, record),
 ): Rule | undefined {
-  const call = { project: record.project, isWrite: () => isWrite, resources: () => namedIn(record) };
+  const call = {
+    project: record.project,
+    isWrite: () => isWrite,
+    resources: () => [...namedIn(record), ...findAllResources(record.args_summary)],
+  };
   const mightClaim: string[] = [];
   for (const rule of rules) {
     const applies = rule.server === record.rule_server || appliesAmong(rule, servers);

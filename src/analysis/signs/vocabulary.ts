@@ -70,3 +70,11 @@ export const termsOf = (server: string, notes: ServerNotes): string[] => [
   ...splitName(server).map(meaningOf),
   ...(notes.get(server)?.names.map(toTerm) ?? []),
 ];
+
+/** Whether two names suggest one server set up twice: `db-stg` and `db-prod` do, and `db-stg` and `slack-stg` do not. */
+export function areNamedAlike(a: string, b: string): boolean {
+  const [one = [], other = []] = [a, b].map((name) => name.split(/(?<=\D)(?=\d)/).flatMap(splitName));
+  const isOnlyAPlace = (words: string[]) => words.every(isUsualWord);
+  if (isOnlyAPlace(one) || isOnlyAPlace(other)) return one.some(isUsualWord) && other.some(isUsualWord);
+  return one.some((word) => !isUsualWord(word) && !/^\d+$/.test(word) && other.includes(word));
+}

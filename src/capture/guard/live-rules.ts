@@ -1,14 +1,21 @@
-import { statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { areNamedAlike } from '../../analysis/signs/vocabulary.ts';
 import { memoizeByName } from '../../base/cache.ts';
 import { errorMessage, UserError } from '../../base/errors.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
-import { shareWord } from '../../base/words.ts';
 import type { Tool } from '../../model/catalog.ts';
 import { rivalKey } from '../../model/collision.ts';
 import { isProvenRead } from '../../model/reads.ts';
-import { findResources } from '../../model/resources.ts';
-import { argsMatcher, coversCall, coversTool, namesItsTool, type Rule } from '../../model/rule.ts';
+import { findAllResources } from '../../model/resources.ts';
+import {
+  argsMatcher,
+  type Circumstances,
+  coversCall,
+  coversTool,
+  namesItsTool,
+  type Rule,
+} from '../../model/rule.ts';
 import { isWriteWith } from '../../model/writes.ts';
 import { loadCatalog } from '../../store/catalogs.ts';
 import { knownServers, readOfferedTools } from '../../store/known-servers.ts';
@@ -48,7 +55,7 @@ export function findDecidingRule(
     // Only hooks see some servers, and no tool list passes them. An order to stop calls must hold there too.
     return (
       action !== undefined &&
-      (shareWord(server, call.server) || about !== undefined || Object.keys(args).length > 0)
+      (areNamedAlike(server, call.server) || about !== undefined || Object.keys(args).length > 0)
     );
   };
   return matching.find((rule) => rule.server === call.server || namesItsTool(rule) || mayOffer(rule));
@@ -64,6 +71,18 @@ export function readListedTools(store: string, server: string): Tool[] {
     // The rules hold all the same in a store that is damaged.
     return [];
   }
+}
+
+const realPath = (path: string) => (existsSync(path) ? realpathSync(path) : path);
+
+/** The rule and the client may each name a project's folder by a link to it. */
+function coversThroughLinks(rule: Rule, call: Circumstances): boolean {
+  if (coversCall(rule, call)) return true;
+  if (!rule.projects || !call.project) return false;
+  return coversCall(
+    { ...rule, projects: rule.projects.map(realPath) },
+    { ...call, project: realPath(call.project) },
+  );
 }
 
 const byTool = (rules: Rule[]) => memoizeByName((tool) => rules.filter((rule) => coversTool(rule, tool)));
@@ -83,26 +102,32 @@ export class LiveRules {
   constructor(private readonly store: string) {}
 
   check({ server, tool, args, project }: GuardedCall): RuleCheck {
-    const call = {
-      project,
-      isWrite: () => isWriteWith(tool, args),
-      resources: () => findResources(args),
-    };
+    const call = { project, isWrite: () => isWriteWith(tool, args), resources: () => findAllResources(args) };
+    const mayWrite = () => !isProvenRead(tool, args);
+    // A rule that stops writes must hold for every call that may be one, as a protection does.
     const matching = this.covering(tool.name).filter(
-      (rule) => coversCall(rule, call) && argsMatcher(rule)(args),
+      (rule) =>
+        coversThroughLinks(rule, rule.writes && rule.action ? { ...call, isWrite: mayWrite } : call) &&
+        argsMatcher(rule)(args),
     );
+    const isCertain = ({ writes }: Rule) => !writes || call.isWrite();
     const routing = matching.filter(({ protects }) => !protects);
     const protecting = matching.filter((rule) => rule.protects && rule.server === server);
     const deciding = findDecidingRule({ server, tool: tool.name }, routing, (name) =>
       this.readKnownTools(name),
     );
-    const broken = deciding?.server === server ? undefined : deciding;
+    // An earlier rule that agrees on the server must not take the teeth out of a later one.
+    const agreeing = routing.filter((rule) => rule.server === deciding?.server && rule.server !== server);
+    const broken = ['block', 'ask', undefined].flatMap((action) =>
+      agreeing.filter((rule) => rule.action === action),
+    )[0];
+    const ids = routing.filter(isCertain).map(({ id }) => id);
     return {
       fields: {
-        rules: routing.length > 0 ? routing.map(({ id }) => id) : undefined,
+        rules: ids.length > 0 ? ids : undefined,
         rule_server: broken?.server,
       },
-      protections: protecting.length > 0 && !isProvenRead(tool, args) ? protecting : [],
+      protections: protecting.length > 0 && mayWrite() ? protecting : [],
       broken,
       isConfirmed: deciding?.server === server,
     };

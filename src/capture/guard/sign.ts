@@ -1,8 +1,8 @@
 import { findRecentRivals } from '../../analysis/signs/recent-rivals.ts';
 import { findRequestWords } from '../../analysis/signs/request-words.ts';
 import { findSign } from '../../analysis/signs/signs.ts';
+import { areNamedAlike } from '../../analysis/signs/vocabulary.ts';
 import { distinct } from '../../base/collections.ts';
-import { shareWord } from '../../base/words.ts';
 import type { RecentServer } from '../../model/habit.ts';
 import { findResources } from '../../model/resources.ts';
 import type { Evidence } from '../../model/verdict.ts';
@@ -11,13 +11,13 @@ import { tryReadServerNotes } from '../../store/server-notes.ts';
 import type { GuardedCall } from './call.ts';
 import { readLatestCalls, withCalls } from './latest-calls.ts';
 
-/** Only hooks see some servers, so their tools are not all known. There, a word that both names have is enough. */
+/** Only hooks see some servers, so their tools are not all known. There, names that are alike are enough. */
 function areTwins(servers: RecentServer[], one: string, other: string): boolean {
   const toolsOf = (server: string) =>
     distinct(servers.flatMap(({ name, tools }) => (name === server ? tools : [])))
       .sort()
       .join();
-  return toolsOf(one) === toolsOf(other) || shareWord(one, other);
+  return toolsOf(one) === toolsOf(other) || areNamedAlike(one, other);
 }
 
 function readSign(store: string, call: GuardedCall): Evidence | undefined {

@@ -22,7 +22,7 @@ export type ValueKind = 'length' | 'shell' | 'sql' | 'url' | 'json' | 'identifie
 const IDENTIFIER = wordSet(`
   id ids uid uuid guid udid sid arn urn sha hash digest cursor ref path paths file files filename filepath dir
   directory folder cwd repo repository owner org organization branch base head tag tags label labels name names
-  slug project workspace team channel board bucket table collection database db schema index namespace cluster
+  slug project workspace team channel board bucket table collection database db dbname schema index namespace cluster
   container image pod region zone host hostname server domain port user username login email to from cc
   address account selector element type kind method action operation mode format status state version model
   language lang symbol symbols ticker chain network service app package mount scope scopes role identifier
@@ -34,6 +34,9 @@ const PROSE = wordSet(
 const CONTENT = wordSet(`
   content contents script code function javascript js html xml yaml toml manifest template patch diff snippet blob
   base64 bytes stdin clipboard dockerfile compose kubeconfig pem cert certificate expression replacement`);
+const PIECE_OF_A_FILE = wordSet(
+  'line lines search find pattern regex replace old new with string str anchor',
+);
 const VALUES = wordSet('value values val');
 const MAPS = wordSet('env envs environ vars variables headers header form formdata settings preferences');
 const GUARDED = wordSet(
@@ -64,10 +67,11 @@ const handlesCredentials = toolHas(`
   secret secrets credential credentials password login signin logon auth authenticate authorize oauth unlock
   encrypt decrypt encode decode hash hmac sign verify otp totp mfa vault keychain connect connection wifi cookie
   cookies env variable setting settings config configure register license activate wallet qr qrcode wlan pwned disarm
-  redeem pair join`);
+  redeem pair join pin passcode`);
 const sets = toolHas('set');
 const onlyReads = toolHas('get list describe');
 const editsFiles = toolHas('file files write edit replace append insert patch upload gist');
+const changesText = toolHas('write edit replace append insert patch');
 const sendsMessages = toolHas('message comment reply send post chat task todo note notes memory');
 const runsCommands = toolHas('shell bash terminal ssh exec command cmd');
 
@@ -186,7 +190,11 @@ function roleAsCode(
   if (word === 'code' && isScalar(value))
     return /^[\w.-]{1,10}$/.test(text) && !isGuarded ? 'unknown' : 'typed';
   if (word === 'content' && sendsMessages(tool) && !siblings.nameAFile && isScalar(value)) return 'prose';
-  if (CONTENT.has(word) || EDIT.test(name)) return holdsObjects(value) ? 'guarded' : 'content';
+  if (word === 'function' && /^[\w.:-]{1,140}$/.test(text) && !isGuarded) return 'unknown';
+  const isEdit =
+    EDIT.test(name) ||
+    (siblings.nameAFile && changesText(tool) && PIECE_OF_A_FILE.has(word) && typeof value !== 'number');
+  if (CONTENT.has(word) || isEdit) return holdsObjects(value) ? 'guarded' : 'content';
   if (word !== 'body' && word !== 'text') return undefined;
   if (!isScalar(value)) return 'guarded';
   const isFile = siblings.nameAFile || (editsFiles(tool) && !/issue|comment|request/i.test(tool));
@@ -198,6 +206,8 @@ function roleByName({ name, word, value, text, tool, outer, siblings }: Member, 
     /^(?:params|parameters|query)$/.test(word) && (siblings.holdARequest || /^q.*param/.test(name));
   if (holdsObjects(value)) return isGuarded || isParameters || GUARDED.has(word) ? 'guarded' : 'unknown';
   if (/^conn(?:ection)?_?str/i.test(name)) return isUrl(text) ? 'identifier' : 'content';
+  if (/^(?:file|project|issue|space)_?key$/i.test(name) && !isKeyTool(tool)) return 'identifier';
+  if (/^(?:record|document)$/.test(word) && !isGuarded && isPlace(text)) return 'unknown';
   if (word === 'key') {
     const mayBeCredential = isKeyTool(tool) || siblings.nameAUser || (outer === 'guarded' && name === 'key');
     if (mayBeCredential) return 'guarded';

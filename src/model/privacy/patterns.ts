@@ -109,7 +109,7 @@ function assignedValue(text: string, match: RegExpExecArray): Span | undefined {
 
 // "auth: fix the redirect" and "pwd: show the folder" are titles, and an ARN's `:secret:` is followed by a name.
 const EVERYDAY_NAME = /^(?:auth|authentication|authorization|pwd|cookies?|signature|pin|credentials|token)$/i;
-const SENTENCE = /^(?!bearer|basic|token|digest)[a-z]{2,15} [a-z]{2,15}(?![^\s.,])/i;
+const SENTENCE = /^(?!bearer|basic|token|digest)(?:[a-z]{2,15}|[45]\d\d) [a-z]{2,15}(?![^\s.,])/i;
 
 function isSecretAssignment(text: string, match: RegExpExecArray): boolean {
   const name = match[1] ?? match[2] ?? match[3] ?? '';

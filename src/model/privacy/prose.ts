@@ -11,6 +11,7 @@ import {
   isEmail,
   isPlace,
   isPublicId,
+  LOGIN,
   looksLikePassword,
   looksRandom,
   UNSPACED_SCRIPTS,
@@ -18,6 +19,9 @@ import {
 
 const WORD = new RegExp(`[^\\s${UNSPACED_SCRIPTS}]+`, 'g');
 const PUNCTUATED = /^([("'`*<[{“«„]{0,4})(.*?)([)"'`*>\]}”»“.,:;?…]{0,5})$/s;
+const JSON_MEMBER = /[{,]\\?"\w+\\?":/;
+/** What stands between quotes, unless it is only JSON's own punctuation. */
+const JSON_PIECE = /(?<=^|")(?![{}[\]:,\\]*(?:"|$)|:(?:\d{1,5}|true|false|null)[,}])[^"]+?(?=\\?"|$)/g;
 const PLAIN_ASCII_WORD = /^[A-Z]?[a-z]{1,18}$/;
 // Patterns with Unicode classes are slow to build, and most words do not need this one.
 const plainWordPattern = once(
@@ -53,7 +57,7 @@ const maskSeedPhrase = (words: string) =>
 export const isPlainWord = (word: string) =>
   PLAIN_ASCII_WORD.test(word) || plainWordPattern().test(word) || REFERENCE.test(word);
 
-const isAddress = (word: string) => word.includes('://') || isEmail(word);
+const isAddress = (word: string) => word.includes('://') || word.startsWith('arn:') || isEmail(word);
 
 /** `follows`: a word for a credential comes before it. `inLine`: its line is about credentials or signing in. */
 function isSecret(word: string, follows: boolean, inLine: boolean): boolean {
@@ -68,14 +72,28 @@ function isSecret(word: string, follows: boolean, inLine: boolean): boolean {
   return looksRandom(word) || hasPasswordSymbol(word);
 }
 
+/** As in `app:…@db`, `scott/…@orcl` and `admin:…`. The user's name stays. */
+function maskLogin(word: string): string {
+  if (isAddress(word) || !/[:/]/.test(word)) return word;
+  const [, user = '', password = ''] = /^([\w.-]{1,64}[:/])([^:/@]+)(?=$|@)/.exec(word) ?? [];
+  const isLogin =
+    (user.endsWith(':') || word.includes('@')) && looksLikePassword(password) && !isPublicId(password);
+  return isLogin ? user + MASK + word.slice(user.length + password.length) : word.replace(LOGIN, `$1${MASK}`);
+}
+
 function maskWords(line: string, announced: boolean): string {
   const start = announced ? 0 : line.search(CREDENTIAL_WORD);
   const inLine = start >= 0 || SIGN_IN_WORD.test(line);
-  return line.replace(WORD, (found, at: number) => {
-    if (found.length > 2000) return MASK;
+  const maskWord = (found: string, at: number) => {
     const [, opening, word = '', closing] = PUNCTUATED.exec(found) ?? [];
     const follows = start >= 0 && (announced || at > start);
-    return isSecret(word, follows, inLine) ? opening + MASK + closing : found;
+    return opening + (isSecret(word, follows, inLine) ? MASK : maskLogin(word)) + closing;
+  };
+  return line.replace(WORD, (found, at: number) => {
+    if (found.length > 2000) return MASK;
+    // JSON needs no spaces, and one id in it must not take the server's message along.
+    if (!JSON_MEMBER.test(found)) return maskWord(found, at);
+    return found.replace(JSON_PIECE, (piece, offset: number) => maskWord(piece, at + offset));
   });
 }
 

@@ -4,7 +4,7 @@ import { wordSet } from '../../base/words.ts';
 import { lengthOnly, MASK } from './mask.ts';
 import { CREDENTIAL_WORD, isSecretName } from './secret-names.ts';
 import { isUrl, summarizeUrl } from './url.ts';
-import { isEmail, isPlace, isRootedPath, looksLikePassword, looksRandom } from './word-shapes.ts';
+import { isEmail, isPlace, isPublicId, isRootedPath, looksLikePassword, looksRandom } from './word-shapes.ts';
 
 /** These take files and patterns, and no credential, whatever their flags are called. */
 const FILE_PROGRAMS = wordSet(`
@@ -164,7 +164,13 @@ class CommandReader {
     if (this.takesFiles && isPlace(word)) return true;
     if (ORACLE_PROGRAMS.has(program) && word.includes('/')) return false;
     const isCommit = this.program === 'git' && /^[\da-f]{7,40}$/.test(word) && !this.aboutCredentials;
-    if (isCommit || word.startsWith('arn:') || isEmail(word)) return true;
+    if (
+      isCommit ||
+      (isPublicId(word) && !this.aboutCredentials && /^[a-z]+[_-]/.test(word)) ||
+      word.startsWith('arn:') ||
+      isEmail(word)
+    )
+      return true;
     if (looksLikePassword(word)) return false;
     const isName = NAME.test(word) && !/^[^@]*[:/].*@(?!sha256:|v?\d|latest$)/.test(word.replace(/^@/, ''));
     if (NAMING_FLAG.test(before)) return isName && !/[:,]/.test(word);
@@ -198,7 +204,12 @@ export function summarizeServerCommand(words: string[], dropped: string[] = []):
 }
 
 /** A command line. Whatever follows its first line may be input, as in a here-document, so only its length is kept. */
-export function summarizeShell(line: string, dropped: string[] = []): string {
+export function summarizeShell(script: string, dropped: string[] = []): string {
+  // A model often says what it does in a comment before the command.
+  const line = script.replace(/^(?:[ \t]*#.*\r?\n){1,10}(?=\s*\S)/, (comments) => {
+    dropped.push(comments);
+    return '';
+  });
   const context = /[|<>`(\n…]/.test(line) ? 'part' : 'line';
   let command = new CommandReader(dropped, context);
   let summary = '';

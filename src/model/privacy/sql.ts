@@ -4,7 +4,7 @@ import { MASK } from './mask.ts';
 const STATEMENT =
   /^[\s(]*(?:select\s(?=[\s\S]{0,2000}?\bfrom\s|\s{0,9}[\w.]{1,60}\()|with\s+(?:recursive\s+)?\S{1,100}\s+as\s*\(|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}into\s|update\s+\S{1,200}\s+set\s|delete\s+from\s|(?:create|alter|drop)\s+(?:or replace\s+)?(?:user|role|login|table|database|server|secret|subscription|credential)\s+\S{1,200}(?:\s*[(;]|\s+(?:with|identified|password|login|set|add|connection|options)\b)|(?:match|merge|create)\s*\()/i;
 const KEYWORD =
-  /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|replace|merge|create|alter|drop|truncate|grant|revoke|set|call|exec(?:ute)?|do|declare|begin|start|commit|rollback|pragma|copy|attach|show|explain|describe|desc|use|vacuum|analyze|match|load|change)\b)/i;
+  /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|replace|merge|create|alter|drop|truncate|grant|revoke|set|call|exec(?:ute)?|do|declare|begin|start|commit|rollback|pragma|copy|attach|show|explain|describe|desc|use|vacuum|analyze|match|load|change|refresh|optimize|rename|reindex)\b)/i;
 // Without the keyword in capitals or some punctuation, "select a plan from the list" is a sentence.
 const MORE_THAN_WORDS = /^[\s(]*[A-Z]{4}|[*=(;]|\s['"]|\bwhere\b/;
 const SHOUTS_A_LITERAL = /^\s*(?:[A-Z]{2}.*[\s(=]['"]|.*=\s?')/s;

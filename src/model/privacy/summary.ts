@@ -15,14 +15,10 @@ import { maskCardNumbers, summarizeProse } from './prose.ts';
 import { summarizeShell, summarizeWords } from './shell.ts';
 import { summarizeSql } from './sql.ts';
 import { summarizeUrl, summarizeUrlsIn } from './url.ts';
-import { isPlace, isPublicId, looksLikePassword } from './word-shapes.ts';
+import { isPlace, isPublicId, LOGIN, looksLikePassword } from './word-shapes.ts';
 
 /** A path that has a query, or a webhook's URL without its scheme. */
 const isPartialUrl = (text: string) => /\?[\w.-]{1,50}=|^[a-z\d.-]{1,100}\.[a-z]{2,6}\/.*hook/.test(text);
-
-/** As in `app:…@db` and Oracle's `app/…@db`, but not `node:20@sha256:…` or `actions/cache@v4`. */
-const LOGIN =
-  /^([\w.-]{1,64}:|(?:jdbc:oracle:\w{1,9}:)?\w{1,64}\/(?=[^/]+@[\w.-]+[:/]))([^/]+)(?=@(?!sha256:)[\w.-]+(?:[:(/]|$))/;
 
 /** What it masks is added to `dropped`. */
 function summarizeIdentifier(text: string, dropped: string[]): string {

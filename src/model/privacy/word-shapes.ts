@@ -13,8 +13,17 @@ export const isUuid = (word: string) => UUID.test(word);
 export const isEmail = (word: string) => EMAIL.test(word);
 export const isRootedPath = (word: string) => ROOTED_PATH.test(word);
 
-/** A commit, a UUID or a wallet's address: random, but made to be shown. */
-export const isPublicId = (word: string) => isUuid(word) || /^(?:0x[\dA-Fa-f]{40}|[\da-f]{40})$/.test(word);
+// The ids of AWS's resources and of Stripe's objects. Stripe's keys and client secrets have other forms.
+const RESOURCE_ID =
+  /^(?:(?:i|vol|sg|subnet|vpc|ami|snap|eni)-[\da-f]{8,17}|(?:pi|ch|cus|sub|in|price|prod|pm|acct|evt|txn)_[A-Za-z\d]{14,26})$/;
+
+/** A commit, a UUID, a wallet's address or a resource's id: random, but made to be shown. */
+export const isPublicId = (word: string) =>
+  isUuid(word) || /^(?:0x[\dA-Fa-f]{40}|[\da-f]{40})$/.test(word) || RESOURCE_ID.test(word);
+
+/** The user and the password of `app:…@db` and Oracle's `app/…@db`, but not of `node:20@sha256:…` or `actions/cache@v4`. */
+export const LOGIN =
+  /^([\w.-]{1,64}:|(?:jdbc:oracle:\w{1,9}:)?\w{1,64}\/(?=[^/]+@[\w.-]+[:/]))([^/]+)(?=@(?!sha256:)[\w.-]+(?:[:(/]|$))/;
 
 /** Split where its case changes, a name such as `getUserById2` gives pronounceable pieces, and random text does not. */
 function isRandomRun(run: string): boolean {

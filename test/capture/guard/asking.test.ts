@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/client';
@@ -87,6 +88,17 @@ test('a rule holds only in its project, for writes, and for what it is about', a
   expect(await stoppedUnder({ project: '~/proj' })).toEqual([false, false]);
   expect(await stoppedUnder({ about: 'owner acme' })).toEqual([true, false]);
   expect(await stoppedUnder({ about: 'repo acme/si' })).toEqual([false, false]);
+  symlinkSync(box.cwd, join(box.home, 'link'));
+  expect(await stoppedUnder({ project: '~/link' })).toEqual([true, false]);
+  expect(await isStopped('execute_sql', { sql: 'SELECT wipe_everything()' })).toBe(true);
+});
+
+test('an earlier rule without an action does not disarm a later one that blocks', async () => {
+  const box = sandbox();
+  const rule = { tool: 'create_issue', server: 'github-work' };
+  writeRules(box, rule, { ...rule, args: { owner: 'acme' }, action: 'block' });
+  const home = await guarded(box, 'github-home');
+  expect((await home.call('create_issue', ACME)).result.isError).toBe(true);
 });
 
 describe.each([

@@ -21,6 +21,23 @@ test('a rule that names its tool holds for an unknown server, unless an earlier 
   expect(findDecidingRule(call, [rule('home'), named], () => undefined)?.server).toBe('home');
 });
 
+test.each([
+  ['staging', 'production', true],
+  ['db-stg', 'db-prod', true],
+  ['github', 'github2', true],
+  ['db-staging', 'slack-staging', false],
+  ['claude.ai Linear', 'claude.ai Gmail', false],
+])('a blocking rule for %s, which only hooks see, covers %s: %s', (meant, server, covers) => {
+  const blocking = { tool: '*', args: {}, server: meant, action: 'block' };
+  expect(findDecidingRule({ ...call, server }, [blocking], () => undefined) === blocking).toBe(covers);
+});
+
+test('a second "rules" key does not lift the rules of the first', () => {
+  expect(() => parseRules('{ "rules": [{ "protect": "db" }], "rules": [] }', 'rules.json')).toThrow(
+    '"rules" twice',
+  );
+});
+
 test('a rule is not widened by a big integer or by an argument named like a built-in', () => {
   const text = '{"rules": [{"args": {"channel": 9007199254740993, "prototype": true}, "server": "work"}]}';
   const matches = argsMatcher(parseRules(text, 'rules.json')[0]);
