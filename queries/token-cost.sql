@@ -1,6 +1,9 @@
 -- Estimated tokens per server: its tool list, and its results
 WITH listed AS (
-  SELECT server_name, catalog_hash, max(started) FROM connections
+  -- A transcript may give only the tools' names, so the latest list with schemas comes first.
+  SELECT server_name, catalog_hash,
+    max((catalog_hash IN (SELECT catalog_hash FROM tools WHERE description_tokens IS NOT NULL)) || started)
+  FROM connections
   WHERE catalog_hash IS NOT NULL
     AND coalesce(ended, '9') >= coalesce(:since, '') AND started < coalesce(nullif(:until, ''), '9')
     AND coalesce(:server, '') IN ('', server_name)

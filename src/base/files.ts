@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
 import type { Json } from './json.ts';
@@ -11,6 +19,9 @@ const RENAME_PAUSE_MS = 10;
 export function makeDir(dir: string): void {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
 }
+
+/** A path with its links resolved. One that does not exist stays as it is. */
+export const realPath = (path: string) => (existsSync(path) ? realpathSync(path) : path);
 
 /** Undefined for a file that is missing, unreadable or damaged. `trim` also removes a byte order mark. */
 export function tryReadJson(file: string): Json | undefined {

@@ -14,7 +14,8 @@ export const asString = (value: unknown) => (typeof value === 'string' ? value :
 
 /** Whether two values are the same JSON, in any order of keys. Node's own comparison is slow to load, and to run. */
 export function isSameJson(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
+  // TOML has a value that is not a number.
+  if (Object.is(a, b)) return true;
   if (Array.isArray(a))
     return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSameJson(item, b[at]));
   if (!isObject(a) || !isObject(b)) return false;

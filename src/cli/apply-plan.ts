@@ -1,18 +1,8 @@
-import type { Command } from 'commander';
-import { UserError } from '../base/errors.ts';
 import { listOf, plural } from '../base/wording.ts';
 import { changedHooks, changedServers, type Plan } from '../setup/install/plan.ts';
 import { checkWritable } from '../setup/install/write.ts';
 import { renderPlan } from '../views/config-changes.ts';
-import { confirm } from './confirm.ts';
-
-export interface ConsentOptions {
-  dryRun?: boolean;
-  yes?: boolean;
-}
-
-export const withConsentOptions = (command: Command) =>
-  command.option('--dry-run', 'only show the change').option('-y, --yes', 'do not ask');
+import { agree, type ConsentOptions } from './confirm.ts';
 
 /** Says what a plan did, such as "Wrapped 2 servers. Added the hook to Codex." */
 export function describeChanges(plan: Plan, toServers: string, toHooks: string): string {
@@ -39,10 +29,8 @@ export async function agreeTo(
   if (dryRun && plan.changes.length + plan.skipped.length > 0)
     return stop('Dry run: nothing was changed.', 'dry-run');
   if (plan.changes.length === 0) return stop(noChange, dryRun ? 'dry-run' : 'no-change');
-  const answer = yes || (await confirm(`Change ${plural(plan.changes.length, 'file')}?`));
-  if (answer === undefined)
-    throw new UserError('nothing was changed, since there was no answer. In a script, pass --yes.');
-  if (!answer) return stop('Nothing was changed.', 'declined');
+  if (!(await agree(`Change ${plural(plan.changes.length, 'file')}?`, { yes }, 'Nothing was changed')))
+    return stop('Nothing was changed.', 'declined');
   for (const change of plan.changes) checkWritable(change);
   return 'agreed';
 }

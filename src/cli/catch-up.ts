@@ -39,7 +39,7 @@ export async function catchUpAndRead<T>(
 export const catchUp = (stores: Stores, options?: CatchUpOptions) =>
   catchUpAndRead(stores, () => {}, options);
 
-/** Reads the index as an earlier catch-up left it. That is quicker after a label, which has later verdicts decided again. */
+/** Reads the index as an earlier catch-up left it. This skips the sync, which is slow after each label. */
 export const readWithoutCatchingUp = <T>(stores: Stores, read: (index: Index) => T | Promise<T>) =>
   readIndex(stores, read).catch((error) => {
     if (needsRebuild(error)) return catchUpAndRead(stores, read);

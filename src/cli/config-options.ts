@@ -1,7 +1,7 @@
 // What the commands that work on clients' configs have in common.
 import type { Command } from 'commander';
 import { warn } from '../base/warn.ts';
-import { type ConfigSelection, type SelectionOptions, select } from '../configs/selection.ts';
+import { type ConfigSelection, loadSelection, type SelectionOptions } from '../configs/selection.ts';
 import { findClient } from '../model/clients/index.ts';
 import { collect, STORE_HELP } from './define.ts';
 
@@ -24,7 +24,7 @@ export function warnOfUnknownClient({ client }: SelectionOptions): void {
 }
 
 export function selectConfigs(options: SelectionOptions): ConfigSelection {
-  const selection = select(options);
+  const selection = loadSelection(options);
   warnOfUnknownClient(options);
   return selection;
 }

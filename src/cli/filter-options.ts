@@ -1,10 +1,11 @@
 // What the commands that read the index have in common.
+
 import { once } from 'node:events';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UserError } from '../base/errors.ts';
 import { stringifyExact } from '../base/exact-json.ts';
+import { expandHome } from '../base/store-dir.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Filters } from '../model/filters.ts';
 import { paragraph } from '../views/terminal.ts';
@@ -43,9 +44,7 @@ export function parseFilters(options: FilterOptions): Filters {
     until: until && parseTime(until, '--until', true),
     client: findClient(client)?.id ?? client,
     // A path from another system's log is taken as it is written.
-    project:
-      project &&
-      (/^[A-Za-z]:\\/.test(project) ? project : resolve(project.replace(/^~(?=$|\/)/, () => homedir()))),
+    project: project && (/^[A-Za-z]:\\/.test(project) ? project : resolve(expandHome(project))),
     server,
     tool,
     session,

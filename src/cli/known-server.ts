@@ -4,7 +4,7 @@ import { didYouMean } from '../base/suggest.ts';
 import { warn } from '../base/warn.ts';
 import { listOf } from '../base/wording.ts';
 import { flagValue } from '../configs/launch.ts';
-import { select } from '../configs/selection.ts';
+import { loadSelection } from '../configs/selection.ts';
 import { queryServerNames } from '../index/store-rules.ts';
 import { resolveStores } from '../index/stores.ts';
 import { readServerNames } from '../setup/server-names.ts';
@@ -14,7 +14,7 @@ export const FORCE_HELP = 'accept a server that no config or log names';
 
 /** The index is slow to bring up to date, so it is asked only about a server that no config or session names. */
 export async function readKnownNames(wanted: string[], store: string, config?: string[]): Promise<string[]> {
-  const names = readServerNames(select({ config }), store);
+  const names = readServerNames(loadSelection({ config }), store);
   if (wanted.every((name) => names.includes(name))) return names;
   const logged = await catchUpAndRead(resolveStores([store]), queryServerNames);
   return [...new Set([...names, ...logged])].sort();
@@ -32,7 +32,7 @@ export async function checkServer(server: string, store: string, config?: string
 /** A wrapper that was written by hand may have a `--name` other than its key. Its calls are known by that name alone. */
 export function readLoggedName(server: string, config?: string[]): string {
   const [name = server, ...others] = new Set(
-    select({ config })
+    loadSelection({ config })
       .servers.filter(({ name }) => name === server)
       .map(({ wrapping }) => flagValue(wrapping, '--name') ?? server),
   );

@@ -76,7 +76,7 @@ export function entryHolders(value: JsonObject, layout: Layout): { path: Path; p
 }
 
 /** `client` is the one that the user named with `--client`. The file's path and content still decide its layout. */
-export function configOf(document: Document, client?: Client): ConfigFile {
+export function identifyConfig(document: Document, client?: Client): ConfigFile {
   const { path, value } = document;
   const byAlias = findAliases(path).map(clientsReading);
   const byPath = distinct(byAlias.flat());
@@ -109,4 +109,4 @@ export function configOf(document: Document, client?: Client): ConfigFile {
   };
 }
 
-export const readConfig = (path: string, client?: Client) => configOf(readDocument(path), client);
+export const readConfig = (path: string, client?: Client) => identifyConfig(readDocument(path), client);

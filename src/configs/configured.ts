@@ -6,7 +6,7 @@ import { unknownClient } from '../model/clients/frameworks.ts';
 import { type ConfigFile, readConfig } from './config-file.ts';
 import { discoverConfigs, distinctFiles } from './discover.ts';
 import { linkMerges } from './merges.ts';
-import { type ConfiguredServer, canRun, serversIn } from './server.ts';
+import { type ConfiguredServer, canRun, loadServers } from './server.ts';
 
 export type { ConfiguredServer };
 
@@ -51,7 +51,7 @@ export function loadConfigs({
       return [];
     }
   });
-  const servers = serversIn(configs, cwd, client);
+  const servers = loadServers(configs, cwd, client);
   linkMerges(servers, cwd, everywhere);
   return { cwd, named: files !== undefined, configs, faults, servers };
 }

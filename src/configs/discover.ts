@@ -1,7 +1,9 @@
 // Finds the config files on this machine, and tells whose a file is from its path.
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { realPath } from '../base/files.ts';
 import { matchesGlob } from '../base/glob.ts';
 import type { Client, Machine } from '../model/clients/client.ts';
 import { clients, folderAbove, projectOfSource } from '../model/clients/index.ts';
@@ -66,8 +68,6 @@ function configsOf({ layout }: Client, cwd: string): string[] {
 /** The user's configs and those of the project at `cwd`. A file that is linked from two places counts once. */
 export const discoverConfigs = (cwd: string, among: Client[] = clients) =>
   distinctFiles(among.flatMap((client) => configsOf(client, cwd)));
-
-export const realPath = (file: string) => (existsSync(file) ? realpathSync(file) : file);
 
 export const isSameFile = (a: string, b: string) => realPath(a) === realPath(b);
 

@@ -2,10 +2,11 @@
 
 import { Cache } from '../base/cache.ts';
 import { distinct, type Group, groupBy } from '../base/collections.ts';
+import { realPath } from '../base/files.ts';
 import { asObject, isObject, type JsonObject } from '../base/json.ts';
 import type { Client } from '../model/clients/client.ts';
-import { type ConfigFile, configOf } from './config-file.ts';
-import { discoverConfigs, realPath } from './discover.ts';
+import { type ConfigFile, identifyConfig } from './config-file.ts';
+import { discoverConfigs } from './discover.ts';
 import { tryReadDocument } from './document.ts';
 import { type ConfiguredServer, canRun, type Merge, serverOf } from './server.ts';
 
@@ -31,7 +32,7 @@ function linkFor(client: Client, servers: ConfiguredServer[], cwd: string, every
   const others = new Cache<ConfiguredServer[]>();
   const read = (file: string) => {
     const document = tryReadDocument(file);
-    const config = document && configOf(document, client);
+    const config = document && identifyConfig(document, client);
     return config?.entries.map((entry) => serverOf(config, entry, cwd)) ?? [];
   };
   const loadedIn = (folder: string) =>

@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors.ts';
+import { realPath } from '../base/files.ts';
 import { shellWord } from '../base/printable.ts';
 import { otherThanDefault } from '../base/store-dir.ts';
 import type { Client } from '../model/clients/client.ts';
@@ -6,7 +7,7 @@ import { unknownClient } from '../model/clients/frameworks.ts';
 import { clients, findClient } from '../model/clients/index.ts';
 import type { ConfigFile } from './config-file.ts';
 import { type LoadedConfigs, loadConfigs } from './configured.ts';
-import { discoverConfigs, isSameFile, realPath } from './discover.ts';
+import { discoverConfigs, isSameFile } from './discover.ts';
 import { type HookRegistration, readHookRegistrations } from './hooks/registration.ts';
 import { type PluginServer, readPluginServers } from './plugins/index.ts';
 import { type ConfiguredServer, layersHere } from './server.ts';
@@ -40,7 +41,7 @@ export function checkNames({ server = [] }: SelectionOptions, known: { name: str
   throw new UserError(`no server is called "${unknown}". The servers are: ${names}.`);
 }
 
-export function select(options: SelectionOptions): ConfigSelection {
+export function loadSelection(options: SelectionOptions): ConfigSelection {
   const client = chosenClient(options.client);
   if (client && !client.layout && !options.config) {
     const known = clients.flatMap(({ id, layout }) => (layout ? id : [])).join(', ');
@@ -90,5 +91,5 @@ export const isFromProject = (selection: ConfigSelection, server: ConfiguredServ
   );
 
 /** A project's file that the user did not name may hold someone else's commands. */
-export const isUntrusted = ({ named }: ConfigSelection, config: ConfigFile) =>
+export const isUnnamedProjectFile = ({ named }: ConfigSelection, config: ConfigFile) =>
   !named && config.project !== undefined;

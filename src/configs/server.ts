@@ -179,7 +179,7 @@ export function serverOf(config: ConfigFile, entry: ConfigEntry, cwd: string): C
  * Every entry of these files, for the `chosen` client or else for each that is in use. One file of a client can
  * turn off an entry of another.
  */
-export function serversIn(configs: ConfigFile[], cwd: string, chosen?: Client): ConfiguredServer[] {
+export function loadServers(configs: ConfigFile[], cwd: string, chosen?: Client): ConfiguredServer[] {
   const switches = new Cache<ReturnType<typeof readSwitches>>();
   return configs.flatMap((config) => {
     const inUse = chosen ? [chosen] : findReadersInUse(config, configs);

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
-import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { distinct } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
+import { realPath } from '../base/files.ts';
 import { shellWord } from '../base/printable.ts';
-import { storeDir } from '../base/store-dir.ts';
+import { storeDir, storeOption } from '../base/store-dir.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { keyFile } from '../store/hash-key.ts';
 
@@ -30,11 +31,9 @@ const SETUP_FILES = [
   'labels.jsonl',
 ];
 
-const real = (dir: string) => (existsSync(dir) ? realpathSync(dir) : dir);
-
 function isSomeoneElses(dir: string): boolean {
   const stat = statSync(dir, { throwIfNoEntry: false });
-  if (!stat || dir === real(storeDir())) return false;
+  if (!stat || dir === realPath(storeDir())) return false;
   try {
     accessSync(dir, constants.W_OK);
   } catch {
@@ -62,7 +61,7 @@ function findStores(dir: string, isOnly: boolean): string[] {
       `${dir} is no store: ${cause} Give --store a folder that holds calls/, or a folder of such folders.`,
     );
   const stat = statSync(dir, { throwIfNoEntry: false });
-  const isDefault = dir === real(storeDir());
+  const isDefault = dir === realPath(storeDir());
   if (stat ? !stat.isDirectory() : !isDefault) {
     const beside = existsSync(dirname(dir))
       ? readdirSync(dirname(dir)).filter((name) => name !== basename(dir))
@@ -71,7 +70,7 @@ function findStores(dir: string, isOnly: boolean): string[] {
   }
   if (isDefault || holdsAny(dir, LOG_FOLDERS)) return [dir];
   const names = readVisibleNames(dir);
-  const inside = names.map((name) => real(join(dir, name)));
+  const inside = names.map((name) => realPath(join(dir, name)));
   if (inside.some((member) => holdsAny(member, LOG_FOLDERS))) return inside.filter(isStore);
   // A single store gets the index written into it, which must not happen to a folder of other things.
   if (isOnly && !isStore(dir) && names.length > 0) throw refusal('it holds other files.');
@@ -81,13 +80,13 @@ function findStores(dir: string, isOnly: boolean): string[] {
 /** From the values of `--store`. */
 export function resolveStores(options: string[] = []): Stores {
   const given = distinct(
-    (options.length > 0 ? options : [undefined]).map((option) => real(storeDir(option))),
+    (options.length > 0 ? options : [undefined]).map((option) => realPath(storeDir(option))),
   );
   const dirs = distinct(given.flatMap((dir) => findStores(dir, given.length === 1)));
   const [first] = given as [string];
   if (dirs.length === 1 && dirs[0] === first && !isSomeoneElses(first))
     return { dirs, home: first, indexFile: join(first, 'attrib.db') };
-  const home = real(storeDir());
+  const home = realPath(storeDir());
   const indexFile = join(home, 'cache', `${hash('sha256', given.join('\n')).slice(0, 16)}.db`);
   return { dirs, given, home, indexFile };
 }
@@ -101,8 +100,8 @@ export function resolveOwnStore(option: string | undefined): Stores {
   throw new UserError(`${dir} is ${what}, so nothing in it is changed.`);
 }
 
-/** The options that make a suggested command read the same stores, with a leading space. The default store needs none. */
+/** The options that make a suggested command read the same stores, with a leading space. */
 export const storeOptions = ({ dirs, given = dirs }: Stores) =>
-  given.every((dir) => dir === real(storeDir()))
-    ? ''
+  given.length === 1
+    ? storeOption(given[0] as string)
     : given.map((dir) => ` --store ${shellWord(dir)}`).join('');

@@ -1,6 +1,5 @@
 // The repos, projects, channels, recipients, paths and tables that a call names. They show which server holds what.
 
-import { posix } from 'node:path';
 import { memoizeByName } from '../base/cache.ts';
 import { distinct } from '../base/collections.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -87,6 +86,16 @@ export function findResources(args: JsonObject, sql = sqlIn(args) ?? ''): string
   return distinct(containers.length > 0 ? containers : members).slice(0, MAX_RESOURCES);
 }
 
+/** `/srv/app/../www` is `/srv/www`. */
+function withoutDetours(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]+/)) {
+    if (part === '..' && parts.length > 1) parts.pop();
+    else if (part !== '.') parts.push(part);
+  }
+  return parts.join('/');
+}
+
 /** All that a call names, in every spelling that a rule may have for it. A rule must not miss, where a habit may. */
 export function findAllResources(args: JsonObject): string[] {
   const { containers, members } = findByKind(args, sqlIn(args) ?? '');
@@ -97,7 +106,7 @@ export function findAllResources(args: JsonObject): string[] {
   return [...containers, ...members, ...paths, ...owners].flatMap((resource) => {
     if (resource.startsWith('table ')) return [resource, resource.replace(/ .*\./, ' ')];
     if (!resource.startsWith('path ')) return resource;
-    return [resource, `path ${posix.normalize(resource.slice('path '.length).replaceAll('\\', '/'))}`];
+    return [resource, `path ${withoutDetours(resource.slice('path '.length))}`];
   });
 }
 

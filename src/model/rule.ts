@@ -27,6 +27,9 @@ export interface Rule {
 
 export const coversTool = (rule: Rule, tool: string) => matchesGlob(rivalKey(rule.tool), rivalKey(tool));
 
+/** A rule needs a full path, and one for the root folder would cover every call. */
+export const canBeRuleFolder = (project: string) => /^(?:\/|[a-z]:)./i.test(project);
+
 export const namesItsTool = (rule: Rule) => !rule.tool.includes('*');
 
 /**

@@ -1,4 +1,5 @@
 // Checks the filters that a user gave against what the log holds, and passes them on to suggested commands.
+import { win32 } from 'node:path';
 import { shellWord } from '../base/printable.ts';
 import { didYouMean } from '../base/suggest.ts';
 import type { Index } from '../index/connection.ts';
@@ -54,10 +55,21 @@ const KNOWN_NAMES = {
 
 /** A sentence for each filter that names something which the log has never seen. */
 export function findUnknownNames(index: Index, filters: Filters): string[] {
-  return (['server', 'tool', 'client'] as const).flatMap((filter) => {
+  const unknown = (['server', 'tool', 'client'] as const).flatMap((filter) => {
     const name = filters[filter];
     const known = name ? index.column<string>(KNOWN_NAMES[filter]) : [];
     if (!name || known.length === 0 || known.includes(name)) return [];
     return `The log has no ${filter} named "${name}".${didYouMean(name, known)}`;
   });
+  return [...unknown, ...(filters.project ? findUnknownProject(index, filters.project) : [])];
+}
+
+/** Lists show a project by the last part of its path, which people then type. */
+function findUnknownProject(index: Index, project: string): string[] {
+  const known = index.column<string>('SELECT project FROM projects');
+  if (known.length === 0 || known.includes(project)) return [];
+  const alike = known.filter((one) => win32.basename(one) === win32.basename(project));
+  const hint =
+    alike.length > 0 ? ` Did you mean ${alike.slice(0, 3).join(' or ')}?` : didYouMean(project, known);
+  return [`The log has no call from the folder ${project}.${hint}`];
 }

@@ -39,11 +39,11 @@ interface ServerFacts {
 }
 
 // Only a transcript or a hook tells conversations apart. Other calls are taken together for each run of a client and day.
-const CONVERSATION = `coalesce(c.conversation, substr(c.ts, 1, 10) || ' ' || coalesce(
+const CONVERSATION_OR_DAY = `coalesce(c.conversation, substr(c.ts, 1, 10) || ' ' || coalesce(
   (SELECT min(host) FROM connection_rows r WHERE r.session = c.session), c.session, ''))`;
 
 const UNJUDGED = `
-  SELECT seq, c.ts, store, c.conversation IS NOT NULL AS is_named, ${CONVERSATION} AS id
+  SELECT seq, c.ts, store, c.conversation IS NOT NULL AS is_named, ${CONVERSATION_OR_DAY} AS id
   FROM verdicts CROSS JOIN call_rows c USING (seq) CROSS JOIN call_targets USING (target)
   WHERE NOT pruned AND ${matchesFilters('c.ts')}
     AND seq NOT IN (SELECT call FROM judgements CROSS JOIN observations USING (id))
@@ -86,7 +86,7 @@ export const queryConversationCalls = (index: Index, { id, store, started, ended
   ...queryCalls(index, {
     since: started,
     until: justAfter(ended),
-    where: { sql: `${CONVERSATION} = :id AND store = :store`, parameters: { id, store } },
+    where: { sql: `${CONVERSATION_OR_DAY} = :id AND store = :store`, parameters: { id, store } },
   }),
 ];
 

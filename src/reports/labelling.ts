@@ -5,7 +5,14 @@ import type { Index } from '../index/connection.ts';
 import type { Stores } from '../index/stores.ts';
 import type { Filters } from '../model/filters.ts';
 import type { LabelFact } from '../model/label.ts';
-import { allCalls, type CallSelection, callsAfter, needsAttention, recordIn } from './calls.ts';
+import {
+  allCalls,
+  type CallSelection,
+  callsAfter,
+  HAS_OPEN_ANOMALY,
+  needsAttention,
+  recordIn,
+} from './calls.ts';
 import { findCall } from './explain.ts';
 
 const MAX_NAME_LENGTH = 200;
@@ -43,7 +50,10 @@ export function labelsToStore(index: Index, stores: Stores, given: NewLabel): Ne
 export function queryDismissible(index: Index, stores: Stores, given: string[], filters: Filters): string[] {
   const seqs = JSON.stringify(given.map((id) => findCall(index, stores, id).seq));
   const chosen = given.length > 0 ? 'c.seq IN (SELECT value FROM json_each(:seqs))' : 'true';
-  const where = { sql: `${chosen} AND ${needsAttention(true)}`, parameters: { seqs } };
+  const where = {
+    sql: `${chosen} AND (${needsAttention(true)} OR ${HAS_OPEN_ANOMALY})`,
+    parameters: { seqs },
+  };
   return Array.from(allCalls(index, { ...filters, where }), (call) => recordIn(call).id);
 }
 

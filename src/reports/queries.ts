@@ -36,7 +36,7 @@ const toUserError = (error: unknown) =>
   /^SQLITE_(?:CORRUPT|NOTADB|IOERR)/.test(errorCode(error) ?? '')
     ? error
     : new UserError(
-        `The query failed: ${errorMessage(error)}. The views are calls, totals, anomalies, connections and tools.`,
+        `The query failed: ${errorMessage(error)}. The views are calls, conversations, totals, anomalies, connections and tools.`,
       );
 
 /** Runs one statement that only reads. It sees the views exactly as any other program does. */

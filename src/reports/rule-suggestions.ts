@@ -5,7 +5,7 @@ import { parseRecord } from '../index/calls/records.ts';
 import type { Index } from '../index/connection.ts';
 import type { CallRecord } from '../model/call.ts';
 import { parseRule } from '../model/parse-rules.ts';
-import type { Rule } from '../model/rule.ts';
+import { canBeRuleFolder, type Rule } from '../model/rule.ts';
 import { type Habit, queryHabits } from './habits.ts';
 
 const MAX_SUGGESTIONS = 5;
@@ -36,7 +36,7 @@ const CONTESTED = `
   CROSS JOIN (SELECT seq, line FROM observations) USING (seq)
   WHERE store = ? AND NOT c.pruned ORDER BY c.ts DESC LIMIT ${MAX_CALLS}`;
 
-const queryContestedCalls = (index: Index, store: string): PastCall[] =>
+const queryPastCalls = (index: Index, store: string): PastCall[] =>
   index
     .all<{ line: string; rivals: string; is_write: number; verdict: string }>(CONTESTED, store)
     .map((row) => {
@@ -57,11 +57,11 @@ function tryOn(calls: PastCall[], habit: Habit) {
 
 /** The most useful first. A habit that a rule or an earlier suggestion already covers gives none. */
 export function queryRuleSuggestions(index: Index, store: string, rules: Rule[]): RuleSuggestion[] {
-  const calls = queryContestedCalls(index, store);
+  const calls = queryPastCalls(index, store);
   const covered = new Set(calls.filter(({ record, servers }) => ruleFor(record, rules, servers, true)));
   const isFolder = ({ habit }: { habit: Habit }) => Number(habit.kind === 'cwd');
   const candidates = queryHabits(index, store)
-    .filter(({ kind, value }) => kind !== 'cwd' || /^(?:\/|[a-z]:)./i.test(value))
+    .filter(({ kind, value }) => !value.includes('*') && (kind !== 'cwd' || canBeRuleFolder(value)))
     .sort((a, b) => b.stated - a.stated)
     .slice(0, MAX_HABITS)
     .map((habit) => tryOn(calls, habit))

@@ -88,6 +88,12 @@ const CONNECTED = `
   SELECT server_name, client_id, origin, min(started) AS first_started, max(end_reason IS NOT 'start_failed') AS has_run
   FROM connections WHERE ${WAS_CONNECTED} GROUP BY server_name, client_id, origin`;
 
+/** Only a transcript's own list of tools can show a server that got no call, and whose catalog is not known. */
+const LISTS_ITS_SERVERS = `
+  SELECT 1 FROM connection_rows r WHERE imported AND NOT complete AND client_id = ? AND NOT EXISTS (
+    SELECT 1 FROM call_rows CROSS JOIN call_targets t USING (target)
+    WHERE conversation = r.session AND t.server_name = r.server_name)`;
+
 // The stored sums have no project, so asking for it means reading every call.
 const activity = (byProject: boolean) => `
   SELECT client_id, origin, ${byProject ? 'project' : 'NULL'} AS folder, min(ts) AS ts, sum(calls) AS calls
@@ -135,10 +141,18 @@ function seenBy(called: Called[], connected: Connected[], entries: ServerEntry[]
 
 /**
  * How many calls a server could have got. A client's hook or transcripts show all of its calls, so they count for a
- * configured server that no transcript lists. Any other call counts only once the server was seen to be there.
+ * configured server, unless its transcripts list the servers that it had. Any other call counts only once the server
+ * was seen to be there.
  */
-function countChances(activities: Activity[], connected: Connected[], entries: ServerEntry[]): number {
-  const isListed = connected.some(({ origin }) => origin === 'transcript');
+function countChances(
+  index: Index,
+  activities: Activity[],
+  connected: Connected[],
+  entries: ServerEntry[],
+): number {
+  const isListed =
+    connected.some(({ origin }) => origin === 'transcript') ||
+    entries.some(({ client }) => index.value(LISTS_ITS_SERVERS, client));
   const hadServer = ({ client_id, origin, folder, ts }: Activity) => {
     const inScope = entries.filter(({ project }) => !project || project === folder);
     if (entries.length > 0 && inScope.length === 0) return false;
@@ -219,7 +233,9 @@ function queryDetails(index: Index, stores: Stores, given: Filters, lookups: Loo
     const tools = readCostedTools(own(listed), listing).filter(
       ({ tool_name }) => tool_name === (given.tool ?? tool_name),
     );
-    const chances = called.has(server_name) ? 0 : countChances(activities, own(connected), own(entries));
+    const chances = called.has(server_name)
+      ? 0
+      : countChances(index, activities, own(connected), own(entries));
     const idle = passedOver.has(server_name)
       ? 'hidden'
       : statusWithoutCalls(own(connected), own(entries), chances);

@@ -1,11 +1,11 @@
 // How the calls to each of the user's servers are logged, and what would get the others logged. Reports show this.
 import { loadConfigs } from '../configs/configured.ts';
 import { isSameFile } from '../configs/discover.ts';
-import { hookedClients, isSeenByHook, readHookRegistrations } from '../configs/hooks/registration.ts';
+import { readHookRegistrations } from '../configs/hooks/registration.ts';
 import { flagValue } from '../configs/launch.ts';
-import { type ConfigSelection, commandFor, select } from '../configs/selection.ts';
+import { type ConfigSelection, commandFor, loadSelection } from '../configs/selection.ts';
 import { type ConfiguredServer, canRun } from '../configs/server.ts';
-import { commandToHook } from './doctor/hooks.ts';
+import { commandToHook, hookStateOf } from './doctor/hooks.ts';
 import { reasonToLeave } from './install/blockers.ts';
 import { hasStaticCredential } from './install/entry-checks.ts';
 
@@ -14,16 +14,18 @@ const isSureToBeWrapped = (server: ConfiguredServer, selection: ConfigSelection)
   !reasonToLeave(server, selection) && (!server.remote || hasStaticCredential(server));
 
 function entriesOf(selection: ConfigSelection) {
-  const { servers, pluginServers, hookRegistrations, faults, options } = selection;
-  const hookedOnes = hookedClients(hookRegistrations);
+  const { servers, pluginServers, faults, options } = selection;
   const entryOf = (server: ConfiguredServer, fromPlugin: boolean) => {
     const { name, client, project, wrapped, disabled } = server;
-    const hooked = isSeenByHook(server, hookedOnes);
+    const hookState = hookStateOf(server, selection);
+    const hooked = hookState === 'logging';
     const findCommand = () =>
       !fromPlugin && isSureToBeWrapped(server, selection)
         ? commandFor(faults.length > 0 ? { config: [server.source] } : options, 'install')
         : commandToHook(server, selection);
-    const installCommand = wrapped || hooked || disabled ? undefined : findCommand();
+    // `doctor` says why a hook that is registered does not run.
+    const findStep = () => (hookState === 'waiting' ? 'mcp-attrib doctor' : findCommand());
+    const installCommand = wrapped || hooked || disabled ? undefined : findStep();
     const loggedAs = flagValue(server.wrapping, '--name');
     return { name, client, project, wrapped, hooked, disabled, fromPlugin, loggedAs, installCommand };
   };
@@ -36,7 +38,7 @@ function entriesOf(selection: ConfigSelection) {
 /** The servers in the user's configs and plugins, and those in `files`. What cannot be read is left out. */
 export function readServerEntries(files: string[]) {
   try {
-    const own = select({});
+    const own = loadSelection({});
     const others = files.filter((file) => !own.configs.some(({ path }) => isSameFile(path, file)));
     const named = others.map((file) => ({
       ...own,

@@ -7,7 +7,7 @@ import { type IndexedCall, recordIn } from '../reports/calls.ts';
 import { plainError } from '../reports/failures.ts';
 import type { Note } from './sentences.ts';
 import { paragraph, styled, WIDTH } from './terminal.ts';
-import { duration, localTime } from './units.ts';
+import { durationInWords, localTime } from './units.ts';
 
 const ROOM_FOR_MARKER = 8;
 
@@ -26,13 +26,23 @@ function wholeDetails(call: IndexedCall): string[] {
 
 /** A call takes several lines and no columns, since `--follow` cannot know how wide later calls will be. */
 export function callLines(call: IndexedCall, { whole = false } = {}): string {
-  const { id, server_name, tool_name, outcome, duration_ms, args_summary, error_head } = recordIn(call);
-  const { verdict } = call.analysis;
+  const {
+    id,
+    server_name,
+    tool_name,
+    outcome,
+    duration_ms,
+    args_summary,
+    error_head,
+    waited_ms,
+    ts_inferred,
+  } = recordIn(call);
+  const { verdict, origin } = call.analysis;
   const head = [
-    localTime(call.ts, 'yyyy-MM-dd HH:mm:ss'),
+    localTime(call.ts, 'yyyy-MM-dd HH:mm:ss') + (ts_inferred ? ' (guessed)' : ''),
     styled('bold', printable(`${server_name} ${tool_name}`)),
     isFailure(outcome) ? styled('red', outcome) : outcome,
-    duration_ms !== undefined && duration(duration_ms),
+    duration_ms !== undefined && durationInWords(duration_ms, { origin, waited_ms }),
     verdict !== 'uncontested' &&
       styled(verdict === 'wrong' ? 'red' : verdict === 'suspect' ? 'yellow' : 'dim', verdict),
   ];

@@ -7,7 +7,7 @@ import type { Conversation, ConversationSummary, Turn } from '../reports/convers
 import { plainError } from '../reports/failures.ts';
 import type { Block } from './document.ts';
 import { OUTCOMES, requestInWords, verdictInWords } from './explain.ts';
-import { oneLine } from './terminal.ts';
+import { cutToLine } from './terminal.ts';
 import { localTime } from './units.ts';
 
 const SHORTEST_ID = 8;
@@ -71,7 +71,7 @@ function callDetails(call: Call): string[] {
   const { outcome, error_head, created, args_summary, verdict, evidence } = call;
   const error = error_head ? `: ${cutText(plainError(error_head), ERROR_LENGTH)}` : '.';
   return [
-    Object.keys(args_summary).length > 0 && oneLine(stringifyExact(args_summary), ARGUMENTS_WIDTH),
+    Object.keys(args_summary).length > 0 && cutToLine(stringifyExact(args_summary), ARGUMENTS_WIDTH),
     outcome !== 'ok' && outcome !== 'unknown' && OUTCOMES[outcome] + error,
     created && `Wrote: ${created}`,
     (isFlagged(verdict) || verdict === 'right') &&

@@ -1,6 +1,6 @@
 import { printable } from '../base/printable.ts';
 import type { Note } from './sentences.ts';
-import { type Column, commandLine, oneLine, paragraph, styled, table } from './terminal.ts';
+import { type Column, commandLine, cutToLine, paragraph, styled, table } from './terminal.ts';
 
 interface Table {
   columns: Column[];
@@ -51,7 +51,7 @@ const withBreaks = (blocks: Block[], render: (block: Block) => string, tight: bo
 
 function tableLines({ columns, rows, notes = [], footnote }: Table): string[] {
   const [head = '', ...body] = table(columns, rows).split('\n');
-  const noteLine = (note?: string | null) => (note ? [styled('dim', oneLine(`  ${note}`))] : []);
+  const noteLine = (note?: string | null) => (note ? [styled('dim', cutToLine(`  ${note}`))] : []);
   return [
     head,
     ...body.flatMap((line, at) => [line, ...noteLine(notes[at])]),

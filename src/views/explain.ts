@@ -8,7 +8,7 @@ import { cutText } from '../model/privacy/cut.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { Explanation } from '../reports/explain.ts';
 import type { Block } from './document.ts';
-import { duration, localTime } from './units.ts';
+import { durationInWords, localTime } from './units.ts';
 
 const PROMPT_LENGTH = 600;
 // Editors and launchers put their own instructions, in tags, before the user's words.
@@ -38,14 +38,15 @@ const VERDICTS: Record<Verdict, string> = {
 export function whatHappened({ call, source }: Explanation): string[] {
   const caller = `${call.client ?? 'The client'}${call.project ? `, in ${call.project},` : ''}`;
   const name = call.exposed_name ? `${call.tool_name} (as ${call.exposed_name})` : call.tool_name;
-  const took = call.duration_ms !== undefined ? ` after ${duration(call.duration_ms)}` : '';
+  const took = call.duration_ms !== undefined ? ` after ${durationInWords(call.duration_ms, call)}` : '';
   const size =
     call.outcome === 'ok' && call.result_bytes
       ? `, with about ${plural(estimateTokens(call.result_bytes), 'token')}`
       : '';
-  const seen = call.origin === 'transcript' ? ' Only a transcript shows this.' : '';
+  const seen = call.sources.join() === 'transcript' ? ' Only a transcript shows this.' : '';
+  const guessed = call.ts_inferred ? ' That time is a guess, since the transcript has none.' : '';
   return [
-    `${caller} called ${name} on ${call.server_name}${source ? ` (from ${source})` : ''} at ${localTime(call.ts, 'yyyy-MM-dd HH:mm:ss')}.${seen}`,
+    `${caller} called ${name} on ${call.server_name}${source ? ` (from ${source})` : ''} at ${localTime(call.ts, 'yyyy-MM-dd HH:mm:ss')}.${seen}${guessed}`,
     `${OUTCOMES[call.outcome]}${took}${size}${call.error_head ? `: ${call.error_head}` : '.'}`,
   ];
 }

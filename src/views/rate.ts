@@ -20,7 +20,7 @@ function headline({ rate, calls, contested, collision_hits, wrong, suspect }: Ra
   if (rate === 0) return `No call seems to have gone to the wrong server (0 of ${count(calls)}).`;
   const astray = Math.max(1, Math.round(rate * calls));
   const isEstimate = astray !== wrong + suspect && astray > wrong;
-  const share = rate < 0.001 ? 'Under 0.1%' : `About ${roughPercent(rate)}`;
+  const share = rate < 0.001 ? 'Under 0.1%' : `About ${roughPercent(astray / calls)}`;
   return `${share} of calls went to the wrong server (${isEstimate ? 'some ' : ''}${count(astray)} of ${count(calls)}: ${count(wrong)} proven${astray > wrong ? `, ${count(astray - wrong)} likely` : ''}).`;
 }
 
@@ -38,7 +38,8 @@ function basis({ wrong_server, judge, coverage, stores = [] }: RateFindings): st
   if (wrong_server.basis === 'review' && estimate) {
     const others = stores.filter(({ store, contested }) => contested && !estimate.stores.includes(store));
     const unreviewed = `, and on signs for ${plural(others.length, 'store')} that nobody reviewed`;
-    return `That rests on a review of ${those(estimate.sample)}${others.length > 0 ? unreviewed : ''}.`;
+    const later = estimate.contested < contested ? ', and on signs for the calls made since' : '';
+    return `That rests on a review of ${those(estimate.sample)}${others.length > 0 ? unreviewed : later}.`;
   }
   if (wrong_server.basis === 'judge') return `That rests on a model's reading of ${those(judge?.judged)}.`;
   if (undecided + suspect === 0) return `That rests on proof, rules or labels for ${those(contested)}.`;

@@ -16,7 +16,7 @@ export interface Note {
   command?: string;
 }
 
-export const NOTHING_FOUND = 'Nothing was found in the calls that were seen.';
+export const NOTHING_FOUND = 'Nothing needs attention in the calls that were seen.';
 
 /** What a report could not see. `storeOption` aims its commands at the user's own store. */
 export function coverageNotes(coverage: Coverage, storeOption: string): Note[] {

@@ -49,7 +49,7 @@ function cutToWidth(text: string, width: number): string {
   return shown;
 }
 
-export const oneLine = (text: string, width = WIDTH) => cutToWidth(printable(text), width);
+export const cutToLine = (text: string, width = WIDTH) => cutToWidth(printable(text), width);
 
 /** The widest text columns are narrowed until the table fits `maxWidth`. Figures are never cut. */
 function fitColumns(columns: Column[], cells: string[][], maxWidth: number): number[] {

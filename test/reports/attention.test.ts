@@ -49,6 +49,17 @@ describe('a misfiled write', () => {
   });
 });
 
+test('an anomaly can be dismissed, and comes back when it happens again', () => {
+  const log = new Log();
+  const db = log.server('db', ['dump']);
+  const id = db.call('dump', {}, { result_bytes: 1e6 });
+  expect(kinds(log.box)).toEqual(['oversized_result']);
+  log.box.run(['dismiss', id]);
+  expect(kinds(log.box)).toEqual([]);
+  db.call('dump', {}, { result_bytes: 1e6 });
+  expect(kinds(log.box)).toEqual(['oversized_result']);
+});
+
 test('--writes and --failed also find the calls of a server that has no rival', () => {
   const log = new Log();
   const db = log.server('db', [

@@ -55,6 +55,15 @@ describe('the rate', () => {
     expect(page('report', '--full')).not.toContain('interval');
   });
 
+  test('does not let an old review hide the calls that went wrong since', () => {
+    const { box, home } = twinAccounts();
+    times(12, (n) => home.call('search', { n }));
+    box.run(['review'], { input: 'r'.repeat(12) });
+    const later = new Date(Date.now() + 60_000).toISOString();
+    times(4, (n) => home.call('create_issue', { owner: 'acme', n }, { ts: later }));
+    expect(box.report().wrong_server).toMatchObject({ rate: 0.25, estimate: { contested: 12 } });
+  });
+
   test("does not apply one person's review to a teammate's calls", () => {
     const [reviewer, other] = [twinAccounts(), twinAccounts()];
     times(10, (n) => reviewer.home.call('search', { n }));

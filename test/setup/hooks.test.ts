@@ -84,9 +84,38 @@ describe('install and uninstall', () => {
     const box = machine({ [CLAUDE]: text, [FILES.cursor]: text }, ['.copilot/hooks']);
     const before = box.tree();
     box.install();
-    expect(box.doctor('hook').status).toBe('ok');
+    // Claude Code loads no hook from a file that has a comment.
+    expect(box.doctor('hook').status).toBe(text.includes('//') ? 'note' : 'ok');
     box.uninstall();
     expect(box.tree()).toEqual(before);
+  });
+
+  test("do not move a hook of the user's in Codex, which would then no longer trust it", () => {
+    const box = machine({}, ['.codex']);
+    box.install();
+    const settings = JSON.parse(box.text(FILES.codex));
+    settings.hooks.PreToolUse.push(OWN_HOOK);
+    box.write(FILES.codex, settings);
+    box.uninstall();
+    expect(JSON.parse(box.text(FILES.codex)).hooks).toEqual({
+      PreToolUse: [{ matcher: '^mcp__.*', hooks: [] }, OWN_HOOK],
+    });
+  });
+
+  test("take the hook out of a second profile's settings too", () => {
+    const box = machine({ '.claude-work/settings.json': '{}\n' });
+    const before = box.tree();
+    box.run(['install', '--yes'], { env: { ...box.env, CLAUDE_CONFIG_DIR: box.at('.claude-work') } });
+    expect(box.tree()).not.toEqual(before);
+    box.uninstall();
+    expect(box.tree()).toEqual(before);
+  });
+
+  test("remove the backups from the wrapper's own store", () => {
+    const box = machine({ 'c.json': { mcpServers: { a: entry(['x']) } } });
+    box.install('--config', box.at('c.json'), '--store', box.at('other'));
+    expect(said(box.uninstall('--config', box.at('c.json')))).toContain(box.at('other'));
+    expect(readdirSync(box.at('other/private/backups'))).toEqual([]);
   });
 
   test("keep the user's hooks and later edits, also in a file and a folder that install made", () => {

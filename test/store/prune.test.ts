@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brief, failed, Log } from '../analysis/support.ts';
 import { claude, importing, jsonl, toolu } from '../capture/transcripts/support.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { filesUnder, sandbox } from '../support/sandbox.ts';
 
 /** Seconds from the start of a `Log` to the next UTC midnight. */
 const MIDNIGHT = 15 * 3600;
@@ -29,6 +29,15 @@ function keptVerdicts(box, day = '2026-03-03') {
   }
   return kept.map(brief);
 }
+
+test('a pruned call does not live on in the index of several stores', () => {
+  const [own, other] = [new DailyLog(), new DailyLog()];
+  own.server('notes', ['save']).call('save', { title: 'forget-me' });
+  other.server('wiki', ['save']).call('save');
+  expect(own.box.calls('--store', own.box.store, '--store', other.box.store)).not.toEqual([]);
+  own.box.run(['prune', '--older-than', '2026-03-03', '-y']);
+  expect(filesUnder(own.box.store).filter((file) => readFileSync(file).includes('forget-me'))).toEqual([]);
+});
 
 test.each([
   ['6m', 'minutes or months'],

@@ -4,10 +4,11 @@ import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
-import { type WordSet, wordSet, wordsOf } from '../../base/words.ts';
+import { wordSet, wordsOf } from '../../base/words.ts';
 import { collisionsAmong } from '../../model/collision.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Server } from '../../model/server.ts';
+import { isProduction } from '../signs/vocabulary.ts';
 import { namesOf, type ScanInput, type ScannedServer } from './input.ts';
 import { clashingKeys } from './namespaces.ts';
 import { prefixFix } from './prefixes.ts';
@@ -53,15 +54,12 @@ export function differences(servers: ScannedServer[]): string {
   return parts.length > 0 ? ` The entries differ in ${listOf(parts)}.` : ' The entries do not differ.';
 }
 
-const LIVE = wordSet('prod production prd live');
 const PRACTICE = wordSet('staging stage stg preprod dev development test sandbox local scratch');
-
-const soundsLike = (words: WordSet, name: string) => wordsOf(name).some((word) => words.has(word));
 
 /** The name that sounds most like production, and of equals the first. */
 export function mostWorthProtecting(names: string[]): string {
-  const serious = names.filter((name) => !soundsLike(PRACTICE, name));
-  return (serious.find((name) => soundsLike(LIVE, name)) ?? serious[0] ?? names[0]) as string;
+  const serious = names.filter((name) => !wordsOf(name).some(PRACTICE.has));
+  return (serious.find(isProduction) ?? serious[0] ?? names[0]) as string;
 }
 
 /** Advises guarding one of the twins. Twins that only read need no guard. */

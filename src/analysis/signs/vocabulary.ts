@@ -78,3 +78,5 @@ export function areNamedAlike(a: string, b: string): boolean {
   if (isOnlyAPlace(one) || isOnlyAPlace(other)) return one.some(isUsualWord) && other.some(isUsualWord);
   return one.some((word) => !isUsualWord(word) && !/^\d+$/.test(word) && other.includes(word));
 }
+
+export const isProduction = (server: string) => splitName(server).map(meaningOf).includes('production');

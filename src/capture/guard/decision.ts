@@ -14,7 +14,7 @@ export interface CollidingCall {
 }
 
 /** What is known to speak against a call. */
-export interface Findings {
+export interface Grounds {
   protections: Rule[];
   broken?: Rule;
   collision?: CollidingCall;
@@ -36,7 +36,7 @@ export interface Objection {
 
 /** The weightiest comes first. */
 export function findObjections(
-  { protections, broken, collision, sign }: Findings,
+  { protections, broken, collision, sign }: Grounds,
   defaultAction: DefaultAction,
 ): Objection[] {
   const objections: Objection[] = [];

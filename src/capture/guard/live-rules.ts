@@ -1,7 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { areNamedAlike } from '../../analysis/signs/vocabulary.ts';
 import { memoizeByName } from '../../base/cache.ts';
 import { errorMessage, UserError } from '../../base/errors.ts';
+import { realPath } from '../../base/files.ts';
 import { warn } from '../../base/warn.ts';
 import { plural } from '../../base/wording.ts';
 import type { Tool } from '../../model/catalog.ts';
@@ -72,8 +73,6 @@ export function readListedTools(store: string, server: string): Tool[] {
     return [];
   }
 }
-
-const realPath = (path: string) => (existsSync(path) ? realpathSync(path) : path);
 
 /** The rule and the client may each name a project's folder by a link to it. */
 function coversThroughLinks(rule: Rule, call: Circumstances): boolean {

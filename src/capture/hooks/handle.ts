@@ -20,12 +20,15 @@ const uniqueIdIn = ({ id }: HookEvent) => (id && isUnique(id) ? id : undefined);
 
 const spellingIn = ({ name }: HookEvent) => name.exposed ?? name.tool;
 
+const conversationKeyOf = ({ store, event }: HookRun) => fingerprinter(keyedHash(store))(event.conversation);
+
 /** The same in all events of a call. It rests on the id alone where it can, since another hook may change the arguments. */
-function keyOf({ store, event }: HookRun): string {
+function keyOf(run: HookRun): string {
+  const { store, event } = run;
   // Copilot CLI gives the id only with `sending`, so it would set that event apart from the call's others.
   const id = event.phase === 'sending' ? undefined : event.id;
   const sameness = id && isUnique(id) ? [id] : [id, event.args];
-  return fingerprinter(keyedHash(store))(event.conversation, sameness);
+  return `${conversationKeyOf(run)}.${fingerprinter(keyedHash(store))(sameness)}`;
 }
 
 /** A hook that is registered twice sees each call twice, and a random id from the client makes those one. */
@@ -71,7 +74,11 @@ function onEnd(run: HookRun, to: Resolved, now: number): void {
   const key = keyOf(run);
   const fits = (open: OpenCall) =>
     open.spelling === spellingIn(event) && (!event.name.server || open.to.server === to.server);
-  const open = takeOpenCall(store, `${key}-sent`, fits) ?? takeOpenCall(store, key, fits);
+  const open =
+    takeOpenCall(store, `${key}-sent`, fits) ??
+    takeOpenCall(store, key, fits) ??
+    // Without an id, a call whose arguments another hook has changed is known only by its tool.
+    (event.id || event.mayRepeat ? undefined : takeOpenCall(store, conversationKeyOf(run), fits));
   if (!open && event.mayRepeat) return;
   const call = open ?? newCall(run, to, now - (event.durationMs ?? 0));
   const elapsed = open && Math.max(0, now - Date.parse(open.fields.ts));

@@ -8,7 +8,8 @@ import { type HookedServer, launchKey, type Scope } from './server.ts';
 
 // A client that shortens a tool's name leaves at least this much of the server's key in it.
 const KEPT_OF_KEY = 12;
-const OUR_WRAPPER = / wrap --name (\S+)/;
+// The client joins the words of a command with spaces, and a server's name may have some too.
+const OUR_WRAPPER = / wrap --name ["']?(.+?)["']?(?= --|$)/;
 
 type ServerWithTools = HookedServer & PartialServer;
 

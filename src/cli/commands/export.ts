@@ -6,7 +6,7 @@ import { Collector, parseEndpoint, Unavailable } from '../../outlets/otlp/collec
 import { ExportLedger } from '../../outlets/otlp/ledger.ts';
 import { type ExportJob, sendNewCalls } from '../../outlets/otlp/send.ts';
 import { readOtlpSettings } from '../../outlets/otlp/settings.ts';
-import { withWholeId } from '../../reports/filters.ts';
+import { findUnknownNames, withWholeId } from '../../reports/filters.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import {
   parseFilters,
@@ -62,6 +62,7 @@ async function exportCalls(options: ExportOptions): Promise<void> {
   const pass = async () => {
     const job = { collector, ledger, filters, withArgs: Boolean(options.withArgs), sent: 0, waiting: 0 };
     await catchUpAndRead(stores, (index) => {
+      if (isFirst) for (const sentence of findUnknownNames(index, filters)) warn(sentence);
       job.filters = withWholeId(index, filters);
       return sendNewCalls(index, job);
     });

@@ -1,5 +1,4 @@
-import { shellWord } from '../../base/printable.ts';
-import { storeDir } from '../../base/store-dir.ts';
+import { storeDir, storeOption } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
 import { importSources, prepareSources, usualLocations } from '../../capture/transcripts/run.ts';
 import { emptySummary } from '../../capture/transcripts/summary.ts';
@@ -14,18 +13,17 @@ interface Options {
 
 async function run(paths: string[], options: Options): Promise<void> {
   const store = storeDir(options.store);
-  const storeOption = options.store ? ` --store ${shellWord(store)}` : '';
   const sources = prepareSources(paths, options.catalog, store);
   const summary = sources.length > 0 ? await importSources(store, sources) : emptySummary();
   const readNothing = summary.formats.length === 0;
 
   for (const warning of summaryWarnings(summary)) warn(warning);
   if (options.json) console.log(JSON.stringify(summary, null, 2));
-  else if (!readNothing) console.log(summaryText(summary, storeOption));
+  else if (!readNothing) console.log(summaryText(summary, storeOption(store)));
   else if (paths.length > 0) console.log('Found no transcripts.');
   else
     console.log(
-      `${locationsText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH${storeOption}`,
+      `${locationsText(usualLocations())}\n\nFound no transcripts. If yours are elsewhere: mcp-attrib import PATH${storeOption(store)}`,
     );
 
   // Other files are to be expected in a folder, but one that was named was meant to be read.

@@ -8,7 +8,7 @@ import { warn } from '../../base/warn.ts';
 import {
   type ConfigSelection,
   commandFor,
-  isUntrusted,
+  isUnnamedProjectFile,
   loginCommandFor,
   selectedHooks,
 } from '../../configs/selection.ts';
@@ -23,9 +23,10 @@ import { firstMissingPath, writeChange } from '../../setup/install/write.ts';
 import { storesInUse } from '../../setup/stores.ts';
 import { adoptKeysOnly, type GuardMode, writeArgsMode, writeGuardMode } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
+import { agreeTo, describeChanges } from '../apply-plan.ts';
 import { catchUp } from '../catch-up.ts';
 import { NO_CONFIG, selectConfigs, withServerOptions } from '../config-options.ts';
+import { type ConsentOptions, withConsentOptions } from '../confirm.ts';
 import { defineCommand } from '../define.ts';
 import { type ListingOptions, listTools, timeoutOption } from '../list-tools.ts';
 
@@ -127,7 +128,7 @@ async function saveSettings(selection: ConfigSelection, options: Options): Promi
   const { args, guard, dryRun } = options;
   const own = storeDir(options.store);
   // A project's file that the user did not name must not choose where anything is written.
-  const servers = selection.servers.filter(({ config }) => !isUntrusted(selection, config));
+  const servers = selection.servers.filter(({ config }) => !isUnnamedProjectFile(selection, config));
   const stores = options.store ? [own] : storesInUse({ ...selection, servers });
   const hasKeysOnly = selection.servers.some((server) => server.args === 'keys');
   for (const store of dryRun ? [] : stores) {

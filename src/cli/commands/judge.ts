@@ -15,7 +15,7 @@ import { readServerSecrets } from '../../setup/server-secrets.ts';
 import { privateFile } from '../../store/paths.ts';
 import type { ServerSecrets } from '../../store/scrubbing.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { confirm } from '../confirm.ts';
+import { agree } from '../confirm.ts';
 import { positiveInteger } from '../define.ts';
 import { print, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
 import { HEADLESS_CLIENTS, type HeadlessClient, prepareClient } from '../headless-clients.ts';
@@ -125,10 +125,8 @@ async function judge(stores: Stores, options: JudgeOptions): Promise<void> {
   if (plan.conversations === 0)
     return report(plan, { right: 0, wrong: 0, unsure: 0, failures: [] }, stores, options);
 
-  const agreed = options.yes || (await confirm('Send them?'));
-  if (agreed === undefined)
-    throw new UserError('Nothing was sent: there was no answer. Add --yes to run this in a script.');
-  if (agreed) await report(plan, await send(plan, stores.home, secrets, options), stores, options);
+  if (await agree('Send them?', options, 'Nothing was sent'))
+    await report(plan, await send(plan, stores.home, secrets, options), stores, options);
   else notices.write('Nothing was sent.\n');
 }
 
@@ -166,5 +164,5 @@ export const command = withFilters(
   .option('--jobs <n>', 'how many prompts to run at once', positiveInteger, 4)
   .option('--timeout <seconds>', 'how long to wait for each answer', positiveInteger, 300)
   .option('--dry-run', 'print the prompts, and send nothing')
-  .option('--yes', 'do not ask')
+  .option('-y, --yes', 'do not ask')
   .action(judgeAlone);

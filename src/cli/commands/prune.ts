@@ -1,26 +1,22 @@
 import { existsSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
-import { withLock } from '../../base/lock.ts';
 import { DAY_MS } from '../../base/times.ts';
 import { plural } from '../../base/wording.ts';
 import { withImportLock } from '../../capture/transcripts/run.ts';
-import { removeIndex } from '../../index/index-file.ts';
-import { indexLock } from '../../index/read.ts';
+import { withIndexesRemoved } from '../../index/remove.ts';
 import { resolveOwnStore } from '../../index/stores.ts';
 import { findWitnesses } from '../../index/witnesses.ts';
 import { applyPruning, horizonOf, planPruning } from '../../store/pruning.ts';
 import { witnessDir } from '../../store/witnesses.ts';
 import { catchUp, catchUpAndRead } from '../catch-up.ts';
-import { confirm } from '../confirm.ts';
+import { agree, type ConsentOptions, withConsentOptions } from '../confirm.ts';
 import { defineCommand, STORE_HELP } from '../define.ts';
 import { say } from '../filter-options.ts';
 import { parseTime } from '../period.ts';
 
-interface PruneOptions {
+interface PruneOptions extends ConsentOptions {
   olderThan: string;
   store?: string;
-  yes?: boolean;
-  dryRun?: boolean;
 }
 
 /** Stricter than a filter's time, since a slip here removes calls for good. */
@@ -58,20 +54,13 @@ async function prune(options: PruneOptions): Promise<void> {
   await say('It cannot be undone, and import will not bring them back. Labels and rules stay.');
   if (options.dryRun) return;
 
-  const agreed = options.yes || (await confirm('Remove them?'));
-  if (agreed === undefined)
-    throw new UserError('Nothing was removed: there was no answer. Add --yes to run this in a script.');
-  if (!agreed) return say('Nothing was removed.');
+  if (!(await agree('Remove them?', options, 'Nothing was removed'))) return say('Nothing was removed.');
   const hadIndex = existsSync(stores.indexFile);
   const witnesses = await withImportLock(store, async () => {
     const found = await catchUpAndRead(stores, (index) => findWitnesses(index, horizonOf(day)), {
       imports: false,
     });
-    await withLock(indexLock(stores), () => {
-      // The index goes first, so that a kill leaves none that shows calls which are gone.
-      removeIndex(stores.indexFile);
-      applyPruning(store, plan, found);
-    });
+    await withIndexesRemoved(stores, () => applyPruning(store, plan, found));
     return found.lines.calls.length + found.lines.imported.length;
   });
   if (hadIndex) await catchUp(stores);
@@ -83,12 +72,13 @@ async function prune(options: PruneOptions): Promise<void> {
   }
 }
 
-export const command = defineCommand('prune', 'remove old days from the log and the index', [
-  'prune --older-than 90d',
-  'prune --older-than 2026-06-01 --yes',
-])
+export const command = withConsentOptions(
+  defineCommand('prune', 'remove old days from the log and the index', [
+    'prune --older-than 90d',
+    'prune --older-than 2026-06-01 --yes',
+  ]),
+  'only show what would be removed',
+)
   .requiredOption('--older-than <time>', 'an age of a day or more, such as 90d or 12w, or a date')
-  .option('--dry-run', 'only show what would be removed')
-  .option('--yes', 'do not ask')
   .option('--store <dir>', STORE_HELP)
   .action(prune);

@@ -2,10 +2,9 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
+import { storeDir, storeOption } from '../../base/store-dir.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { warn } from '../../base/warn.ts';
-import { commandFor } from '../../configs/selection.ts';
 import { resolveStores } from '../../index/stores.ts';
 import { queryRuleSuggestions } from '../../reports/rule-suggestions.ts';
 import { deleteRule, saveRule } from '../../store/rules-editing.ts';
@@ -39,7 +38,7 @@ interface AddOptions {
 
 const shared = () => command.opts<Shared>();
 const ownStore = () => storeDir(shared().store);
-const commandLine = (words: string) => `  ${commandFor({ store: otherThanDefault(ownStore()) }, words)}\n`;
+const commandLine = (words: string) => `  mcp-attrib ${words}${storeOption(ownStore())}\n`;
 
 async function save(entry: JsonObject): Promise<void> {
   const { rule, number, change } = await saveRule(ownStore(), entry);

@@ -9,7 +9,7 @@ import { finalServer } from '../../configs/server.ts';
 import { filterTools } from '../../model/catalog.ts';
 import type { Client } from '../../model/clients/client.ts';
 import { unknownClient } from '../../model/clients/frameworks.ts';
-import { judgeCatalogs, judgeConfigs, pickedSetups, type ScanResult } from '../../setup/scan/scan.ts';
+import { judgeCatalogs, pickedSetups, type ScanResult, scanConfigs } from '../../setup/scan/scan.ts';
 import { toScannedServer } from '../../setup/scan-input.ts';
 import { type ScanEntry, saveLastScan } from '../../store/last-scan.ts';
 import { renderGithub, renderSarif } from '../../views/scan-formats.ts';
@@ -59,7 +59,7 @@ function scanCatalog(file: string, options: ScanOptions): ScanResult {
   return judgeCatalogs(client, picked, options.store);
 }
 
-async function scanConfigs(options: ScanOptions): Promise<ScanResult> {
+async function listAndScan(options: ScanOptions): Promise<ScanResult> {
   const selection = selectConfigs(options);
   const { configs, faults } = selection;
   if (configs.length + selection.pluginServers.length === 0)
@@ -102,11 +102,11 @@ async function scanConfigs(options: ScanOptions): Promise<ScanResult> {
       })),
     );
   }
-  return judgeConfigs(selection, setups, listings);
+  return scanConfigs(selection, setups, listings);
 }
 
 async function scan(options: ScanOptions): Promise<void> {
-  const result = options.catalog ? scanCatalog(options.catalog, options) : await scanConfigs(options);
+  const result = options.catalog ? scanCatalog(options.catalog, options) : await listAndScan(options);
   const fails = result.findings.some(
     ({ severity }) => severity === 'error' || (options.strict && severity === 'warning'),
   );

@@ -1,9 +1,11 @@
 // The `uninstall` command: restores each config, and then offers to remove its backups.
 
+import { existsSync } from 'node:fs';
 import { distinct } from '../../base/collections.ts';
 import { printable } from '../../base/printable.ts';
-import { storeDir } from '../../base/store-dir.ts';
+import { storeDir, storeOption } from '../../base/store-dir.ts';
 import { warn } from '../../base/warn.ts';
+import { listOf } from '../../base/wording.ts';
 import {
   type ConfigSelection,
   commandFor,
@@ -14,20 +16,18 @@ import { readBackupFolders, removeBackupFolder } from '../../setup/install/backu
 import { changedServers } from '../../setup/install/plan.ts';
 import { planUninstall, readSpentBackups } from '../../setup/install/uninstall.ts';
 import { writeChange } from '../../setup/install/write.ts';
-import { storeOf } from '../../setup/stores.ts';
+import { storeOf, storesInUse } from '../../setup/stores.ts';
 import { adoptKeysOnly } from '../../store/settings.ts';
 import { paragraph } from '../../views/terminal.ts';
-import { agreeTo, type ConsentOptions, describeChanges, withConsentOptions } from '../apply-plan.ts';
+import { agreeTo, describeChanges } from '../apply-plan.ts';
 import { selectConfigs, withServerOptions } from '../config-options.ts';
-import { confirm } from '../confirm.ts';
+import { type ConsentOptions, confirm, withConsentOptions } from '../confirm.ts';
 import { defineCommand } from '../define.ts';
 
-async function offerToRemoveBackups(
-  store: string,
-  selection: ConfigSelection,
-  { yes }: ConsentOptions,
-): Promise<void> {
-  const folders = readSpentBackups(store, selection);
+async function offerToRemoveBackups(selection: ConfigSelection, { yes }: ConsentOptions): Promise<void> {
+  const folders = storesInUse(selection).flatMap((store) =>
+    readSpentBackups(store, selection).map((folder) => ({ ...folder, store })),
+  );
   // For a file that `install` created there is only a note, which is not worth a question.
   const spent = folders.filter(({ hasBackups }) => hasBackups);
   for (const { folder, hasBackups } of folders) if (!hasBackups) removeBackupFolder(folder);
@@ -38,9 +38,12 @@ async function offerToRemoveBackups(
     for (const { folder } of spent) removeBackupFolder(folder);
     console.log('The backups were removed.');
   } else {
-    console.log(
-      `They were kept. To remove them later, run:\n  ${printable(commandFor(selection.options, 'uninstall'))}`,
-    );
+    console.log('They were kept. To remove them later, run:');
+    for (const store of distinct(spent.map((folder) => folder.store))) {
+      const command =
+        commandFor({ ...selection.options, store: undefined }, 'uninstall') + storeOption(store);
+      console.log(`  ${printable(command)}`);
+    }
   }
 }
 
@@ -66,10 +69,11 @@ async function uninstall(
       if (server.args === 'keys') adoptKeysOnly(storeOf(server, store));
     for (const change of plan.changes) writeChange(change);
     const done = describeChanges(plan, 'Unwrapped', 'Removed the hook from');
-    console.log(paragraph(`${done} Restart the client. The log is still in ${store}`));
+    const inUse = storesInUse(selection).filter(existsSync);
+    console.log(paragraph(`${done} Restart the client. The log is still in ${listOf(inUse) || store}`));
   }
   if ((outcome === 'agreed' || outcome === 'no-change') && !options.keepBackups)
-    await offerToRemoveBackups(store, selection, options);
+    await offerToRemoveBackups(selection, options);
 }
 
 export const command = withConsentOptions(

@@ -1,4 +1,4 @@
-// Only the help is here: cli.ts runs `wrap` without loading commander.
+// Only the help is here: bin.ts runs `wrap` without loading commander.
 import { WRAP_FLAGS } from '../../configs/wrap-flags.ts';
 import { defineCommand } from '../define.ts';
 

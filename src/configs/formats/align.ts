@@ -1,19 +1,6 @@
 // Works out which members of a collection stay, go and come, so that an edit touches as little as it can.
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { isObject, isSameJson, type Json, type JsonObject } from '../../base/json.ts';
 import type { NodeMember } from './format.ts';
-
-export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
-  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return Object.is(a, b);
-  if (Array.isArray(a) && Array.isArray(b))
-    return a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
-  const [left, right] = [a as JsonObject, b as JsonObject];
-  const keys = Object.keys(left);
-  return (
-    Array.isArray(a) === Array.isArray(b) &&
-    keys.length === Object.keys(right).length &&
-    keys.every((key) => Object.hasOwn(right, key) && sameValue(left[key], right[key]))
-  );
-}
 
 export interface Addition {
   key?: string;
@@ -31,7 +18,7 @@ export interface Alignment {
 export function alignLists(members: NodeMember[], before: Json[], after: Json[]): Alignment {
   const shorter = Math.min(before.length, after.length);
   let tail = 0;
-  while (tail < shorter && sameValue(before.at(-1 - tail), after.at(-1 - tail))) tail++;
+  while (tail < shorter && isSameJson(before.at(-1 - tail), after.at(-1 - tail))) tail++;
   const head = shorter - tail;
   const kept = members.flatMap((member, index) => {
     const to =
@@ -51,7 +38,9 @@ const kindOf = (value: Json | undefined) =>
 export function alignMaps(members: NodeMember[], before: JsonObject, after: JsonObject): Alignment {
   const written = new Set(members.map(({ key }) => key));
   // What YAML merges in from elsewhere has no member here, and gets one only if it changes.
-  const coming = Object.keys(after).filter((key) => !written.has(key) && !sameValue(before[key], after[key]));
+  const coming = Object.keys(after).filter(
+    (key) => !written.has(key) && !isSameJson(before[key], after[key]),
+  );
   const byKey = new Map<string, NodeMember>();
   const kept = members.flatMap((member): Alignment['kept'] => {
     const old = member.key ?? '';

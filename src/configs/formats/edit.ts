@@ -1,8 +1,8 @@
 // Changes a config's text so that it holds another value, leaving every other byte alone.
 import { groupBy } from '../../base/collections.ts';
-import { isObject, type Json } from '../../base/json.ts';
+import { isObject, isSameJson, type Json } from '../../base/json.ts';
 import type { Span } from '../../base/json-spans.ts';
-import { type Addition, alignLists, alignMaps, sameValue } from './align.ts';
+import { type Addition, alignLists, alignMaps } from './align.ts';
 import type { ConfigFormat, Node, NodeMember } from './format.ts';
 
 interface TextEdit extends Span {
@@ -29,7 +29,7 @@ class Editor {
   }
 
   edits(node: Node, before: Json, after: Json): TextEdit[] {
-    if (sameValue(before, after)) return [];
+    if (isSameJson(before, after)) return [];
     const alignment =
       Array.isArray(before) && Array.isArray(after)
         ? alignLists(node.members, before, after)
@@ -158,7 +158,7 @@ class Editor {
 
 /** `before` is what `text` parses to. Undefined if the new text would not parse to exactly `after`. */
 export function editText(text: string, format: ConfigFormat, before: Json, after: Json): string | undefined {
-  if (sameValue(before, after)) return text;
+  if (isSameJson(before, after)) return text;
   const root = format.locate(text);
   // JSON that is blank or all comments has no brackets to add members to.
   if (format.indented && root.start === text.length) {
@@ -174,7 +174,7 @@ export function editText(text: string, format: ConfigFormat, before: Json, after
   }
   edited += text.slice(copied);
   try {
-    return sameValue(format.parse(edited) as Json, after) ? edited : undefined;
+    return isSameJson(format.parse(edited) as Json, after) ? edited : undefined;
   } catch {
     return undefined;
   }

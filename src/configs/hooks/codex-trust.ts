@@ -1,9 +1,9 @@
 // Codex runs a hook only once the user has trusted it. It then notes the hook's place and a hash of it in its config.
 import { hash } from 'node:crypto';
 import { dirname, join } from 'node:path';
+import { realPath } from '../../base/files.ts';
 import { asObject } from '../../base/json.ts';
 import { wordsOf } from '../../base/words.ts';
-import { realPath } from '../discover.ts';
 import { readObject } from '../document.ts';
 import type { HookHandler } from './settings.ts';
 

@@ -6,7 +6,7 @@ import { asArray, tryParseJson } from '../../base/json.ts';
 import type { Client, Hooks } from '../../model/clients/client.ts';
 import { clients } from '../../model/clients/index.ts';
 import { currentMachine, discoverConfigs, existingFiles } from '../discover.ts';
-import { type Document, readDocument, readObject, readText } from '../document.ts';
+import { type Document, readDocument, readObject, readText, tryReadDocument } from '../document.ts';
 import type { ConfiguredServer } from '../server.ts';
 import { readIsTrusted } from './codex-trust.ts';
 import { type HookCommand, hookCommandOf } from './command.ts';
@@ -65,6 +65,9 @@ function readHookFile(
 
 function readSwitch(client: Client, { settings }: Hooks, path: string, project: string): string | undefined {
   if (!settings?.switchedOff) return undefined;
+  const hasComments = (text: string) => text !== '' && tryParseJson(text) === undefined;
+  if (settings.isStrictJson && hasComments(tryReadDocument(path)?.text.trim() ?? ''))
+    return `the comments or trailing commas in ${path}`;
   const others = settings.otherFiles?.(currentMachine(), project).flatMap(existingFiles) ?? [];
   for (const file of [path, ...discoverConfigs(project, [client]), ...others]) {
     const setting = settings.switchedOff(readObject(file), file);
@@ -73,9 +76,9 @@ function readSwitch(client: Client, { settings }: Hooks, path: string, project: 
   return undefined;
 }
 
-function readRegistration(client: Client, hooks: Hooks, project: string): HookRegistration {
+function readRegistration(client: Client, hooks: Hooks, project: string, file?: string): HookRegistration {
   const machine = currentMachine();
-  const path = resolve(hooks.file(machine));
+  const path = resolve(file ?? hooks.file(machine));
   const configs = client.layout?.userFiles(machine).flatMap(existingFiles) ?? [];
   const switchedOff = readSwitch(client, hooks, path, project);
   const isOnMachine = configs.length > 0 || hooks.traces(machine).some(existsSync);
@@ -90,6 +93,13 @@ function readRegistration(client: Client, hooks: Hooks, project: string): HookRe
 /** One for each client that has hooks, whether or not ours is registered in it. A `project` may turn it off. */
 export const readHookRegistrations = (project = currentMachine().home): HookRegistration[] =>
   clients.flatMap((client) => (client.hooks ? readRegistration(client, client.hooks, project) : []));
+
+/** Our hook in a file where its client does not look now, as under another `CLAUDE_CONFIG_DIR`. */
+export function readRegistrationIn(file: string): HookRegistration | undefined {
+  const ours = findOurHandlers(readObject(file))[0]?.command;
+  const client = clients.find(({ id }) => id === ours?.client);
+  return client?.hooks && readRegistration(client, client.hooks, currentMachine().home, file);
+}
 
 /** The clients that have our hook, and have not been told to skip all hooks. */
 export const hookedClients = (registrations: HookRegistration[]): Client[] =>

@@ -1,8 +1,15 @@
 // Finds, adds and removes our hook in the value of a settings file. The user's own hooks are never touched.
-import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  isSameJson,
+  type Json,
+  type JsonObject,
+} from '../../base/json.ts';
 import type { HookSettings } from '../../model/clients/client.ts';
 import type { Document } from '../document.ts';
-import { sameValue } from '../formats/align.ts';
 import { type HookCommand, parseHookCommand } from './command.ts';
 
 const COMMAND_KEYS = ['command', 'bash', 'powershell'];
@@ -73,23 +80,29 @@ export function addHook(
   }
 }
 
-function withoutOurHandlers(item: Json): Json[] {
+/** With `keepsPlace`, an item that is left empty stays, so that the items after it do not move. */
+function withoutOurHandlers(item: Json, keepsPlace: boolean): Json[] {
   if (!handlersOf(item).some(commandOf)) return [item];
   const others = asArray(asObject(item).hooks).filter((handler) => !commandOf(handler));
-  return others.length > 0 ? [{ ...asObject(item), hooks: others }] : [];
+  return others.length > 0 || keepsPlace ? [{ ...asObject(item), hooks: others }] : [];
 }
 
-/** Changes `value` in place. What that leaves empty goes too, unless it was empty in the `original` file. */
-export function removeHook(value: JsonObject, original: JsonObject = {}): void {
+/**
+ * Changes `value` in place. What that leaves empty goes too, unless it was empty in the `original` file. A client that
+ * `trustsByPlace`, as Codex does, would stop running any hook of the user's that moved up.
+ */
+export function removeHook(value: JsonObject, original: JsonObject = {}, trustsByPlace = false): void {
   const restore = (holder: JsonObject, key: string, was: Json | undefined) => {
     if (Object.keys(holder[key] as JsonObject).length > 0) return;
-    if (was === null || sameValue(was, holder[key])) holder[key] = was as Json;
+    if (was === null || isSameJson(was, holder[key])) holder[key] = was as Json;
     else delete holder[key];
   };
   const events = new Set(findOurHandlers(value).map(({ event }) => event));
   const hooks = value.hooks as JsonObject;
   for (const event of events) {
-    hooks[event] = asArray(hooks[event]).flatMap(withoutOurHandlers);
+    const items = asArray(hooks[event]);
+    const lastOfUser = items.findLastIndex((item) => handlersOf(item).some((handler) => !commandOf(handler)));
+    hooks[event] = items.flatMap((item, at) => withoutOurHandlers(item, trustsByPlace && at < lastOfUser));
     restore(hooks, event, asObject(original.hooks)[event]);
   }
   if (events.size > 0) restore(value, 'hooks', original.hooks);

@@ -52,6 +52,7 @@ export const claudeCode: Client = {
     settings: {
       events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
       item: (command) => matcherGroup('^mcp__.*', command),
+      isStrictJson: true,
       switchedOff: (settings, file) => disableAllHooks(settings) ?? allowManagedHooksOnly(settings, file),
       otherFiles: (machine, project) => [
         `${project}/.claude/settings.json`,
@@ -94,7 +95,15 @@ export const claudeCode: Client = {
         `${claudeFolder(machine)}/plugins/cache/*/*/*/hooks`,
         `${claudeFolder(machine)}/plugins/cache/*/*/*/agents`,
       ],
-      project: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'],
+      // A package in a monorepo may have settings of its own, and CLAUDE.md often only imports AGENTS.md.
+      project: [
+        '.claude',
+        '*/.claude/settings*.json',
+        '*/*/.claude/settings*.json',
+        'CLAUDE.md',
+        'CLAUDE.local.md',
+        'AGENTS.md',
+      ],
       skip: ['plugins', 'local', 'ide', 'chrome'],
     },
   },

@@ -146,6 +146,8 @@ export interface HookSettings {
   events: string[];
   /** The item that goes in an event's list. It must run `command` for MCP tools only. */
   item(command: string, event: string): JsonObject;
+  /** The client loads nothing from a file that has a comment or a trailing comma. */
+  isStrictJson?: boolean;
   /** What the file needs beside `hooks`. */
   required?: JsonObject;
   /** Names the setting, in the hook's file, a config of the client or one of `otherFiles`, that turns our hook off. */

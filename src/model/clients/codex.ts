@@ -51,7 +51,9 @@ export const codex: Client = {
       events: ['PreToolUse', 'PostToolUse'],
       item: (command) => matcherGroup('^mcp__.*', command),
       switchedOff: ({ features }) =>
-        asObject(features).hooks === false ? 'features.hooks = false' : undefined,
+        ['hooks', 'codex_hooks'].flatMap((key) =>
+          asObject(features)[key] === false ? `features.${key} = false` : [],
+        )[0],
     },
     asks: false,
     trustStep:

@@ -1,7 +1,7 @@
 import { asArray } from '../../base/json.ts';
 import type { Client, Machine } from './client.ts';
 import { GITHUB_PATHS } from './folders.ts';
-import { neverFailing } from './hook-items.ts';
+import { disableAllHooks, neverFailing } from './hook-items.ts';
 import { shortening } from './naming.ts';
 
 // It writes non-ASCII letters in Punycode. Names that differ stay different, so leaving them alone is close enough.
@@ -27,6 +27,8 @@ export const copilotCli: Client = {
         powershell: neverFailing(command),
       }),
       required: { version: 1 },
+      switchedOff: disableAllHooks,
+      otherFiles: (machine) => [`${copilotFolder(machine)}/settings.json`],
     },
     // No run has shown that it asks.
     asks: false,

@@ -32,8 +32,12 @@ export const gemini: Client = {
     settings: {
       events: ['BeforeTool', 'AfterTool'],
       item: (command) => matcherGroup('^mcp_.*', neverFailing(command)),
-      switchedOff: ({ hooksConfig }) =>
-        asObject(hooksConfig).enabled === false ? '"hooksConfig": { "enabled": false }' : undefined,
+      switchedOff({ hooksConfig }) {
+        const { enabled, disabled } = asObject(hooksConfig);
+        if (enabled === false) return '"hooksConfig": { "enabled": false }';
+        const isOurs = asArray(disabled).some((command) => / hook --client gemini\b/.test(`${command}`));
+        return isOurs ? 'its command from "hooksConfig.disabled"' : undefined;
+      },
       otherFiles: (machine) => [
         machine.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || systemSettingsFile(machine, 'gemini-cli', 'GeminiCli'),
       ],

@@ -1,39 +1,15 @@
 // The way from a misrouted call to a rule that stops the next one.
+
 import { homedir } from 'node:os';
 import { UserError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
 import { parseRule } from '../../model/parse-rules.ts';
-import { namedIn, parentOf } from '../../model/resources.ts';
 import type { Explanation } from '../../reports/explain.ts';
+import { proposeRules } from '../../reports/rule-proposals.ts';
 import { saveRule } from '../../store/rules-editing.ts';
 import { readRules } from '../../store/rules-file.ts';
 import type { RuleChoices } from '../../views/html/rule-form.ts';
 
 type Call = Explanation['call'];
-
-const MAX_RESOURCES = 3;
-
-/** Rules as `rules.json` spells them, the narrowest first. Each would have stopped this call. */
-function proposeRules(call: Call): JsonObject[] {
-  const { verdict, meant_server: server, server_name, tool_name, project, collides_with, is_write } = call;
-  if (verdict !== 'wrong' && verdict !== 'suspect') return [];
-  const protection = is_write ? [{ protect: server_name }] : [];
-  if (!server) return protection;
-  const resources = namedIn(call).flatMap((resource) => [resource, parentOf(resource) ?? []].flat());
-  const conditions: JsonObject[] = [
-    ...[...new Set(resources)].slice(0, MAX_RESOURCES).map((about) => ({ about })),
-    ...(project && /^(?:\/|[a-z]:)./i.test(project) ? [{ project }] : []),
-    // Where the model can choose the server, the tool alone says too little about which one is meant.
-    ...(collides_with.includes(server) ? [{ tool: tool_name }] : []),
-  ];
-  return [
-    ...conditions
-      // In a rule a star stands for any text, so the rule would cover more than it says.
-      .filter((condition) => !JSON.stringify(condition).includes('*'))
-      .map((condition) => ({ ...condition, ...(is_write && { writes: true }), server })),
-    ...protection,
-  ];
-}
 
 /** Only the user's own store has rules that their guard reads, so a teammate's call gets no choices. */
 export function readRuleChoices(call: Call, home: string): RuleChoices | undefined {

@@ -27,8 +27,8 @@ interface Trait {
   tool?: string;
 }
 
-type Tally = Map<string, { calls: number; failed: number }>;
-type Habit = Trait & { tally: Tally };
+type CallsByServer = Map<string, { calls: number; failed: number }>;
+type TraitHistory = Trait & { tally: CallsByServer };
 
 const keyOf = ({ kind, text, tool = '' }: Trait) => `${kind}\0${tool}\0${text.toLowerCase()}`;
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
@@ -71,15 +71,15 @@ export function requestTraits(request: string): Trait[] {
   return distinct(words).map((text) => ({ kind: 'word', text }));
 }
 
-const callsOn = (tally: Tally, servers: string[]) =>
+const callsOn = (tally: CallsByServer, servers: string[]) =>
   servers.reduce((sum, server) => sum + (tally.get(server)?.calls ?? 0), 0);
 
-function count(tally: Tally, server: string, record: CallRecord): void {
+function count(tally: CallsByServer, server: string, record: CallRecord): void {
   const { calls = 0, failed = 0 } = tally.get(server) ?? {};
   tally.set(server, { calls: calls + 1, failed: failed + Number(isFailure(record.outcome)) });
 }
 
-function describeTally(tally: Tally, servers: string[]) {
+function describeTally(tally: CallsByServer, servers: string[]) {
   const entries = [...tally].filter(([server]) => servers.includes(server));
   return Object.fromEntries(
     entries.map(([server, { calls, failed }]) => [server, failed ? `${calls} (${failed} failed)` : calls]),
@@ -88,10 +88,10 @@ function describeTally(tally: Tally, servers: string[]) {
 
 /** One person's contested calls so far. */
 export class Habits {
-  private readonly habits = new Map<string, Habit>();
+  private readonly habits = new Map<string, TraitHistory>();
   /** For each server, the habits that have led to it more than once. Only those can be typical of it. */
-  private readonly repeated = new Map<string, Habit[]>();
-  private readonly all: Tally = new Map();
+  private readonly repeated = new Map<string, TraitHistory[]>();
+  private readonly all: CallsByServer = new Map();
   private readonly typical = new Cache<object>();
 
   learn(server: string, record: CallRecord, traits: Trait[]): void {
@@ -108,7 +108,7 @@ export class Habits {
   }
 
   /** How unlikely it is that so many uses went to this server by chance. Zero if they did not mostly go there. */
-  private weigh({ tally }: Habit, server: string, servers: string[]): number {
+  private weigh({ tally }: TraitHistory, server: string, servers: string[]): number {
     const own = callsOn(tally, [server]);
     if (own === 0 || own < TYPICAL_SHARE * callsOn(tally, servers)) return 0;
     return own * Math.log((callsOn(this.all, servers) + 1) / callsOn(this.all, [server]));
@@ -145,7 +145,8 @@ export class Habits {
       .flatMap((key) => this.habits.get(key) ?? [])
       .filter(({ tally }) => callsOn(tally, servers) > 0);
     const ofKind = (kind: Kind) => known.filter((habit) => habit.kind === kind);
-    const weight = (habit: Habit) => Math.max(...servers.map((server) => this.weigh(habit, server, servers)));
+    const weight = (habit: TraitHistory) =>
+      Math.max(...servers.map((server) => this.weigh(habit, server, servers)));
     const words = ofKind('word').filter((habit) => weight(habit) > 0);
     const listed = [
       ...ofKind('folder').slice(0, MAX_LINES.folder),

@@ -8,6 +8,7 @@ import { groupBy, sumOf } from '../../base/collections.ts';
 import { plural } from '../../base/wording.ts';
 import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
+import { isDismissed } from '../calls.ts';
 import { runQuery } from '../queries.ts';
 import type { AnomalyGroup } from './shape.ts';
 
@@ -67,6 +68,7 @@ export function queryAnomalies(index: Index, filters: Filters, withValues: boole
     const isExplained = (id: string) => reported.has(id) || index.value(IS_FLAGGED, id) === 1;
     const is_symptom = group.call_ids.length > 0 && group.call_ids.every(isExplained);
     for (const id of group.call_ids) reported.add(id);
-    return { ...group, is_symptom };
+    const [shown] = group.call_ids;
+    return { ...group, is_symptom, dismissed: shown !== undefined && isDismissed(index, shown) };
   });
 }

@@ -164,7 +164,7 @@ export function listAttention(findings: Findings, open: OpenCalls[], commands: C
       .map((hits) => collisionItem(hits, open, commands));
 
   const anomalies = groupBy(
-    findings.anomalies.filter(({ is_symptom }) => !is_symptom),
+    findings.anomalies.filter(({ is_symptom, dismissed }) => !is_symptom && !dismissed),
     ({ kind, server_name }) => `${kind} ${server_name}`,
   );
   return [

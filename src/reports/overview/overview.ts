@@ -37,7 +37,7 @@ export function queryOverview(
 ): Overview {
   const tallies = queryStores(index, stores, filters);
   const judge = queryJudgeSummary(index, filters);
-  const verdicts = queryWrongServer(index, filters, tallies, judge);
+  const verdicts = queryWrongServer(index, filters, judge);
   const coverage = queryCoverage(index, stores, filters, lookups);
   // That no call had a rival means nothing where rivals could not be seen.
   if (verdicts.wrong_server.contested === 0 && mayMissRivals(coverage)) verdicts.wrong_server.rate = null;

@@ -1,11 +1,12 @@
 // The share of wrong calls that reviews have found.
 import { estimateRate } from '../../analysis/statistics.ts';
 import { groupBy, sumOf } from '../../base/collections.ts';
-import { MIN_TIME } from '../../base/times.ts';
+import { earlierOf, laterOf, MIN_TIME, shifted } from '../../base/times.ts';
 import type { Index } from '../../index/connection.ts';
 import { matchesFilters, parametersOf } from '../../index/filters.ts';
 import type { Filters } from '../../model/filters.ts';
 import { drawPosition } from '../labelling.ts';
+import { runQuery } from '../queries.ts';
 import type { ReviewEstimate, StoreTally } from './shape.ts';
 
 interface Answer {
@@ -41,13 +42,29 @@ function weigh(answers: Answer[], contested: number): { isWrong: boolean; weight
   return weighed.map(({ isWrong, weight }) => ({ isWrong, weight: isComplete ? 1 : weight * scale }));
 }
 
+/** A store's calls up to its last answer, which are all that its reviews could draw from. */
+function queryDrawnFrom(
+  index: Index,
+  filters: Filters,
+  store: string,
+  answers: Answer[],
+): StoreTally | undefined {
+  const end = shifted(answers.map(({ given }) => given).reduce(laterOf), 1);
+  const until = earlierOf(filters.until ?? end, end);
+  return runQuery<StoreTally>(index, 'calls-by-store', { ...filters, until }).find(
+    (row) => row.store === store,
+  );
+}
+
+/** `flagged` is how many of the calls that the estimate stands for are `wrong` or `suspect`. */
 export function queryReviewEstimate(
   index: Index,
   filters: Filters,
-  tallies: StoreTally[],
-): ReviewEstimate | null {
+): { estimate: ReviewEstimate; flagged: number } | null {
   const byStore = groupBy(index.all<Answer>(ANSWERS, parametersOf(filters)), ({ store }) => store);
-  const reviewed = tallies.filter(({ store }) => byStore.get(store)?.some(({ counts }) => counts));
+  const reviewed = [...byStore]
+    .filter(([, answers]) => answers.some(({ counts }) => counts))
+    .flatMap(([store, answers]) => queryDrawnFrom(index, filters, store, answers) ?? []);
   const answers = reviewed.flatMap(({ store, contested }) => weigh(byStore.get(store) ?? [], contested));
   const contested = sumOf(reviewed, (tally) => tally.contested);
   const wrong =
@@ -57,5 +74,8 @@ export function queryReviewEstimate(
   if (!estimate) return null;
   // Where every call was reviewed, nothing is left to chance.
   const exact = answers.length >= contested && { low: estimate.rate, high: estimate.rate };
-  return { ...estimate, ...exact, contested, stores: reviewed.map(({ store }) => store) };
+  return {
+    estimate: { ...estimate, ...exact, contested, stores: reviewed.map(({ store }) => store) },
+    flagged: sumOf(reviewed, (tally) => tally.wrong + tally.suspect),
+  };
 }

@@ -94,6 +94,8 @@ export interface AnomalyGroup {
   last_seen: string;
   /** Its calls are flagged as misrouted or have a worse anomaly, so it needs no attention of its own. */
   is_symptom: boolean;
+  /** The user has dismissed the first of `call_ids`, which is its latest call. */
+  dismissed: boolean;
 }
 
 export interface Coverage {

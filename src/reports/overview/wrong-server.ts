@@ -6,7 +6,7 @@ import type { Filters } from '../../model/filters.ts';
 import type { JudgeSummary } from '../judge-summary.ts';
 import { runQuery } from '../queries.ts';
 import { queryReviewEstimate } from './review-estimate.ts';
-import type { Overview, Pair, Rate, StoreTally } from './shape.ts';
+import type { Overview, Pair, Rate } from './shape.ts';
 
 // Fewer answers than this say less than the signs do, unless they are all the answers there can be.
 const MIN_SAMPLE = 10;
@@ -73,31 +73,22 @@ function queryPrefixing(index: Index, filters: Filters, changed: string | undefi
 
 type RateAndBasis = Pick<Overview['wrong_server'], 'rate' | 'basis' | 'estimate'>;
 
-/** A review speaks only for the stores that it drew from. The other stores count by their verdicts. */
-function weighSources(
-  index: Index,
-  filters: Filters,
-  total: Rate,
-  stores: StoreTally[],
-  judge: JudgeSummary | null,
-): RateAndBasis {
-  const isMost = (calls = 0) => calls > total.contested / 2;
-  const basis = isMost(judge?.judged) ? 'judge' : 'signs';
-  const estimate = queryReviewEstimate(index, filters, stores);
+/** A review speaks only for the calls that it could draw from. Later calls, and other stores, count by their verdicts. */
+function weighSources(index: Index, filters: Filters, total: Rate, judge: JudgeSummary | null): RateAndBasis {
+  const isMost = (calls: number) => calls > total.contested / 2;
+  const basis = judge && isMost(judge.right + judge.wrong) ? 'judge' : 'signs';
+  const { estimate = null, flagged = 0 } = queryReviewEstimate(index, filters) ?? {};
   if (!estimate || estimate.sample < Math.min(MIN_SAMPLE, estimate.contested))
     return { rate: total.rate, basis, estimate };
-  const elsewhere = sumOf(
-    stores.filter(({ store }) => !estimate.stores.includes(store)),
-    ({ wrong, suspect }) => wrong + suspect,
-  );
-  const astray = Math.max(total.wrong, estimate.rate * estimate.contested + elsewhere);
-  return { rate: astray / total.calls, basis: isMost(estimate.contested) ? 'review' : basis, estimate };
+  // A small sample can miss every flagged call, and that clears none of them.
+  const missed = Math.max(0, estimate.rate * estimate.contested - flagged);
+  const rate = (total.wrong + total.suspect + missed) / total.calls;
+  return { rate, basis: isMost(estimate.contested) ? 'review' : basis, estimate };
 }
 
 export function queryWrongServer(
   index: Index,
   filters: Filters,
-  stores: StoreTally[],
   judge: JudgeSummary | null,
 ): Pick<Overview, 'wrong_server' | 'prefix_changes' | 'twin_writes'> {
   const days = queryDays(index, filters);
@@ -106,7 +97,7 @@ export function queryWrongServer(
   return {
     wrong_server: {
       ...total,
-      ...weighSources(index, filters, total, stores, judge),
+      ...weighSources(index, filters, total, judge),
       pairs: runQuery<Pair>(index, 'wrong-server-pairs', filters).map((pair) => ({
         ...pair,
         is_write: Boolean(pair.is_write),

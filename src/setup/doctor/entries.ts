@@ -2,10 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { usablePrefix } from '../../analysis/scan/prefixes.ts';
 import { groupBy } from '../../base/collections.ts';
 import { errorMessage } from '../../base/errors.ts';
+import { isSameJson } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
 import { clientsReading, isSameFile } from '../../configs/discover.ts';
@@ -20,7 +20,7 @@ import { referenceIn } from '../../configs/variables.ts';
 import { parseWrapOptions } from '../../configs/wrap-flags.ts';
 import { findClient } from '../../model/clients/index.ts';
 import { findBreakage, reasonToLeave } from '../install/blockers.ts';
-import { hasStaticCredential, sharedWithTeam } from '../install/entry-checks.ts';
+import { hasStaticCredential, readTrackedReason } from '../install/entry-checks.ts';
 import { onPath } from '../install/launcher.ts';
 import { givesWrapperNodeOptions } from '../install/node-options.ts';
 import { readSessionFacts } from '../listing/stored.ts';
@@ -132,7 +132,7 @@ function outdated(server: ConfiguredServer, wrapping: Wrapping): string | undefi
   if (asked !== undefined && (!prefix || usablePrefix(asked) !== prefix))
     return 'its "tool_prefix" is not applied';
   const flagged = { hide: flagValues(wrapping, '--hide'), only: flagValues(wrapping, '--only') };
-  return isDeepStrictEqual(flagged, filter)
+  return isSameJson(flagged, filter)
     ? needsReinstall(server)
     : "its --hide and --only no longer match the entry's tool filters";
 }
@@ -185,19 +185,23 @@ function checkUnwrapped(server: ConfiguredServer, { selection, install }: EntryC
   if (!canRun(server) && server.merged && canRun(server.merged))
     return { status: 'ok', message: `adds settings to the entry in ${server.merged.source}` };
   const reason = reasonToLeave(server, selection);
+  const wrapIt = commandFor(
+    { ...selection.options, config: [server.source] },
+    `install --server ${shellWord(server.name)}`,
+  );
   const hookState = hookStateOf(server, selection);
   if (hookState && (reason || askedPrefix(server) === undefined)) return HOOK_MESSAGES[hookState];
   if (hookState)
     return {
       status: 'problem',
       message: 'its "tool_prefix" is not applied',
-      fix: `Run: ${install}${server.remote ? ` --server ${shellWord(server.name)}` : ''}`,
+      fix: `Run: ${server.remote ? wrapIt : install}`,
     };
   const hooking = commandToHook(server, selection);
   const byHook = hooking && `To log its calls through a hook, run: ${hooking}`;
   if (reason) return { status: 'note', message: `not wrapped: ${reason}`, fix: byHook };
   if (server.remote && !hasStaticCredential(server)) {
-    const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${install} --server ${shellWord(server.name)}`;
+    const fix = `If the client signs in to it, wrapping signs you out. To wrap it, run: ${wrapIt}`;
     return { status: 'note', message: 'remote and not wrapped, so no call is logged', fix: byHook ?? fix };
   }
   return {
@@ -220,7 +224,7 @@ export function entryChecks(selection: ConfigSelection, store: string): Check[] 
     selection.faults.length > 0 || configs.some((config) => duplicateKeyFindings(config).length > 0);
   return configs.flatMap((config) => {
     const place = config.path;
-    const mustName = isAnyFaulty || sharedWithTeam(selection, config);
+    const mustName = isAnyFaulty || readTrackedReason(selection, config);
     const install = commandFor(mustName ? { ...options, config: [place] } : options, 'install');
     const ofFile = [...duplicateKeyFindings(config), ...unknownShapeFindings(config)].map(
       ({ servers: [subject = 'file'], message, fix }): Check => ({

@@ -1,9 +1,8 @@
 import { accessSync, constants, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode, errorMessage } from '../../base/errors.ts';
-import { shellWord } from '../../base/printable.ts';
 import { openSqlite } from '../../base/sqlite.ts';
-import { storeDir } from '../../base/store-dir.ts';
+import { storeOption } from '../../base/store-dir.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
 import type { ConfigSelection } from '../../configs/selection.ts';
@@ -84,8 +83,7 @@ function trySqlite(): string {
 
 function privacyCheck(store: string): Check {
   const about = { place: store, subject: 'privacy' };
-  const command = (words: string) =>
-    `mcp-attrib ${words}${store === storeDir() ? '' : ` --store ${shellWord(store)}`}`;
+  const command = (words: string) => `mcp-attrib ${words}${storeOption(store)}`;
   const setting = readArgsSetting(store);
   if (setting === 'damaged') {
     const message = `${settingsFile(store)} cannot be read, so no argument values are kept`;

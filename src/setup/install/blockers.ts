@@ -1,8 +1,8 @@
 // Whether wrapping an entry would change anything but the logging, judged as its clients finally have it.
 // `install` leaves such an entry, and `doctor` gives the same reason.
 
-import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../base/collections.ts';
+import { isSameJson } from '../../base/json.ts';
 import { currentMachine, existingFiles } from '../../configs/discover.ts';
 import { readObject } from '../../configs/document.ts';
 import type { ConfigSelection } from '../../configs/selection.ts';
@@ -11,7 +11,7 @@ import {
   launchKeysOf,
   overrideHint,
   readNodeOptionsRisk,
-  sharedWithTeam,
+  readTrackedReason,
   signInRisk,
   unknownSetting,
   unsupportedEntry,
@@ -69,7 +69,7 @@ function hiddenPluginRisk(server: ConfiguredServer, { pluginServers }: ConfigSel
     (copy) =>
       copy.hiddenByLaunch &&
       server.readers.some(({ id }) => id === copy.client) &&
-      isDeepStrictEqual(launchOf(copy), launchOf(server)),
+      isSameJson(launchOf(copy), launchOf(server)),
   );
   return (
     copy &&
@@ -115,7 +115,7 @@ export const findBreakage = (server: ConfiguredServer, selection: ConfigSelectio
 
 /** Why a plain `install` leaves an unwrapped entry, as far as that can be told without the network. */
 export function reasonToLeave(server: ConfiguredServer, selection: ConfigSelection): string | undefined {
-  const shared = sharedWithTeam(selection, server.config);
+  const shared = readTrackedReason(selection, server.config);
   const blocker = shared ? undefined : findBlocker(server, selection);
   if (blocker) return blocker.canOverride ? `${blocker.reason}. ${overrideHint(server)}` : blocker.reason;
   return shared ?? (server.remote ? signInRisk(server, selection) : undefined);

@@ -7,7 +7,7 @@ import { Cache } from '../../base/cache.ts';
 import { asObject, type Json, type JsonObject } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import type { ConfigFile } from '../../configs/config-file.ts';
-import { type ConfigSelection, isUntrusted } from '../../configs/selection.ts';
+import { type ConfigSelection, isUnnamedProjectFile } from '../../configs/selection.ts';
 import { type ConfiguredServer, canRun } from '../../configs/server.ts';
 import { referenceIn } from '../../configs/variables.ts';
 import {
@@ -36,8 +36,8 @@ const isTracked = (file: string) =>
   });
 
 /** The reason to leave a whole file alone, if git tracks it and the user did not name it. */
-export function sharedWithTeam(selection: ConfigSelection, config: ConfigFile): string | undefined {
-  return isUntrusted(selection, config) && isTracked(config.path)
+export function readTrackedReason(selection: ConfigSelection, config: ConfigFile): string | undefined {
+  return isUnnamedProjectFile(selection, config) && isTracked(config.path)
     ? `git tracks its file. To change it, name it with --config ${shellWord(config.path)}`
     : undefined;
 }
@@ -113,8 +113,9 @@ export const hasStaticCredential = ({ headers, launch }: ConfiguredServer) =>
 export const isBestLeftToHook = (server: ConfiguredServer) =>
   server.remote && !hasStaticCredential(server) && askedPrefix(server) === undefined;
 
-export const overrideHint = ({ name }: ConfiguredServer) =>
-  `To wrap it anyway, use --server ${shellWord(name)}`;
+/** It names the file, because another client may have a server of the same name. */
+export const overrideHint = ({ name, source }: ConfiguredServer) =>
+  `To wrap it anyway, use --server ${shellWord(name)} --config ${shellWord(source)}`;
 
 export const signsInItself = (server: ConfiguredServer) =>
   `the client signs in to it, and wrapping would sign you out. ${overrideHint(server)}, then \`mcp-attrib login ${shellWord(server.name)}\``;
@@ -133,7 +134,7 @@ export function signInRisk(server: ConfiguredServer, selection: ConfigSelection)
   const isFilledIn =
     url !== written ||
     Object.entries(headers).some(([header, value]) => asObject(holder[keys.headers])[header] !== value);
-  return isFilledIn && isUntrusted(selection, server.config)
+  return isFilledIn && isUnnamedProjectFile(selection, server.config)
     ? mayNeedSignIn(server, "it is a project's entry with variables and was not contacted")
     : undefined;
 }

@@ -1,10 +1,9 @@
 // Turns changes to servers' entries into edits of their files. The rules that name a renamed tool change with it.
 import { distinct } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
-import { asObject, type JsonObject } from '../../base/json.ts';
+import { asObject, isSameJson, type JsonObject } from '../../base/json.ts';
 import { valueAt } from '../../configs/document.ts';
 import { duplicateKeyFindings } from '../../configs/findings.ts';
-import { sameValue } from '../../configs/formats/align.ts';
 import { type Launch, launchOf, wrappingOf } from '../../configs/launch.ts';
 import { maskedCommand } from '../../configs/masked.ts';
 import type { ConfigSelection } from '../../configs/selection.ts';
@@ -85,7 +84,7 @@ export function toFileEdits(edits: EntryEdit[]): FileEdit[] {
         : [];
       const rewritten = rewriteRules(rules, server.prefix ?? '', prefix);
       edit.apply(after);
-      if (sameValue(entry.value, after)) return undefined;
+      if (isSameJson(entry.value, after)) return undefined;
       const title = project === config.project ? name : `${name} (for ${project})`;
       return { server, title, differences: [...launchDifferences(server, after), ...rewritten] };
     };

@@ -2,10 +2,9 @@
 
 import { lstatSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { isSameJson, type JsonObject } from '../../base/json.ts';
 import { otherThanDefault, storeDir } from '../../base/store-dir.ts';
 import { type Document, newDocument } from '../../configs/document.ts';
-import { sameValue } from '../../configs/formats/align.ts';
 import { type HookCommand, hookWords, serializeHookCommand } from '../../configs/hooks/command.ts';
 import type { HookRegistration } from '../../configs/hooks/registration.ts';
 import { addHook, findOurHandlers, removeHook } from '../../configs/hooks/settings.ts';
@@ -55,7 +54,7 @@ function editToAdd(registration: HookRegistration, settings: HookSettings, comma
   const apply = (value: JsonObject) => {
     addHook(value, settings, serializeHookCommand(command));
     const isSame = ['hooks', ...Object.keys(settings.required ?? {})].every((key) =>
-      sameValue(value[key], document.value[key]),
+      isSameJson(value[key], document.value[key]),
     );
     return isSame ? undefined : summaryOf(registration, command);
   };
@@ -114,9 +113,9 @@ function readValueBeforeHook(store: string, path: string): JsonObject | undefine
 function editToRemove(registration: HookRegistration, document: Document, store: string): FileEdit {
   const original = readValueBeforeHook(store, document.path);
   const apply = (value: JsonObject) => {
-    removeHook(value, original);
+    removeHook(value, original, registration.hooks.trustStep !== undefined);
     // A key that only our hook needed goes with it, unless a hook that the user has added since needs it too.
-    const isUnused = sameValue(value.hooks, original?.hooks);
+    const isUnused = isSameJson(value.hooks, original?.hooks);
     for (const key of Object.keys(registration.hooks.settings?.required ?? {}))
       if (isUnused && original?.[key] === undefined) delete value[key];
     return summaryOf(registration);

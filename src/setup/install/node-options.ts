@@ -1,9 +1,7 @@
 // The wrapper runs on Node, so an entry's NODE_OPTIONS would act on it too. Under another name it reaches only the server.
 
-import { resolve } from 'node:path';
-import { parseEnv } from 'node:util';
 import { asArray, asObject, asString, isObject } from '../../base/json.ts';
-import { readText } from '../../configs/document.ts';
+import { readEnvFile } from '../../configs/env-file.ts';
 import type { Launch } from '../../configs/launch.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { INHERITING_LISTS } from '../../model/clients/entry-keys.ts';
@@ -34,17 +32,13 @@ export function givesWrapperNodeOptions({ launch: { holder, keys }, remote }: Co
 }
 
 /** The key by which the client adds NODE_OPTIONS from elsewhere, where `install` cannot rename it. */
-export function readNodeOptionsSource(
-  { launch: { holder }, project, expand }: ConfiguredServer,
-  cwd: string,
-): string | undefined {
+export function readNodeOptionsSource(server: ConfiguredServer, cwd: string): string | undefined {
+  const { holder } = server.launch;
   const list = INHERITING_LISTS.find((key) => asArray(holder[key]).includes(OWN_NAME));
   const file = asString(holder.envFile);
   if (list || !file) return list;
   try {
-    return OWN_NAME in parseEnv(readText(resolve(project ?? cwd, expand(file)), 1 << 20).trim())
-      ? 'envFile'
-      : undefined;
+    return OWN_NAME in readEnvFile(server, cwd) ? 'envFile' : undefined;
   } catch {
     // The client cannot start the entry either, with a wrapper or without.
     return undefined;

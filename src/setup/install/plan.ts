@@ -2,8 +2,8 @@
 import type { Group } from '../../base/collections.ts';
 import { groupBy } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
+import { realPath } from '../../base/files.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { realPath } from '../../configs/discover.ts';
 import { contentOf, type Document, isOverLimit } from '../../configs/document.ts';
 import { editText } from '../../configs/formats/edit.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';

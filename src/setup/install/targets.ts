@@ -11,7 +11,7 @@ import {
   isBestLeftToHook,
   mayNeedSignIn,
   overrideHint,
-  sharedWithTeam,
+  readTrackedReason,
   signsInItself,
 } from './entry-checks.ts';
 import type { SkippedServer } from './plan.ts';
@@ -85,7 +85,7 @@ async function decide(
   isHooked: boolean,
 ): Promise<{ reason?: string; note?: string }> {
   const { name, config, wrapped } = server;
-  const shared = sharedWithTeam(selection, config);
+  const shared = readTrackedReason(selection, config);
   if (shared) return { reason: shared };
   if (wrapped) return { note: noteOnWrapped(server, selection) };
   if (!selection.options.server)

@@ -1,24 +1,27 @@
 // Plans an `uninstall`. Each entry becomes what it was, and a file that only `install` changed gets its bytes back.
 import { existsSync } from 'node:fs';
 import { groupBy } from '../../base/collections.ts';
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { isObject, isSameJson, type Json, type JsonObject } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
 import { storeDir } from '../../base/store-dir.ts';
 import { listOf } from '../../base/wording.ts';
-import { type ConfigFile, configOf } from '../../configs/config-file.ts';
+import { type ConfigFile, identifyConfig } from '../../configs/config-file.ts';
 import { configuredServers, loadConfigs } from '../../configs/configured.ts';
 import { distinctFiles, isSameFile } from '../../configs/discover.ts';
 import { contentOf } from '../../configs/document.ts';
-import { sameValue } from '../../configs/formats/align.ts';
-import { readHookRegistrations } from '../../configs/hooks/registration.ts';
+import {
+  type HookRegistration,
+  readHookRegistrations,
+  readRegistrationIn,
+} from '../../configs/hooks/registration.ts';
 import { launchOf, setWords, type Wrapping, wrappingOf } from '../../configs/launch.ts';
-import { type ConfigSelection, isPicked, selectedHooks } from '../../configs/selection.ts';
+import { type ConfigSelection, chosenClient, isPicked, selectedHooks } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { readRememberedTools } from '../listing/stored.ts';
 import { storesInUse } from '../stores.ts';
 import { type BackupFolder, readBackupFolders, readBackups, readCreatedPath } from './backups.ts';
 import { mergedWith } from './blockers.ts';
-import { sharedWithTeam } from './entry-checks.ts';
+import { readTrackedReason } from './entry-checks.ts';
 import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
 import { planHookUninstall } from './hooks.ts';
 import { restoreNodeOptions } from './node-options.ts';
@@ -35,7 +38,7 @@ function readOriginalEntries(
 ): Map<ConfiguredServer, JsonObject> {
   const originals = new Map<ConfiguredServer, JsonObject>();
   for (const version of readBackups(store, config.path)) {
-    const { entries } = configOf(version.document, config.clients[0]);
+    const { entries } = identifyConfig(version.document, config.clients[0]);
     for (const server of servers.filter((server) => !originals.has(server))) {
       const entry = entries.find(({ name, project }) => name === server.name && project === server.project);
       const launch = entry && launchOf(entry.value, config.layout);
@@ -100,7 +103,7 @@ function readOriginalContent(store: string, { path, before = '', value }: FileCh
   for (const version of readBackups(store, path)) {
     if (!version.wasReplacedBy(content)) continue;
     content = contentOf(version.document);
-    if (sameValue(version.document.value, value)) return content;
+    if (isSameJson(version.document.value, value)) return content;
   }
   return undefined;
 }
@@ -128,13 +131,13 @@ function wrappedElsewhere(store: string, { configs }: ConfigSelection): string[]
 }
 
 function reasonToKeep(server: ConfiguredServer, selection: ConfigSelection): string | undefined {
-  const shared = sharedWithTeam(selection, server.config);
+  const shared = readTrackedReason(selection, server.config);
   if (shared) return shared;
   const variable = strandedVariable(server.launch, server.config.layout, server.wrapping as Wrapping);
   if (variable)
     return `its wrapper reads ${variable}, which an entry with a URL would not. Restore it by hand`;
   const isUnwrappedToo = (other: ConfiguredServer) =>
-    selection.servers.some((it) => isSameEntry(it, other) && !sharedWithTeam(selection, it.config));
+    selection.servers.some((it) => isSameEntry(it, other) && !readTrackedReason(selection, it.config));
   const other = (server.remote ? mergedWith(server, selection) : []).find(
     (other) => other.wrapped && other.remote && !isUnwrappedToo(other),
   );
@@ -158,8 +161,22 @@ export function readSpentBackups(store: string, selection: ConfigSelection): Bac
   };
   return readBackupFolders(store)
     .filter(({ config }) => !(named || options.client) || isAmong(selected, config))
-    .filter(({ config }) => !isAmong(hooked, config))
+    .filter(({ config }) => !isAmong(hooked, config) && !readRegistrationIn(config))
     .filter(({ config }) => !existsSync(config) || holdsNoWrapper(config));
+}
+
+/** `install` may have run under another profile of a client, whose settings are then known from their backups. */
+function readHooksToRemove(selection: ConfigSelection): HookRegistration[] {
+  const { named, configs, options } = selection;
+  const usual = selectedHooks(selection);
+  const files = named
+    ? configs.map(({ path }) => path)
+    : storesInUse(selection).flatMap((store) => readBackupFolders(store).map(({ config }) => config));
+  const others = distinctFiles(files)
+    .filter((file) => !usual.some(({ path }) => isSameFile(path, file)))
+    .flatMap((file) => readRegistrationIn(file) ?? [])
+    .filter(({ client }) => !options.client || client === chosenClient(options.client));
+  return [...usual, ...others];
 }
 
 export function planUninstall(
@@ -173,7 +190,7 @@ export function planUninstall(
   );
   const backupStoreOf = readBackupStores(selection);
   const unhooking = planHookUninstall(
-    hooks === false || options.server ? [] : selectedHooks(selection),
+    hooks === false || options.server ? [] : readHooksToRemove(selection),
     backupStoreOf,
   );
   const recall = readRememberedTools(store);

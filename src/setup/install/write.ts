@@ -9,7 +9,6 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
   rmdirSync,
   rmSync,
   statSync,
@@ -17,7 +16,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode, UserError } from '../../base/errors.ts';
-import { replaceFile } from '../../base/files.ts';
+import { renameOnto, replaceFile } from '../../base/files.ts';
 import type { FileChange } from './plan.ts';
 
 /** The outermost of the folders that a new file needs, or the file itself if its folder exists. */
@@ -56,7 +55,7 @@ function replaceConfig(change: FileChange, content: string): void {
     if (made.uid !== uid || made.gid !== gid) chownSync(draft, uid, gid);
     chmodSync(draft, mode);
     checkWritable(change);
-    renameSync(draft, real);
+    renameOnto(draft, real);
   } finally {
     rmSync(draft, { force: true });
   }

@@ -1,11 +1,10 @@
 // Gets the tools of configured servers: from the servers where possible, else from the store.
 
 import { resolve } from 'node:path';
-import { parseEnv } from 'node:util';
 import { errorMessage } from '../../base/errors.ts';
 import { asArray, asObject, asString } from '../../base/json.ts';
 import { shellWord } from '../../base/printable.ts';
-import { readText } from '../../configs/document.ts';
+import { readEnvFile } from '../../configs/env-file.ts';
 import { masked } from '../../configs/masked.ts';
 import { loginCommandFor } from '../../configs/selection.ts';
 import { type ConfiguredServer, canRun, finalServer, originOf } from '../../configs/server.ts';
@@ -66,8 +65,7 @@ function start(server: ConfiguredServer, { cwd, timeoutMs }: ListOptions) {
   const { holder } = server.launch;
   const pathIn = (key: string) => resolve(server.project ?? cwd, server.expand(asString(holder[key]) ?? '.'));
   if (holder.envFile) {
-    const fromFile = parseEnv(readText(pathIn('envFile'), 1 << 20)) as Record<string, string>;
-    server.env = { ...fromFile, ...server.env };
+    server.env = { ...readEnvFile(server, cwd), ...server.env };
     server.secrets.push(...knownSecrets(server.env, []));
   }
   const env = serverEnv({ ...inheritedBy(server), ...server.env });

@@ -11,7 +11,7 @@ import type { ClientSetup } from '../../configs/setups.ts';
 import { FLAT } from '../../model/clients/naming.ts';
 import { collisionsAmong } from '../../model/collision.ts';
 import { findBlocker, reasonToLeave } from '../install/blockers.ts';
-import { hasStaticCredential, sharedWithTeam } from '../install/entry-checks.ts';
+import { hasStaticCredential, readTrackedReason } from '../install/entry-checks.ts';
 import { checkEntryEdits } from '../install/entry-edits.ts';
 import { type PrefixMode, planPrefixes } from '../install/prefixes.ts';
 import { readRenameRefusals } from '../install/renames/check.ts';
@@ -25,7 +25,7 @@ export const canBeWrapped = (server: ConfiguredServer, selection: ConfigSelectio
   server.wrapped || (findBlocker(server, selection)?.canOverride ?? true);
 
 function wouldWrap(server: ConfiguredServer, selection: ConfigSelection, listings: ListResults): boolean {
-  if (!isPicked(selection.options, server.name) || sharedWithTeam(selection, server.config)) return false;
+  if (!isPicked(selection.options, server.name) || readTrackedReason(selection, server.config)) return false;
   if (server.wrapped || selection.options.server) return canBeWrapped(server, selection);
   const { error, needsSignIn } = listings.get(server) ?? {};
   const mayNeedSignIn = server.remote && !hasStaticCredential(server) && (needsSignIn || error);

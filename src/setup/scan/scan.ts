@@ -102,7 +102,7 @@ function unreachable(server: ConfiguredServer, { error, fix = '' }: ListResult):
     : [];
 }
 
-export function judgeConfigs(
+export function scanConfigs(
   selection: ConfigSelection,
   setups: ClientSetup[],
   listings: ListResults,

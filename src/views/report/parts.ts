@@ -18,7 +18,10 @@ export function firstSteps({ isInstalled, options }: ReportContext): Note[] {
   };
   if (isInstalled)
     return [
-      { text: 'Logging is set up. Restart your client and use a tool, and its call will show here.' },
+      {
+        text: 'Logging is set up. Restart your client and use a tool, and its call will show here. If it does not, find out why:',
+        command: `mcp-attrib doctor${options.home}`,
+      },
       importStep,
     ];
   return [

@@ -96,6 +96,23 @@ test('an older Cursor, which names no server, is understood from the URL or comm
   );
 });
 
+test("a wrapper's name with a space is not taken for the server that has its first word", () => {
+  const box = hooked('cursor');
+  const wrapped = (name) => ({ command: 'mcp-attrib', args: ['wrap', '--name', name, '--', 'pg'] });
+  box.write('.cursor/mcp.json', {
+    mcpServers: { Postgres: wrapped('Postgres'), 'Postgres Prod': wrapped('Postgres Prod') },
+  });
+  box.makeCall({ named: { command: 'mcp-attrib wrap --name Postgres Prod -- pg' } });
+  expect(box.calls()).toMatchObject([{ server_name: 'Postgres Prod' }]);
+});
+
+test('a call without an id is still one call when another hook has changed its arguments', () => {
+  const box = hooked('gemini');
+  box.newCall({ args: { path: '~/a' } }).start();
+  box.newCall({ args: { path: '/home/kim/a' } }).end();
+  expect(box.calls()).toMatchObject([{ outcome: 'ok', args_summary: { path: '/home/kim/a' } }]);
+});
+
 test('a name that Copilot CLI cut and numbered is still one call', () => {
   const box = hooked('copilot-cli');
   const { payloads, server, tool } = box.newCall({

@@ -40,7 +40,11 @@ export const cursor: HookAdapter = {
       durationMs: typeof duration === 'number' ? duration : undefined,
     };
     if (event === 'beforeMCPExecution') return call;
-    if (event === 'afterMCPExecution') return { ...call, phase: 'after', ending: endingOfResult(payload) };
+    if (event === 'afterMCPExecution') {
+      const ending = endingOfResult(payload);
+      // A failure may come with both of its events, in either order.
+      return { ...call, phase: 'after', ending, mayRepeat: ending.result?.flagged };
+    }
     if (event !== 'postToolUseFailure' || !MCP_MARK.test(tool)) return undefined;
     return { ...call, phase: 'after', ending: endingOfFailure(payload), mayRepeat: true };
   },
