@@ -142,7 +142,9 @@ export function findContest(
   for (const peer of others) {
     const wasThere = isMistimed(ts, own) || (peer.since <= ts && ts < peer.until);
     if (!wasThere || !ranTogether(own, peer)) continue;
-    const rival = comparerWith(serverAt(peer, ts))(tool_name);
+    const other = serverAt(peer, ts);
+    // What hooks have seen of a server differs by project and day, so there are too many such pairs to remember.
+    const rival = other.sampled ? compare(naming, server, other, tool_name) : comparerWith(other)(tool_name);
     if (rival && !rivals.some(({ name }) => name === rival.name)) rivals.push({ ...rival, key: peer.key });
   }
   const tool = toolFinder(server)(tool_name) ?? undefined;

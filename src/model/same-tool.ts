@@ -12,7 +12,7 @@ const partsOf = memoizeByName((name) =>
     .split(/[^\p{L}\d]+/u),
 );
 
-interface ServerTool {
+export interface ServerTool {
   server: string;
   tool: string;
 }

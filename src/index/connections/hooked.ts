@@ -3,19 +3,19 @@
 
 import type { ServerConnection } from '../../analysis/rivals.ts';
 import { Cache, memoizeByName } from '../../base/cache.ts';
-import { groupBy } from '../../base/collections.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { isSameJson } from '../../base/json.ts';
 import { DAY_MS, MAX_TIME, MIN_TIME, shifted } from '../../base/times.ts';
 import { rivalKey } from '../../model/collision.ts';
 import type { CallTarget, Observation } from '../../model/observation.ts';
-import type { Server } from '../../model/server.ts';
+import { isSameTool, type ServerTool } from '../../model/same-tool.ts';
+import type { Server, ServerKey } from '../../model/server.ts';
 import type { Index } from '../connection.ts';
 import { serverKeyIn } from './schema.ts';
 
 const DAYS_BEFORE_FIRST_CALL = 1;
 const DAYS_AFTER_LAST_CALL = 14;
-// Calls come in order of time, so only the conversations that are under way need to be remembered.
-const MAX_AT_ONCE = 500;
-const MAX_VARIANTS = 20;
+const MAX_PROJECTS = 300;
 
 export const HOOKED_TOOLS_SCHEMA = `
 -- The tools that hooks have seen called. since and until are the first and last day on which each one counts.
@@ -47,79 +47,150 @@ export function saveHookedTool(index: Index, target: number, project: string, ts
   index.staleSince(startOf(known && known.since <= since ? known.until : since));
 }
 
-const TOOLS = `
-  SELECT DISTINCT server_name, tool_name FROM hooked_tools CROSS JOIN call_targets USING (target)
-  WHERE project = :project AND store = :store AND client_id = :client_id AND :day BETWEEN since AND until
-  ORDER BY server_name, tool_name`;
+const IN_PROJECT = `
+  SELECT target, since, until FROM hooked_tools CROSS JOIN call_targets USING (target)
+  WHERE store = ? AND client_id = ? AND project = ? ORDER BY server_name, tool_name`;
+const IN_ANY_PROJECT = `
+  SELECT DISTINCT server_name AS server, tool_name AS tool FROM call_targets
+  WHERE store = ? AND client_id = ? AND tool_name != ''`;
 
-type HookedTool = Pick<CallTarget, 'server_name' | 'tool_name'>;
-
-function withNamedTools(server: Server, names: string[]): Server {
-  const listed = new Set(server.tools.map(({ name }) => rivalKey(name)));
-  const added = names.filter((name) => !listed.has(rivalKey(name))).map((name) => ({ name }));
-  return { ...server, tools: [...server.tools, ...added], sampled: true };
+interface HookedTool {
+  server_name: string;
+  tool_name: string;
+  since: string;
+  until: string;
 }
+
+/** One server in one project. */
+class HookedServer {
+  /** The server without any tool, for a conversation that is not known to have had it. */
+  readonly bare: Server;
+  private day = '';
+  private names: string[] = [];
+  // A server stays one object for as long as it has the same tools, so that little about it is worked out again.
+  private completed = new WeakMap<Server, Server>();
+
+  constructor(
+    readonly name: string,
+    readonly key: ServerKey,
+    private readonly tools: HookedTool[],
+  ) {
+    this.bare = { name, tools: [] };
+  }
+
+  /** Adds the tools that count on this day. Undefined if none does. */
+  addTo(server: Server, day: string): Server | undefined {
+    if (day !== this.day) this.moveTo(day);
+    if (this.names.length === 0) return undefined;
+    let completed = this.completed.get(server);
+    if (!completed) {
+      const listed = new Set(server.tools.map(({ name }) => rivalKey(name)));
+      const added = this.names.filter((name) => !listed.has(rivalKey(name))).map((name) => ({ name }));
+      completed = { ...server, tools: [...server.tools, ...added], sampled: true };
+      this.completed.set(server, completed);
+    }
+    return completed;
+  }
+
+  private moveTo(day: string): void {
+    const counting = this.tools.filter(({ since, until }) => since <= day && day <= until);
+    const names = distinct(counting.map(({ tool_name }) => tool_name));
+    if (!isSameJson(names, this.names)) this.completed = new WeakMap();
+    this.day = day;
+    this.names = names;
+  }
+}
+
+/** Tools that could be taken for each other end alike. */
+const endingOf = (tool: string) => rivalKey(tool).slice(-2);
 
 /** It remembers what it has read, so it must not outlive a change to the index. */
 export class HookedTools {
-  private readonly tools = new Cache<HookedTool[]>(MAX_AT_ONCE);
-  private readonly completed = new Cache<ServerConnection[]>(MAX_AT_ONCE);
-
-  // Equal servers are one object, so that they are compared once.
-  private readonly bare = new Cache<Server>();
-  private readonly sampled = new WeakMap<Server, Cache<Server>>();
-
   private readonly isEmpty: boolean;
+  private readonly byProject = new Cache<Map<string, HookedServer>>(MAX_PROJECTS);
+  private readonly byEnding = new Cache<Map<string, ServerTool[]>>();
+  private readonly rivalNames = new WeakMap<CallTarget, string[]>();
 
   constructor(private readonly index: Index) {
     this.isEmpty = !index.value('SELECT 1 FROM hooked_tools');
   }
 
-  /** The connections of a call's conversation, its own first, with the servers and tools that hooks have seen. */
+  /** The connections of a call's conversation, its own first, with the tools and the rivals that hooks have seen. */
   addTo(
     own: ServerConnection,
     others: ServerConnection[],
-    { store, client_id }: CallTarget,
+    target: CallTarget,
     { project, ts }: Pick<Observation, 'project' | 'ts'>,
   ): ServerConnection[] {
-    if (this.isEmpty) return [own, ...others];
+    const known = [own, ...others];
+    if (this.isEmpty) return known;
+    const servers = this.queryServers(target, project);
     const day = ts.slice(0, 10);
-    const scope = `${day} ${store} ${client_id} ${project}`;
-    const tools = this.tools.get(scope, () => this.index.all(TOOLS, { project, store, client_id, day }));
-    if (tools.length === 0) return [own, ...others];
-    return this.completed.get(`${scope} ${own.host} ${own.server_name}`, () => {
-      const known = [own, ...others];
-      const hooked = new Set(tools.map(({ server_name }) => server_name));
+    const used = new Set<HookedServer | undefined>();
+    const completed = known.map((connection): ServerConnection => {
+      const { server_name: name, versions } = connection;
       // A hook may have had only the sanitised form of a name that the transcript gives in full.
-      const trueName = (name: string) =>
-        known.find(({ server_name }) => !hooked.has(server_name) && rivalKey(server_name) === rivalKey(name))
-          ?.server_name ?? name;
-      const byServer = groupBy(tools, ({ server_name }) => trueName(server_name));
-      const added = [...byServer.keys()]
-        .filter((name) => !known.some(({ server_name }) => server_name === name))
-        .map(
-          (name): ServerConnection => ({
-            server_name: name,
-            host: own.host,
-            key: serverKeyIn(store, { server_name: name, project }),
-            since: MIN_TIME,
-            until: MAX_TIME,
-            versions: [{ ts: MIN_TIME, server: this.bare.get(name, () => ({ name, tools: [] })) }],
-          }),
-        );
-      return [...known, ...added].map((one) => this.withTools(one, byServer.get(one.server_name)));
+      const hooked =
+        servers.get(name) ?? [...servers.values()].find((one) => rivalKey(one.name) === rivalKey(name));
+      used.add(hooked);
+      const [{ ts, server: listed }] = versions;
+      const server = listed.complete ? undefined : hooked?.addTo(listed, day);
+      return server ? { ...connection, versions: [{ ts, server }] } : connection;
+    });
+    for (const name of this.queryRivalNames(target)) {
+      const hooked = servers.get(name);
+      const server = hooked && !used.has(hooked) && hooked.addTo(hooked.bare, day);
+      if (!server) continue;
+      const versions: ServerConnection['versions'] = [{ ts: MIN_TIME, server }];
+      completed.push({
+        server_name: name,
+        host: own.host,
+        key: hooked.key,
+        since: MIN_TIME,
+        until: MAX_TIME,
+        versions,
+      });
+    }
+    return completed;
+  }
+
+  private queryServers({ store, client_id }: CallTarget, project: string | null): Map<string, HookedServer> {
+    return this.byProject.get(`${store} ${client_id} ${project}`, () => {
+      const rows = this.index.all<{ target: number; since: string; until: string }>(
+        IN_PROJECT,
+        store,
+        client_id,
+        project,
+      );
+      const tools = rows.map(({ target, since, until }): HookedTool => {
+        const { server_name, tool_name } = this.index.target(target);
+        return { server_name, tool_name, since, until };
+      });
+      const servers = [...groupBy(tools, ({ server_name }) => server_name)].map(
+        ([name, own]) => new HookedServer(name, serverKeyIn(store, { server_name: name, project }), own),
+      );
+      return new Map(servers.map((server) => [server.name, server]));
     });
   }
 
-  private withTools(connection: ServerConnection, called: HookedTool[] | undefined): ServerConnection {
-    const [{ ts, server }] = connection.versions;
-    if (!called || server.complete) return connection;
-    const names = called.map(({ tool_name }) => tool_name);
-    const known = this.sampled.get(server) ?? new Cache<Server>(MAX_VARIANTS);
-    this.sampled.set(server, known);
-    return {
-      ...connection,
-      versions: [{ ts, server: known.get(names.join('\n'), () => withNamedTools(server, names)) }],
-    };
+  /** The servers on which this client has called a like tool, in any project. No other can be a rival. */
+  private queryRivalNames(target: CallTarget): string[] {
+    const { store, client_id, server_name: server, tool_name: tool } = target;
+    let names = this.rivalNames.get(target);
+    if (!names) {
+      const byEnding = this.byEnding.get(`${store} ${client_id}`, () =>
+        groupBy(this.index.all<ServerTool>(IN_ANY_PROJECT, store, client_id), (one) => endingOf(one.tool)),
+      );
+      const alike = (byEnding.get(endingOf(tool)) ?? []).filter((other) =>
+        mayBeConfused({ server, tool }, other),
+      );
+      names = distinct(alike.map((other) => other.server)).sort();
+      this.rivalNames.set(target, names);
+    }
+    return names;
   }
 }
+
+/** `team__save` on `kb` and `save` on `kb__team` are different tools, but a client may give them one name. */
+const mayBeConfused = (a: ServerTool, b: ServerTool) =>
+  isSameTool(a, b) || rivalKey(a.server + a.tool) === rivalKey(b.server + b.tool);
