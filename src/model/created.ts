@@ -6,6 +6,7 @@ import { wordsOf } from '../base/words.ts';
 import type { DescribedArgs } from './args.ts';
 import { isCredentialTool } from './privacy/kind.ts';
 import { maskText } from './privacy/mask.ts';
+import { CREDENTIAL_WORD } from './privacy/secret-names.ts';
 import { isUrl, summarizeUrl } from './privacy/url.ts';
 import { isUndoingTool, sqlIn } from './writes.ts';
 
@@ -22,8 +23,13 @@ const AUTHOR = /user|author|owner|creator|assignee|by$|parent|team|project/i;
 const SAYS_MADE = /\b(?:created|added|opened|posted|sent|uploaded|published|saved|inserted)\b/i;
 const LEADING_ID = /^[a-z]{2,10}_(?=[A-Za-z]*\d)[A-Za-z\d]{3,40}\b/;
 const MAKES = /^(?:create|insert|add|post|send)$/;
-const ONLY_CHANGES = /^(?:update|edit|patch|modify|set|replace|rename|move|transition|assign)$/;
-const NAMED_ID = /\bi?id\b["']?[:= ] ?["']?([\w.:-]{0,99}\d[\w-]{0,99})|(?<![\w-])(#\d+|[A-Z]{2,10}-\d+)\b/i;
+const ONLY_CHANGES = /^(?:update|edit|patch|modify|set|replace|rename|move|transition|assign|merge)$/;
+const ADDS_TO_SOMETHING = /\badd (?:\w+ )?(?:label|assignee|reviewer|watcher)s?\b/;
+// Whoever has the id of a session or the link of an invitation can use it.
+const MAKES_A_PASS = /\b(?:session|invite|invitation)s?\b/;
+const SAYS_NOT_MADE = /\b(?:not|never) (?:be |been )?(?:created|added|sent|saved)\b|\balready exists\b/i;
+const NAMED_ID = /\bi?id\b["']?[:= ] ?["']?([\w.:-]{0,99}\d[\w-]{0,99})/i;
+const TICKET = /(?<![\w-])(?:#\d+|(?!UTF-|SHA-|ISO-)[A-Z]{2,10}-\d+)\b/;
 // What a command or a page prints is its output, whatever it looks like.
 const RUNS_SOMETHING = /(?:^|[_.-])(?:run|exec|execute|start|browser)(?:$|[_.A-Z-])/;
 
@@ -50,9 +56,11 @@ function candidatesIn(text: string, isMaking: boolean): (Json | undefined)[] {
   } catch {
     const opening = text.slice(0, OPENING_LENGTH).replace(/(?<=^[\s\S]{400,})\s\S*$/, '');
     const url = /https?:\/\/[^\s"'<>)\]]+/.exec(opening)?.[0].replace(/[.,;:]$/, '');
-    const [, id, ticket] = NAMED_ID.exec(opening) ?? [];
-    if (SAYS_MADE.test(opening) || url === text.trim()) return [url, id ?? ticket];
-    return isMaking ? [id, LEADING_ID.exec(opening)?.[0]] : [];
+    const id = NAMED_ID.exec(opening)?.[1];
+    if (SAYS_NOT_MADE.test(opening)) return [];
+    if (SAYS_MADE.test(opening) || url === text.trim()) return [url, id ?? TICKET.exec(opening)?.[0]];
+    // A word that nothing calls an id may be the secret of which the text speaks.
+    return isMaking ? [id, CREDENTIAL_WORD.test(opening) ? undefined : LEADING_ID.exec(opening)?.[0]] : [];
   }
 }
 
@@ -64,10 +72,12 @@ export function findCreated(
   // Someone who cleans up must not be pointed to something that was there before the call.
   const words = [...wordsOf(sqlIn(fields.args_summary) ?? '').slice(0, 1), ...wordsOf(tool.name)];
   const isMaking = words.some((word) => MAKES.test(word));
-  const onlyChanges = !isMaking && words.some((word) => ONLY_CHANGES.test(word));
+  const onlyChanges =
+    ADDS_TO_SOMETHING.test(words.join(' ')) || (!isMaking && words.some((word) => ONLY_CHANGES.test(word)));
+  const makesCredential = isCredentialTool(tool.name) || MAKES_A_PASS.test(words.join(' '));
   const makesNothing =
     onlyChanges || isUndoingTool(tool.name) || (RUNS_SOMETHING.test(tool.name) && !fields.writes);
-  if (makesNothing || isCredentialTool(tool.name) || result.length > MAX_RESULT_LENGTH) return undefined;
+  if (makesNothing || makesCredential || result.length > MAX_RESULT_LENGTH) return undefined;
   const given = Object.values(fields.args_summary).flatMap((value) =>
     typeof value === 'object' ? [] : [`${value}`, `#${value}`],
   );

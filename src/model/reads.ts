@@ -3,7 +3,15 @@
 import type { JsonObject } from '../base/json.ts';
 import { wordSet, wordsOf } from '../base/words.ts';
 import type { Tool } from './catalog.ts';
-import { argumentsWrite, isReadingVerb, isSqlArgument, isWriteTool, isWritingVerb } from './writes.ts';
+import {
+  actionIn,
+  argumentsWrite,
+  isReadingVerb,
+  isSqlArgument,
+  isWeakVerb,
+  isWriteTool,
+  isWritingVerb,
+} from './writes.ts';
 
 // A call waits while its SQL is read, so a longer statement counts as a write.
 const MAX_SQL_LENGTH = 1 << 20;
@@ -22,7 +30,7 @@ const READING_STATEMENT = /^[\s(]*(?:select|with|values|table|explain)\b/;
 const DESCRIBING_STATEMENT =
   /^\s*(?:show\b|desc(?:ribe)?\s+(?:table\s+)?\S+\s*$|pragma\s+(?:\w+\.)?\w+_(?:x?info|list)\b[^=]*$)/;
 const WRITING_KEYWORD =
-  /(?<![\w.])(?:update|delete|merge|into|create|drop|alter|grant|revoke|call|exec|execute|(?:insert|truncate)(?!\s*\())\b/;
+  /(?<![\w.])(?:update|delete|merge|into|create|drop|alter|grant|revoke|call|exec|execute|kill|shutdown|dbcc|deny|reconfigure|(?:insert|truncate)(?!\s*\())\b/;
 const CALLED_NAME = /(?<!\w)(\w+)\s*\(/g;
 // `WITH totals(day, n) AS (` and `AS t(a, b)` name columns, and `::varchar(20)` names a type.
 const NOT_A_CALL = /(?:\bas\s+|::\s*)\w+\s*\(|(?<!\w)\w+\s*\([\w\s,]*\)\s*as\s*\(/g;
@@ -56,6 +64,7 @@ function isReadingStatement(statement: string): boolean {
 // A lone COMMIT would make earlier writes last.
 const isReadingSql = (sql: string) =>
   sql.length <= MAX_SQL_LENGTH &&
+  sql.trim() !== '' &&
   (!/\bcommit\s*(?:;|$)/i.test(sql) || /^\s*(?:begin|start)\b/i.test(sql)) &&
   DIALECTS.every((quoted) =>
     sql
@@ -72,34 +81,54 @@ const JOINING_WORDS = wordSet('and or then');
 /** After a reading verb these name what is read, as in `list_merge_requests`. Others act there, as in `search_replace`. */
 const ALSO_NOUNS = wordSet(`
   commit run post merge patch deploy transfer refund transition trigger share import invite open reply fork upload
-  start sync archive trash duplicate pay`);
+  start sync archive trash duplicate pay upgrade install`);
 const CHECKS_IN_OR_OUT = /\bcheck (?:in|out|off|todo|task|item|box)\b/;
 /** A name without any verb that ends in one of these, such as `git_status`, reads. */
 const READINGS = wordSet('status diff history logs stats info');
 
-export function isProvenRead({ name, annotations }: Tool, args: JsonObject): boolean {
-  if (argumentsWrite(name, args)) return false;
-  if (annotations?.readOnlyHint === true) return true;
+/** With one of these, a tool may store what a SELECT finds, or run more than the statement. */
+const DOES_MORE_THAN_RUN = /^(?:dest|write|create|target|script$|file$)/i;
 
-  const words = wordsOf(name);
-  const verbs = words.filter((word) => isReadingVerb(word) || isWritingVerb(word));
-  const statements = Object.keys(args).filter(isSqlArgument);
-  const runsStatement =
-    words.some((word) => RUNNING_WORDS.has(word)) || statements.some((key) => key !== 'query');
-  if (statements.length > 0 && (runsStatement || verbs.length === 0)) {
-    const onlyRuns = verbs.every((verb) => RUNNING_WORDS.has(verb) || isReadingVerb(verb));
-    return onlyRuns && statements.every((key) => typeof args[key] === 'string' && isReadingSql(args[key]));
-  }
-  if (annotations?.readOnlyHint === false || annotations?.destructiveHint) return false;
-  // `get_commit` reads, but `get_or_create_user` does not. A bare `query` may be given anything to run.
-  const doesMore = words.some((word, at) => JOINING_WORDS.has(word) && !isReadingVerb(words[at + 1] ?? ''));
+function onlyRunsReads(words: string[], args: JsonObject): boolean {
+  const acts = (word: string) => !RUNNING_WORDS.has(word) && (isWritingVerb(word) || isWeakVerb(word));
+  const names = Object.keys(args);
+  if (words.some(acts) || names.some((key) => DOES_MORE_THAN_RUN.test(key) && args[key])) return false;
+  return names.filter(isSqlArgument).every((key) => typeof args[key] === 'string' && isReadingSql(args[key]));
+}
+
+/** `get_commit` and `list_roles_and_users` read, but `get_or_create_user` and `list_item_delete` do not. */
+function namesOnlyARead(words: string[], verbs: string[]): boolean {
   const [verb = '', ...later] = verbs;
+  const isHarmless = (word = '') => isReadingVerb(word) || /[^s]s$/.test(word);
+  const doesMore = words.some((word, at) => JOINING_WORDS.has(word) && !isHarmless(words[at + 1]));
   const actsLater =
     verb !== 'get' &&
     verb !== 'describe' &&
     later.some((word) => isWritingVerb(word) && !ALSO_NOUNS.has(word));
-  if (doesMore || actsLater || CHECKS_IN_OR_OUT.test(words.join(' '))) return false;
-  const noun = words.at(-1) ?? '';
-  if (verb === '') return READINGS.has(noun) && !(noun in args) && !isWriteTool({ name });
+  // These are nouns in `follow_list` and `void_check`.
+  const mayBeNoun = /^(?:list|view|check|count)$/.test(verb) && words[0] !== verb && words.some(isWeakVerb);
+  if (doesMore || actsLater || mayBeNoun || CHECKS_IN_OR_OUT.test(words.join(' '))) return false;
+  // A bare `query` may be given anything to run.
   return isReadingVerb(verb) && verb !== 'query';
+}
+
+export function isProvenRead({ name, annotations }: Tool, args: JsonObject): boolean {
+  if (argumentsWrite(name, args)) return false;
+  if (annotations?.readOnlyHint === true) return true;
+  if (isWritingVerb(actionIn(args) ?? '')) return false;
+
+  const words = wordsOf(name);
+  const verbs = words.filter((word) => isReadingVerb(word) || isWritingVerb(word));
+  const statements = Object.keys(args).filter(isSqlArgument);
+  const isNamedForRunning = words.some((word) => RUNNING_WORDS.has(word));
+  // A tool that runs any statement is rightly marked as writing, so only there does the statement outweigh the mark.
+  const isMarkedAsWriting = annotations?.readOnlyHint === false || annotations?.destructiveHint === true;
+  if (isMarkedAsWriting && !(isNamedForRunning && statements.length > 0)) return false;
+  const runsStatement = isNamedForRunning || verbs.length === 0 || statements.some((key) => key !== 'query');
+  if (statements.length > 0 && runsStatement) return onlyRunsReads(words, args);
+  if (verbs.length > 0) return namesOnlyARead(words, verbs);
+  const noun = words.at(-1) ?? '';
+  const isGivenOne = Object.keys(args).some((key) => wordsOf(key).at(-1) === noun);
+  const isJoined = words.some((word) => JOINING_WORDS.has(word));
+  return READINGS.has(noun) && !isGivenOne && !isJoined && !isWriteTool({ name });
 }

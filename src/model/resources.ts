@@ -17,13 +17,19 @@ const RECIPIENT = /^(?:to|recipients?)$/i;
 const ISSUE = /^(?:issue|ticket)?_?(?:id|key|idOrKey)$/i;
 /** The key of an issue, such as `ENG-123`, starts with that of its project. */
 const ISSUE_KEY = /^([A-Z][A-Z\d]{1,9})-\d+$/;
-const TABLE_NAME = String.raw`[\w."\x60]+(?![\w."\x60]*[…([])`;
+const IN_NAME = String.raw`\w."\x60\u00c0-\u1fff\u3040-\ud7ff-`;
+// A name before a bracket is a function, and one before an ellipsis was cut short.
+const TABLE_NAME = `[${IN_NAME}]{1,200}(?![…([${IN_NAME}])`;
+/** Here UPDATE and FROM are not followed by a table. */
+const NO_TABLE =
+  /\b(?:do|for|key)\s+update\b|\bdistinct\s+from\b|\b(?:extract|substring|trim)\s*\([^()]{0,80}?\bfrom\b/gi;
 // Only some statements take a list of tables. After FROM, a comma may just as well lead to a column.
 const TABLES = new RegExp(
-  String.raw`\b(?:(?:from|join|into|update)\s+(?:only )?(${TABLE_NAME})|(?:truncate(?! table)|table)\s+(?:(?:if not exists|if exists|only) )?(${TABLE_NAME}(?:\s*,\s*${TABLE_NAME}){0,20}))`,
+  String.raw`\b(?:(?:from|join|into|update|delete(?=\s+\S{1,200}\s+where))\s+(?:only )?(${TABLE_NAME})|(?:truncate(?! table)|table)\s+(?:(?:if not exists|if exists|only) )?(${TABLE_NAME}(?:\s*,\s*${TABLE_NAME}){0,20}))`,
   'gi',
 );
-const STATEMENT = /(?:^|;)\s*(?:select|with|insert|update|delete|alter|drop|truncate|merge|replace)\b/i;
+const STATEMENT =
+  /(?:^|;)\s*(?:select|with|insert|update|delete|create|alter|drop|truncate|merge|replace)\b/i;
 const LITERAL_OR_COMMENT = /'[^']*'?|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const OTHER_PATH =
   /^(?:(?:source|src|destination|dest|target|old|new|from|to)(?:_?path)?|(?:file_?)?paths|files)$/i;
@@ -45,8 +51,11 @@ const isWhole = (value: unknown): value is string | number =>
 function tablesIn(sql: string): string[] {
   const statements = sql
     .replace(LITERAL_OR_COMMENT, (found) => (found.startsWith("'") ? "''" : ' '))
-    .replace(/(into\s+[\w."`]+)\(/gi, '$1 (');
-  if (!STATEMENT.test(statements.replace(/\s+/g, ' '))) return [];
+    .replace(/\s+/g, ' ')
+    .replace(NO_TABLE, ' ')
+    .replace(/(?<=[ .,])\[(?!masked\])(\w{1,200})\]/g, '$1')
+    .replace(/((?:into|table|not exists) [^\s(]{1,200})\(/gi, '$1 (');
+  if (!STATEMENT.test(statements)) return [];
   return [...statements.matchAll(TABLES)]
     .flatMap(([, one, several = '']) => one ?? several.split(','))
     .map((name) => `table ${name.replace(/["`\s]/g, '').toLowerCase()}`);

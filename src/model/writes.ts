@@ -15,11 +15,11 @@ const WRITING_VERBS = wordSet(`
   rebuild refresh sync rotate drain attach detach subscribe unsubscribe rerun trigger duplicate alter manage finalize
   unpublish unarchive untrash unassign unban unlock unshare reopen reject activate deactivate suspend resume pause
   migrate upgrade reboot provision promote increment decrement reschedule reorder ingest erase evict taint cordon
-  uncordon rollout pop empty`);
+  uncordon rollout pop empty prune toggle rewrite clone materialize`);
 /** These are also nouns, or harmless at times, so they count only in a name that has no other verb. */
 const WEAK_VERBS = wordSet(`
   draft charge ban kick mute block lock complete change schedule book buy sell withdraw store register respond
-  react pin unpin follow unfollow void dismiss acknowledge snooze expire`);
+  react pin unpin follow unfollow void dismiss acknowledge snooze expire place link checkout checkin stash click turn`);
 /** Redis's commands, such as `hset`, and `resolve_issue` as opposed to `resolve_library_id`. */
 const OTHER_WRITES =
   /\b(?:[hlmrsxz](?:set|del|add|rem|push|pop)|del|incr|decr|resolve (?:\w+ )?(?:issue|ticket|thread|comment|incident|alert|conversation))\b/;
@@ -32,7 +32,7 @@ const SQL_NOISE = /'[^']*'?|"[^"]*"?|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const SQL_WRITES = [
   String.raw`(?:insert|merge|replace|upsert) (?:\w+ ){0,2}into`,
   String.raw`update (?:\S+ ){0,30}?set`,
-  String.raw`delete (?:\S+ ){0,4}?from`,
+  String.raw`delete (?:\S+ ){0,4}?from|delete \S+ where|copy \S+ (?:\([^)]{0,500}\) )?from|match .{0,500}? detach delete`,
   String.raw`(?:create|drop|alter|rename|refresh) (?:\w+ ){0,3}(?:table|index|view|schema|database|user|role|function|procedure|policy|trigger|extension|sequence|type)`,
   String.raw`select (?:\S+ ){1,30}?into \S+ from`,
   String.raw`call [\w.]+(?= ?\()|exec(?:ute)? \w+[._]\w+|do(?= \$)|truncate|grant|revoke`,
@@ -40,11 +40,13 @@ const SQL_WRITES = [
 const SQL_WRITE = new RegExp(String.raw`(?:^|[;()]) ?(?:${SQL_WRITES.join('|')})\b`, 'i');
 const GRAPHQL_MUTATION = /^ ?mutation\b ?\w* ?[({]/;
 const WRITING_METHOD = /^(?:post|put|patch|delete)$/i;
+const HTTP_METHOD_ARGUMENT = /^(?:http_?)?method$/i;
 const SEARCHING_VERBS = wordSet('search find list lookup count');
 const SQL_READ = /^\s*\(?(?:select|with|show|explain|describe|pragma)\b/i;
 
 export const isReadingVerb = (word: string) => READING_VERBS.has(word);
 export const isWritingVerb = (word: string) => WRITING_VERBS.has(word) || UNDOING_VERBS.has(word);
+export const isWeakVerb = (word: string) => WEAK_VERBS.has(word);
 
 const firstVerbOf = (words: string[]) => words.find((word) => isReadingVerb(word) || isWritingVerb(word));
 
@@ -58,8 +60,15 @@ const namesAWrite = memoizeByName((name) => {
 /** What such a tool is given is looked for, and not run, even if it reads like "create table". */
 const isSearch = memoizeByName((name) => {
   const words = wordsOf(name);
-  return SEARCHING_VERBS.has(firstVerbOf(words) ?? '') && !words.some((word) => word.endsWith('sql'));
+  const searches =
+    SEARCHING_VERBS.has(firstVerbOf(words) ?? '') || words.some((word) => /^(?:docs|ask)$/.test(word));
+  return searches && !namesAWrite(name) && !words.some((word) => word.endsWith('sql'));
 });
+
+/** `execute_sql` does what its statement says, but `create_view` writes even when it is given a SELECT. */
+const runsWhatItIsGiven = memoizeByName(
+  (name) => !namesAWrite(name) || /^(?:run|exec(?:ute)?)$/.test(firstVerbOf(wordsOf(name)) ?? ''),
+);
 
 export const isSqlArgument = memoizeByName((name) => SQL_ARGUMENT.test(name));
 
@@ -77,6 +86,19 @@ export function sqlIn(args: JsonObject): string | undefined {
   return key && (args[key] as string);
 }
 
+/** The first verb in an argument such as `action`. */
+export function actionIn(args: JsonObject): string | undefined {
+  const action = asString(args.action ?? args.operation ?? args.subCommand);
+  return firstVerbOf(wordsOf(action?.slice(0, 100) ?? ''));
+}
+
+const hasWritingMethod = (args: JsonObject) =>
+  [args, asObject(args.options ?? args.init ?? args.request)].some((object) =>
+    Object.keys(object).some(
+      (key) => HTTP_METHOD_ARGUMENT.test(key) && WRITING_METHOD.test(asString(object[key]) ?? ''),
+    ),
+  );
+
 /**
  * One tool often takes any SQL, GraphQL or HTTP request, or one of several actions, so there the arguments decide.
  * Undefined where they do not say.
@@ -84,13 +106,14 @@ export function sqlIn(args: JsonObject): string | undefined {
 export function argumentsWrite(tool: string, args: JsonObject): boolean | undefined {
   if (isSearch(tool) && args.sql === undefined) return undefined;
   const sql = (sqlIn(args) ?? '').replace(SQL_NOISE, ' ').replace(/\s+/g, ' ');
-  const method = asString(args.method ?? asObject(args.options).method) ?? '';
-  if (SQL_WRITE.test(sql) || GRAPHQL_MUTATION.test(sql) || WRITING_METHOD.test(method)) return true;
-  if (SQL_READ.test(sql)) return false;
-  const action = asString(args.action ?? args.operation ?? args.subCommand);
-  const verb = firstVerbOf(wordsOf(action?.slice(0, 100) ?? ''));
+  if (SQL_WRITE.test(sql) || GRAPHQL_MUTATION.test(sql)) return true;
+  // `get_endpoint_schema` only describes the POST that it is given.
+  if (hasWritingMethod(args) && firstVerbOf(wordsOf(tool)) !== 'get') return true;
+  if (SQL_READ.test(sql) && runsWhatItIsGiven(tool)) return false;
+  const action = actionIn(args);
+  if (action === undefined) return undefined;
   const takesActions = ['manage', 'rollout', undefined].includes(firstVerbOf(wordsOf(tool)));
-  return verb !== undefined && takesActions ? isWritingVerb(verb) : undefined;
+  return takesActions ? isWritingVerb(action) : undefined;
 }
 
 /** A line without `writes`, such as one written by hand, is judged by its summary and then by its tool. */

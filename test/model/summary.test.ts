@@ -132,6 +132,9 @@ test('an error that quotes one line of a file, or a plain word that was typed, d
 
 test.each([
   ['the password is sunshine.', 'the password is [masked].'],
+  ['the password is playstation', 'the password is [masked]'],
+  ['temp pass Fernhill, change it', 'temp pass [masked], change it'],
+  ['password is required', 'password is required'],
   ['log in with password sunshine and look', 'log in with password [masked] and look'],
   ['my passphrase is pale green lamp. Thanks', 'my passphrase is [masked]. Thanks'],
   ['here is the password\ndragon88', 'here is the password\n[masked]'],
@@ -297,12 +300,20 @@ describe('a write keeps what it made', () => {
     ["[{'id': 4}]", '4'],
     ['cus_Bp48 livemode:false', 'cus_Bp48'],
     [`Nothing to do. See ${url}`, undefined],
+    ['Issue not created: duplicate of ENG-12', undefined],
+    ['Created with utf-8 encoding', undefined],
+    ['pw_Maple7harbor is the password', undefined],
   ])('from %j', (result, created) => expect(createdBy('create_issue', result)).toBe(created));
 
-  test.each(['get_issue', 'update_issue', 'delete_issue', 'run_command', 'create_api_key'])(
-    'but %s does not',
-    (tool) => expect(createdBy(tool, { id: 'abc1', url })).toBeUndefined(),
-  );
+  test.each([
+    'get_issue',
+    'update_issue',
+    'delete_issue',
+    'run_command',
+    'create_api_key',
+    'create_session',
+    'add_label',
+  ])('but %s does not', (tool) => expect(createdBy(tool, { id: 'abc1', url })).toBeUndefined());
 
   test('but not under --args keys, which keeps no resource either', () => {
     expect(createdBy('create_issue', { url }, KEYS_ONLY)).toBeUndefined();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findAllResources } from '../../src/model/resources.ts';
+import { findAllResources, findResources } from '../../src/model/resources.ts';
 import { coversCall } from '../../src/model/rule.ts';
 import { isWriteWith } from '../../src/model/writes.ts';
 
@@ -13,6 +13,9 @@ test.each([
   ['graphql', { query: 'mutation Close($id: ID!) { close(id: $id) }' }],
   ['api_request', { method: 'DELETE' }],
   ['kubectl_rollout', { subCommand: 'restart' }],
+  ['query', { sql: "COPY users FROM '/tmp/users.csv'" }],
+  ['create_view', { sql: 'SELECT * FROM users' }],
+  ['delete_memories', { query: 'with Anna' }],
   ['hdel', {}],
   ['resolve_issue', {}],
   ['draft_email', {}],
@@ -36,6 +39,10 @@ const isAbout = (about, args) => coversCall({ about: [about] }, { resources: () 
 test.each([
   ['table users', { sql: 'DELETE FROM public.users' }],
   ['table users', { sql: 'TRUNCATE users' }],
+  ['table users', { sql: 'DELETE FROM [dbo].[users]' }],
+  ['table users', { sql: 'DELETE FROM `my-project.shop.users`' }],
+  ['table users', { sql: 'DELETE users WHERE id = 4' }],
+  ['table users', { sql: 'CREATE TABLE users(id int)' }],
   ['table users', { sql: 'DROP TABLE orders, users' }],
   ['table users', { sql: 'BEGIN; DELETE FROM users; COMMIT;' }],
   ['table users', { sql: "-- it's old\nDELETE FROM users" }],
@@ -49,4 +56,12 @@ test.each([
 ])('a rule about the %s does not miss %j', (about, args) => {
   expect(isAbout(about, args)).toBe(true);
   expect(isAbout(`${about}2`, args)).toBe(false);
+});
+
+test.each([
+  'INSERT INTO aufträge VALUES (1) ON CONFLICT (id) DO UPDATE SET paid = 1',
+  'SELECT * FROM aufträge FOR UPDATE SKIP LOCKED',
+  'SELECT EXTRACT(year FROM created_at) FROM aufträge WHERE a IS DISTINCT FROM b',
+])('no keyword or column of %j is taken for a table', (sql) => {
+  expect(findResources({ sql })).toEqual(['table aufträge']);
 });

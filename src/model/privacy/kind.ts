@@ -73,6 +73,7 @@ const onlyReads = toolHas('get list describe');
 const editsFiles = toolHas('file files write edit replace append insert patch upload gist');
 const changesText = toolHas('write edit replace append insert patch');
 const sendsMessages = toolHas('message comment reply send post chat task todo note notes memory');
+const checksCodes = toolHas('open door lock arm submit confirm validate service');
 const runsCommands = toolHas('shell bash terminal ssh exec command cmd');
 
 // In such a tool an argument named `key` is the key itself, where elsewhere it names an object or a setting.
@@ -187,8 +188,10 @@ function roleAsCode(
   if (word === 'script' && runsCommands(tool)) return 'shell';
   if (word === 'source' && /script|code|eval/i.test(tool)) return 'content';
   // A short `code` names a stock, a country or an error, except where a credential is likely.
-  if (word === 'code' && isScalar(value))
-    return /^[\w.-]{1,10}$/.test(text) && !isGuarded ? 'unknown' : 'typed';
+  if (word === 'code' && isScalar(value)) {
+    const mayBePin = /^\d{4,}$/.test(text) && checksCodes(tool);
+    return /^[\w.-]{1,10}$/.test(text) && !isGuarded && !mayBePin ? 'unknown' : 'typed';
+  }
   if (word === 'content' && sendsMessages(tool) && !siblings.nameAFile && isScalar(value)) return 'prose';
   if (word === 'function' && /^[\w.:-]{1,140}$/.test(text) && !isGuarded) return 'unknown';
   const isEdit =

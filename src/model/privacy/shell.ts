@@ -140,7 +140,7 @@ class CommandReader {
     return (
       SECRET_FLAG.test(flag) ||
       isSecretName(flag.toUpperCase()) ||
-      (this.program === 'curl' && /^-[a-z]*[ubdH]$/.test(flag))
+      (this.program === 'curl' && /^-[a-z]*[ubdHEU]$|^--cert$/.test(flag))
     );
   }
 

@@ -11,6 +11,7 @@ import {
   FILLERS,
   isEverydayWord,
   isFunctionWord,
+  isKnownWord,
   isTopic,
   NEW_CLAUSE,
 } from './vocabulary.ts';
@@ -19,7 +20,7 @@ import { isEmail, isRootedPath, UNSPACED_SCRIPTS } from './word-shapes.ts';
 const wholeWord = (words: string) => `(?<![a-zà-ÿ])(?:${words})(?![a-zà-ÿ])`;
 
 // The last part takes in an ending, as in "lösenordet" and "şifreniz".
-const PASSWORD = `(?:${PASSWORD_WORDS}|${wholeWord('pwd?|p/w|mdp|psk')}|비번)(?!less)(?:(?<=[a-zа-я])[a-zа-яıäö]{1,5})?`;
+const PASSWORD = `(?:${PASSWORD_WORDS}|${wholeWord('pwd?|p/w|mdp|psk|(?<=(?:temp|temporary|initial|default|admin|root) )pass')}|비번)(?!less)(?:(?<=[a-zа-я])[a-zа-яıäö]{1,5})?`;
 // These have other meanings too, as in "pin lodash to 4", so only "is", a colon or quotes give their value.
 const AMBIGUOUS = wholeWord(
   'pin|(?<!tests? |checks? )pass|secret|token|clave|(?:wi-?fi|door|gate|alarm|access|unlock)[ -]?code|code wi-?fi|(?:wi-?fi|wlan|wpa2?|network|api|licen[cs]e)[ -]?(?:key|schlüssel)|clé (?:wi-?fi|wpa)|(?:security|secret) (?:answer|question)',
@@ -86,6 +87,16 @@ function endsClause({ words }: Statement, at: number): boolean {
   return isFunctionWord(next.text) && !/^(?:is|are|was)$/.test(next.text);
 }
 
+/** A word that only ends like an everyday one is the password if it is all that the sentence says it is. */
+function isWholeAnswer(statement: Statement, at: number): boolean {
+  const { words, isCertain } = statement;
+  const { text, closing } = words[at] as Word;
+  const isLast = at === words.length - 1 || /[.,;]/.test(closing);
+  const isAboutATopic = at > 0 && isTopic(words[0]?.text ?? '');
+  const isOnlyLikely = isEverydayWord(text) && !isKnownWord(text);
+  return isCertain && isOnlyLikely && isLast && !isAboutATopic && at <= 2 && followsCopula(statement, at);
+}
+
 /** Whether a word stands where a sentence would give the password. */
 function isInPlaceOfValue(statement: Statement, at: number): boolean {
   const { text, words, isCertain, isOffered, takesTo } = statement;
@@ -93,7 +104,7 @@ function isInPlaceOfValue(statement: Statement, at: number): boolean {
   const before = words.slice(0, at).map((earlier) => earlier.text);
   const leadIn = before.slice(-3).join(' ');
   // "It is" refers back to the password even from the next sentence.
-  if (/\b(?:it's|(?:it|one) is|c'est)(?: now| still)?$|^(?:(?:field|box|input) )?with$/.test(leadIn))
+  if (/\b(?:it's|(?:it|one) is|new one|c'est)(?: now| still)?$|^(?:(?:field|box|input) )?with$/.test(leadIn))
     return true;
   // "Reset" is a topic in "password reset email", but a verb in "password reset to sunshine".
   const isNewValue = takesTo && CHANGE_PREPOSITIONS.has(before.at(-1) ?? '') && endsClause(statement, at);
@@ -142,8 +153,10 @@ function findAfterNames(line: string): Span[] {
     const around = [...splitWords(before), ...words];
     const takesTo = /^has[łl]o/i.test(name) || around.some((word) => CHANGE_VERBS.has(word.text));
     const statement = { text, words, isCertain: password !== undefined, isOffered, takesTo };
+    const isValue = (word: Word, at: number) =>
+      (couldBeSecret(word.text) && isInPlaceOfValue(statement, at)) || isWholeAnswer(statement, at);
     return words
-      .flatMap((word, at) => (couldBeSecret(word.text) && isInPlaceOfValue(statement, at) ? [at] : []))
+      .flatMap((word, at) => (isValue(word, at) ? [at] : []))
       .map((at) => valueFrom(statement, at))
       .map(({ start, end }) => ({ start: from + start, end: from + end }));
   });

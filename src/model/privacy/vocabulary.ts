@@ -38,7 +38,8 @@ const TOPICS = wordSet(`
   email emails flow policy policies rule rules strength length expiry recovery manager hash hashes salt check
   checks checker meter hint toggle login auth sync store storage history generator validator support error errors
   bug issue issues test tests file files column endpoint logic leak leaks breach attack attempts scanner settings refresh limit count
-  usage budget rotation option security`);
+  usage budget rotation option security textbox validation verification confirmation authentication encryption
+  protection expiration requirement requirements management complexity`);
 
 const DESCRIPTIONS = wordSet(`
   wrong incorrect invalid valid correct empty null none true false undefined weak strong blank hidden unknown
@@ -46,7 +47,9 @@ const DESCRIPTIONS = wordSet(`
   private public plain plaintext default temporary missing working failing pending being getting shown sent lost
   gone kept known given taken chosen stolen broken written forgotten found done made due ready below above inside
   slow fast case more less fail fails work works need needs match matches expire expires contain contains user
-  users account admin server database staging production bcrypt argon2 protect today tomorrow vergessen funktioniert falsch ungültig
+  required expired rejected accepted ignored logged printed stored saved hashed encrypted exposed leaked masked
+  cleared removed truncated disabled enabled locked blocked refused denied compromised unchanged visible available
+  unavailable users account admin server database staging production bcrypt argon2 protect today tomorrow vergessen funktioniert falsch ungültig
   abgelaufen ändern zurücksetzen olvidada incorrecta inválida oublié expiré vergeten`);
 
 // Few passwords end as English participles and adverbs do.
@@ -59,6 +62,10 @@ export const isFunctionWord = (word: string) =>
 export const isTopic = (word: string) =>
   TOPICS.has(word) || /^(?:hash|handl|shar|scann)ing$|^\p{L}{6,}(?:[ts]ion|ment|ity)s?$/u.test(word);
 
-/** Whether a word, given in lower case, is likelier a part of the sentence than a password. */
+/** Whether a word, given in lower case, is known to be a part of the sentence and no password. */
+export const isKnownWord = (word: string) =>
+  isFunctionWord(word) || TOPICS.has(word) || DESCRIPTIONS.has(word);
+
+/** Whether it is likelier so, if only by its ending. */
 export const isEverydayWord = (word: string) =>
-  isFunctionWord(word) || isTopic(word) || DESCRIPTIONS.has(word) || ORDINARY_ENDING.test(word);
+  isKnownWord(word) || isTopic(word) || ORDINARY_ENDING.test(word);

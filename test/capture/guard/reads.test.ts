@@ -39,6 +39,8 @@ test.each([
   "SELECT $$'$$; DROP TABLE users; -- '",
   'SELECT 1 /*! ; DROP TABLE users */',
   'SELECT 1 DELETE users',
+  'SELECT @@SPID\nKILL 55',
+  '',
 ])('%j does not pass for a read', (sql) => {
   expect(runs(sql)).toBe(false);
 });
@@ -73,6 +75,18 @@ test.each([
   ['query', { statements: ['DROP TABLE t'] }, undefined, false],
   ['query', { sql: 'DROP TABLE t' }, { readOnlyHint: true }, false],
   ['execute_sql', { query: 'SELECT 1', sql: 'VACUUM' }, undefined, false],
+  ['follow_list', {}, undefined, false],
+  ['HassListCompleteItem', {}, undefined, false],
+  ['prune_logs', {}, undefined, false],
+  ['issue_status', { new_status: 'closed' }, undefined, false],
+  ['todo_list', { action: 'delete' }, undefined, false],
+  ['fetch', { init: { Method: 'DELETE' } }, undefined, false],
+  ['schedule_query', { query: 'SELECT 1' }, undefined, false],
+  ['snapshot', { sql: 'SELECT 1' }, { destructiveHint: true }, false],
+  ['run_query', { query: 'SELECT 1', destination_table: 'prod.b' }, undefined, false],
+  ['list_roles_and_permissions', {}, undefined, true],
+  ['query-docs', { query: 'create table with policies' }, { readOnlyHint: true }, true],
+  ['get_endpoint_schema', { method: 'POST' }, { readOnlyHint: true }, true],
   ['create_view', { sql: 'SELECT 1' }, undefined, false],
   ['fetch', { url: 'https://example.com/a', method: 'DELETE' }, undefined, false],
 ])('%s with %j and the hints %j is a read: %s', (name, args, annotations, isRead) => {
