@@ -4,7 +4,7 @@ import { HOOKED_TOOLS_SCHEMA } from './connections/hooked.ts';
 import { CONNECTION_SCHEMA } from './connections/schema.ts';
 
 // The index is rebuilt whenever this differs from the file's. Raise it with any change to tables or verdicts.
-export const INDEX_VERSION = 27;
+export const INDEX_VERSION = 28;
 
 const TABLES = `
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;

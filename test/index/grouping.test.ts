@@ -66,6 +66,39 @@ test('no call is counted twice where one window ends and the next begins', async
   expect(new Set(calls.map(({ sources }) => sources))).toEqual(new Set(['["wire","transcript"]']));
 });
 
+test('a hook that missed the end of a long wait does not split the call', async () => {
+  const log = storeWithLog();
+  log.append([
+    line('transcript', 1, 0, { client_call_id: 'toolu_1', duration_ms: 121_000 }),
+    line('hook', 1, 0.1, { client_call_id: 'toolu_1', outcome: 'unanswered', duration_ms: undefined }),
+    line('wire', 1, 120),
+  ]);
+  expect(await log.calls()).toMatchObject([{ sources: '["wire","hook","transcript"]' }]);
+});
+
+test('an id that comes up again days later does not merge two calls', async () => {
+  const log = storeWithLog();
+  log.append([
+    line('hook', 1, 0, { client_call_id: 'call_abc123', server_name: 'notes', args_hash: 'other' }),
+    line('wire', 2, 5 * 86_400, { client_call_id: 'call_abc123' }),
+  ]);
+  expect(await log.calls()).toHaveLength(2);
+});
+
+test('a call is not left in the sums of a day that it has moved from', async () => {
+  const log = storeWithLog();
+  const same = { client_call_id: 'toolu_1', outcome: 'unanswered', duration_ms: undefined };
+  log.append([line('hook', 1, 86_399, same), line('transcript', 1, 86_401, same)]);
+  await log.calls();
+  log.append([line('transcript', 1, 86_401, { ...same, outcome: 'rejected' })]);
+  await log.calls();
+  expect(
+    await readIndex(log.stores, (index) =>
+      index.value("SELECT sum(calls) FROM span_totals JOIN spans USING (span) WHERE unit = 'day'"),
+    ),
+  ).toBe(1);
+});
+
 test.each([1, 2, 3, 4, 5])(
   'lines that arrive in any order give the calls of a rebuild, with seed %i',
   async (seed) => {

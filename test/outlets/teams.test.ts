@@ -113,3 +113,12 @@ test("Datasette's metadata hides every table, and has every named query as it is
   );
   expect(attrib.queries).not.toHaveProperty('anomalies');
 });
+
+test("two people's calls of one tool in the same second are both counted", () => {
+  const box = sandbox();
+  for (const [store, sql] of Object.entries({ one: 'DELETE FROM users', two: 'SELECT 1' })) {
+    const call = { ts: '2026-06-01T10:00:00Z', server_name: 'db', tool_name: 'run_sql', args: { sql } };
+    box.run(['import', box.write(`${store}.jsonl`, `${JSON.stringify(call)}\n`), '--store', store]);
+  }
+  expect(box.report('--store', 'one', '--store', 'two').calls).toBe(2);
+});

@@ -30,6 +30,15 @@ describe('an assumed naming raises no error', () => {
     paste(box, findings[0].fix);
     expect(scan(box, '--strict').status).toBe(0);
   });
+
+  test('a later install does not take back that Claude Desktop was said to be flat', () => {
+    const box = sandbox();
+    const file = box.write('.config/Claude/claude_desktop_config.json', { mcpServers: twins() });
+    box.run(['install', '--yes', '--config', file, '--client', 'flat', '--on-collision', 'block']);
+    expect(box.run(['doctor']).stdout).not.toContain('logged as coming from');
+    box.run(['install', '--yes']);
+    expect(read(file).match(/"--client",\s+"flat"/g)).toHaveLength(2);
+  });
 });
 
 test('keys that Claude Code makes one collide whatever their tools, and the advice is a rename', () => {

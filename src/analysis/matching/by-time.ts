@@ -19,8 +19,13 @@ type Matcher = (own: Observation, source: ObservationSource, pool: Pool) => Obse
 const stayedInClient = ({ source, outcome }: Observation) =>
   outcome === 'rejected' || (source === 'hook' && outcome === 'blocked');
 
-const openFor = ({ duration_ms, waited_ms }: Observation) =>
-  Math.min((duration_ms ?? USUAL_WAIT_MS) + (waited_ms ?? 0), LONGEST_WAIT_MS);
+/** Where a hook missed a call's end, the transcript may have it. */
+function openFor(own: Observation): number {
+  const transcript = own.ofSameCall.find(({ source }) => source === 'transcript');
+  const duration = own.duration_ms ?? Math.max(USUAL_WAIT_MS, transcript?.duration_ms ?? 0);
+  return Math.min(duration + (own.waited_ms ?? 0), LONGEST_WAIT_MS);
+}
+
 const latestMatchTime = (own: Observation) => own.time + openFor(own) + SLACK_MS;
 
 const hasTimeAndArguments = ({ ts_inferred, args_hash }: Observation) => !ts_inferred && args_hash !== null;

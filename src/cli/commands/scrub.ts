@@ -52,6 +52,9 @@ async function scrub(options: ScrubOptions): Promise<void> {
     await say(`This removes ${what} from ${plural(lines, 'line')} in ${plural(files, 'file')} of ${store}.`);
   if (unfinished) await say('It finishes a scrub that was cut short.');
   await say('It cannot be undone. Every call stays, with its id and its labels.');
+  await say(
+    'A rule that matched a removed value no longer proves that call wrong, so label such calls first.',
+  );
   if (options.dryRun) return;
 
   if (!(await agree('Scrub them?', options, 'Nothing was changed'))) return say('Nothing was changed.');

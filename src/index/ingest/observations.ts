@@ -16,6 +16,10 @@ import type { TargetIds } from './targets.ts';
 // SQLite's JSON functions fail past 1,000 levels, which a shorter line cannot reach.
 const SURELY_SHALLOW_LENGTH = 2000;
 
+// The new line can make another observation the call's record, so the time is the earliest that any of them has.
+const REPLACED = `SELECT seq, call, (SELECT min(ts) FROM observations WHERE call = o.call) AS ts
+  FROM observations o JOIN call_targets USING (target) WHERE id = ? AND line != ? AND store = ?`;
+
 /** Where some lines of the log come from. */
 interface LogFolder {
   store: string;
@@ -79,10 +83,11 @@ export function observationReader(index: Index, targets: TargetIds, folder: LogF
     const inserted = index.run(statements.insert, ...Object.values(columns));
     if (inserted.changes > 0) return true;
     // A call that two stores hold stays with the first.
-    const earlier = index.get<{ seq: number; call: number; ts: string }>(
-      'SELECT seq, call, ts FROM observations JOIN call_targets USING (target) WHERE id = ? AND line != ? AND store = ?',
-      [columns.id, columns.line, store],
-    );
+    const earlier = index.get<{ seq: number; call: number; ts: string }>(REPLACED, [
+      columns.id,
+      columns.line,
+      store,
+    ]);
     if (!earlier) return false;
     index.run(statements.update, Object.values(columns), earlier.seq);
     staleSince(earlier.ts);

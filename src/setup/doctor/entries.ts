@@ -23,6 +23,7 @@ import { findBreakage, reasonToLeave } from '../install/blockers.ts';
 import { hasStaticCredential, readTrackedReason } from '../install/entry-checks.ts';
 import { onPath } from '../install/launcher.ts';
 import { givesWrapperNodeOptions } from '../install/node-options.ts';
+import { isStatedFlat } from '../install/wrap-entry.ts';
 import { readSessionFacts } from '../listing/stored.ts';
 import { askedPrefix } from '../scan-input.ts';
 import { storeOf } from '../stores.ts';
@@ -107,7 +108,7 @@ function needsReinstall(server: ConfiguredServer): string | undefined {
     return 'its URL holds a key, and is on a command line that every user of this machine can read';
   const client = findClient(flagValue(wrapping, '--client'));
   const readers = clientsReading(config.path);
-  return client && readers.length > 0 && !config.clients.includes(client)
+  return client && readers.length > 0 && !config.clients.includes(client) && !isStatedFlat(server)
     ? `its calls are logged as coming from ${client.title}`
     : undefined;
 }

@@ -32,6 +32,10 @@ function portableSource({ config }: ConfiguredServer, cwd: string): string {
     : path;
 }
 
+/** The user has said with `--client flat` what the client's profile only guesses, and that must not be undone. */
+export const isStatedFlat = ({ wrapping, config }: ConfiguredServer) =>
+  flagValue(wrapping, '--client') === 'flat' && config.clients.every(({ naming }) => naming.assumed);
+
 /** The wrapper's flags. One that is `undefined` below is not decided by the options, and stays as the entry has it. */
 export function flagsFor(
   server: ConfiguredServer,
@@ -44,10 +48,11 @@ export function flagsFor(
   const written = flagValue(wrapping, '--prefix') ?? '';
   const keepsVariable = !prefix && options.prefix !== 'none' && referenceIn(written);
   const maybe = (value: string | undefined) => (value ? [value] : undefined);
+  const client = isStatedFlat(server) && !options.client ? undefined : config.clients[0]?.id;
   const decided: Record<string, (string | undefined)[] | undefined> = {
     '--name': [name],
     // Where several clients read the file, the handshake tells which one is running.
-    '--client': config.clients.length > 1 ? [] : maybe(config.clients[0]?.id),
+    '--client': config.clients.length > 1 ? [] : maybe(client),
     '--source': [options.portable ? portableSource(server, cwd) : config.path],
     '--prefix': keepsVariable ? undefined : (maybe(prefix) ?? []),
     '--on-collision': maybe(options.onCollision),

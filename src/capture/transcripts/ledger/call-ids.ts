@@ -1,6 +1,7 @@
 // Gives each call its id. A call with a random id of its own is known by that. Any other is known by its
 // fingerprint, a keyed hash of what the transcript says of it, and keeps the id that it got when it was first
 // stored. Masking has no part in either, so a change to masking moves no id.
+import { asObject, asString } from '../../../base/json.ts';
 import type { Transcript } from '../files/open.ts';
 import { digest, isUnique, randomIdOf } from '../ids.ts';
 import type { FoundCall } from '../reader.ts';
@@ -9,13 +10,17 @@ import { type LineSearch, UnmatchedLines } from './unmatched.ts';
 
 /**
  * An id that is the same in every store, so that a team counts a shared transcript once. It is not keyed, so
- * no argument goes into it, and there is none for a call that only its arguments tell from other people's.
+ * no argument's value goes into it, and there is none for a call that only its arguments tell from other people's.
  */
 function portableId({ call, state }: FoundCall): string | undefined {
   const { conversation, time, ties, calls } = state;
   if (call.time === undefined && !isUnique(conversation.id ?? '')) return undefined;
   const place = (conversation.id && call.key) || (call.time === undefined ? calls : [time, ties]);
-  return digest(conversation.thread || conversation.id, place, call.id, call.name.exposed ?? call.name.tool);
+  const name = call.name.exposed ?? call.name.tool;
+  if (conversation.id) return digest(conversation.thread || conversation.id, place, call.id, name);
+  // Two people's plain logs can each have a call of one tool in the same second, as scheduled jobs do.
+  const lengths = Object.values(asObject(call.args)).map((value) => asString(value)?.length);
+  return digest(place, call.id, name, call.name.server, lengths);
 }
 
 /** A call as version 0.1 saw it in a file that it took for API messages: with no time and no conversation id. */
