@@ -1,7 +1,7 @@
 // How the calls to each of the user's servers are logged, and what would get the others logged. Reports show this.
 import { loadConfigs } from '../configs/configured.ts';
 import { isSameFile } from '../configs/discover.ts';
-import { readHookRegistrations } from '../configs/hooks/registration.ts';
+import { isRestricted, readHookRegistrations } from '../configs/hooks/registration.ts';
 import { flagValue } from '../configs/launch.ts';
 import { type ConfigSelection, commandFor, loadSelection } from '../configs/selection.ts';
 import { type ConfiguredServer, canRun } from '../configs/server.ts';
@@ -57,6 +57,6 @@ export function readServerEntries(files: string[]) {
 export const readHookStates = () =>
   new Map(
     readHookRegistrations()
-      .filter(({ isOnMachine, switchedOff, fault }) => isOnMachine && !switchedOff && !fault)
+      .filter((one) => one.isOnMachine && !isRestricted(one) && !one.fault)
       .map(({ client, command }) => [client.id, command ? 'registered' : 'available'] as const),
   );

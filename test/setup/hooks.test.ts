@@ -307,6 +307,14 @@ describe('doctor and the coverage of report', () => {
     expect([box.doctor('hook').status, box.doctor('web').seen_by]).toEqual(['note', []]);
   });
 
+  test('do not count a hook whose matcher the user has narrowed', () => {
+    const box = machine({ '.claude.json': { mcpServers: { web: HOSTED } } });
+    box.install();
+    box.write(CLAUDE, read(join(box.home, CLAUDE)).replaceAll('^mcp__.*', '^mcp__github__.*'));
+    expect(box.doctor('hook').message).toContain('only for the tools that match "^mcp__github__.*"');
+    expect(box.doctor('web').seen_by).toEqual([]);
+  });
+
   test.each([
     ['.claude', '.claude/settings.local.json', '{ "disableAllHooks": true }'],
     ['.codex', '.codex/config.toml', '[features]\nhooks = false\n'],

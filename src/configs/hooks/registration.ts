@@ -10,7 +10,7 @@ import { type Document, readDocument, readObject, readText, tryReadDocument } fr
 import type { ConfiguredServer } from '../server.ts';
 import { readIsTrusted } from './codex-trust.ts';
 import { type HookCommand, hookCommandOf } from './command.ts';
-import { findObstacle, findOurHandlers } from './settings.ts';
+import { findObstacle, findOtherMatcher, findOurHandlers } from './settings.ts';
 
 const MAX_PLUGIN_BYTES = 1 << 20;
 
@@ -31,6 +31,8 @@ export interface HookRegistration {
   missingEvents: string[];
   /** The setting that turns off all of the client's hooks, and its file. */
   switchedOff?: string;
+  /** A matcher that the user has put in the place of ours, so that the hook may miss calls. */
+  narrowedTo?: string;
   /** The client waits for the user to trust the hook. */
   isUntrusted?: boolean;
 }
@@ -44,7 +46,10 @@ export function commandInPlugin(text: string): HookCommand | undefined {
 function readHookFile(
   path: string,
   { settings, trustStep }: Hooks,
-): Pick<HookRegistration, 'document' | 'plugin' | 'fault' | 'command' | 'missingEvents' | 'isUntrusted'> {
+): Pick<
+  HookRegistration,
+  'document' | 'plugin' | 'fault' | 'command' | 'missingEvents' | 'narrowedTo' | 'isUntrusted'
+> {
   if (!settings) {
     const plugin = readText(path, MAX_PLUGIN_BYTES);
     const command = commandInPlugin(plugin);
@@ -59,6 +64,7 @@ function readHookFile(
     fault: obstacle && `in ${path}, ${obstacle}. Correct it and run this again.`,
     command: handlers[0]?.command,
     missingEvents: settings.events.filter((wanted) => !handlers.some(({ event }) => event === wanted)),
+    narrowedTo: findOtherMatcher(handlers, settings),
     isUntrusted: trustStep !== undefined && !readIsTrusted(path, handlers),
   };
 }
@@ -101,9 +107,13 @@ export function readRegistrationIn(file: string): HookRegistration | undefined {
   return client?.hooks && readRegistration(client, client.hooks, currentMachine().home, file);
 }
 
-/** The clients that have our hook, and have not been told to skip all hooks. */
+/** Whether a setting of the user's keeps some or all calls from the hook. `install` leaves those as they are. */
+export const isRestricted = ({ switchedOff, narrowedTo }: HookRegistration) =>
+  Boolean(switchedOff ?? narrowedTo);
+
+/** The clients that run our hook for every call. */
 export const hookedClients = (registrations: HookRegistration[]): Client[] =>
-  registrations.flatMap(({ client, command, switchedOff }) => (command && !switchedOff ? client : []));
+  registrations.flatMap((one) => (one.command && !isRestricted(one) ? one.client : []));
 
 /** A hook sees a server's calls only if every client that loads the server has one. */
 export const isSeenByHook = ({ readers }: ConfiguredServer, hooked: Client[]) =>

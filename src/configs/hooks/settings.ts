@@ -42,6 +42,13 @@ export const findOurHandlers = (value: JsonObject): HookHandler[] =>
     ),
   );
 
+/** A matcher that is neither the one that we write nor one for every tool. */
+export const findOtherMatcher = (handlers: HookHandler[], { item }: HookSettings): string | undefined =>
+  handlers
+    .filter(({ event, matcher }) => matcher !== item('', event).matcher)
+    .map(({ matcher }) => asString(matcher) ?? '')
+    .find((matcher) => !/^\^?(?:mcp_+)?\.?\*?$/.test(matcher));
+
 /** Says what is wrong with the place where the hook would go. Of a key that is there twice, a client reads only one. */
 export function findObstacle(
   { value: { hooks }, format, text }: Document,

@@ -4,7 +4,12 @@ import { isAbsolute } from 'node:path';
 import { storeDir } from '../../base/store-dir.ts';
 import { listOf } from '../../base/wording.ts';
 import type { HookCommand } from '../../configs/hooks/command.ts';
-import { type HookRegistration, hookedClients, isSeenByHook } from '../../configs/hooks/registration.ts';
+import {
+  type HookRegistration,
+  hookedClients,
+  isRestricted,
+  isSeenByHook,
+} from '../../configs/hooks/registration.ts';
 import { type ConfigSelection, commandFor, selectedHooks } from '../../configs/selection.ts';
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { onPath } from '../install/launcher.ts';
@@ -24,7 +29,7 @@ const registerCommand = ({ client }: HookRegistration, { options }: ConfigSelect
   commandFor({ client: client.id, store: options.store }, 'install --no-wrap');
 
 function diagnose(registration: HookRegistration, selection: ConfigSelection): Diagnosis {
-  const { client, hooks, fault, command, switchedOff, isUntrusted } = registration;
+  const { client, hooks, fault, command, switchedOff, narrowedTo, isUntrusted } = registration;
   const fix = `Run: ${registerCommand(registration, selection)}`;
   if (fault) return { status: 'problem', message: fault, fix: 'Correct the file.' };
   if (!command)
@@ -36,6 +41,12 @@ function diagnose(registration: HookRegistration, selection: ConfigSelection): D
       status: 'note',
       message: `registered, but ${client.title} runs no hooks`,
       fix: `Remove ${switchedOff}.`,
+    };
+  if (narrowedTo)
+    return {
+      status: 'note',
+      message: `registered, but only for the tools that match "${narrowedTo}"`,
+      fix: `To log every call, remove the hook from the file and run: ${registerCommand(registration, selection)}`,
     };
   if (isUntrusted)
     return {
@@ -79,9 +90,7 @@ export const HOOK_MESSAGES = {
 
 /** The command after which a hook logs the server's calls, if all of its clients can have one. */
 export function commandToHook(server: ConfiguredServer, selection: ConfigSelection): string | undefined {
-  const possible = registrationsFor(server, selection).filter(
-    ({ switchedOff, fault }) => !switchedOff && !fault,
-  );
+  const possible = registrationsFor(server, selection).filter((one) => !isRestricted(one) && !one.fault);
   const [first, ...others] = possible.filter(({ command }) => !command);
   if (!first || possible.length < server.readers.length) return undefined;
   return others.length === 0

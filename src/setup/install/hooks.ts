@@ -83,7 +83,7 @@ function chooseStore(
 export function planHookInstall(selection: ConfigSelection, options: InstallOptions): HookInstallPlan {
   const plan: HookInstallPlan = { edits: [], plugins: [], hooked: [], notes: [] };
   for (const registration of hooksToRegister(selection, options)) {
-    const { client, hooks, path, switchedOff } = registration;
+    const { client, hooks, path, switchedOff, narrowedTo } = registration;
     const fault = registration.fault ?? (registration.command ? undefined : readWriteFault(path));
     if (fault && options.wrap === false) throw new UserError(`${fault}\nNothing was changed.`);
     if (fault) {
@@ -91,6 +91,8 @@ export function planHookInstall(selection: ConfigSelection, options: InstallOpti
       continue;
     }
     if (switchedOff) plan.notes.push(`${client.title} runs no hook until you remove ${switchedOff}.`);
+    else if (narrowedTo)
+      plan.notes.push(`In ${path}, the hook runs only for the tools that match "${narrowedTo}".`);
     else plan.hooked.push(client);
     const command = {
       launcher: launcher(options.portable ?? false, []),
