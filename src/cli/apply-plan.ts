@@ -1,3 +1,4 @@
+import { distinct } from '../base/collections.ts';
 import { listOf, plural } from '../base/wording.ts';
 import { changedHooks, changedServers, type Plan } from '../setup/install/plan.ts';
 import { checkWritable } from '../setup/install/write.ts';
@@ -7,7 +8,7 @@ import { agree, type ConsentOptions } from './confirm.ts';
 /** Says what a plan did, such as "Wrapped 2 servers. Added the hook to Codex." */
 export function describeChanges(plan: Plan, toServers: string, toHooks: string): string {
   const servers = changedServers(plan).length;
-  const clients = changedHooks(plan).map(({ title }) => title);
+  const clients = distinct(changedHooks(plan).map(({ title }) => title));
   return [
     ...(servers > 0 ? [`${toServers} ${plural(servers, 'server')}.`] : []),
     ...(clients.length > 0 ? [`${toHooks} ${listOf(clients, clients.length)}.`] : []),

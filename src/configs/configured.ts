@@ -8,8 +8,6 @@ import { discoverConfigs, distinctFiles } from './discover.ts';
 import { linkMerges } from './merges.ts';
 import { type ConfiguredServer, canRun, loadServers } from './server.ts';
 
-export type { ConfiguredServer };
-
 export interface ConfigRequest {
   /** Absent for the user's configs and those of the project at `cwd`. */
   files?: string[];

@@ -35,7 +35,7 @@ export interface DescribedArgs {
 }
 
 const MAX_OWN_SECRETS = 50;
-// The call waits while its SQL is searched for tables, so only the start of a huge statement is read.
+// Other calls wait while SQL is searched for tables, so only the start of a huge statement is read.
 const MAX_SQL_LENGTH = 100_000;
 // A longer list would crowd the summary off the log line. It is left out, and readers then use the summary.
 const MAX_RESOURCES_LENGTH = 600;

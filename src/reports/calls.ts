@@ -83,8 +83,8 @@ export const needsAttention = (withUnchecked: boolean) =>
 
 export const HAS_OPEN_ANOMALY = `c.id IN (SELECT call_id FROM findings) AND NOT ${withLabel(DISMISSAL)}`;
 
-export const isDismissed = (index: Index, id: string) =>
-  index.value(`SELECT 1 FROM labels WHERE id = ? AND ${DISMISSAL}`, id) === 1;
+export const wasDismissedSince = (index: Index, id: string, time: string) =>
+  index.value(`SELECT 1 FROM labels WHERE id = ? AND ts >= ? AND ${DISMISSAL}`, id, time) === 1;
 
 // A verdict says whether a call writes. Any other call is judged in the same order: by its arguments, and then by its tool.
 const IS_WRITE = `coalesce(is_write, line ->> '$.writes', arguments_write(tool_name, line -> '$.args_summary'),

@@ -66,7 +66,9 @@ export function findUnknownNames(index: Index, filters: Filters): string[] {
 
 /** Lists show a project by the last part of its path, which people then type. */
 function findUnknownProject(index: Index, project: string): string[] {
-  const known = index.column<string>('SELECT project FROM projects');
+  const known = index.column<string>(
+    'SELECT project FROM projects UNION SELECT project FROM connection_rows WHERE project NOT NULL',
+  );
   if (known.length === 0 || known.includes(project)) return [];
   const alike = known.filter((one) => win32.basename(one) === win32.basename(project));
   const hint =

@@ -105,7 +105,7 @@ export class SessionLog {
     return recallServer(this.store, this.session)?.catalog_hash;
   }
 
-  /** Before the call is forwarded. `start` is the JSON of its `CallStart`. */
+  /** Before the call is forwarded, and again once its arguments are masked. `start` is the JSON of its `CallStart`. */
   callStarted(start: string, others: JournalledCalls): void {
     // No one would ever remove the journal of a session that has ended.
     if (!this.session.ended) this.attempt(() => this.journal.add(start, others));

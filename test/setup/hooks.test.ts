@@ -111,6 +111,13 @@ describe('install and uninstall', () => {
     expect(box.tree()).toEqual(before);
   });
 
+  test("leave a second profile's hook when the client is named", () => {
+    const box = machine({ '.claude-work/settings.json': '{}\n' }, ['.claude']);
+    box.run(['install', '--yes'], { env: { ...box.env, CLAUDE_CONFIG_DIR: box.at('.claude-work') } });
+    box.uninstall('--client', 'claude-code');
+    expect(box.text('.claude-work/settings.json')).toContain('PreToolUse');
+  });
+
   test("remove the backups from the wrapper's own store", () => {
     const box = machine({ 'c.json': { mcpServers: { a: entry(['x']) } } });
     box.install('--config', box.at('c.json'), '--store', box.at('other'));
@@ -313,6 +320,8 @@ describe('doctor and the coverage of report', () => {
     box.write(CLAUDE, read(join(box.home, CLAUDE)).replaceAll('^mcp__.*', '^mcp__github__.*'));
     expect(box.doctor('hook').message).toContain('only for the tools that match "^mcp__github__.*"');
     expect(box.doctor('web').seen_by).toEqual([]);
+    box.write(CLAUDE, box.text(CLAUDE).replaceAll('^mcp__github__.*', 'Bash|mcp__.*__.*'));
+    expect(box.doctor('web').seen_by).toEqual(['hook']);
   });
 
   test.each([

@@ -16,6 +16,9 @@ import { keepIndexerRunning } from '../indexer.ts';
 import { Checkpoint, type Delivery } from './checkpoint.ts';
 import { ProtocolReader } from './protocol-reader.ts';
 
+// Masking a longer request takes milliseconds, in which a reply would wait unread and the server would seem slow.
+const LONG_REQUEST_BYTES = 16_384;
+
 /**
  * One connection between a client and a server, whatever carries it: the single place where a call is logged,
  * renamed or stopped. It is given whole lines, and no fault inside it keeps a line from going on.
@@ -98,6 +101,7 @@ export class Interceptor {
   /** Logs a client's line that goes on as it is. */
   readFromClient(line: Buffer | Overlong): void {
     for (const message of messagesIn(line)) this.checkpoint.track(message, performance.now());
+    this.maskIfLong(line);
   }
 
   /** Logs a client's line and decides what goes on. It is a promise only while something is awaited. */
@@ -106,9 +110,16 @@ export class Interceptor {
     const messages = messagesIn(line);
     const mayStop = this.guard.isStrict && messages.some(({ method }) => method === 'tools/call');
     const waiting = mayStop ? this.log.attempt(() => this.collisions.waitForPeersToList(at)) : undefined;
-    const route = (now: number) =>
-      this.log.attempt(() => this.checkpoint.route(line, messages, now)) ?? { forward: line };
+    const route = (now: number) => {
+      const delivery = this.log.attempt(() => this.checkpoint.route(line, messages, now));
+      this.maskIfLong(line);
+      return delivery ?? { forward: line };
+    };
     return waiting ? waiting.catch(() => {}).then(() => route(performance.now())) : route(at);
+  }
+
+  private maskIfLong(line: Buffer | Overlong): void {
+    if (Buffer.isBuffer(line) && line.length > LONG_REQUEST_BYTES) this.reader.calls.journalArgumentsFirst();
   }
 
   /** Logs a server's line that goes on as it is. */

@@ -128,6 +128,13 @@ export class OpenCalls {
     });
   }
 
+  /** For the latest call, before it is forwarded: its duration then leaves out the time that masking takes. */
+  journalArgumentsFirst(): void {
+    const call = this.bare;
+    this.journalArguments();
+    if (call) call.startedAt = performance.now();
+  }
+
   /** Whether a request repeats an open call, with the input that the server asked for. */
   isContinuedBy(tool: Tool, params: JsonObject): boolean {
     return this.findContinued(tool, params) !== undefined;

@@ -10,7 +10,7 @@ import { type Document, readDocument, readObject, readText, tryReadDocument } fr
 import type { ConfiguredServer } from '../server.ts';
 import { readIsTrusted } from './codex-trust.ts';
 import { type HookCommand, hookCommandOf } from './command.ts';
-import { findObstacle, findOtherMatcher, findOurHandlers } from './settings.ts';
+import { findNarrowerMatcher, findObstacle, findOurHandlers } from './settings.ts';
 
 const MAX_PLUGIN_BYTES = 1 << 20;
 
@@ -64,7 +64,7 @@ function readHookFile(
     fault: obstacle && `in ${path}, ${obstacle}. Correct it and run this again.`,
     command: handlers[0]?.command,
     missingEvents: settings.events.filter((wanted) => !handlers.some(({ event }) => event === wanted)),
-    narrowedTo: findOtherMatcher(handlers, settings),
+    narrowedTo: findNarrowerMatcher(handlers, settings),
     isUntrusted: trustStep !== undefined && !readIsTrusted(path, handlers),
   };
 }

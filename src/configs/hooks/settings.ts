@@ -42,12 +42,24 @@ export const findOurHandlers = (value: JsonObject): HookHandler[] =>
     ),
   );
 
-/** A matcher that is neither the one that we write nor one for every tool. */
-export const findOtherMatcher = (handlers: HookHandler[], { item }: HookSettings): string | undefined =>
-  handlers
-    .filter(({ event, matcher }) => matcher !== item('', event).matcher)
-    .map(({ matcher }) => asString(matcher) ?? '')
-    .find((matcher) => !/^\^?(?:mcp_+)?\.?\*?$/.test(matcher));
+/** An MCP tool of a server that nobody has, as each of the clients would name it. */
+const SAMPLE_TOOLS = ['mcp__q7__zx_j', 'mcp_q7_zx_j', 'q7-zx_j', 'MCP:zx_j'];
+
+function matchesTool(matcher: Json | undefined, tool: string): boolean {
+  try {
+    return matcher === '*' || new RegExp(asString(matcher) ?? '').test(tool);
+  } catch {
+    return false;
+  }
+}
+
+/** A matcher of the user's that misses a tool which ours would match. */
+export function findNarrowerMatcher(handlers: HookHandler[], { item }: HookSettings): string | undefined {
+  const narrower = handlers.find(({ event, matcher }) =>
+    SAMPLE_TOOLS.some((tool) => matchesTool(item('', event).matcher, tool) && !matchesTool(matcher, tool)),
+  );
+  return asString(narrower?.matcher);
+}
 
 /** Says what is wrong with the place where the hook would go. Of a key that is there twice, a client reads only one. */
 export function findObstacle(

@@ -8,7 +8,7 @@ import { groupBy, sumOf } from '../../base/collections.ts';
 import { plural } from '../../base/wording.ts';
 import type { Index } from '../../index/connection.ts';
 import type { Filters } from '../../model/filters.ts';
-import { isDismissed } from '../calls.ts';
+import { wasDismissedSince } from '../calls.ts';
 import { runQuery } from '../queries.ts';
 import type { AnomalyGroup } from './shape.ts';
 
@@ -69,6 +69,8 @@ export function queryAnomalies(index: Index, filters: Filters, withValues: boole
     const is_symptom = group.call_ids.length > 0 && group.call_ids.every(isExplained);
     for (const id of group.call_ids) reported.add(id);
     const [shown] = group.call_ids;
-    return { ...group, is_symptom, dismissed: shown !== undefined && isDismissed(index, shown) };
+    // A crash while idle has no call, so only the time shows that it came after the dismissal.
+    const dismissed = shown !== undefined && wasDismissedSince(index, shown, group.last_seen);
+    return { ...group, is_symptom, dismissed };
   });
 }

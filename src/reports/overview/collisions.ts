@@ -4,7 +4,7 @@ import { MAX_TIME } from '../../base/times.ts';
 import { wasToldApart } from '../../index/analyse/history.ts';
 import type { Index } from '../../index/connection.ts';
 import { Connections } from '../../index/connections/query.ts';
-import type { ConnectionRow as Connection } from '../../index/connections/schema.ts';
+import type { ConnectionRow } from '../../index/connections/schema.ts';
 import { matchesFilters, parametersOf, WAS_CONNECTED } from '../../index/filters.ts';
 import { namingOf } from '../../model/clients/index.ts';
 import { collisionsWith } from '../../model/collision.ts';
@@ -15,7 +15,7 @@ import type { ServerSource } from '../lookups.ts';
 import { runQuery, selectFiltered } from '../queries.ts';
 import type { CollisionHit, KnownCollision, Overview } from './shape.ts';
 
-type ConnectionRow = Connection & { project: string | null; source: string | null };
+type LatestConnection = ConnectionRow & { project: string | null; source: string | null };
 
 type HitRow = Omit<CollisionHit, 'calls_by_server' | 'fixed' | 'assumed'> & {
   server_name: string;
@@ -61,21 +61,21 @@ const LATEST_OF_EACH_SERVER = `
     ORDER BY started DESC LIMIT 1)`;
 
 const queryLatestConnections = (index: Index, filters: Filters) =>
-  index.all<ConnectionRow>(
+  index.all<LatestConnection>(
     LATEST_OF_EACH_SERVER,
     parametersOf({ ...filters, server: undefined, session: undefined }),
   );
 
 /** Whether the client that started `other` would have started `server` as well, if it were still configured. */
-const wouldHaveStarted = (server: ConnectionRow, other: ConnectionRow) =>
+const wouldHaveStarted = (server: LatestConnection, other: LatestConnection) =>
   server.client_id === other.client_id &&
   isWithin(other.project ?? undefined, server.source ? server.source_project : server.project);
 
 /** Each server is taken as it last ran, in whichever folder, so a collision that has been fixed is not listed. */
-function queryKnownCollisions(index: Index, latest: ConnectionRow[], filters: Filters): KnownCollision[] {
+function queryKnownCollisions(index: Index, latest: LatestConnection[], filters: Filters): KnownCollision[] {
   const connections = new Connections(index);
   const latestByKey = new Map(latest.map((row) => [row.server_key, row]));
-  const asLastListed = (row: ConnectionRow) => serverAt(connections.fromRow(row), MAX_TIME);
+  const asLastListed = (row: LatestConnection) => serverAt(connections.fromRow(row), MAX_TIME);
   const known = new Map<string, KnownCollision>();
   for (const row of latest) {
     if ((filters.server ?? row.server_name) !== row.server_name) continue;

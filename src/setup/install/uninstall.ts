@@ -117,11 +117,12 @@ function readBackupStores(selection: ConfigSelection): (file: string) => string 
     folders.find(({ config }) => isSameFile(config, file))?.store ?? storeDir(selection.options.store);
 }
 
-function wrappedElsewhere(store: string, { configs }: ConfigSelection): string[] {
-  const seen = configs.map(({ path }) => path);
-  const files = distinctFiles([...seen, ...readBackupFolders(store).map(({ config }) => config)]).slice(
-    seen.length,
-  );
+const readBackedUpFiles = (selection: ConfigSelection) =>
+  storesInUse(selection).flatMap((store) => readBackupFolders(store).map(({ config }) => config));
+
+function wrappedElsewhere(selection: ConfigSelection): string[] {
+  const seen = selection.configs.map(({ path }) => path);
+  const files = distinctFiles([...seen, ...readBackedUpFiles(selection)]).slice(seen.length);
   const sources = new Set(
     configuredServers({ files }).flatMap(({ wrapped, source }) => (wrapped ? source : [])),
   );
@@ -154,13 +155,15 @@ export function readSpentBackups(store: string, selection: ConfigSelection): Bac
   const isAmong = (files: { path: string }[], file: string) =>
     files.some(({ path }) => isSameFile(path, file));
   const selected = [...configs, ...selectedHooks(selection)];
+  // A project's file can name any store, so of another store only the backups of these very configs go.
+  const takesAll = !named && !options.client && store === storeDir(options.store);
   const hooked = readHookRegistrations().filter(({ command }) => command);
   const holdsNoWrapper = (file: string) => {
     const { faults, servers } = loadConfigs({ files: [file] });
     return faults.length === 0 && !servers.some(({ wrapped }) => wrapped);
   };
   return readBackupFolders(store)
-    .filter(({ config }) => !(named || options.client) || isAmong(selected, config))
+    .filter(({ config }) => takesAll || isAmong(selected, config))
     .filter(({ config }) => !isAmong(hooked, config) && !readRegistrationIn(config))
     .filter(({ config }) => !existsSync(config) || holdsNoWrapper(config));
 }
@@ -169,9 +172,9 @@ export function readSpentBackups(store: string, selection: ConfigSelection): Bac
 function readHooksToRemove(selection: ConfigSelection): HookRegistration[] {
   const { named, configs, options } = selection;
   const usual = selectedHooks(selection);
-  const files = named
-    ? configs.map(({ path }) => path)
-    : storesInUse(selection).flatMap((store) => readBackupFolders(store).map(({ config }) => config));
+  // `--client` means the profile that the client runs with now, as it does for the wrappers.
+  if (options.client && !named) return usual;
+  const files = named ? configs.map(({ path }) => path) : readBackedUpFiles(selection);
   const others = distinctFiles(files)
     .filter((file) => !usual.some(({ path }) => isSameFile(path, file)))
     .flatMap((file) => readRegistrationIn(file) ?? [])
@@ -221,6 +224,6 @@ export function planUninstall(
         : { ...change, after: readOriginalContent(backupStoreOf(change.path), change) ?? change.after },
     ),
     skipped,
-    notes: [...dropped, ...notes, ...(named || options.client ? [] : wrappedElsewhere(store, selection))],
+    notes: [...dropped, ...notes, ...(named || options.client ? [] : wrappedElsewhere(selection))],
   };
 }
