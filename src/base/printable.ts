@@ -18,3 +18,7 @@ export function windowsWord(text: string): string {
 
 /** One word of a command that the user is told to run. */
 export const shellWord = process.platform === 'win32' ? windowsWord : posixWord;
+
+/** The end of such a command. An operand that starts with a dash would be taken for an option, so it goes after `--`. */
+export const operandWith = (operand: string, options: string) =>
+  operand.startsWith('-') ? `${options} -- ${shellWord(operand)}`.trimStart() : shellWord(operand) + options;

@@ -12,6 +12,15 @@ import { catchUpAndRead } from './catch-up.ts';
 
 export const FORCE_HELP = 'accept a server that no config or log names';
 
+/** A config that cannot be read would otherwise look like one without servers. */
+export function warnOfBrokenConfigs(): void {
+  try {
+    for (const fault of loadSelection({}).faults) warn(fault);
+  } catch {
+    // The working directory may have been removed, and the command can do without the configs.
+  }
+}
+
 /** The index is slow to bring up to date, so it is asked only about a server that no config or session names. */
 export async function readKnownNames(wanted: string[], store: string, config?: string[]): Promise<string[]> {
   const names = readServerNames(loadSelection({ config }), store);
@@ -23,6 +32,7 @@ export async function readKnownNames(wanted: string[], store: string, config?: s
 export async function checkServer(server: string, store: string, config?: string[]): Promise<void> {
   const names = await readKnownNames([server], store, config);
   if (names.includes(server)) return;
+  if (!config) warnOfBrokenConfigs();
   if (names.length === 0)
     return warn(`no config or log names any server, so "${server}" could not be checked.`);
   const hint = didYouMean(server, names) || ` The servers are ${listOf(names, 12)}.`;

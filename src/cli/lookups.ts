@@ -11,7 +11,7 @@ import { readBackupFolders } from '../setup/install/backups.ts';
 import { loadCatalog } from '../store/catalogs.ts';
 import { knownServers } from '../store/known-servers.ts';
 import { readLastScan } from '../store/last-scan.ts';
-import { readRules } from '../store/rules-file.ts';
+import { readProtectedServers } from '../store/rules-file.ts';
 
 /** The command names the servers' configs only if a plain `scan` in this folder would miss one. */
 function findScanCommand(servers: ServerSource[], store: string): string {
@@ -36,8 +36,7 @@ const readListings = (store: string): Listing[] =>
 
 export const lookups: Lookups = {
   readListings,
-  readProtectedServers: (store) =>
-    readRules(store).flatMap(({ protects, server }) => (protects ? server : [])),
+  readProtectedServers,
   readServerEntries,
   readHookStates,
   readChangedConfigs: (store) => readBackupFolders(store).map(({ config }) => config),

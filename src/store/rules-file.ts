@@ -53,3 +53,12 @@ export function forgetDeletedRules(store: string): void {
   if (existsSync(copy) && !statSync(rulesFile(store), { throwIfNoEntry: false })?.size)
     rmSync(copy, { force: true });
 }
+
+/** This only decides what is advised, so a fault in the file is left for others to report. */
+export function readProtectedServers(store: string): string[] {
+  try {
+    return readRules(store).flatMap(({ protects, server }) => (protects ? server : []));
+  } catch {
+    return [];
+  }
+}

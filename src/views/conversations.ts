@@ -1,5 +1,5 @@
 import { stringifyExact } from '../base/exact-json.ts';
-import { shellWord } from '../base/printable.ts';
+import { operandWith } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
 import { cutText } from '../model/privacy/cut.ts';
 import { isFlagged } from '../model/verdict.ts';
@@ -63,7 +63,7 @@ export function conversationsBlocks(all: ConversationSummary[], most: number, st
   ]
     .filter(Boolean)
     .join(' ');
-  const command = `mcp-attrib conversations ${shellWord(example.id)}${storeOptions}`;
+  const command = `mcp-attrib conversations ${operandWith(example.id, storeOptions)}`;
   return [{ columns, rows, footnote }, { items: [{ text: 'To see what happened in one:', command }] }];
 }
 

@@ -1,5 +1,5 @@
 import { distinct, groupBy, sumOf } from '../base/collections.ts';
-import { shellWord } from '../base/printable.ts';
+import { operandWith } from '../base/printable.ts';
 import { count, listOf, plural } from '../base/wording.ts';
 import type { ObservationSource } from '../model/observation.ts';
 import type { ServerDetail, ServerSummary, Use } from '../reports/servers.ts';
@@ -82,7 +82,7 @@ export function serversBlocks(servers: ServerSummary[], options: string): Block[
     lastUsedInWords(server, server.status),
     ...figures(server),
   ]);
-  const command = `mcp-attrib servers ${shellWord(servers[0]?.server_name ?? '')}${options}`;
+  const command = `mcp-attrib servers ${operandWith(servers[0]?.server_name ?? '', options)}`;
   return [
     ...grid(['Server', 'Seen by', ...TITLES], 3, rows, { notes: failureNotes(servers) }),
     { text: TOKENS_NOTE },

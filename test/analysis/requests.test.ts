@@ -50,6 +50,8 @@ test('another name applies to calls that were imported before it was given, unti
   expect(JSON.parse(box.run(['describe', '--json']).stdout)).toEqual([
     { server_name: 'slack-2', names: ['choir'], purpose: 'Singing' },
   ]);
+  expect(box.run(['describe', 'slack', '--name', 'Choir']).stderr).toContain('also means slack-2');
+  box.run(['describe', 'slack', '--clear']);
   box.run(['describe', 'slack-2', '--clear']);
   expect(verdicts()).toEqual(['undecided']);
 });

@@ -107,3 +107,20 @@ test('a long command is printed on one line', () => {
   const command = /mcp-attrib .*/.exec(box.scan().findings[0].fix)[0];
   expect(box.on('scan').stdout).toContain(`${command}\n`);
 });
+
+test('the advice to protect a twin works for a name that starts with a dash, and is given only once', () => {
+  const box = withConfig({ '-prod': entry(['add']), staging: entry(['add']) }, '.claude.json');
+  const advice = () => /rules protect .*/.exec(box.run(['scan']).stdout)?.[0];
+  expect(advice()).toBe('rules protect -- -prod');
+  expect(box.run(advice().split(' ')).status).toBe(0);
+  expect(advice()).toBeUndefined();
+});
+
+test.each([['servers'], ['rules', 'protect', 'db']])(
+  '%s does not take a broken config for an empty one',
+  (...args) => {
+    const box = sandbox();
+    box.write('.claude.json', '{ "mcpServers" { "db": { "command": "db" } } }');
+    expect(box.run(args).stderr).toContain('.claude.json');
+  },
+);

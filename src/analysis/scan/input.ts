@@ -36,6 +36,8 @@ export interface ScanInput {
   installer?: Installer;
   /** The store, if a suggested command has to name it. */
   store?: string;
+  /** The servers that a rule protects already. */
+  protectedServers?: string[];
 }
 
 export const namesOf = (items: { name: string }[]) => distinct(items.map(({ name }) => name));

@@ -2,7 +2,7 @@
 
 import { distinct, type Group, groupBy } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
-import { shellWord } from '../../base/printable.ts';
+import { operandWith, shellWord } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
 import { wordSet, wordsOf } from '../../base/words.ts';
 import { collisionsAmong } from '../../model/collision.ts';
@@ -62,12 +62,16 @@ export function mostWorthProtecting(names: string[]): string {
   return (serious.find(isProduction) ?? serious[0] ?? names[0]) as string;
 }
 
-/** Advises guarding one of the twins. Twins that only read need no guard. */
-export function protectAdvice(twins: ScannedServer[], { store }: ScanInput): string | undefined {
+/** Advises guarding one of the twins. Twins that only read need no guard, and one guard is enough. */
+export function protectAdvice(
+  twins: ScannedServer[],
+  { store, protectedServers }: ScanInput,
+): string | undefined {
+  if (twins.some(({ name }) => protectedServers?.includes(name))) return undefined;
   if (twins[0]?.tools.every(({ annotations }) => annotations?.readOnlyHint)) return undefined;
   const name = mostWorthProtecting(namesOf(twins));
-  const words = ['rules', 'protect', name, ...(store ? ['--store', store] : [])];
-  return `To be asked before each write to ${name}, run: mcp-attrib ${words.map(shellWord).join(' ')}`;
+  const options = store ? ` --store ${shellWord(store)}` : '';
+  return `To be asked before each write to ${name}, run: mcp-attrib rules protect ${operandWith(name, options)}`;
 }
 
 export function sameIdentities(input: ScanInput): Finding[] {

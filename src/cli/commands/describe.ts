@@ -1,9 +1,10 @@
 // `describe` keeps the user's other names for a server, and a line on what it is for.
 
-import { toTerm } from '../../analysis/signs/vocabulary.ts';
+import { termsOf, toTerm } from '../../analysis/signs/vocabulary.ts';
 import { distinct } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { storeDir } from '../../base/store-dir.ts';
+import { warn } from '../../base/warn.ts';
 import { listOf } from '../../base/wording.ts';
 import { withImportLock } from '../../capture/transcripts/run.ts';
 import { saveImports } from '../../capture/transcripts/sources.ts';
@@ -11,7 +12,7 @@ import type { ServerNote } from '../../model/server-notes.ts';
 import { readServerNotes, saveServerNote } from '../../store/server-notes.ts';
 import { collect, defineCommand, STORE_HELP } from '../define.ts';
 import { printJson, say } from '../filter-options.ts';
-import { checkServer, FORCE_HELP } from '../known-server.ts';
+import { checkServer, FORCE_HELP, readKnownNames } from '../known-server.ts';
 
 const MAX_NAME_LENGTH = 60;
 const MAX_PURPOSE_LENGTH = 300;
@@ -51,6 +52,21 @@ function amend(note: ServerNote | undefined, { name = [], purpose, clear }: Desc
   };
 }
 
+/** A word that fits two rivals names neither, so such a name takes signs away. */
+async function warnOfSharedNames(server: string, names: string[], store: string): Promise<void> {
+  const notes = readServerNotes(store);
+  const others = distinct([...(await readKnownNames([], store)), ...notes.keys()]).filter(
+    (one) => one !== server,
+  );
+  for (const name of names) {
+    const sharing = others.filter((other) => termsOf(other, notes).includes(toTerm(name)));
+    if (sharing.length > 0)
+      warn(
+        `"${name}" also means ${listOf(sharing)}. If that has the same tools as ${server}, a request that says "${name}" now points to neither. To take the names of ${server} back, give --clear.`,
+      );
+  }
+}
+
 async function describe(server: string | undefined, options: DescribeOptions): Promise<void> {
   const store = storeDir(options.store);
   if (options.name || options.purpose !== undefined || options.clear) {
@@ -60,6 +76,7 @@ async function describe(server: string | undefined, options: DescribeOptions): P
     const note = amend(earlier, options);
     if (!earlier && !options.force) await checkServer(server, store);
     saveServerNote(store, server, note);
+    await warnOfSharedNames(server, options.name ?? [], store);
     // A call keeps only the words that were known when it was imported, so the next command reads the transcripts again.
     if (options.name)
       await withImportLock(store, (imports) => saveImports(store, { ...imports, stamps: {} }));

@@ -4,6 +4,7 @@ import { importSources, prepareSources, usualLocations } from '../../capture/tra
 import { emptySummary } from '../../capture/transcripts/summary.ts';
 import { locationsText, summaryText, summaryWarnings } from '../../views/import-summary.ts';
 import { defineCommand, STORE_HELP } from '../define.ts';
+import { warnOfBrokenConfigs } from '../known-server.ts';
 
 interface Options {
   catalog?: string;
@@ -17,6 +18,7 @@ async function run(paths: string[], options: Options): Promise<void> {
   const summary = sources.length > 0 ? await importSources(store, sources) : emptySummary();
   const readNothing = summary.formats.length === 0;
 
+  if (!readNothing) warnOfBrokenConfigs();
   for (const warning of summaryWarnings(summary)) warn(warning);
   if (options.json) console.log(JSON.stringify(summary, null, 2));
   else if (!readNothing) console.log(summaryText(summary, storeOption(store)));

@@ -46,8 +46,8 @@ function estimateTokens({ questions }: JudgePlan): number {
 
 function describePlan(plan: JudgePlan, { with: client, command, dryRun }: JudgeOptions): string {
   if (plan.conversations === 0)
-    return 'There is nothing to judge: no contested call is waiting for an answer.\n';
-  const size = `${plural(countCalls(plan), 'contested call')}, ${plural(plan.questions.length, 'prompt')}, about ${count(estimateTokens(plan))} tokens`;
+    return 'There is nothing to judge: no call that could have gone to another server is waiting for an answer.\n';
+  const size = `${plural(countCalls(plan), 'call')}, ${plural(plan.questions.length, 'prompt')}, about ${count(estimateTokens(plan))} tokens`;
   const recipient = client ?? (command && printable(maskText(command)));
   const lines = [
     paragraph(

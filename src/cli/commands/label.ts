@@ -1,5 +1,5 @@
 import { Argument } from 'commander';
-import { shellWord } from '../../base/printable.ts';
+import { operandWith } from '../../base/printable.ts';
 import { warn } from '../../base/warn.ts';
 import { resolveStores, type Stores } from '../../index/stores.ts';
 import { recordIn, toJsonLine } from '../../reports/calls.ts';
@@ -7,6 +7,7 @@ import { findCall } from '../../reports/explain.ts';
 import { commandOptions, findUnknownNames } from '../../reports/filters.ts';
 import { labelsToStore, type NewLabel } from '../../reports/labelling.ts';
 import { appendLabel } from '../../store/labels.ts';
+import { readProtectedServers } from '../../store/rules-file.ts';
 import { commandLine } from '../../views/terminal.ts';
 import { catchUpAndRead } from '../catch-up.ts';
 import { print, type ReadingOptions, readingCommand, say } from '../filter-options.ts';
@@ -39,9 +40,10 @@ export const command = readingCommand('label', 'say whether a call went to the r
       await (options.json ? print(`${toJsonLine(call)}\n`) : say(said));
       if (options.json || label !== 'wrong') return;
       const { server_name } = recordIn(call);
+      if (readProtectedServers(stores.home).includes(server_name)) return;
       await say(`To be asked before each write to ${server_name}, run:`);
       await print(
-        `${commandLine(`mcp-attrib rules protect ${shellWord(server_name)}${commandOptions(stores, {}).home}`)}\n`,
+        `${commandLine(`mcp-attrib rules protect ${operandWith(server_name, commandOptions(stores, {}).home)}`)}\n`,
       );
     },
   );

@@ -5,6 +5,7 @@ import { queryServer, queryServers } from '../../reports/servers.ts';
 import { toTerminal } from '../../views/document.ts';
 import { serverBlocks, serversBlocks } from '../../views/servers.ts';
 import { print, printJson, type ReadingOptions, readingCommand, withFilters } from '../filter-options.ts';
+import { warnOfBrokenConfigs } from '../known-server.ts';
 import { lookups } from '../lookups.ts';
 import { readFiltered } from '../read-filtered.ts';
 
@@ -20,6 +21,7 @@ async function servers(name: string | undefined, options: ReadingOptions): Promi
     all: queryServers(index, stores, filters, lookups),
     same: commandOptions(stores, { ...filters, server: undefined }).calls,
   }));
+  warnOfBrokenConfigs();
   if (options.json) await printJson(all);
   else if (all.length > 0) await print(`${toTerminal(serversBlocks(all, same))}\n`);
   else

@@ -1,6 +1,6 @@
 // What needs attention, with each problem once and a command for each.
 import { distinct, type Group, groupBy, sumOf } from '../../base/collections.ts';
-import { shellWord } from '../../base/printable.ts';
+import { operandWith, shellWord } from '../../base/printable.ts';
 import { count, listOf, plural } from '../../base/wording.ts';
 import type { CommandOptions } from '../filters.ts';
 import type { OpenCalls } from './open-calls.ts';
@@ -32,6 +32,13 @@ function stoppedNote(stopped: number, all: number): string {
   return ` ${which} stopped on the way.`;
 }
 
+/** Where some writes did land, the note must not seem to be about those. */
+function stoppedAmongOthers(stopped: number, others: number): string {
+  if (stopped === 0) return '';
+  const which = others === 1 ? 'The other call' : `${stopped} of the other calls`;
+  return ` ${which} ${stopped === 1 ? 'was' : 'were'} stopped on the way.`;
+}
+
 function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionItem {
   const [{ verdict, server_name, meant_server, call_id }] = rows;
   const calls = sumOf(rows, (row) => row.calls);
@@ -42,6 +49,8 @@ function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionIte
   ];
   const what = `${kinds.filter(Boolean).join(' and ')} (${listOf(toolsIn(rows), MAX_NAMES)}) went to ${server_name}`;
   const meant = meant_server ?? 'another server';
+  const stopped = sumOf(rows, (row) => row.stopped);
+  const note = writes > 0 ? stoppedAmongOthers(stopped, calls - writes) : stoppedNote(stopped, calls);
   const why = {
     wrong: ` instead of ${meant}.`,
     suspect: `, but ${calls === 1 ? 'was' : 'were'} likely meant for ${meant}.`,
@@ -49,13 +58,7 @@ function misroutedItem(rows: Group<OpenCalls>, commands: Commands): AttentionIte
   };
   return {
     kind: verdict === 'undecided' ? 'unchecked_write' : verdict,
-    message:
-      what +
-      why[verdict] +
-      stoppedNote(
-        sumOf(rows, (row) => row.stopped),
-        calls,
-      ),
+    message: what + why[verdict] + note,
     server_name,
     tool_name: onlyOne(toolsIn(rows)),
     meant_server,
@@ -110,7 +113,7 @@ function anomalyItem(groups: Group<AnomalyGroup>, commands: Commands): Attention
   const alike = others.flatMap((group) => group.tool_name ?? []);
   const withoutCall =
     kind === 'definition_changed'
-      ? `servers ${shellWord(server_name)}${commands.stores}`
+      ? `servers ${operandWith(server_name, commands.stores)}`
       : `doctor${commands.home}`;
   return {
     ...UNSET,

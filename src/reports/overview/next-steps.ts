@@ -1,6 +1,6 @@
 // What to do after reading a report. A step is offered only where it would change something.
 import { mostWorthProtecting } from '../../analysis/scan/twins.ts';
-import { shellWord } from '../../base/printable.ts';
+import { operandWith } from '../../base/printable.ts';
 import { listOf } from '../../base/wording.ts';
 import type { Index } from '../../index/connection.ts';
 import { matchesFilters } from '../../index/filters.ts';
@@ -105,7 +105,7 @@ function protect(situation: Situation): Step[] {
   if (candidates.length === 0) return [];
   const name = mostWorthProtecting(candidates);
   const text = `${unwrapped_servers.includes(name) ? 'After that, to' : 'To'} be asked before each write to ${name}:`;
-  return [{ text, command: `mcp-attrib rules protect ${shellWord(name)}${options.home}` }];
+  return [{ text, command: `mcp-attrib rules protect ${operandWith(name, options.home)}` }];
 }
 
 export const listNextSteps = (situation: Situation): Step[] =>

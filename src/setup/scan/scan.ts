@@ -3,6 +3,7 @@
 import { findingsIn, ranked } from '../../analysis/scan/index.ts';
 import type { ScannedServer } from '../../analysis/scan/input.ts';
 import { distinct } from '../../base/collections.ts';
+import { storeDir } from '../../base/store-dir.ts';
 import {
   duplicateKeyFindings,
   entryLocation,
@@ -17,6 +18,7 @@ import { estimateToolTokens, filterTools, type Tool } from '../../model/catalog.
 import type { Client } from '../../model/clients/client.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Server } from '../../model/server.ts';
+import { readProtectedServers } from '../../store/rules-file.ts';
 import type { ListResult, ListResults } from '../listing/list.ts';
 import { toScannedServer } from '../scan-input.ts';
 import { canBeWrapped, installersFor } from './advice.ts';
@@ -137,6 +139,7 @@ export function scanConfigs(
         client: setup.client,
         installer,
         store: options.store,
+        protectedServers: readProtectedServers(storeDir(options.store)),
         servers: [...entries.keys(), ...pluginServers],
       }),
       ...setup.repeated.map(keyInSeveralScopes),

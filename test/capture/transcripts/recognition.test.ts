@@ -168,3 +168,10 @@ test("the report says that a transcript's times include the wait for approval", 
   box.import(box.write('a.jsonl', jsonl(claude().call(1, toolu(1), 'mcp__docs__find'))));
   expect(box.run(['report']).stdout).toContain('includes any wait for your approval');
 });
+
+test.each([0, 2])('a plain log that was saved as one JSON array, indented by %i, is read whole', (indent) => {
+  const box = importing();
+  const calls = ['a', 'b'].map((tool_name) => ({ ts: '2026-06-01T10:00:00Z', server_name: 'db', tool_name }));
+  const { stderr } = box.run(['import', box.write('log.json', JSON.stringify(calls, null, indent))]);
+  expect([stderr, box.report().calls]).toEqual(['', 2]);
+});

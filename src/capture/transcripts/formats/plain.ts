@@ -34,6 +34,8 @@ export const plain: TranscriptFormat = {
   recognises: (record) => typeof record.server_name === 'string' && typeof record.tool_name === 'string',
 
   read(record, listener) {
+    // A log that was saved as one JSON array starts with that array, emptied and named `messages`.
+    if (Array.isArray(record.messages) && !record.tool_name) return;
     const server = asString(record.server_name)?.trim();
     const tool = asString(record.tool_name);
     if (!server || !tool) throw new Error('a line needs server_name and tool_name');
