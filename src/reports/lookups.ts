@@ -20,6 +20,8 @@ export interface ServerEntry {
   loggedAs?: string;
   /** Each client that loads it has our hook. */
   hooked: boolean;
+  /** It would be `hooked`, but a client has no note that the user trusts the hook. */
+  awaitsTrust: boolean;
   disabled: boolean;
   /** A plugin, an extension or a connector brings it. */
   fromPlugin: boolean;

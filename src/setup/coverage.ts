@@ -24,10 +24,22 @@ function entriesOf(selection: ConfigSelection) {
         ? commandFor(faults.length > 0 ? { config: [server.source] } : options, 'install')
         : commandToHook(server, selection);
     // `doctor` says why a hook that is registered does not run.
-    const findStep = () => (hookState === 'waiting' ? 'mcp-attrib doctor' : findCommand());
+    const findStep = () => (hookState ? 'mcp-attrib doctor' : findCommand());
     const installCommand = wrapped || hooked || disabled ? undefined : findStep();
     const loggedAs = flagValue(server.wrapping, '--name');
-    return { name, client, project, wrapped, hooked, disabled, fromPlugin, loggedAs, installCommand };
+    const awaitsTrust = hookState === 'untrusted';
+    return {
+      name,
+      client,
+      project,
+      wrapped,
+      hooked,
+      awaitsTrust,
+      disabled,
+      fromPlugin,
+      loggedAs,
+      installCommand,
+    };
   };
   return [
     ...servers.filter(canRun).map((server) => entryOf(server, false)),

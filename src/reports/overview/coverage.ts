@@ -114,7 +114,15 @@ export function queryCoverage(index: Index, stores: Stores, filters: Filters, lo
     )
     .filter(({ server_name }) => !inConfigs.some(({ name }) => name === server_name))
     .map((row) => unconfiguredOf(row, hookStates));
-  const unwrapped: Unwrapped[] = [...inConfigs, ...onlyInCalls];
+  // Codex has a flag to run hooks that were never trusted, and then only the calls show that ours runs.
+  const seenByHook = namesOf(called.filter(({ by_hook }) => by_hook));
+  const unwrapped: Unwrapped[] = [
+    ...inConfigs.map((entry) => ({
+      ...entry,
+      hooked: entry.hooked || (entry.awaitsTrust && seenByHook.includes(entry.name)),
+    })),
+    ...onlyInCalls,
+  ];
   const unlogged = unwrapped.filter(({ hooked }) => !hooked);
   const countCalls = (rows: Called[]) => sumOf(rows, ({ calls }) => calls);
   const unresolved = called.filter(({ gap }) => gap === 'unresolved');

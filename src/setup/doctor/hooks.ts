@@ -72,20 +72,23 @@ export const hookChecks = (selection: ConfigSelection): Check[] =>
 const registrationsFor = ({ readers }: ConfiguredServer, { hookRegistrations }: ConfigSelection) =>
   hookRegistrations.filter(({ client }) => readers.includes(client));
 
-/** Whether a hook logs the server's calls now. One that is `waiting` is registered, and its own check has the fix. */
+/** Whether a hook logs the server's calls now. In the other states it is registered, and its own check has the fix. */
 export function hookStateOf(
   server: ConfiguredServer,
   selection: ConfigSelection,
-): 'logging' | 'waiting' | undefined {
+): 'logging' | 'outdated' | 'untrusted' | undefined {
   const registrations = registrationsFor(server, selection);
   if (!isSeenByHook(server, hookedClients(registrations))) return undefined;
-  const isWaiting = (it: HookRegistration) => it.isUntrusted || outdated(it, it.command as HookCommand);
-  return registrations.some(isWaiting) ? 'waiting' : 'logging';
+  if (registrations.some((one) => outdated(one, one.command as HookCommand))) return 'outdated';
+  return registrations.some(({ isUntrusted }) => isUntrusted) ? 'untrusted' : 'logging';
 }
+
+const NOT_RUNNING = { status: 'note', message: 'left to the hook, which does not run yet' } as const;
 
 export const HOOK_MESSAGES = {
   logging: { status: 'ok', message: 'logged by the hook' },
-  waiting: { status: 'note', message: 'left to the hook, which does not run yet' },
+  outdated: NOT_RUNNING,
+  untrusted: NOT_RUNNING,
 } as const;
 
 /** The command after which a hook logs the server's calls, if all of its clients can have one. */
