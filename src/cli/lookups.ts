@@ -7,7 +7,7 @@ import { commandFor } from '../configs/selection.ts';
 import { findClient } from '../model/clients/index.ts';
 import type { Listing, Lookups, ServerSource } from '../reports/lookups.ts';
 import { readHookStates, readServerEntries } from '../setup/coverage.ts';
-import { readBackupFolders } from '../setup/install/backups.ts';
+import { readChangedConfigs } from '../setup/install/backups.ts';
 import { loadCatalog } from '../store/catalogs.ts';
 import { knownServers } from '../store/known-servers.ts';
 import { readLastScan } from '../store/last-scan.ts';
@@ -39,7 +39,7 @@ export const lookups: Lookups = {
   readProtectedServers,
   readServerEntries,
   readHookStates,
-  readChangedConfigs: (store) => readBackupFolders(store).map(({ config }) => config),
+  readChangedConfigs,
   findScanCommand,
   readPrompt,
 };

@@ -76,7 +76,7 @@ async function describe(server: string | undefined, options: DescribeOptions): P
     const note = amend(earlier, options);
     if (!earlier && !options.force) await checkServer(server, store);
     saveServerNote(store, server, note);
-    await warnOfSharedNames(server, options.name ?? [], store);
+    if (options.name) await warnOfSharedNames(server, options.name, store);
     // A call keeps only the words that were known when it was imported, so the next command reads the transcripts again.
     if (options.name)
       await withImportLock(store, (imports) => saveImports(store, { ...imports, stamps: {} }));

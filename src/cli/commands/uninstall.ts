@@ -12,7 +12,7 @@ import {
   type SelectionOptions,
   selectedHooks,
 } from '../../configs/selection.ts';
-import { readBackupFolders, removeBackupFolder } from '../../setup/install/backups.ts';
+import { readChangedConfigs, removeBackupFolder } from '../../setup/install/backups.ts';
 import { changedServers } from '../../setup/install/plan.ts';
 import { planUninstall, readSpentBackups } from '../../setup/install/uninstall.ts';
 import { writeChange } from '../../setup/install/write.ts';
@@ -53,7 +53,7 @@ async function uninstall(
   const selection = selectConfigs(options);
   // One broken file must not keep the wrapper in the others.
   // A hook's file that cannot be read matters only if `install` has changed it.
-  const changed = readBackupFolders(storeDir(options.store)).map(({ config }) => config);
+  const changed = readChangedConfigs(storeDir(options.store));
   const hookFaults = selectedHooks(selection).flatMap(({ path, fault, command }) =>
     fault && !command && changed.includes(path) ? fault : [],
   );

@@ -94,3 +94,6 @@ export function readBackupFolders(store: string): BackupFolder[] {
 }
 
 export const removeBackupFolder = (folder: string) => rmSync(folder, { recursive: true, force: true });
+
+/** The configs that `install` has changed through this store. */
+export const readChangedConfigs = (store: string) => readBackupFolders(store).map(({ config }) => config);

@@ -19,7 +19,13 @@ import { type ConfigSelection, chosenClient, isPicked, selectedHooks } from '../
 import type { ConfiguredServer } from '../../configs/server.ts';
 import { readRememberedTools } from '../listing/stored.ts';
 import { storesInUse } from '../stores.ts';
-import { type BackupFolder, readBackupFolders, readBackups, readCreatedPath } from './backups.ts';
+import {
+  type BackupFolder,
+  readBackupFolders,
+  readBackups,
+  readChangedConfigs,
+  readCreatedPath,
+} from './backups.ts';
 import { mergedWith } from './blockers.ts';
 import { readTrackedReason } from './entry-checks.ts';
 import { checkEntryEdits, type EntryEdit, toFileEdits } from './entry-edits.ts';
@@ -117,8 +123,7 @@ function readBackupStores(selection: ConfigSelection): (file: string) => string 
     folders.find(({ config }) => isSameFile(config, file))?.store ?? storeDir(selection.options.store);
 }
 
-const readBackedUpFiles = (selection: ConfigSelection) =>
-  storesInUse(selection).flatMap((store) => readBackupFolders(store).map(({ config }) => config));
+const readBackedUpFiles = (selection: ConfigSelection) => storesInUse(selection).flatMap(readChangedConfigs);
 
 function wrappedElsewhere(selection: ConfigSelection): string[] {
   const seen = selection.configs.map(({ path }) => path);

@@ -115,6 +115,7 @@ export function scanConfigs(
   const readersOf = (server: ConfiguredServer) =>
     setups.flatMap(({ client, servers }) => (servers.includes(server) ? client : []));
   const installerOf = installersFor(selection, listings);
+  const protectedServers = readProtectedServers(storeDir(options.store));
 
   const findingsOf = (setup: ClientSetup) => {
     const entries = new Map(
@@ -139,7 +140,7 @@ export function scanConfigs(
         client: setup.client,
         installer,
         store: options.store,
-        protectedServers: readProtectedServers(storeDir(options.store)),
+        protectedServers,
         servers: [...entries.keys(), ...pluginServers],
       }),
       ...setup.repeated.map(keyInSeveralScopes),
